@@ -1,0 +1,37 @@
+import { z } from "zod";
+import { severitySchema } from "../plan.ts";
+
+const ruleSetting = z.union([
+  severitySchema,
+  z.strictObject({
+    severity: severitySchema.optional(),
+    environments: z.record(z.string(), severitySchema).default({}).describe("By environment name or glob."),
+  }),
+]);
+
+const silence = z.strictObject({
+  rule: z.string().describe("A rule id, or a glob."),
+  reason: z.string().min(1),
+  resource: z.string().optional().describe("A glob on the resource's name, or on Kind/name."),
+  kind: z.string().optional(),
+  path: z.string().optional().describe("A glob on the finding's file."),
+  application: z.string().optional(),
+  environment: z.string().optional(),
+});
+
+const operator = z.strictObject({
+  kind: z.string().describe("The custom resource, as group/Kind."),
+  creates: z.enum(["Secret", "ConfigMap", "ServiceAccount", "Service", "PersistentVolumeClaim"]),
+  name: z.string().default("{metadata.name}").describe("The created object's name; {a.b} reads a field."),
+});
+
+/** The keys that tune the rules. */
+export const checksConfig = {
+  rules: z.record(z.string(), ruleSetting).default({}).describe("Severities, by rule id."),
+  silence: z.array(silence).default([]).describe("Findings to leave out. The report counts them."),
+  operators: z.array(operator).default([]).describe("Objects that an operator creates from a custom resource."),
+  production: z
+    .array(z.string())
+    .default(["prod", "prd", "production", "prod-*", "*-prod", "production-*", "*-production"])
+    .describe("Globs for the environments that are production."),
+};

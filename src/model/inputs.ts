@@ -1,0 +1,103 @@
+import type { Application } from "./argocd/application.ts";
+import type { AppProject } from "./argocd/project.ts";
+import type { ApplicationSetPolicy, Settings } from "./argocd/settings.ts";
+import type { Config } from "./config/config.ts";
+import type { Location } from "./location.ts";
+import type { Render } from "./render.ts";
+
+/** `base` is the target branch's tip; `head` is the result of merging the change into it. */
+export type Side = "base" | "head";
+export type Sides<T> = Record<Side, T>;
+
+/** All that `predict` may know about the repository. */
+export interface Inputs {
+  repository: { url: string; targetBranch: string };
+  /** `head` is the change's own last commit, not the merge result. */
+  commits: Sides<string>;
+  changedPaths: string[];
+  /** ISO 8601. */
+  now: string;
+  config: Config;
+  instances: Instance[];
+  /** Every Application found on either side, rendered or not. */
+  applications: ApplicationInput[];
+  problems: Problem[];
+  /** What was taken for granted for want of configuration, as sentences for the report. */
+  assumptions: string[];
+}
+
+/** One Argo CD. */
+export interface Instance {
+  name: string;
+  argocdVersion: string;
+  settings: Sides<Settings>;
+  projects: Sides<Declared<AppProject>[]>;
+}
+
+export interface Declared<T> {
+  object: T;
+  /** The Application of this instance that deploys it. With none, it is taken to be applied at the merge. */
+  parent?: string;
+  origin?: Location;
+}
+
+export interface ApplicationInput {
+  name: string;
+  instance: string;
+  environment: string;
+  /**
+   * `affected`: its spec, project, settings or a file that it reads changed; both sides are rendered.
+   * `pinned`: files that it would read changed, but it follows another revision; it is not rendered.
+   * `neighbour`: untouched, and rendered because the change can reach into its namespace or cluster.
+   * `untouched`: not rendered, unless discovery had to.
+   */
+  selection: "affected" | "pinned" | "neighbour" | "untouched";
+  /** The changed paths that it reads. */
+  changedPaths: string[];
+  base?: ApplicationVersion;
+  head?: ApplicationVersion;
+}
+
+/** An Application as one side declares it. */
+export interface ApplicationVersion extends Declared<Application> {
+  /** Set when an ApplicationSet generates it. `parent` is then the set's, and `object` has the set's finalizer. */
+  set?: { name: string; policy: ApplicationSetPolicy };
+  /** Nothing declares it: it stands for a values file or an overlay, and its sync policy is a guess. */
+  assumed: boolean;
+  cluster: Cluster;
+  /**
+   * This spec, rendered from the files of each side. The other side's files are rendered only where the change
+   * edits both the spec and its files and a `parent` delivers the spec, or where a removed Application had hooks.
+   */
+  renders: Partial<Sides<Render>>;
+}
+
+export interface Cluster {
+  /** One name for a cluster however the destination spells it: `in-cluster` for Argo CD's own. */
+  name: string;
+  server: string;
+  /** Such as `1.34`. */
+  kubernetesVersion: string;
+}
+
+/** Something that `load` saw and that a rule turns into a finding. */
+export interface Problem {
+  kind:
+    | "merge-conflict"
+    /** A file, Application or ApplicationSet that Argo CD would refuse. */
+    | "invalid-file"
+    /** A part of the change that could not be followed. It makes the plan incomplete. */
+    | "not-checked"
+    /** An edited values key that changes no output. */
+    | "unused-value"
+    /** An override that the new version of a chart no longer reads. */
+    | "dropped-value"
+    | "encrypted-change"
+    | "plugin-changed";
+  /** False when the target branch has the same problem. */
+  introduced: boolean;
+  application?: { name: string; instance: string };
+  message: string;
+  fix: string;
+  location?: Location;
+}

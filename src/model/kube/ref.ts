@@ -1,0 +1,21 @@
+/** A resource's identity. The version is no part of it. Fields are "" where there is none. */
+export interface Ref {
+  group: string;
+  kind: string;
+  namespace: string;
+  name: string;
+}
+
+export function refKey({ group, kind, namespace, name }: Ref): string {
+  return `${group}/${kind}/${namespace}/${name}`;
+}
+
+/** `apps/Deployment`, or `/Secret` for the core group. */
+export function groupKind({ group, kind }: Pick<Ref, "group" | "kind">): string {
+  return `${group}/${kind}`;
+}
+
+export function splitApiVersion(apiVersion: string): { group: string; version: string } {
+  const slash = apiVersion.indexOf("/");
+  return { group: apiVersion.slice(0, Math.max(slash, 0)), version: apiVersion.slice(slash + 1) };
+}

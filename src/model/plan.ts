@@ -1,0 +1,121 @@
+import { z } from "zod";
+
+const ref = z.object({ group: z.string(), kind: z.string(), namespace: z.string(), name: z.string() });
+const versionChange = z.object({ name: z.string(), from: z.string().optional(), to: z.string().optional() });
+
+export const severitySchema = z.enum(["error", "warning", "note"]);
+
+const finding = z.object({
+  rule: z.string(),
+  severity: severitySchema,
+  resource: ref.optional(),
+  title: z.string().describe("A short headline. Here and in all prose, backticks mark code."),
+  message: z.string().describe("Resource, field and consequence."),
+  fix: z.string(),
+  location: z.object({ path: z.string(), line: z.number().optional() }).optional(),
+  cause: z.string().describe("Findings with the same rule and cause are one finding in a report."),
+  id: z.string().describe("The same for as long as the finding is the same, across commits."),
+  side: z.literal("revert").optional().describe("Set when it is about going back, not about the merge."),
+  chain: z.array(z.string()).optional().describe("For a hang: each wait in turn."),
+  snippet: z.string().optional().describe("YAML that fixes it, or a tool's own output."),
+  commands: z.array(z.string()).optional().describe("Shell commands, ready to paste."),
+});
+
+const step = z.object({
+  phase: z.enum(["PreSync", "Sync", "PostSync", "SyncFail", "PreDelete", "PostDelete"]),
+  wave: z.number(),
+  resources: z.array(ref.extend({ hook: z.boolean(), prune: z.boolean().optional(), blocks: z.boolean().optional() })),
+  state: z.enum(["done", "hangs", "fails", "not-reached"]),
+});
+
+const sync = z.object({
+  trigger: z.enum(["automatic", "manual", "none", "unknown"]),
+  outcome: z.enum(["succeeds", "fails", "hangs", "unknown"]),
+  resources: z.array(ref.extend({ action: z.enum(["create", "update", "recreate", "delete", "orphan"]) })),
+  steps: z.array(step),
+  why: z.string().optional().describe("Why no sync starts, or what it waits for: a few words."),
+  applied: z.array(ref).describe("For a sync that fails or hangs: what it has changed by then."),
+  prunable: z.array(ref).describe("For a manual sync: what ticking prune would delete."),
+});
+
+const diff = ref.extend({
+  change: z.enum(["added", "changed", "removed"]),
+  hook: z.boolean(),
+  patch: z.string().describe("Unified diff hunks of the normalised YAML. A Secret shows key names only."),
+  folded: z.number().describe("Changed fields left out as noise: chart labels, and values that rotate."),
+});
+
+const drift = z.object({
+  resource: ref,
+  field: z.string(),
+  declared: z.string().optional(),
+  live: z.string().optional(),
+  manager: z.string().optional(),
+  fate: z.enum(["overwritten", "self-healed", "kept"]),
+});
+
+const live = z.object({
+  checked: z.boolean(),
+  reason: z.string().optional(),
+  drift: z.array(drift),
+  ridesAlong: z
+    .array(ref.extend({ action: z.enum(["create", "update", "prune"]) }))
+    .describe("Earlier merged changes that the next sync also applies."),
+  conditions: z.array(
+    z.object({
+      category: z.enum(["drift", "permissions", "runtime"]),
+      resource: ref.optional(),
+      message: z.string(),
+      command: z.string().optional(),
+    }),
+  ),
+});
+
+const application = z.object({
+  name: z.string(),
+  instance: z.string(),
+  environment: z.string(),
+  destination: z.object({ cluster: z.string(), namespace: z.string() }),
+  change: z.enum(["added", "changed", "removed"]),
+  checked: z.enum(["fully", "partly", "no"]),
+  reason: z.string().optional().describe("Why it is not fully checked, and the remedy."),
+  policy: z.object({ automated: z.boolean(), prune: z.boolean(), selfHeal: z.boolean(), assumed: z.boolean() }),
+  sync,
+  revert: sync,
+  goingBack: z.object({
+    summary: z.string().describe("A few words, for a table cell."),
+    effects: z.array(z.string()),
+    commands: z.array(z.string()),
+  }),
+  findings: z.array(finding),
+  diffs: z.array(diff),
+  images: z.array(versionChange),
+  charts: z.array(versionChange),
+  live: live.optional().describe("Present when live access is configured."),
+});
+
+export const planSchema = z.object({
+  schemaVersion: z.literal(1),
+  verdict: z.enum(["pass", "warn", "fail", "incomplete"]),
+  targetBranch: z.string(),
+  commits: z.object({ base: z.string(), head: z.string() }),
+  applications: z.array(application).describe("Only those that the change affects."),
+  findings: z.array(finding).describe("Those of no one Application."),
+  assumptions: z.array(z.string()),
+  silenced: z.array(z.object({ rule: z.string(), reason: z.string(), count: z.number() })),
+  incomplete: z.boolean().describe("Some part of the change was not checked, whatever the verdict."),
+});
+
+export type Plan = z.infer<typeof planSchema>;
+export type Verdict = Plan["verdict"];
+export type ApplicationPlan = z.infer<typeof application>;
+export type Finding = z.infer<typeof finding>;
+export type Severity = z.infer<typeof severitySchema>;
+export type Sync = z.infer<typeof sync>;
+export type Step = z.infer<typeof step>;
+export type Phase = Step["phase"];
+export type Action = Sync["resources"][number]["action"];
+export type ResourceDiff = z.infer<typeof diff>;
+export type VersionChange = z.infer<typeof versionChange>;
+export type LiveReport = z.infer<typeof live>;
+export type Drift = z.infer<typeof drift>;
