@@ -1,0 +1,63 @@
+import { at, type Json, type JsonObject, listAt, stringAt } from "../json.ts";
+import { containersOf, podSpecOf } from "./pods.ts";
+
+/** Something in the same namespace that a manifest's pods use. */
+export interface Reference {
+  kind: "Secret" | "ConfigMap" | "ServiceAccount" | "PersistentVolumeClaim" | "Service";
+  name: string;
+  key?: string;
+  /** The pod starts without it. */
+  optional: boolean;
+  /** `host` is a guess: a variable that looks like the address of a database. */
+  via: "env" | "envFrom" | "volume" | "subPath" | "serviceAccount" | "imagePullSecret" | "host";
+}
+
+const HOST_VARIABLE =
+  /(^|_)(DB|DATABASE|POSTGRES(QL)?|MYSQL|MARIADB|MONGO(DB)?|REDIS|PG)_?(\w+_)?(HOST(NAME)?|ADDR(ESS)?|URL|URI|DSN)$/i;
+const HOST_VALUE =
+  /^(?:[a-z][\w+:]*:\/\/)?(?:[^@/]*@)?([a-z][a-z0-9-]*)(?:\.[a-z0-9-]+(?:\.svc[a-z.]*)?)?(?::\d+)?(?:[/?].*)?$/;
+
+function* named(kind: Reference["kind"], source: Json | undefined, via: Reference["via"]): Generator<Reference> {
+  const name = stringAt(source, "secretName") ?? stringAt(source, "claimName") ?? stringAt(source, "name");
+  if (!name) return;
+  const optional = at(source, "optional") === true || via === "imagePullSecret";
+  const keys = [source, ...listAt(source, "items")].flatMap((item) => stringAt(item, "key") ?? []);
+  if (!keys.length) yield { kind, name, optional, via };
+  for (const key of keys) yield { kind, name, key, optional, via };
+}
+
+function* ofContainer(container: Json): Generator<Reference> {
+  for (const variable of listAt(container, "env")) {
+    yield* named("Secret", at(variable, "valueFrom", "secretKeyRef"), "env");
+    yield* named("ConfigMap", at(variable, "valueFrom", "configMapKeyRef"), "env");
+    const isHost = HOST_VARIABLE.test(stringAt(variable, "name") ?? "");
+    const name = isHost ? HOST_VALUE.exec(stringAt(variable, "value") ?? "")?.[1] : undefined;
+    if (name) yield { kind: "Service", name, optional: false, via: "host" };
+  }
+  for (const source of listAt(container, "envFrom")) {
+    yield* named("Secret", at(source, "secretRef"), "envFrom");
+    yield* named("ConfigMap", at(source, "configMapRef"), "envFrom");
+  }
+}
+
+export function referencesOf(manifest: JsonObject): Reference[] {
+  const spec = podSpecOf(manifest);
+  if (!spec) return [];
+  const containers = containersOf(manifest);
+  const references = containers.flatMap((container) => [...ofContainer(container)]);
+  const mounts = containers.flatMap((container) => listAt(container, "volumeMounts"));
+  for (const volume of listAt(spec, "volumes")) {
+    const isPartial = mounts.some((mount) => at(mount, "name") === at(volume, "name") && at(mount, "subPath"));
+    for (const source of [volume, ...listAt(volume, "projected", "sources")]) {
+      references.push(...named("Secret", at(source, "secret"), isPartial ? "subPath" : "volume"));
+      references.push(...named("ConfigMap", at(source, "configMap"), isPartial ? "subPath" : "volume"));
+    }
+    references.push(...named("PersistentVolumeClaim", at(volume, "persistentVolumeClaim"), "volume"));
+  }
+  for (const secret of listAt(spec, "imagePullSecrets")) references.push(...named("Secret", secret, "imagePullSecret"));
+  const account = stringAt(spec, "serviceAccountName") || stringAt(spec, "serviceAccount");
+  if (account && account !== "default") {
+    references.push({ kind: "ServiceAccount", name: account, optional: false, via: "serviceAccount" });
+  }
+  return references;
+}
