@@ -1,0 +1,174 @@
+import { availableParallelism, homedir } from "node:os";
+import { join, resolve } from "node:path";
+import { z } from "zod";
+import { UnusableInput } from "./errors.ts";
+
+/** A login for one repository, or for every URL under a prefix. */
+export interface Credential {
+  url: string;
+  prefix: boolean;
+  username?: string;
+  password?: string;
+  bearerToken?: string;
+  sshPrivateKey?: string;
+  /** The name by which a chart's `@name` dependency means this repository. */
+  name?: string;
+  /** A registry that speaks plain HTTP. */
+  plainHttp?: boolean;
+}
+
+/** What whoever runs syncplan decides. Nothing here ever comes from a repository. */
+export interface Operator {
+  /** Pull requests come from other people, as in the service; on a laptop they are the user's own. */
+  untrusted: boolean;
+  cacheDir: string;
+  toolsDir: string;
+  /** Stands in for the makers' download sites. */
+  toolsMirror?: string;
+  /** Where programs are looked for. */
+  path: string;
+  pluginsDir?: string;
+  /** The bundled plugin definitions to turn on. */
+  readyPlugins: string[];
+  /** Plugins that may use the network. */
+  networkPlugins: string[];
+  sandbox: boolean;
+  unsandboxedPlugins: boolean;
+  /** Kustomize flags that run programs or lift load restrictions, and that a repository may turn on. */
+  kustomizeFlags: string[];
+  /** A file or folder of Argo CD repository Secrets. */
+  credentialsPath?: string;
+  credentials: Credential[];
+  /** Globs on `host` or `host/path`. With any, nothing else is downloaded. A listed host may be private. */
+  allowedSources: string[];
+  /** Hosts that may have private addresses, without limiting the others. */
+  privateHosts: string[];
+  forgeHosts: string[];
+  /** Which repository may read which other with a credential: globs on `host/owner/name`. */
+  crossRepository: { reader: string; source: string }[];
+  offline: boolean;
+  /** Folders that stand in for Git or chart repositories. */
+  localRepositories: { url: string; folder: string }[];
+  /** Proxy and certificate variables, for downloads and for plugins that have the network. */
+  network: Record<string, string>;
+  limits: Limits;
+}
+
+export interface Limits {
+  renderSeconds: number;
+  renderMemoryBytes: number;
+  outputBytes: number;
+  fileBytes: number;
+  downloadBytes: number;
+  applications: number;
+  cacheBytes: number;
+  concurrency: number;
+}
+
+const MB = 2 ** 20;
+const NETWORK_VARIABLES = /^(https?_proxy|no_proxy|SSL_CERT_(FILE|DIR)|GIT_SSL_CAINFO|NODE_EXTRA_CA_CERTS)$/i;
+
+const list = z
+  .string()
+  .default("")
+  .transform((text) => text.split(/[\s,]+/).filter(Boolean));
+const pairs = z
+  .string()
+  .default("")
+  .transform((text) => text.split(/[\n,]/).flatMap((pair) => pair.trim() || []))
+  .pipe(z.array(z.string().regex(/^[^=]+=.+$/, "expected a list of LEFT=RIGHT")))
+  .transform((items) =>
+    items.map((pair) => [pair.slice(0, pair.indexOf("=")), pair.slice(pair.indexOf("=") + 1)] as const),
+  );
+const folder = z
+  .string()
+  .transform((path) => resolve(path))
+  .optional();
+const count = z.coerce.number().positive();
+
+const variables = z.object({
+  SYNCPLAN_CACHE_DIR: folder,
+  SYNCPLAN_TOOLS_DIR: folder,
+  SYNCPLAN_TOOLS_MIRROR: z.url().optional(),
+  SYNCPLAN_PLUGINS: folder,
+  SYNCPLAN_READY_PLUGINS: list,
+  SYNCPLAN_NETWORK_PLUGINS: list,
+  SYNCPLAN_SANDBOX: z.stringbool().default(true),
+  SYNCPLAN_UNSANDBOXED_PLUGINS: z.stringbool().optional(),
+  SYNCPLAN_KUSTOMIZE_FLAGS: list,
+  SYNCPLAN_CREDENTIALS: folder,
+  SYNCPLAN_ALLOWED_SOURCES: list,
+  SYNCPLAN_PRIVATE_HOSTS: list,
+  SYNCPLAN_CROSS_REPOSITORY: pairs,
+  SYNCPLAN_OFFLINE: z.stringbool().default(false),
+  SYNCPLAN_LOCAL_REPOSITORIES: pairs,
+  SYNCPLAN_RENDER_SECONDS: count.default(90),
+  SYNCPLAN_RENDER_MEMORY_MB: count.default(4096),
+  SYNCPLAN_MAX_OUTPUT_MB: count.default(100),
+  SYNCPLAN_MAX_FILE_MB: count.default(50),
+  SYNCPLAN_MAX_DOWNLOAD_MB: count.default(200),
+  SYNCPLAN_MAX_APPLICATIONS: count.default(20_000),
+  SYNCPLAN_CACHE_MB: count.default(2048),
+  SYNCPLAN_RENDER_CONCURRENCY: count.int().optional(),
+});
+
+/** `service` selects the defaults for other people's pull requests. Throws `UnusableInput`, naming the variable. */
+export function readOperator(env: NodeJS.ProcessEnv, mode: "cli" | "service" = "cli"): Operator {
+  const set = Object.entries(env).filter((entry): entry is [string, string] => Boolean(entry[1]));
+  const parsed = variables.safeParse(Object.fromEntries(set));
+  if (!parsed.success) {
+    throw new UnusableInput(
+      parsed.error.issues.map(({ path, message }) => `${String(path[0])}: ${message}`).join("\n"),
+    );
+  }
+  const given = parsed.data;
+  const home = join(env.XDG_CACHE_HOME || join(env.HOME || homedir(), ".cache"), "syncplan");
+  return {
+    untrusted: mode === "service",
+    cacheDir: given.SYNCPLAN_CACHE_DIR ?? join(home, "cache"),
+    toolsDir: given.SYNCPLAN_TOOLS_DIR ?? join(home, "tools"),
+    toolsMirror: given.SYNCPLAN_TOOLS_MIRROR,
+    path: env.PATH ?? "/usr/local/bin:/usr/bin:/bin",
+    pluginsDir: given.SYNCPLAN_PLUGINS,
+    readyPlugins: given.SYNCPLAN_READY_PLUGINS,
+    networkPlugins: given.SYNCPLAN_NETWORK_PLUGINS,
+    sandbox: given.SYNCPLAN_SANDBOX,
+    unsandboxedPlugins: given.SYNCPLAN_UNSANDBOXED_PLUGINS ?? mode === "cli",
+    kustomizeFlags: given.SYNCPLAN_KUSTOMIZE_FLAGS,
+    credentialsPath: given.SYNCPLAN_CREDENTIALS,
+    credentials: [],
+    allowedSources: given.SYNCPLAN_ALLOWED_SOURCES,
+    privateHosts: given.SYNCPLAN_PRIVATE_HOSTS,
+    forgeHosts: [],
+    crossRepository: given.SYNCPLAN_CROSS_REPOSITORY.map(([reader, source]) => ({ reader, source })),
+    offline: given.SYNCPLAN_OFFLINE,
+    localRepositories: given.SYNCPLAN_LOCAL_REPOSITORIES.map(([url, path]) => ({ url, folder: resolve(path) })),
+    network: Object.fromEntries(set.filter(([name]) => NETWORK_VARIABLES.test(name))),
+    limits: {
+      renderSeconds: given.SYNCPLAN_RENDER_SECONDS,
+      renderMemoryBytes: given.SYNCPLAN_RENDER_MEMORY_MB * MB,
+      outputBytes: given.SYNCPLAN_MAX_OUTPUT_MB * MB,
+      fileBytes: given.SYNCPLAN_MAX_FILE_MB * MB,
+      downloadBytes: given.SYNCPLAN_MAX_DOWNLOAD_MB * MB,
+      applications: given.SYNCPLAN_MAX_APPLICATIONS,
+      cacheBytes: given.SYNCPLAN_CACHE_MB * MB,
+      concurrency: given.SYNCPLAN_RENDER_CONCURRENCY ?? availableParallelism(),
+    },
+  };
+}
+
+/**
+ * Counts the forge of `cloneUrl` as listed. Its credential goes to that server alone, and reads another repository
+ * only where `crossRepository` allows it.
+ */
+export function withForge(
+  operator: Operator,
+  cloneUrl: string,
+  login?: { username: string; password: string },
+): Operator {
+  const { host, origin } = new URL(cloneUrl);
+  const credentials = login
+    ? [...operator.credentials, { url: `${origin}/`, prefix: true, ...login }]
+    : operator.credentials;
+  return { ...operator, forgeHosts: [...operator.forgeHosts, host], credentials };
+}
