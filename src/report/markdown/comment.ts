@@ -1,0 +1,34 @@
+import type { PhrasingContent } from "mdast";
+import type { Plan } from "../../model/plan.ts";
+import type { ReportOptions } from "../options.ts";
+import { outline } from "../outline/outline.ts";
+import { rows } from "../outline/table.ts";
+import { headline, totals } from "../outline/verdict.ts";
+import { bytes, fit } from "./fit.ts";
+import { sectionPart, tableParts } from "./sections.ts";
+import { paragraph, phrase, text, write } from "./write.ts";
+
+/** GitHub takes 65,535 in a comment or a check's summary. The rest is for the bot's marker. */
+const DEFAULT_LIMIT = 65_000;
+
+const icons = { pass: "✅", warn: "⚠️", fail: "⛔", incomplete: "❓" };
+
+export function comment(plan: Plan, options: ReportOptions): string {
+  const { limit = DEFAULT_LIMIT, waived, notices = [], focus } = options;
+  const title = `${waived ? "☑️" : icons[plan.verdict]} syncplan${waived ? ` (${waived})` : ""}: ${headline(plan)}`;
+  const top = write(
+    { type: "heading", depth: 3, children: phrase(title) },
+    paragraph(...phrase(totals(plan))),
+    ...notices.map((notice) => ({ type: "blockquote" as const, children: [paragraph(...phrase(notice))] })),
+  );
+  const bottom = write(paragraph(...footer(options)));
+  const longestCode = Math.floor(limit / (focus === undefined ? 10 : 4));
+  const parts = [...tableParts(rows(plan)), ...outline(plan, options).map((each) => sectionPart(each, longestCode))];
+  const middle = fit(parts, limit - bytes(top + bottom) - 5);
+  return `${[top, middle, bottom].filter(Boolean).join("\n\n")}\n`;
+}
+
+function footer({ rerun = "Run `syncplan plan` to plan again", reportUrl }: ReportOptions): PhrasingContent[] {
+  if (reportUrl === undefined) return phrase(`${rerun} · \`syncplan plan --format html\` writes the full report`);
+  return [...phrase(rerun), text(" · "), { type: "link", url: reportUrl, children: [text("Full report")] }];
+}

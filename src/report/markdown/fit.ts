@@ -1,0 +1,41 @@
+/** A part of a comment that can do with fewer of its items. */
+export interface Part {
+  /** The lowest is served first. */
+  rank: number;
+  /** The fraction of the room that it may take before those of a higher rank have had a turn. */
+  share: number;
+  /** Each is written only if there may be room for it. */
+  items: (() => string)[];
+  frame(shown: string[], omitted: number): string;
+}
+
+const GAP = "\n\n";
+const encoder = new TextEncoder();
+
+export function bytes(text: string): number {
+  return encoder.encode(text).length;
+}
+
+/** Joins the parts within `limit` bytes, with as many of their items as there is room for. */
+export function fit(parts: Part[], limit: number): string {
+  const states = parts.map((part) => ({ part, shown: [] as string[] }));
+  // A frame is largest when it has both an item and a count of those left out.
+  const frames = parts.reduce((sum, part) => sum + bytes(part.frame([""], part.items.length) + GAP), 0);
+  const room = limit - frames;
+  let left = room;
+
+  for (const capped of [true, false]) {
+    for (const { part, shown } of states.toSorted((a, b) => a.part.rank - b.part.rank)) {
+      let allowed = capped ? Math.min(left, room * part.share) : left;
+      for (const item of part.items.slice(shown.length)) {
+        const written = item();
+        const size = bytes(written + GAP);
+        if (size > allowed) break;
+        shown.push(written);
+        allowed -= size;
+        left -= size;
+      }
+    }
+  }
+  return states.map(({ part, shown }) => part.frame(shown, part.items.length - shown.length)).join(GAP);
+}

@@ -1,0 +1,56 @@
+import type { ApplicationPlan, Step } from "../../model/plan.ts";
+import { list } from "../../model/prose.ts";
+import { groupBy } from "../group.ts";
+import { resourceName, type Where } from "./names.ts";
+import { type Block, commandBlock, type Item, listBlock } from "./section.ts";
+
+export const stepStates = { done: "", hangs: "hangs here", fails: "fails here", "not-reached": "not reached" };
+
+export function stepResource(resource: Step["resources"][number]): string {
+  const marks = [resource.hook && "hook", resource.prune && "prune", resource.blocks && "blocks"].filter(Boolean);
+  return `${resourceName(resource)}${marks.length > 0 ? ` (${marks.join(", ")})` : ""}`;
+}
+
+function stepLine({ phase, wave, resources, state }: Step): string {
+  // A long step is cut short, but never of the resource that stops it.
+  const shown = resources.length > 9 ? resources.toSorted((a, b) => Number(!a.blocks) - Number(!b.blocks)) : resources;
+  return `${phase}, wave ${wave}${state === "done" ? "" : `, ${stepStates[state]}`}: ${list(shown.map(stepResource), 8)}`;
+}
+
+function appliedBlock({ sync }: ApplicationPlan): Block[] {
+  if (sync.outcome !== "fails" && sync.outcome !== "hangs") return [];
+  const applied = sync.applied.length > 0 ? list(sync.applied.map(resourceName), 10) : "nothing";
+  return [{ type: "text", text: `Already changed when it stops: ${applied}.` }];
+}
+
+export function orderItems(applications: ApplicationPlan[], where: Where): Item[] {
+  return shared(applications, where, (application) => {
+    const { steps } = application.sync;
+    if (steps.length === 0) return undefined;
+    const order: Block = { type: "list", lines: steps.map(stepLine), ordered: true, steps };
+    return { text: "", blocks: [order, ...appliedBlock(application)] };
+  });
+}
+
+export function revertItems(applications: ApplicationPlan[], where: Where): Item[] {
+  return shared(applications, where, ({ goingBack: { summary, effects, commands } }) => {
+    if (effects.length + commands.length === 0) return undefined;
+    return { text: summary, blocks: [...listBlock(effects), ...commandBlock(commands)] };
+  });
+}
+
+/** One item for all the Applications of which the same is said. */
+export function shared(
+  applications: ApplicationPlan[],
+  where: Where,
+  describe: (application: ApplicationPlan) => Pick<Item, "text" | "blocks"> | undefined,
+): Item[] {
+  const described = applications.map((application) => ({ application, body: describe(application) }));
+  // No report shows a step's namespaces, so they do not set two orders apart.
+  const visible = (key: string, value: unknown): unknown => (key === "namespace" ? undefined : value);
+  return groupBy(described, ({ body }) => JSON.stringify(body ?? null, visible)).flatMap((group) => {
+    const alike = group.map(({ application }) => application);
+    const [{ body }] = group;
+    return body ? [{ ...body, lead: `${where(alike)}:`, applications: alike }] : [];
+  });
+}

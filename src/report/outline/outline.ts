@@ -1,0 +1,54 @@
+import type { Action, Plan } from "../../model/plan.ts";
+import { code, plural } from "../../model/prose.ts";
+import type { ReportOptions } from "../options.ts";
+import { resourceItems, versionItems } from "./changes.ts";
+import { diffItems } from "./diffs.ts";
+import { findingItems, uncheckedItems } from "./findings.ts";
+import { liveItems } from "./live.ts";
+import { locator, matchesFocus } from "./names.ts";
+import { orderItems, revertItems } from "./order.ts";
+import type { Item, Section, SectionId } from "./section.ts";
+
+/** All that follows the verdict and the table, in reading order. The formats differ in layout alone. */
+export function outline(plan: Plan, options: ReportOptions): Section[] {
+  const { focus } = options;
+  const where = locator(plan);
+  const findings = findingItems(plan, where, options);
+  const detailed = plan.applications.filter((application) => focus === undefined || matchesFocus(application, focus));
+  const folded = focus === undefined;
+  const having = (wanted: Action): Item[] =>
+    resourceItems(plan, where, ({ sync }) => sync.resources.filter(({ action }) => action === wanted));
+  const prunable = resourceItems(plan, where, ({ sync }) => sync.prunable);
+  const assumptions = plan.assumptions.map((text) => ({ text, applications: [] }));
+  const silenced = plan.silenced.map(({ rule, reason, count }) => ({
+    text: `${plural(count, "finding")} of ${code(rule)}: ${reason}`,
+    applications: [],
+  }));
+
+  return [
+    entries("errors", "Errors", findings.error, false),
+    lines("unchecked", "Not checked", uncheckedItems(plan, where)),
+    lines("deleted", "Deleted", having("delete")),
+    lines("replaced", "Replaced (deleted, then created again)", having("recreate")),
+    lines("orphaned", "Left running, though gone from Git", having("orphan")),
+    lines("prunable", "Deleted if the manual sync ticks prune", prunable),
+    entries("warnings", "Warnings", findings.warning, false),
+    lines("charts", "Charts", versionItems(plan, where, "charts")),
+    lines("images", "Images", versionItems(plan, where, "images")),
+    entries("notes", "Notes", findings.note, true),
+    entries("order", "Sync order", orderItems(detailed, where), folded),
+    entries("diff", "Diff", diffItems(detailed, where), folded),
+    entries("live", "Live drift", liveItems(detailed, where), folded),
+    entries("revert", "How to revert", revertItems(detailed, where), folded),
+    lines("assumptions", "Assumptions", assumptions, true),
+    lines("silenced", "Silenced", silenced, true),
+  ].filter(({ items }) => items.length > 0);
+}
+
+function entries(id: SectionId, title: string, items: Item[], folded: boolean): Section {
+  return { id, title, shape: "entries", folded, items };
+}
+
+function lines(id: SectionId, title: string, items: Item[], folded = false): Section {
+  return { id, title, shape: "lines", folded, items };
+}

@@ -1,0 +1,68 @@
+import type { Finding, Plan } from "../model/plan.ts";
+import type { RuleDescription } from "../model/rule.ts";
+import { type Cause, causes } from "./causes.ts";
+import { groupBy, unique } from "./group.ts";
+import type { ReportOptions } from "./options.ts";
+import { uncheckedItems } from "./outline/findings.ts";
+import { locator, type Where } from "./outline/names.ts";
+import { plain } from "./text.ts";
+
+export function sarif(plan: Plan, { rules = [] }: ReportOptions): string {
+  const where = locator(plan);
+  const found = causes(plan);
+  const ids = unique(found.map(({ finding }) => finding.rule));
+  const run = {
+    tool: { driver: { name: "syncplan", rules: ids.map((id) => descriptor(id, rules)) } },
+    invocations: [
+      {
+        executionSuccessful: !plan.incomplete,
+        toolExecutionNotifications: uncheckedItems(plan, where).map(({ text }) => ({
+          level: "warning",
+          message: message(`Not checked: ${text}`),
+        })),
+      },
+    ],
+    results: found.map((cause) => result(cause, ids, where)),
+    properties: { verdict: plan.verdict },
+  };
+  const log = { $schema: "https://json.schemastore.org/sarif-2.1.0.json", version: "2.1.0", runs: [run] };
+  return `${JSON.stringify(log, null, 2)}\n`;
+}
+
+function descriptor(id: string, rules: readonly RuleDescription[]): object {
+  const rule = rules.find((each) => each.id === id);
+  if (!rule) return { id };
+  return {
+    id,
+    shortDescription: { text: plain(rule.summary) },
+    fullDescription: { text: plain(rule.reason) },
+    help: { text: plain(rule.fix) },
+    defaultConfiguration: { level: rule.severity },
+  };
+}
+
+function result({ finding, findings, applications }: Cause, ids: string[], where: Where): object {
+  const located = findings.flatMap(({ location }) => location ?? []);
+  // Code scanning refuses a result with no location, so one that has none is put on the repository's root.
+  const [first = { path: "." }, ...others] = groupBy(located, (each) => JSON.stringify(each)).map(([each]) => each);
+  const scope = applications.length > 0 ? ` (${where(applications)})` : "";
+  return {
+    ruleId: finding.rule,
+    ruleIndex: ids.indexOf(finding.rule),
+    level: finding.severity,
+    message: message(`${finding.title}${scope}. ${finding.message} ${finding.fix}`),
+    locations: [location(first)],
+    relatedLocations: others.map((each, id) => ({ id, ...location(each) })),
+    partialFingerprints: { "syncplan/v1": finding.id },
+  };
+}
+
+/** In a SARIF message, square brackets make a link. */
+function message(prose: string): { text: string } {
+  return { text: plain(prose).replace(/\[(.*?)\]\(/g, "\\[$1\\](") };
+}
+
+function location({ path, line }: NonNullable<Finding["location"]>): object {
+  const uri = path.split("/").map(encodeURIComponent).join("/");
+  return { physicalLocation: { artifactLocation: { uri }, ...(line ? { region: { startLine: line } } : {}) } };
+}
