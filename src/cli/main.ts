@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 import { readFileSync } from "node:fs";
-import { Command, CommanderError } from "commander";
+import { Command, CommanderError, Option } from "commander";
 import { UnusableInput } from "../load/errors.ts";
 
 const UNUSABLE = 2;
@@ -13,6 +13,45 @@ const program = new Command("syncplan")
   .version(version)
   .showHelpAfterError("Run with --help for the options.")
   .exitOverride();
+
+function repositoryCommand(name: string, summary: string): Command {
+  return program
+    .command(name)
+    .summary(summary)
+    .option("--repo <dir>", "the Git repository", ".")
+    .option("--config <file>", "use this file in place of .syncplan.yaml")
+    .option("--offline", "download nothing; what needs a download is reported as not checked");
+}
+
+function format(...choices: [string, ...string[]]): Option {
+  return new Option("--format <format>", "what to print").choices(choices).default(choices[0]);
+}
+
+repositoryCommand("plan", "say what merging a change will do")
+  .description("Renders what the change affects, and predicts Argo CD's sync and its revert. It needs no cluster.")
+  .option("--base <ref>", "the branch that the change merges into (default: the default branch)")
+  .option("--head <ref>", "the change (default: the working tree, untracked files included)")
+  .option("--target-branch <name>", "the branch that --base stands for, when it is a commit")
+  .addOption(format("terminal", "markdown", "json", "html", "sarif"))
+  .addHelpText(
+    "after",
+    `
+Examples:
+  syncplan plan                                   your edits, against the default branch
+  syncplan plan --base prod --head main           a promotion
+  syncplan plan --format html > plan.html         the full report
+
+Exit codes: 0 pass or warn; 1 fail; 2 incomplete, or unusable input.`,
+  )
+  .action(async (options) => (await import("./plan.ts")).planCommand(options));
+
+repositoryCommand("render", "print the manifests that Argo CD would render")
+  .description("Prints each Application's manifests as repo-server gives them, Secrets included.")
+  .option("--ref <ref>", "the commit to render, standing for the default branch (default: the working tree)")
+  .option("--app <name...>", "only these Applications, as NAME or INSTANCE/NAME")
+  .addOption(format("yaml", "json"))
+  .addHelpText("after", "\nExit codes: 0 all rendered; 1 one fails to render; 2 one is not checked, or unusable input.")
+  .action(async (options) => (await import("./render.ts")).renderCommand(options));
 
 try {
   await program.parseAsync();

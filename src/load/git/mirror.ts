@@ -11,7 +11,9 @@ export interface MirrorRequest {
   /** The folder that holds all mirrors. */
   root: string;
   url: string;
-  /** Such as `+refs/pull/7/head:refs/pull/7/head`, or a bare commit id. */
+  /** Keeps this mirror apart from others of the same repository. */
+  scope?: string;
+  /** Such as `+refs/pull/7/head:refs/pull/7/head`, or a bare commit id. With none, it only counts as used. */
   refspecs: readonly string[];
   credential?: { username: string; password: string };
   /** Fetch only this many commits of each ref. */
@@ -25,8 +27,8 @@ export interface MirrorRequest {
 const FORMAT = 1;
 const TIMEOUT_SECONDS = 600;
 
-export function mirrorPath(root: string, url: string): string {
-  return join(root, `${keyOf(FORMAT, repositoryId(url))}.git`);
+export function mirrorPath(root: string, url: string, scope?: string): string {
+  return join(root, `${keyOf(FORMAT, repositoryId(url), scope)}.git`);
 }
 
 /** Options that give Git a credential for one request: it reaches neither argv nor disk, and follows no redirect. */
@@ -48,7 +50,7 @@ export function remoteOptions(request: Pick<MirrorRequest, "credential" | "git" 
 export async function fetchMirror(request: MirrorRequest): Promise<string> {
   const { root, refspecs, depth, maxBytes, signal } = request;
   const url = withoutPassword(request.url);
-  const mirror = mirrorPath(root, url);
+  const mirror = mirrorPath(root, url, request.scope);
   const options = remoteOptions(request);
   // A detached collection would outlive the lock.
   options.config = { ...options.config, "gc.autoDetach": "false", "maintenance.autoDetach": "false" };
@@ -58,6 +60,7 @@ export async function fetchMirror(request: MirrorRequest): Promise<string> {
   const update = async (): Promise<void> => {
     await create(mirror);
     await utimes(mirror, new Date(), new Date());
+    if (!refspecs.length) return;
     await fetch().catch(async (error) => {
       if (!(error instanceof GitError) || !/\.lock': File exists/.test(error.message)) throw error;
       await removeGitLocks(mirror);

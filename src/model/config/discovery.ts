@@ -1,9 +1,75 @@
 import { z } from "zod";
+import { sourceSchema } from "../argocd/source.ts";
+
+const globs = z.array(z.string()).default([]);
+const stringMap = z.record(z.string(), z.string()).default({});
+const VERSION = 'expected a version in quotes, such as "1.30"';
+// Unquoted, YAML reads 1.30 as the number 1.3.
+const version = z.string(VERSION).regex(/^v?\d+\.\d+(\.\d+)?$/, VERSION);
+
+const capabilities = {
+  kubernetesVersion: version.optional(),
+  apiVersions: z
+    .array(z.string())
+    .default([])
+    .describe("APIs beyond the built-in ones, as group/version or group/version/Kind, for Helm's Capabilities."),
+};
+
+const root = z.strictObject({
+  path: z.string().describe("A chart, a kustomization, a folder of manifests or one file."),
+  valueFiles: z.string().optional().describe("A glob. Each match is its own Argo CD instance, named after the *."),
+  values: z.record(z.string(), z.unknown()).optional().describe("Helm values that are given at installation."),
+  instance: z.string().optional().describe("The Argo CD that it is applied to."),
+});
+
+const cluster = z.strictObject({
+  name: z.string(),
+  server: z.string().optional(),
+  labels: stringMap,
+  annotations: stringMap,
+  ...capabilities,
+});
+
+const environment = z.strictObject({
+  applications: globs,
+  instances: globs,
+  clusters: globs,
+  namespaces: globs,
+  ...capabilities,
+});
+
+const repository = z.strictObject({
+  url: z.string(),
+  revision: z.string().default("HEAD"),
+  path: z.string().default("").describe("Look only in this folder."),
+});
+
+const renderedBranch = z.strictObject({
+  branch: z.string().describe("The branch that CI writes."),
+  path: z.string().default("**").describe("A glob on the path that the Application reads there."),
+  source: sourceSchema
+    .pick({ path: true, helm: true, kustomize: true, directory: true, plugin: true })
+    .strict()
+    .describe("What CI renders, as an Argo CD source. In it, {name} and {path} are the Application's."),
+});
 
 /** The keys that say where Applications are and how they render. */
 export const discoveryConfig = {
-  roots: z
-    .array(z.strictObject({ path: z.string(), valueFiles: z.string().optional() }))
-    .default([])
-    .describe("Sources of Applications that nothing in Git points to."),
+  argocdVersion: version.optional().describe("Selects Helm 3 or 4. By default, 3.4."),
+  kubernetesVersion: version.optional().describe("By default, 1.34."),
+  apiVersions: capabilities.apiVersions,
+  roots: z.array(root).default([]).describe("Sources of Applications that nothing in Git points to."),
+  ignore: globs.describe("Files and folders that are not deployed, such as examples."),
+  aliases: z.array(z.string()).default([]).describe("Other URLs by which Applications name this repository."),
+  repositories: z.array(repository).default([]).describe("Other repositories that hold Applications for this one."),
+  renderedBranches: z.array(renderedBranch).default([]).describe("Branches that CI renders from this one."),
+  clusters: z.array(cluster).default([]).describe("Clusters that have no Secret in Git."),
+  environments: z
+    .record(z.string(), environment)
+    .default({})
+    .describe("By name. An Application belongs to the first whose every given list has a glob that matches."),
+  generators: z
+    .record(z.string(), z.array(z.record(z.string(), z.unknown())))
+    .default({})
+    .describe("By ApplicationSet: the parameters of its generator that needs an outside service."),
 };

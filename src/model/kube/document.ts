@@ -1,7 +1,7 @@
-import { load } from "js-yaml";
 import { isObject, type JsonObject } from "../json.ts";
 import type { Location } from "../location.ts";
 import type { Ref } from "./ref.ts";
+import { parseYaml } from "./yaml.ts";
 
 /** One rendered object. It stays text until someone looks inside. */
 export interface Document {
@@ -16,6 +16,6 @@ export interface Document {
 }
 
 export function manifestOf(document: Document): JsonObject {
-  const parsed = load(document.text);
+  const parsed = parseYaml(document.text);
   return isObject(parsed) ? parsed : {};
 }

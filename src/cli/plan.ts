@@ -1,0 +1,26 @@
+import type { Verdict } from "../model/plan.ts";
+import { plan } from "../plan.ts";
+import { type Format, renderReport } from "../report/index.ts";
+import { operatorFor, type RepositoryOptions } from "./operator.ts";
+import { withProgress } from "./progress.ts";
+
+interface PlanOptions extends RepositoryOptions {
+  base?: string;
+  head?: string;
+  targetBranch?: string;
+  format: Format;
+}
+
+const EXIT_CODES: Record<Verdict, number> = { pass: 0, warn: 0, fail: 1, incomplete: 2 };
+
+export async function planCommand(options: PlanOptions): Promise<void> {
+  const { repo, base, head, targetBranch, config, format } = options;
+  const operator = operatorFor(options);
+  const result = await withProgress((hooks) =>
+    plan({ repo, base, head, targetBranch, configFile: config, operator, ...hooks }),
+  );
+  const { FORCE_COLOR } = process.env;
+  const color = FORCE_COLOR ? FORCE_COLOR !== "0" : Boolean(process.stdout.isTTY && process.stdout.hasColors());
+  process.stdout.write(await renderReport(result, format, { color }));
+  process.exitCode = EXIT_CODES[result.verdict];
+}

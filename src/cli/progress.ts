@@ -1,0 +1,25 @@
+import type { Progress } from "../load/request.ts";
+
+const CLEAR_LINE = "\r\u001b[K";
+const SIGNALS = ["SIGINT", "SIGTERM"] as const;
+
+/** Shows one line of progress on a terminal, and lets an interrupt end the renderers before the process ends. */
+export async function withProgress<T>(
+  work: (hooks: { onProgress: (progress: Progress) => void; signal: AbortSignal }) => Promise<T>,
+): Promise<T> {
+  const { stderr } = process;
+  const onProgress = ({ message, done, total }: Progress): void => {
+    if (stderr.isTTY) stderr.write(`${CLEAR_LINE}${message}${total ? ` ${done}/${total}` : "…"}`);
+    else if (message.startsWith("Installing")) stderr.write(`${message}…\n`);
+  };
+  const controller = new AbortController();
+  const interrupt = (signal: NodeJS.Signals): void => controller.abort(signal);
+  for (const signal of SIGNALS) process.once(signal, interrupt);
+  try {
+    return await work({ onProgress, signal: controller.signal });
+  } finally {
+    if (stderr.isTTY) stderr.write(CLEAR_LINE);
+    for (const signal of SIGNALS) process.off(signal, interrupt);
+    if (controller.signal.aborted) process.kill(process.pid, controller.signal.reason);
+  }
+}

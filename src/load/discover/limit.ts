@@ -1,0 +1,9 @@
+import { UnusableInput } from "../errors.ts";
+import type { Session } from "../session.ts";
+
+export function checkCount(count: number, { operator: { limits } }: Session): void {
+  if (count <= limits.applications) return;
+  throw new UnusableInput(
+    `there are more than ${limits.applications} Applications. The limit is SYNCPLAN_MAX_APPLICATIONS.`,
+  );
+}

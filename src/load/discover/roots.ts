@@ -1,0 +1,117 @@
+import { type Application, applicationSchema } from "../../model/argocd/application.ts";
+import type { Source } from "../../model/argocd/source.ts";
+import type { JsonObject } from "../../model/json.ts";
+import { globBase, isWithin, joinPath, lineageOf, nameOf, parentOf, relativeTo } from "../paths.ts";
+import { kustomizationIn } from "../render/kustomize/references.ts";
+import type { Session } from "../session.ts";
+import { IN_CLUSTER } from "./clusters.ts";
+import { normalize } from "./generators/params.ts";
+import type { Scan } from "./scan.ts";
+import { unitsOf, variantsOf } from "./units.ts";
+
+/** A source of Applications that someone applies by hand, unless an Application turns out to deploy it. */
+export interface Root {
+  /** The same on both sides. */
+  id: string;
+  /** The plain file, the `Chart.yaml` or the kustomization. */
+  file: string;
+  instance?: string;
+  content:
+    | { type: "file"; scan: Scan }
+    | { type: "build"; application: Application }
+    | { type: "objects"; objects: JsonObject[] };
+  configured?: boolean;
+  /** Set when it lives elsewhere than in the tree under review. */
+  elsewhere?: Origin | "live";
+}
+
+export interface Origin {
+  repoURL: string;
+  targetRevision: string;
+}
+
+/** An Application that nothing declares, to render a source with. */
+export function applicationFor(name: string, namespace: string, source: Source): Application {
+  return applicationSchema.parse({
+    metadata: { name },
+    spec: { source, destination: { server: IN_CLUSTER.server, namespace } },
+  });
+}
+
+function built(file: string, source: Source, instance?: string): Root {
+  const application = applicationFor(normalize(nameOf(source.path ?? "")) || "root", "argocd", source);
+  return {
+    id: [source.repoURL, source.targetRevision, file, instance].join(" "),
+    file,
+    instance,
+    content: { type: "build", application },
+  };
+}
+
+/** The name that a glob's wildcards matched. */
+function matchedName(pattern: string, path: string): string {
+  const [before, after] = [pattern.search(/[*?[{]/), pattern.length - pattern.search(/[^*?\]}]*$/)];
+  return before < 0 ? nameOf(path).replace(/\.\w+$/, "") : path.slice(before, path.length - after);
+}
+
+function configuredRoots({ files }: Scan, origin: Origin, { config }: Session): Root[] {
+  return config.roots.flatMap(({ path: written, valueFiles, values, instance }): Root[] => {
+    const path = joinPath(written);
+    if (files.isFile(path))
+      return [built(path, { ...origin, path: parentOf(path), directory: { include: nameOf(path) } }, instance)];
+    const chart = joinPath(path, "Chart.yaml");
+    const file = kustomizationIn(files, path) ?? (files.isFile(chart) ? chart : path);
+    if (file !== chart)
+      return [built(file, { ...origin, path, ...(file === path && { directory: { recurse: true } }) }, instance)];
+    const helm = { valuesObject: values };
+    if (!valueFiles) return [built(file, { ...origin, path, helm }, instance)];
+    const pattern = valueFiles.startsWith("/") ? joinPath(valueFiles) : joinPath(path, valueFiles);
+    const matches = globBase(pattern) === parentOf(pattern) && files.isFile(pattern) ? [pattern] : files.glob(pattern);
+    return (matches.length ? matches : [pattern]).map((match) =>
+      built(
+        file,
+        { ...origin, path, helm: { ...helm, valueFiles: [relativeTo(path, match)] } },
+        (matches.length < 2 && instance) || matchedName(pattern, match),
+      ),
+    );
+  });
+}
+
+/** Those in configuration, then each plain file, chart and kustomization that can yield Applications. */
+export async function candidateRoots(scan: Scan, origin: Origin, session: Session, useConfig = true): Promise<Root[]> {
+  const configured = useConfig
+    ? configuredRoots(scan, origin, session).map((root) => ({ ...root, configured: true }))
+    : [];
+  const taken = new Set(configured.map(({ file }) => file));
+  const isFree = (file: string): boolean => !lineageOf(file).some((path) => taken.has(path));
+  if (!scan.yielding.size) return configured;
+  const { units, isPart } = await unitsOf(scan, session);
+  const inChart = (folder: string): string[] =>
+    ["Chart.yaml", "templates", "charts"].map((name) => joinPath(folder, name));
+  const yielding = units.filter(({ reads, type, folder }) => {
+    // A manifest that merely lies in a chart's folder is no part of the chart.
+    const rendered = type === "helm" ? [...inChart(folder), ...reads.filter((path) => !isWithin(path, folder))] : reads;
+    return rendered.some((path) => scan.yielding.has(path));
+  });
+  const builds = yielding.flatMap(({ type, folder: path, file }) => {
+    const variants = type === "helm" ? variantsOf(scan, path) : [];
+    if (!variants.length) return built(file, { ...origin, path });
+    return variants.map(({ name, valueFile }) =>
+      built(file, { ...origin, path, helm: { valueFiles: [valueFile] } }, name),
+    );
+  });
+  const plain = scan.manifests
+    .filter((file) => !isPart(file))
+    .map(
+      (file): Root => ({
+        id: [origin.repoURL, origin.targetRevision, file].join(" "),
+        file,
+        content: { type: "file", scan },
+      }),
+    );
+  return [...configured, ...[...plain, ...builds].filter(({ file }) => isFree(file))];
+}
+
+export function isUnder(root: Root, folders: readonly string[]): boolean {
+  return folders.some((folder) => isWithin(root.file, folder));
+}

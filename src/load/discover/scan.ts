@@ -1,0 +1,143 @@
+import { isObject, type Json, listAt, objectAt, stringAt } from "../../model/json.ts";
+import { decodeText, tryParseYamlDocuments } from "../../model/kube/yaml.ts";
+import type { Snapshot } from "../git/snapshot.ts";
+import type { Memo } from "../memo.ts";
+import { lineageOf, matchesAny, nameOf, parentOf } from "../paths.ts";
+import { KUSTOMIZATION_FILES } from "../render/kustomize/references.ts";
+import { type Plugin, pluginOf } from "../render/plugin/definition.ts";
+import { type ClusterEntry, clusterOfSecret } from "./clusters.ts";
+import { type Fragment, fragmentsIn } from "./settings.ts";
+
+/** What a look through a snapshot's text shows, before anything is rendered. */
+export interface Scan {
+  files: Snapshot;
+  /** The files that may yield Applications, ApplicationSets, projects or Argo CD's settings, and the folders above them. */
+  yielding: Set<string>;
+  /** Plain files that declare such objects. */
+  manifests: string[];
+  charts: string[];
+  kustomizations: string[];
+  settings: Map<string, Fragment[]>;
+  clusters: ClusterEntry[];
+  plugins: { plugin: Plugin; path: string }[];
+}
+
+export interface Facts {
+  yields: boolean;
+  isManifest: boolean;
+  settings: Fragment[];
+  secrets: Json[];
+  plugins: Plugin[];
+}
+
+export const TEXT_FILE = /\.(ya?ml|json|tpl|gotmpl|jsonnet|libsonnet)$/;
+const HINTS = ["argoproj.io", "argocd-", "configs:"];
+const ARGO_KIND = /\bkind["']?\s*:\s*["']?(Application|ApplicationSet|AppProject)\b(?!\.)/;
+const TEMPLATED_KIND = /argoproj\.io\/v1alpha1\W+kind:\s*["']?\{\{|name: *["']?argocd-apps\b/;
+const ARGO_CONFIG =
+  /argocd-(cmd-params-)?cm\b|secret-type["']?:\s*["']?cluster|^\s*(cm|cmp|params):|ConfigManagementPlugin/m;
+const BATCH = 512;
+
+export function isArgoObject(document: Json): boolean {
+  return (
+    Boolean(stringAt(document, "apiVersion")?.startsWith("argoproj.io/")) &&
+    ARGO_KIND.test(`kind: ${stringAt(document, "kind")}`)
+  );
+}
+
+function pluginsIn(value: Json | undefined): Plugin[] {
+  if (typeof value === "string")
+    return /^kind: ConfigManagementPlugin/m.test(value)
+      ? tryParseYamlDocuments(value).filter(isObject).flatMap(pluginsIn)
+      : [];
+  if (typeof value !== "object" || !value) return [];
+  const inValues = Object.entries(objectAt(value, "cmp", "plugins")).map(([name, spec]) => ({
+    metadata: { name },
+    spec,
+  }));
+  const definitions = stringAt(value, "kind") === "ConfigManagementPlugin" ? [value] : inValues;
+  if (!definitions.length) return Object.values(value).flatMap(pluginsIn);
+  return definitions.flatMap((definition) => {
+    try {
+      return pluginOf(definition);
+    } catch {
+      return [];
+    }
+  });
+}
+
+function factsOf(content: Buffer): Facts | undefined {
+  if ((content[0] ?? 0) < 0xfe && !HINTS.some((hint) => content.includes(hint))) return undefined;
+  const text = decodeText(content);
+  const declares = (text.includes("argoproj.io") && ARGO_KIND.test(text)) || TEMPLATED_KIND.test(text);
+  const configures = ARGO_CONFIG.test(text);
+  if (!declares && !configures) return undefined;
+  const documents = tryParseYamlDocuments(text).flatMap((document) => [document, ...listAt(document, "items")]);
+  const isTemplate = !documents.length;
+  const isDefinition = documents.some((document) => stringAt(document, "kind") === "CustomResourceDefinition");
+  return {
+    yields:
+      (declares && (!isDefinition || documents.some(isArgoObject))) ||
+      (isTemplate && /argocd-cm|secret-type/.test(text)),
+    isManifest: declares && (isTemplate ? /^\s?kind: *["']?App|^\s*\{\s*"/m.test(text) : documents.some(isArgoObject)),
+    settings: configures ? documents.flatMap(fragmentsIn) : [],
+    secrets: documents.filter((document) => clusterOfSecret(document).length),
+    plugins: configures ? documents.flatMap(pluginsIn) : [],
+  };
+}
+
+export function isIgnored(path: string, ignore: readonly string[]): boolean {
+  return (
+    ignore.length > 0 &&
+    lineageOf(path).some((folder) =>
+      matchesAny(
+        ignore.map((glob) => glob.replace(/\/$/, "")),
+        folder,
+      ),
+    )
+  );
+}
+
+/** `known` carries what each blob showed from one snapshot to the next. */
+export async function scan(
+  files: Snapshot,
+  ignore: readonly string[],
+  known: Memo<Promise<Facts | undefined>>,
+): Promise<Scan> {
+  const result: Scan = {
+    files,
+    yielding: new Set(),
+    manifests: [],
+    charts: [],
+    kustomizations: [],
+    settings: new Map(),
+    clusters: [],
+    plugins: [],
+  };
+  const candidates = files
+    .files()
+    .filter((path) => (TEXT_FILE.test(path) || nameOf(path) === "Kustomization") && files.isFile(path));
+  for (let start = 0; start < candidates.length; start += BATCH) {
+    const batch = candidates.slice(start, start + BATCH);
+    // A file that is too large to read is reported by whatever renders it.
+    const read = (path: string): Promise<Facts | undefined> =>
+      files.read(path).then(
+        (content) => content && factsOf(content),
+        () => undefined,
+      );
+    const found = await Promise.all(batch.map((path) => known.get(files.stat(path)?.id ?? path, () => read(path))));
+    for (const [index, path] of batch.entries()) {
+      const facts = found[index];
+      if (facts?.yields) for (const folder of lineageOf(path)) result.yielding.add(folder);
+      if (isIgnored(path, ignore)) continue;
+      if (nameOf(path) === "Chart.yaml") result.charts.push(parentOf(path));
+      if (KUSTOMIZATION_FILES.includes(nameOf(path))) result.kustomizations.push(parentOf(path));
+      if (!facts) continue;
+      if (facts.isManifest && /\.(ya?ml|json)$/.test(path)) result.manifests.push(path);
+      if (facts.settings.length) result.settings.set(path, facts.settings);
+      result.clusters.push(...facts.secrets.flatMap((secret) => clusterOfSecret(secret, path)));
+      result.plugins.push(...facts.plugins.map((plugin) => ({ plugin, path })));
+    }
+  }
+  return result;
+}

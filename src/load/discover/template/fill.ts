@@ -1,0 +1,53 @@
+import type { ApplicationSet } from "../../../model/argocd/application-set.ts";
+import { isObject, type Json, type JsonObject } from "../../../model/json.ts";
+import { Refused } from "../../errors.ts";
+import type { Session } from "../../session.ts";
+import { evaluateGo } from "./go.ts";
+
+export interface Blank {
+  value: JsonObject;
+  params: JsonObject;
+}
+
+function mapStrings(value: Json | undefined, change: (text: string) => string): Json {
+  if (typeof value === "string") return value.includes("{{") ? change(value) : value;
+  if (Array.isArray(value)) return value.map((item) => mapStrings(item, change));
+  if (!isObject(value)) return value ?? null;
+  return Object.fromEntries(
+    Object.entries(value).map(([key, item]) => [mapStrings(key, change), mapStrings(item, change)]),
+  );
+}
+
+/** The older template language: a name in braces. One that is not a string parameter stays as it is. */
+function substitute(template: string, params: JsonObject): string {
+  if (/\{\{.*\}\}/.test(template) && template.lastIndexOf("{{") > template.lastIndexOf("}}")) {
+    throw new Refused("invalid template: cannot find end tag");
+  }
+  return template.replace(/\{\{(.*?)\}\}/gs, (tag, name) => {
+    const value = params[name.trim()];
+    return typeof value === "string" ? value : tag;
+  });
+}
+
+/** Fills in every string and key of each value, in the set's template language. */
+export async function fill(blanks: Blank[], { spec }: ApplicationSet, session: Session): Promise<JsonObject[]> {
+  const filled = (value: JsonObject, change: (text: string) => string): JsonObject =>
+    mapStrings(value, change) as JsonObject;
+  if (!spec.goTemplate) return blanks.map(({ value, params }) => filled(value, (text) => substitute(text, params)));
+  const found = new Map<JsonObject, string[]>();
+  const batches = blanks.map(({ value, params }) => {
+    if (!found.has(value)) {
+      const templates = new Set<string>();
+      mapStrings(value, (text) => {
+        templates.add(text);
+        return text;
+      });
+      found.set(value, [...templates]);
+    }
+    return { params, templates: found.get(value) ?? [] };
+  });
+  const results = await evaluateGo(batches, spec.goTemplateOptions, session);
+  return blanks.map(({ value }, row) =>
+    filled(value, (text) => results[row]?.[found.get(value)?.indexOf(text) ?? -1] ?? ""),
+  );
+}

@@ -1,0 +1,185 @@
+import { hash } from "node:crypto";
+import { isObject, type JsonObject } from "../../model/json.ts";
+import { decodeText, tryParseYamlDocuments } from "../../model/kube/yaml.ts";
+import { code } from "../../model/prose.ts";
+import { NotChecked } from "../errors.ts";
+import { keyOf } from "../hash.ts";
+import { Memo } from "../memo.ts";
+import { globBase, globMatcher, isWithin, lineageOf, parentOf } from "../paths.ts";
+
+export type EntryType = "file" | "program" | "link" | "folder" | "submodule";
+
+export interface Entry {
+  type: EntryType;
+  /** Names the content; for a folder, all that is in it. */
+  id: string;
+  size: number;
+}
+
+type Reader = (entry: Entry) => Promise<Buffer>;
+
+const UNSAFE_PATH = /(^|\/)(\.\.?|\.git|)(\/|$)/i;
+const MAX_LINKS = 40;
+
+/** A read-only tree of files: a commit, an archive or a folder. No path in it, and no link, leads outside. */
+export class Snapshot {
+  readonly #entries: Map<string, Entry>;
+  readonly #children = new Map<string, string[]>();
+  readonly #links: Map<string, string>;
+  readonly #reader: Reader;
+  readonly #maxFileBytes: number;
+  readonly #files = new Memo<string[]>();
+  readonly #objects = new Memo<Promise<JsonObject>>();
+
+  private constructor(entries: Map<string, Entry>, links: Map<string, string>, reader: Reader, maxFileBytes: number) {
+    this.#entries = entries;
+    this.#links = links;
+    this.#reader = reader;
+    this.#maxFileBytes = maxFileBytes;
+    // Git stores whatever names a crafted tree has. A folder comes before its contents.
+    for (const [path, { type }] of entries) {
+      const siblings = this.#children.get(parentOf(path));
+      if (path && (!siblings || UNSAFE_PATH.test(path))) {
+        entries.delete(path);
+        continue;
+      }
+      siblings?.push(path);
+      if (type === "folder") this.#children.set(path, []);
+    }
+  }
+
+  static async open(entries: Map<string, Entry>, reader: Reader, maxFileBytes: number): Promise<Snapshot> {
+    const links = [...entries]
+      .filter(([, { type, size }]) => type === "link" && size < 4096)
+      .map(async ([path, entry]) => [path, (await reader(entry)).toString()] as const);
+    return new Snapshot(entries, new Map(await Promise.all(links)), reader, maxFileBytes);
+  }
+
+  static of(files: Iterable<[string, Buffer]>): Snapshot {
+    const root = new Map<string, Entry>([["", { type: "folder", id: "", size: 0 }]]);
+    return new Snapshot(root, new Map(), async () => Buffer.alloc(0), Number.POSITIVE_INFINITY).with(files);
+  }
+
+  /** A copy with these files added or replaced. */
+  with(files: Iterable<[string, Buffer]>): Snapshot {
+    const entries = new Map(this.#entries);
+    const contents = new Map<string, Buffer>();
+    for (const [path, content] of files) {
+      const id = hash("sha256", content);
+      contents.set(id, content);
+      for (const folder of lineageOf(parentOf(path)).reverse()) {
+        entries.set(folder, { type: "folder", id: keyOf(entries.get(folder)?.id, path, id), size: 0 });
+      }
+      entries.set(path, { type: "file", id, size: content.length });
+    }
+    const reader: Reader = async (entry) => contents.get(entry.id) ?? this.#reader(entry);
+    return new Snapshot(entries, this.#links, reader, this.#maxFileBytes);
+  }
+
+  /** What is at exactly this path. */
+  entry(path: string): Entry | undefined {
+    return this.#entries.get(path);
+  }
+
+  linkTarget(path: string): string | undefined {
+    return this.#links.get(path);
+  }
+
+  /** The path without links, and the links on the way; undefined if it leaves the tree or loops. It need not exist. */
+  resolve(path: string): { path: string; links: string[] } | undefined {
+    const type = this.#entries.get(path)?.type;
+    if (type && type !== "link") return { path, links: [] };
+    const links: string[] = [];
+    const rest = path.split("/");
+    let current = "";
+    for (let step = rest.shift(); step !== undefined; step = rest.shift()) {
+      if (step === "" || step === ".") continue;
+      if (step === ".." && current === "") return undefined;
+      const next = step === ".." ? parentOf(current) : current ? `${current}/${step}` : step;
+      if (this.#entries.get(next)?.type === "link") {
+        const target = this.#links.get(next);
+        if (!target || target.startsWith("/") || links.push(next) > MAX_LINKS) return undefined;
+        rest.unshift(...target.split("/"));
+      } else current = next;
+    }
+    return { path: current, links };
+  }
+
+  /** These paths, and all that the links in them or on the way to them lead to. */
+  reach(paths: Iterable<string>): string[] {
+    const reached = new Set(paths);
+    if (!this.#links.size) return [...reached];
+    for (const path of reached) {
+      for (const start of [path, ...[...this.#links.keys()].filter((link) => isWithin(link, path))]) {
+        const real = this.resolve(start);
+        for (const found of real ? [real.path, ...real.links] : []) reached.add(found);
+      }
+    }
+    return [...reached];
+  }
+
+  /** What the path leads to. */
+  stat(path: string): Entry | undefined {
+    const real = this.resolve(path);
+    return real && this.#entries.get(real.path);
+  }
+
+  isFolder(path: string): boolean {
+    return this.stat(path)?.type === "folder";
+  }
+
+  isFile(path: string): boolean {
+    const type = this.stat(path)?.type;
+    return type === "file" || type === "program";
+  }
+
+  children(folder: string): readonly string[] {
+    return this.#children.get(folder) ?? [];
+  }
+
+  /** Every path at or under this one that is not a folder. Links are listed, not followed. */
+  files(path = ""): readonly string[] {
+    const type = this.#entries.get(path)?.type;
+    if (type !== "folder") return type ? [path] : [];
+    return this.#files.get(path, () => this.children(path).flatMap((child) => this.files(child)));
+  }
+
+  folders(): string[] {
+    return [...this.#children.keys()].filter(Boolean);
+  }
+
+  glob(pattern: string, flavour: Parameters<typeof globMatcher>[1] = "doublestar"): string[] {
+    return this.files(globBase(pattern)).filter(globMatcher(pattern, flavour));
+  }
+
+  async read(path: string): Promise<Buffer | undefined> {
+    const entry = this.stat(path);
+    if (entry?.type !== "file" && entry?.type !== "program") return undefined;
+    if (entry.size <= this.#maxFileBytes) return this.#reader(entry);
+    throw new NotChecked(`${code(path)} is larger than the limit on one file. Raise ${code("SYNCPLAN_MAX_FILE_MB")}.`);
+  }
+
+  /** Empty when there is no such file. */
+  async text(path: string): Promise<string> {
+    const content = await this.read(path);
+    return content ? decodeText(content) : "";
+  }
+
+  /** A YAML file's map, shared between callers. Empty when it is missing or broken: the real tool will say so. */
+  object(path: string): Promise<JsonObject> {
+    return this.#objects.get(path, async () => {
+      const [first] = tryParseYamlDocuments(await this.text(path));
+      return isObject(first) ? first : {};
+    });
+  }
+
+  /** The files that differ from another snapshot's, sorted. */
+  changesFrom(other: Snapshot): string[] {
+    const differing = (one: Snapshot, two: Snapshot): string[] =>
+      one.files().filter((path) => {
+        const [a, b] = [one.entry(path), two.entry(path)];
+        return a?.id !== b?.id || a?.type !== b?.type;
+      });
+    return [...new Set([...differing(this, other), ...differing(other, this)])].sort();
+  }
+}

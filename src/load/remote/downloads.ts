@@ -1,0 +1,171 @@
+import { readdir, readFile } from "node:fs/promises";
+import { join } from "node:path";
+import { at, listAt, stringAt } from "../../model/json.ts";
+import { decodeText, tryParseYamlDocuments } from "../../model/kube/yaml.ts";
+import { code } from "../../model/prose.ts";
+import type { Cache } from "../cache.ts";
+import { NotChecked, Refused } from "../errors.ts";
+import { Snapshot } from "../git/snapshot.ts";
+import { repositoryId, withoutPassword } from "../git/url.ts";
+import { keyOf } from "../hash.ts";
+import { Memo } from "../memo.ts";
+import type { Credential, Operator } from "../operator.ts";
+import { readFolder, unpack } from "./archive.ts";
+import { authorizationOf, credentialFor } from "./credentials.ts";
+import { type Http, parseUrl } from "./http.ts";
+import { Registry } from "./registry.ts";
+import { bestVersion, isExactVersion } from "./versions.ts";
+
+export interface Package {
+  version: string;
+  files: Snapshot;
+}
+
+type Index = Map<string, { version: string; url: string }[]>;
+
+export function localFolderFor({ localRepositories }: Operator, url: string): string | undefined {
+  return localRepositories.find((local) => repositoryId(local.url) === repositoryId(url))?.folder;
+}
+
+/** Charts, OCI artifacts and single files. An exact chart version is kept; a range or a tag is resolved in each plan. */
+export class Downloads {
+  readonly #operator: Operator;
+  readonly #http: Http;
+  readonly #cache: Cache;
+  readonly #credentials: readonly Credential[];
+  readonly #packages = new Memo<Promise<Package>>();
+  readonly #indexes = new Memo<Promise<Index>>();
+  readonly #files = new Memo<Promise<Buffer>>();
+
+  constructor(operator: Operator, http: Http, cache: Cache, credentials: readonly Credential[]) {
+    this.#operator = operator;
+    this.#http = http;
+    this.#cache = cache;
+    // The forge's own login would open every repository on it, through raw-file URLs.
+    this.#credentials = credentials.filter((credential) => !operator.credentials.includes(credential));
+  }
+
+  /** The chart's folder is the root of `files`. `repository` is a URL, a registry path, or `@name`. */
+  chart(repository: string, name: string, constraint: string): Promise<Package> {
+    return this.#packages.get(keyOf(repository, name, constraint), async () => {
+      const url = this.#urlOf(repository).replace(/\/$/, "");
+      const folder = localFolderFor(this.#operator, url);
+      if (folder) return this.#localChart(folder, name, constraint || "*");
+      const keyFor = (version: string): string => keyOf("chart", url, name, version);
+      const kept = isExactVersion(constraint) ? this.#cache.get(keyFor(constraint)) : undefined;
+      if (kept) return { version: constraint, files: await this.#open(kept, true) };
+      const find = /^https?:/.test(url) ? this.#inIndex : this.#inRegistry;
+      const { version, download } = await find.call(this, url, name, constraint || "*");
+      const archive = (isExactVersion(version) && this.#cache.get(keyFor(version))) || (await download());
+      const files = await this.#open(archive, true);
+      this.#cache.put(keyFor(version), archive);
+      return { version: isExactVersion(constraint) ? constraint : version, files };
+    });
+  }
+
+  /** A source whose `repoURL` starts with `oci://`. */
+  artifact(url: string, revision: string): Promise<Package> {
+    return this.#packages.get(keyOf(url, revision), async () => {
+      const folder = localFolderFor(this.#operator, url);
+      if (folder) return { version: revision, files: Snapshot.of(await readFolder(folder)) };
+      const registry = this.#registry(url);
+      const { version, layer, isChart } = await registry.resolve(revision || "latest");
+      const archive = await this.#cache.through(keyOf("layer", url, layer), () => registry.blob(layer));
+      return { version: isChart ? version : layer, files: await this.#open(archive, isChart) };
+    });
+  }
+
+  /** Argo CD sends no credential for a file that is named by URL, so neither do we. */
+  file(url: string): Promise<Buffer> {
+    return this.#files.get(url, async () => {
+      const id = repositoryId(parseUrl(url).href);
+      const local = this.#operator.localRepositories.find((mapped) => id.startsWith(`${repositoryId(mapped.url)}/`));
+      if (!local) return this.#http.download(url);
+      const path = parseUrl(url).pathname.slice(repositoryId(local.url).length - id.length);
+      return readFile(join(local.folder, path)).catch(() => {
+        throw new NotChecked(`The local folder for ${code(local.url)} has no ${code(path)}. Add it.`);
+      });
+    });
+  }
+
+  #urlOf(repository: string): string {
+    const alias = /^(?:@|alias:)(.*)/.exec(repository)?.[1];
+    if (alias === undefined) return withoutPassword(repository);
+    const url = this.#credentials.find(({ name }) => name === alias)?.url;
+    if (url) return url;
+    throw new NotChecked(`No repository is named ${code(alias)}. Add its Secret to ${code("SYNCPLAN_CREDENTIALS")}.`);
+  }
+
+  async #open(archive: Buffer, isChart: boolean): Promise<Snapshot> {
+    const files = [...(await unpack(archive, this.#operator.limits.downloadBytes))];
+    return Snapshot.of(isChart ? files.map(([path, content]) => [path.replace(/^[^/]*\//, ""), content]) : files);
+  }
+
+  #registry(url: string): Registry {
+    const name = url.replace(/^oci:\/\//, "").replace(/\/$/, "");
+    return new Registry(this.#http, name, credentialFor(this.#credentials, `oci://${name}`));
+  }
+
+  async #inRegistry(url: string, name: string, constraint: string): Promise<Offer> {
+    const registry = this.#registry(`${url}/${name}`);
+    const { version, layer } = await registry.resolve(constraint);
+    return { version, download: () => registry.blob(layer) };
+  }
+
+  async #inIndex(url: string, name: string, constraint: string): Promise<Offer> {
+    const login = authorizationOf(credentialFor(this.#credentials, parseUrl(url).href));
+    const offers = (await this.#indexes.get(url, () => this.#readIndex(url, login))).get(name) ?? [];
+    const version = bestVersion(
+      offers.map((offer) => offer.version),
+      constraint,
+    );
+    const offer = offers.find((candidate) => candidate.version === version);
+    if (!offer) {
+      throw new Refused(
+        `chart "${name}" version "${constraint}" not found in ${url} repository`,
+        undefined,
+        "revision",
+      );
+    }
+    if (offer.url.startsWith("oci://")) return this.#inRegistry(offer.url.replace(/\/[^/]*$/, ""), name, offer.version);
+    const archive = parseUrl(offer.url, `${url}/`);
+    const isOwn = archive.origin === parseUrl(url).origin;
+    const authorization = isOwn ? login : authorizationOf(credentialFor(this.#credentials, archive.href));
+    return { version: offer.version, download: () => this.#http.download(archive.href, { authorization }) };
+  }
+
+  async #readIndex(url: string, authorization: string | undefined): Promise<Index> {
+    const [index] = tryParseYamlDocuments(
+      decodeText(await this.#http.download(`${url}/index.yaml`, { authorization })),
+    );
+    const entries = at(index, "entries");
+    if (!entries) throw new NotChecked(`${code(url)} did not send a chart index. Check the URL.`);
+    const offersOf = (name: string): { version: string; url: string }[] =>
+      listAt(entries, name).map((entry) => ({
+        version: stringAt(entry, "version") ?? "",
+        url: stringAt(entry, "urls", 0) ?? "",
+      }));
+    return new Map(Object.keys(entries).map((name) => [name, offersOf(name)]));
+  }
+
+  /** The folder holds `NAME-VERSION.tgz` archives, or the chart unpacked as `NAME`. */
+  async #localChart(folder: string, name: string, constraint: string): Promise<Package> {
+    const names: string[] = await readdir(folder).catch(() => []);
+    const archives = names.filter((file) => file.startsWith(`${name}-`) && file.endsWith(".tgz"));
+    const version = bestVersion(
+      archives.map((file) => file.slice(name.length + 1, -".tgz".length)),
+      constraint,
+    );
+    if (version)
+      return { version, files: await this.#open(await readFile(join(folder, `${name}-${version}.tgz`)), true) };
+    const files = Snapshot.of(names.includes(name) ? await readFolder(join(folder, name)) : []);
+    const unpacked = bestVersion([stringAt(await files.object("Chart.yaml"), "version") ?? ""], constraint);
+    if (unpacked) return { version: unpacked, files };
+    throw new NotChecked(`The local folder for its repository has no chart ${code(`${name} ${constraint}`)}. Add it.`);
+  }
+}
+
+interface Offer {
+  version: string;
+  download: () => Promise<Buffer>;
+}

@@ -1,0 +1,61 @@
+import { lookup } from "node:dns/promises";
+import { BlockList, isIP } from "node:net";
+import { code } from "../../model/prose.ts";
+import { NotChecked } from "../errors.ts";
+import type { Operator } from "../operator.ts";
+import { matchesAny } from "../paths.ts";
+
+const PRIVATE = new BlockList();
+for (const range of [
+  ...["0.0.0.0/8", "10.0.0.0/8", "100.64.0.0/10", "127.0.0.0/8", "169.254.0.0/16", "172.16.0.0/12", "192.0.0.0/24"],
+  ...["192.168.0.0/16", "198.18.0.0/15", "224.0.0.0/3", "::/96", "64:ff9b::/32", "2002::/16", "fc00::/6", "ff00::/8"],
+]) {
+  const [address = "", bits] = range.split("/");
+  PRIVATE.addSubnet(address, Number(bits), isIP(address) === 6 ? "ipv6" : "ipv4");
+}
+
+export function isPrivateAddress(address: string): boolean {
+  return PRIVATE.check(address, isIP(address) === 6 ? "ipv6" : "ipv4");
+}
+
+function isListed(globs: readonly string[], { host, hostname, pathname }: URL): boolean {
+  const patterns = globs.map((glob) => glob.toLowerCase().replace(/^\w+:\/\/|\/$/g, ""));
+  const segments = pathname
+    .toLowerCase()
+    .replace(/\.git$/, "")
+    .split("/");
+  return patterns.some((pattern) => {
+    // Host and path are matched apart, so that a path cannot pose as a host.
+    const [hostGlob = "", ...path] = pattern.split("/");
+    if (!matchesAny([hostGlob], host) && !matchesAny([hostGlob], hostname)) return false;
+    return path.every((glob, index) => matchesAny([glob], segments[index + 1] ?? ""));
+  });
+}
+
+/**
+ * Throws `NotChecked` unless the operator lets a repository download from this URL. Where its addresses had to be
+ * checked, returns them: connect to those, since a second look-up could give others.
+ */
+export async function admit(url: URL, operator: Operator, redirected = false): Promise<string[] | undefined> {
+  const host = code(url.host);
+  if (operator.forgeHosts.includes(url.host)) return undefined;
+  if (operator.offline) {
+    const remedy = `Map it to a folder in ${code("SYNCPLAN_LOCAL_REPOSITORIES")}, or go online.`;
+    throw new NotChecked(`syncplan is offline, so it cannot reach ${host}. ${remedy}`);
+  }
+  if (isListed(operator.allowedSources, url)) return undefined;
+  if (operator.allowedSources.length) {
+    const how = redirected ? ", to which a download was redirected," : "";
+    throw new NotChecked(`${host}${how} is not an allowed source. Add it to ${code("SYNCPLAN_ALLOWED_SOURCES")}.`);
+  }
+  if (!operator.untrusted || isListed(operator.privateHosts, url)) return undefined;
+  const found = await lookup(url.hostname.replace(/^\[|\]$/g, ""), { all: true }).catch((error) => {
+    // Behind a proxy, outside names often resolve only there.
+    if (Object.keys(operator.network).some((name) => /^https?_proxy$/i.test(name))) return [];
+    throw new NotChecked(`${host} could not be reached (${error.code}). Run the plan again.`);
+  });
+  if (found.some(({ address }) => isPrivateAddress(address))) {
+    throw new NotChecked(`${host} has a private address. To allow it, add it to ${code("SYNCPLAN_PRIVATE_HOSTS")}.`);
+  }
+  return found.map(({ address }) => address);
+}

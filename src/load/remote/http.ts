@@ -1,0 +1,127 @@
+import { isIP, type LookupFunction } from "node:net";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Dispatcher } from "undici";
+import { code } from "../../model/prose.ts";
+import { NotChecked } from "../errors.ts";
+import type { Operator } from "../operator.ts";
+import { admit } from "./guard.ts";
+
+export interface Reply {
+  status: number;
+  headers: Record<string, string | string[] | undefined>;
+  body: Buffer;
+}
+
+export interface Ask {
+  /** Sent to the URL's own origin, and not along a redirect to another. */
+  authorization?: string;
+  accept?: string;
+}
+
+const RETRY_AFTER_MS = [250, 1500];
+const MAX_REDIRECTS = 5;
+const TIMEOUT_MS = 120_000;
+const LASTING = /ENOTFOUND|CERT|SELF_SIGNED|UNABLE_TO_VERIFY|ERR_SSL|MAX_SIZE|INVALID/;
+
+export function parseUrl(url: string, base?: string): URL {
+  const parsed = URL.canParse(url, base) ? new URL(url, base) : undefined;
+  if (parsed?.protocol === "https:" || parsed?.protocol === "http:") return parsed;
+  throw new NotChecked(`${code(url.replace(/\/\/.*@/, "//"))} is not an HTTP URL, so syncplan cannot download it.`);
+}
+
+export function bodyOf({ status, body }: Reply, url: string): Buffer {
+  if (status === 200) return body;
+  const { host, pathname } = parseUrl(url);
+  const isLocked = status === 401 || status === 403;
+  const remedy = isLocked ? `Add its credential to ${code("SYNCPLAN_CREDENTIALS")}.` : "Check the URL, or try again.";
+  throw new NotChecked(`${code(host + pathname)} answered ${status}. ${remedy}`);
+}
+
+/** Downloads under the operator's rules, through its proxy, and retries an outage. Throws `NotChecked`. */
+export class Http {
+  readonly #operator: Operator;
+  readonly #signal: AbortSignal | undefined;
+  readonly #agents = new Map<string, Dispatcher>();
+  /** A host that is down is not waited for again within one plan. */
+  readonly #down = new Map<string, NotChecked>();
+
+  constructor(operator: Operator, signal?: AbortSignal) {
+    this.#operator = operator;
+    this.#signal = signal;
+  }
+
+  async get(address: string, ask: Ask = {}): Promise<Reply> {
+    const first = parseUrl(address);
+    for (let url = first, hops = 0; hops <= MAX_REDIRECTS; hops++) {
+      const addresses = await admit(url, this.#operator, hops > 0);
+      const authorization = url.origin === first.origin ? ask.authorization : undefined;
+      const reply = await this.#retrying(url, { ...ask, authorization }, addresses);
+      const { location } = reply.headers;
+      if (reply.status < 300 || reply.status > 399 || typeof location !== "string") return reply;
+      url = parseUrl(location, url.href);
+    }
+    throw new NotChecked(`${code(first.host)} redirects too often. Check the URL.`);
+  }
+
+  async download(url: string, ask?: Ask): Promise<Buffer> {
+    return bodyOf(await this.get(url, ask), url);
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([...this.#agents.values()].map((agent) => agent.destroy()));
+  }
+
+  async #retrying(url: URL, ask: Ask, addresses?: string[]): Promise<Reply> {
+    for (let tries = 0; ; tries++) {
+      const down = this.#down.get(url.host);
+      if (down) throw down;
+      const wait = RETRY_AFTER_MS[tries];
+      try {
+        const reply = await this.#once(url, ask, addresses);
+        if (!wait || (reply.status < 500 && reply.status !== 429)) return reply;
+      } catch (error) {
+        this.#signal?.throwIfAborted();
+        const cause = error instanceof Error ? String("code" in error ? error.code : error.name) : "unknown";
+        if (cause.includes("MAX_SIZE")) {
+          throw new NotChecked(`A download from ${code(url.host)} is larger than ${code("SYNCPLAN_MAX_DOWNLOAD_MB")}.`);
+        }
+        if (!wait || LASTING.test(cause)) {
+          this.#down.set(
+            url.host,
+            new NotChecked(`${code(url.host)} could not be reached (${cause}). Run the plan again.`),
+          );
+          continue;
+        }
+      }
+      await sleep(wait, undefined, { signal: this.#signal });
+    }
+  }
+
+  async #once(url: URL, { authorization, accept }: Ask, addresses?: string[]): Promise<Reply> {
+    const { request, EnvHttpProxyAgent } = await import("undici");
+    const { network, limits } = this.#operator;
+    const dispatcher =
+      this.#agents.get(url.host) ??
+      new EnvHttpProxyAgent({
+        httpProxy: network.http_proxy ?? network.HTTP_PROXY ?? "",
+        httpsProxy: network.https_proxy ?? network.HTTPS_PROXY ?? "",
+        noProxy: network.no_proxy ?? network.NO_PROXY ?? "",
+        maxResponseSize: limits.downloadBytes,
+        ...(addresses && { connect: { lookup: pinnedTo(addresses) } }),
+      });
+    this.#agents.set(url.host, dispatcher);
+    const signal = AbortSignal.any([AbortSignal.timeout(TIMEOUT_MS), ...(this.#signal ? [this.#signal] : [])]);
+    const headers = { "user-agent": "syncplan", authorization, accept };
+    const reply = await request(url, { dispatcher, signal, headers, headersTimeout: 30_000 });
+    return { status: reply.statusCode, headers: reply.headers, body: Buffer.from(await reply.body.arrayBuffer()) };
+  }
+}
+
+function pinnedTo(addresses: string[]): LookupFunction {
+  const found = addresses.map((address) => ({ address, family: isIP(address) }));
+  return (_host, options, answer) => {
+    if (!found[0]) answer(Object.assign(new Error("no address"), { code: "ENOTFOUND" }), []);
+    else if (options.all) answer(null, found);
+    else answer(null, found[0].address, found[0].family);
+  };
+}

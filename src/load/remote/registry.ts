@@ -1,0 +1,96 @@
+import { hash } from "node:crypto";
+import { type Json, listAt, stringAt } from "../../model/json.ts";
+import { code } from "../../model/prose.ts";
+import { NotChecked, Refused } from "../errors.ts";
+import type { Credential } from "../operator.ts";
+import { authorizationOf } from "./credentials.ts";
+import { bodyOf, type Http, parseUrl, type Reply } from "./http.ts";
+import { bestVersion, isConstraint } from "./versions.ts";
+
+const MANIFEST = "application/vnd.oci.image.manifest.v1+json";
+const CONTENT = /tar([+.]gzip)?$/;
+const MAX_PAGES = 100;
+
+function jsonOf(body: Buffer): Json {
+  try {
+    return JSON.parse(body.toString());
+  } catch {
+    throw new NotChecked("An OCI registry sent something other than JSON. Check the URL.");
+  }
+}
+
+/** One repository of an OCI registry, read through the distribution API. */
+export class Registry {
+  readonly #http: Http;
+  readonly #name: string;
+  readonly #api: string;
+  readonly #credential: Credential | undefined;
+  #authorization: string | undefined;
+
+  /** `name` is `host/path`. */
+  constructor(http: Http, name: string, credential: Credential | undefined) {
+    const { host, pathname } = parseUrl(`https://${name}`);
+    // As in Docker and Helm, a registry on this machine needs no certificate.
+    const scheme = credential?.plainHttp || /^(localhost|127\.0\.0\.1)(:|$)/.test(host) ? "http" : "https";
+    this.#api = `${scheme}://${host === "docker.io" ? "registry-1.docker.io" : host}/v2${pathname}`;
+    this.#http = http;
+    this.#name = name;
+    this.#credential = credential;
+  }
+
+  /** A tag, a digest or a version range → the tag, and the digest of its content. */
+  async resolve(revision: string): Promise<{ version: string; layer: string; isChart: boolean }> {
+    const version = isConstraint(revision) ? bestVersion(await this.#tags(), revision) : revision;
+    const url = `${this.#api}/manifests/${encodeURIComponent(version?.replaceAll("+", "_") ?? "").replace("%3A", ":")}`;
+    const reply = version ? await this.#get(url) : undefined;
+    if (!version || !reply || reply.status === 404) {
+      throw new Refused(`${this.#name}: version "${revision}" not found`, undefined, "revision");
+    }
+    const layers = listAt(jsonOf(bodyOf(reply, url)), "layers");
+    const [content, ...others] = layers.filter((layer) => CONTENT.test(stringAt(layer, "mediaType") ?? ""));
+    const layer = stringAt(content, "digest");
+    if (!layer || others.length) throw new Refused(`${this.#name}: expected only a single oci content layer`);
+    return { version, layer, isChart: Boolean(stringAt(content, "mediaType")?.includes("helm.chart")) };
+  }
+
+  async blob(digest: string): Promise<Buffer> {
+    const url = `${this.#api}/blobs/${digest.replace(/[^\w:]/g, "")}`;
+    const content = bodyOf(await this.#get(url), url);
+    if (`sha256:${hash("sha256", content)}` === digest) return content;
+    throw new NotChecked(`${code(this.#name)} sent content that does not match its digest. Run the plan again.`);
+  }
+
+  async #tags(): Promise<string[]> {
+    const tags: string[] = [];
+    for (let query: string | undefined = "", page = 0; query !== undefined && page < MAX_PAGES; page++) {
+      const url: string = `${this.#api}/tags/list${query}`;
+      const reply = await this.#get(url);
+      tags.push(...listAt(jsonOf(bodyOf(reply, url)), "tags").map((tag) => String(tag).replaceAll("_", "+")));
+      query = /<[^?>]*(\?[^>]*)>/.exec(String(reply.headers.link))?.[1];
+    }
+    return tags;
+  }
+
+  async #get(url: string): Promise<Reply> {
+    const reply = await this.#http.get(url, { accept: MANIFEST, authorization: this.#authorization });
+    if (reply.status !== 401) return reply;
+    this.#authorization = await this.#answer(String(reply.headers["www-authenticate"]));
+    return this.#authorization ? this.#http.get(url, { accept: MANIFEST, authorization: this.#authorization }) : reply;
+  }
+
+  async #answer(challenge: string): Promise<string | undefined> {
+    const login = authorizationOf(this.#credential);
+    const { realm, ...query } = Object.fromEntries(
+      [...challenge.matchAll(/(\w+)="([^"]*)"/g)].map((pair) => pair.slice(1)),
+    );
+    if (!/^bearer/i.test(challenge) || !realm) return login;
+    const url = parseUrl(realm);
+    for (const key of ["service", "scope"]) if (query[key]) url.searchParams.set(key, query[key]);
+    // The registry names its token service. The login goes there only within the registry's own domain.
+    const own = parseUrl(this.#api);
+    const domain = own.hostname.split(".").length > 2 ? own.hostname.replace(/^[^.]+\./, "") : own.hostname;
+    const isOwn = url.protocol === own.protocol && [own.hostname, domain, `auth.${domain}`].includes(url.hostname);
+    const grant = jsonOf(await this.#http.download(url.href, { authorization: isOwn ? login : undefined }));
+    return `Bearer ${stringAt(grant, "token") ?? stringAt(grant, "access_token")}`;
+  }
+}

@@ -1,0 +1,133 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import type { Side, Sides } from "../../model/inputs.ts";
+import { code } from "../../model/prose.ts";
+import type { ResolvedSource } from "../../model/render.ts";
+import { attempt, NotChecked, Refused } from "../errors.ts";
+import type { Checkout } from "../git/checkout.ts";
+import { commitOf, git } from "../git/git.ts";
+import { ObjectStore } from "../git/objects.ts";
+import { Snapshot } from "../git/snapshot.ts";
+import { repositoryId } from "../git/url.ts";
+import { keyOf } from "../hash.ts";
+import { Memo } from "../memo.ts";
+import { readFolder } from "./archive.ts";
+import { localFolderFor } from "./downloads.ts";
+import { type GitRemote, openRemote, type RemoteAccess } from "./git-remote.ts";
+import { findRevision } from "./revisions.ts";
+
+/** The files that a source reads. */
+export interface Tree {
+  files: Snapshot;
+  revision: string;
+  follows: ResolvedSource["follows"];
+}
+
+/** The repository under review. */
+export interface Subject {
+  checkout: Checkout;
+  /** Every `repositoryId` that means it. */
+  ids: string[];
+  url: string;
+  targetBranch: string;
+  defaultBranch: string;
+  trees: Sides<Tree>;
+}
+
+function unknownRevision(revision: string, hint = ""): Refused {
+  return new Refused(`unable to resolve '${revision}' to a commit SHA${hint}`, undefined, "revision");
+}
+
+/** Turns a Git source's `repoURL` and `targetRevision` into files. */
+export class Repositories {
+  readonly #subject: Subject;
+  readonly #access: RemoteAccess;
+  readonly #stores = new Map<string, ObjectStore>();
+  readonly #isOwn = new Memo<boolean>();
+  readonly #trees = new Memo<Promise<Tree>>();
+  readonly #remotes = new Memo<Promise<{ remote: GitRemote; refs: Map<string, string> }>>();
+
+  constructor(subject: Subject, access: RemoteAccess) {
+    this.#subject = subject;
+    this.#access = access;
+  }
+
+  isOwn(url: string): boolean {
+    return this.#isOwn.get(url, () => this.#subject.ids.includes(repositoryId(url)));
+  }
+
+  /** Only a source that tracks the target branch moves with the merge. */
+  moves(url: string, revision = ""): boolean {
+    const { targetBranch, defaultBranch } = this.#subject;
+    const branch = revision === "" || revision === "HEAD" ? defaultBranch : revision.replace(/^refs\/heads\//, "");
+    return branch === targetBranch && this.isOwn(url);
+  }
+
+  async open(url: string, revision: string | undefined, side: Side): Promise<Tree> {
+    if (this.moves(url, revision)) return this.#subject.trees[side];
+    return this.#trees.get(keyOf(repositoryId(url), revision), () => {
+      if (this.isOwn(url)) return this.#own(revision || "HEAD");
+      const folder = localFolderFor(this.#access.operator, url);
+      return folder ? this.#mapped(folder, revision || "HEAD") : this.#remote(url, revision || "HEAD");
+    });
+  }
+
+  close(): void {
+    for (const store of this.#stores.values()) store.close();
+  }
+
+  /** A full clone answers for itself. A mirror or a shallow clone may lack a name that its origin has. */
+  async #own(revision: string): Promise<Tree> {
+    const { checkout, url, defaultBranch } = this.#subject;
+    const refs = new Map(checkout.refs);
+    for (const [ref, commit] of checkout.refs) refs.set(ref.replace("refs/remotes/origin/", "refs/heads/"), commit);
+    const local = await this.#local(checkout.path, refs, revision === "HEAD" ? defaultBranch : revision);
+    if (local && (!checkout.bare || local.follows === "pinned")) return local;
+    if (checkout.complete) throw unknownRevision(revision, ". If it is new, run git fetch --tags.");
+    const fetched = await attempt(this.#remote(url, revision));
+    if (fetched instanceof NotChecked && local) return local;
+    if (fetched instanceof Error) throw fetched;
+    return fetched;
+  }
+
+  async #mapped(folder: string, revision: string): Promise<Tree> {
+    const missing = new NotChecked(`The local folder for its repository lacks ${code(revision)}. Fetch it there.`);
+    if (!existsSync(folder)) throw missing;
+    if (!existsSync(join(folder, ".git")) && !existsSync(join(folder, "HEAD"))) {
+      const files = Snapshot.of(await readFolder(folder));
+      return { files, revision: files.entry("")?.id ?? "", follows: "floating" };
+    }
+    const listing = await git(folder, ["show-ref", "--head"]).catch(() => "");
+    const rows = [...listing.matchAll(/^(\w+) (.+)$/gm)];
+    const refs = new Map(
+      rows.map(([, id = "", ref = ""]) => [ref.replace(/^refs\/remotes\/origin\//, "refs/heads/"), id]),
+    );
+    return (await this.#local(folder, refs, revision)) ?? Promise.reject(missing);
+  }
+
+  async #local(repo: string, refs: Map<string, string>, revision: string): Promise<Tree | undefined> {
+    const found = findRevision(refs, revision);
+    const commit = found && (await commitOf(repo, found.commit));
+    return found && commit ? this.#tree(repo, commit, found.follows) : undefined;
+  }
+
+  async #remote(url: string, revision: string): Promise<Tree> {
+    const { remote, refs } = await this.#remotes.get(repositoryId(url), async () => {
+      const opened = await openRemote(url, this.#access);
+      return { remote: opened, refs: await opened.refs() };
+    });
+    const other = /^refs\/(?!heads|tags)[\w./-]+$/.test(revision);
+    const found = other
+      ? ({ commit: keyOf(Date.now()), ref: revision, follows: "floating" } as const)
+      : findRevision(refs, revision);
+    const fetched = found && (await remote.fetch(found));
+    if (!found || !fetched) throw unknownRevision(revision);
+    return this.#tree(fetched.mirror, fetched.commit, found.follows);
+  }
+
+  async #tree(repo: string, commit: string, follows: Tree["follows"]): Promise<Tree> {
+    const store = this.#stores.get(repo) ?? new ObjectStore(repo, this.#access.operator.limits.fileBytes);
+    this.#stores.set(repo, store);
+    return { files: await store.snapshot(commit), revision: commit, follows };
+  }
+}

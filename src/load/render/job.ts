@@ -1,0 +1,63 @@
+import type { Source } from "../../model/argocd/source.ts";
+import type { Side } from "../../model/inputs.ts";
+import type { Document } from "../../model/kube/document.ts";
+import type { ResolvedSource } from "../../model/render.ts";
+import type { Snapshot } from "../git/snapshot.ts";
+import type { Session } from "../session.ts";
+import type { Workspace } from "./workspace.ts";
+
+/** What a render needs to know of the Argo CD and the cluster that it is for. */
+export interface Target {
+  kubernetesVersion: string;
+  /** Those beyond the built-in ones. */
+  apiVersions: readonly string[];
+  /** `kustomize.buildOptions`; undefined when Git does not hold `argocd-cm`. */
+  buildOptions: string | undefined;
+}
+
+/** One source of one Application, with its files at hand. */
+export interface Job {
+  /** With `.argocd-source.yaml` applied. */
+  source: Source;
+  files: Snapshot;
+  /** The source's folder in `files`. */
+  path: string;
+  /** The build environment: `ARGOCD_APP_NAME` and the rest. */
+  variables: Record<string, string>;
+  /** The other sources' files, by `$name`. */
+  refs: ReadonlyMap<string, Snapshot>;
+  side: Side;
+}
+
+/** A render with everything fetched. The same `key` and `workspace` give the same output. */
+export interface Recipe {
+  key: unknown;
+  workspace: Workspace;
+  /** `root` holds the workspace. Throws `Refused` with the tool's message. */
+  run(root: string): Promise<Document[]>;
+  /** Its templates name a function whose result changes, so it is rendered twice. */
+  mayVary?: boolean;
+  /** It reads the network, so its output is not kept. */
+  floats?: boolean;
+  /** Says why a failure with this message may be ours rather than the repository's. */
+  excuse?(message: string): string | undefined;
+  /** What could not be fetched, and why. */
+  missing?: string[];
+  placeholders?: boolean;
+  charts?: ResolvedSource["charts"];
+}
+
+export interface Renderer {
+  /** The files and folders of `job.files` that it can read, there or not: too many rather than too few. */
+  reads(job: Job, session: Session): Promise<string[]>;
+  prepare(job: Job, target: Target, session: Session): Promise<Recipe>;
+}
+
+/** Go's `os.Expand`, as Argo CD uses it: an unknown variable becomes empty, and `$$` is a dollar sign. */
+export function expand(text: string, variables: Record<string, string>): string {
+  return text.replace(/\$(?:\{([^}]*)\}|([*#$@!?\d-])|(\w+))/g, (_, braced, special, plain) => {
+    const name: string = braced ?? special ?? plain;
+    if (name === "$") return "$";
+    return Object.hasOwn(variables, name) ? (variables[name] ?? "") : "";
+  });
+}

@@ -1,0 +1,130 @@
+import type { Side } from "../../../model/inputs.ts";
+import { isObject, type Json, listAt, stringAt } from "../../../model/json.ts";
+import { code } from "../../../model/prose.ts";
+import type { ResolvedSource } from "../../../model/render.ts";
+import { attempt, NotChecked, Refused } from "../../errors.ts";
+import type { Snapshot } from "../../git/snapshot.ts";
+import { withoutPassword } from "../../git/url.ts";
+import { keyOf } from "../../hash.ts";
+import { joinPath, nameOf, relativeTo } from "../../paths.ts";
+import type { Session } from "../../session.ts";
+import { chartAt } from "../helm/chart.ts";
+import { withPlaceholders, yamlOf } from "../sops.ts";
+import type { Workspace } from "../workspace.ts";
+import { parseRemoteBase, type Reference } from "./references.ts";
+import { chartHomeOf, helmChartsIn, type KustomizeTree, type Unit, walkKustomization } from "./tree.ts";
+
+const MAX_REMOTE_DEPTH = 10;
+const FILE_URL = /^https?:\/\/(?!.*(\/\/|\.git\/|[?&]ref=)).*\.\w{2,10}(?<!\.git)(\?.*)?$/i;
+
+/** Fetches what Kustomize would fetch, lays it out in a workspace, and points the kustomizations there. */
+export class Assembly {
+  readonly missing: string[] = [];
+  readonly charts: ResolvedSource["charts"] = [];
+  placeholders = false;
+  inflatesCharts = false;
+  mayVary = false;
+  readonly #workspace: Workspace;
+  readonly #session: Session;
+  readonly #side: Side;
+
+  constructor(workspace: Workspace, side: Side, session: Session) {
+    this.#workspace = workspace;
+    this.#side = side;
+    this.#session = session;
+  }
+
+  async add(at: string, files: Snapshot, tree: KustomizeTree, depth = 0): Promise<void> {
+    const { forbidden, unreadable } = tree;
+    if (unreadable)
+      throw new Refused(`invalid Kustomization: ${unreadable.error.message}`, {
+        path: unreadable.file,
+        line: unreadable.error.line,
+      });
+    if (forbidden) {
+      const entry = code(withoutPassword(forbidden.text).slice(0, 200));
+      throw new NotChecked(`${code(forbidden.file)} names ${entry}, which is outside the repository. Bring it inside.`);
+    }
+    this.#workspace.mount(at, files, tree.reads);
+    for (const unit of tree.units) {
+      const before = JSON.stringify(unit.documents);
+      for (const reference of unit.remote) await this.#addRemote(at, unit, reference, depth);
+      for (const document of unit.documents) await this.#addCharts(at, files, unit, document);
+      await this.#replaceKsops(at, files, unit);
+      if (JSON.stringify(unit.documents) !== before)
+        this.#workspace.write(joinPath(at, unit.file), yamlOf(unit.documents));
+    }
+  }
+
+  async #addRemote(at: string, unit: Unit, reference: Reference, depth: number): Promise<void> {
+    const { text, role } = reference;
+    const { downloads, repositories } = this.#session;
+    const folder = joinPath(at, unit.folder);
+    const fetch = async (): Promise<string> => {
+      if (role === "plugin" || role === "chartHome" || depth >= MAX_REMOTE_DEPTH) {
+        throw new NotChecked("syncplan does not follow it. Copy it into the repository.");
+      }
+      if (role === "file" || FILE_URL.test(text)) {
+        const name = `.remote/${keyOf(text)}/${nameOf(text.replace(/\?.*/s, "")).replace(/^\.*$/, "file")}`;
+        this.#workspace.write(joinPath(folder, name), await downloads.file(text));
+        return name;
+      }
+      const { url, path, revision } = parseRemoteBase(text);
+      const { files } = await repositories.open(url, revision, this.#side);
+      const real = files.resolve(path)?.path;
+      if (real === undefined || !files.isFolder(real))
+        throw new Refused(`${withoutPassword(text)}: no such directory`, { path: unit.file });
+      const mount = `remote/${keyOf(url, revision)}`;
+      await this.add(mount, files, await walkKustomization(files, real), depth + 1);
+      return relativeTo(folder, joinPath(mount, real));
+    };
+    const local = await attempt(fetch());
+    if (local instanceof Refused) throw new Refused(local.message, { path: unit.file }, local.cause);
+    if (local instanceof NotChecked) this.missing.push(`${code(withoutPassword(text))} is left out: ${local.message}`);
+    reference.replace(local instanceof NotChecked ? null : local);
+  }
+
+  async #addCharts(at: string, files: Snapshot, unit: Unit, document: Json): Promise<void> {
+    for (const entry of helmChartsIn(document)) {
+      const [name, repository] = [stringAt(entry, "name") ?? "", stringAt(entry, "repo")];
+      const version = String(entry.version ?? "");
+      // Kustomize pulls a chart only when it does not find it here.
+      const folder = joinPath(
+        chartHomeOf(document, unit.folder),
+        repository && version ? `${name}-${version}` : "",
+        name,
+      );
+      const isLocal = files.isFolder(folder) || !repository;
+      const pulled = isLocal ? undefined : await attempt(this.#session.downloads.chart(repository, name, version));
+      this.inflatesCharts = true;
+      if (pulled instanceof Refused) throw new Refused(pulled.message, { path: unit.file }, pulled.cause);
+      if (repository)
+        this.charts.push({ name, version: pulled instanceof NotChecked ? version : (pulled?.version ?? version) });
+      if (pulled instanceof NotChecked) {
+        this.missing.push(`The chart ${code(name)} is left out: ${pulled.message}`);
+        if (entry === document || !isObject(document)) throw pulled;
+        document.helmCharts = listAt(document, "helmCharts").filter((other) => other !== entry);
+        continue;
+      }
+      if (pulled) this.#workspace.mount(joinPath(at, folder), pulled.files, [""]);
+      this.mayVary ||= (await chartAt(pulled?.files ?? files, pulled ? "" : folder, this.#session)).mayVary;
+    }
+  }
+
+  /** KSOPS would decrypt its files into resources. They become plain resources, with placeholders. */
+  async #replaceKsops(at: string, files: Snapshot, unit: Unit): Promise<void> {
+    const [kustomization] = unit.documents;
+    if (!isObject(kustomization)) return;
+    for (const { reference, paths } of unit.encrypted) {
+      const contents = await Promise.all(paths.map((path) => files.read(path)));
+      const absent = paths.find((_, index) => !contents[index]);
+      if (absent) throw new Refused(`ksops: open ${absent}: no such file or directory`, { path: unit.file });
+      const name = `.ksops-${keyOf(paths)}.yaml`;
+      const documents = contents.flatMap((content) => (content ? withPlaceholders(content) : []));
+      this.#workspace.write(joinPath(at, unit.folder, name), yamlOf(documents));
+      reference.replace(null);
+      kustomization.resources = [...listAt(kustomization, "resources"), name];
+      this.placeholders = true;
+    }
+  }
+}

@@ -1,0 +1,133 @@
+import { isObject, type Json, listAt } from "../../../model/json.ts";
+import { parseYamlDocuments, tryParseYamlDocuments, YamlError } from "../../../model/kube/yaml.ts";
+import type { Location } from "../../../model/location.ts";
+import { code } from "../../../model/prose.ts";
+import { Refused } from "../../errors.ts";
+import type { Snapshot } from "../../git/snapshot.ts";
+import { joinPath, nameOf } from "../../paths.ts";
+import type { Session } from "../../session.ts";
+import { capabilitiesOf } from "../capabilities.ts";
+import type { Job, Recipe, Renderer, Target } from "../job.ts";
+import { REPO, Workspace } from "../workspace.ts";
+import { componentsOf, editsOf } from "./edits.ts";
+import { Assembly } from "./fetch.ts";
+import { withOrigins } from "./origins.ts";
+import { kustomizationIn, parseRemoteBase } from "./references.ts";
+import { type KustomizeTree, walkKustomization } from "./tree.ts";
+
+const HARMLESS = /^--(enable-helm|reorder|enable-managedby-label|load[-_]restrictor=LoadRestrictionsRootOnly)(=|$)/;
+const NEEDS_A_FLAG = /security; file|plugins? (are )?disabled|enable-(exec|alpha-plugins)|unable to find plugin root/;
+
+/** The job with the Application's patches and components appended to its kustomization. */
+async function withAdditions(job: Job): Promise<Job> {
+  const [added, file] = [
+    { patches: job.source.kustomize?.patches ?? [], components: componentsOf(job) },
+    kustomizationIn(job.files, job.path),
+  ];
+  if (!file || !(added.patches.length || added.components.length)) return job;
+  const [own] = tryParseYamlDocuments(await job.files.text(file));
+  if (!isObject(own)) return job;
+  const patches = [...listAt(own, "patches"), ...added.patches];
+  const components = [...new Set([...listAt(own, "components"), ...added.components])];
+  return { ...job, files: job.files.with([[file, Buffer.from(JSON.stringify({ ...own, patches, components }))]]) };
+}
+
+/** Its own repository's files, also where it names them by URL. */
+export async function kustomizeReads(job: Job, session: Session): Promise<string[]> {
+  const { patches = [] } = job.source.kustomize ?? {};
+  const trees = [
+    await walkKustomization(job.files, job.path, { patches: patches as Json[], components: componentsOf(job) }),
+  ];
+  const seen = new Set<string>();
+  for (const { units } of trees) {
+    for (const { text } of units.flatMap(({ remote }) => remote)) {
+      const { url, revision, path } = parseRemoteBase(text);
+      if (seen.has(path) || !session.repositories.moves(url, revision)) continue;
+      seen.add(path);
+      trees.push(await walkKustomization(job.files, path));
+    }
+  }
+  return trees.flatMap(({ reads }) => [...reads]);
+}
+
+/** `argocd-cm` may come from the pull request, so a flag that widens what Kustomize can do needs the operator's consent. */
+function buildFlags(
+  { buildOptions = "--enable-helm" }: Target,
+  consent: readonly string[],
+): { allowed: string[]; withheld: string[] } {
+  const flags = buildOptions
+    .trim()
+    .replace(/(--[\w-]+)\s+(?!-)/g, "$1=")
+    .split(/\s+/)
+    .filter(Boolean);
+  const isAllowed = (flag: string): boolean => HARMLESS.test(flag) || consent.includes(flag.replace(/=.*/, ""));
+  return { allowed: flags.filter(isAllowed), withheld: flags.filter((flag) => !isAllowed(flag)) };
+}
+
+/** A file of its own that does not parse, else the one that the message names. */
+async function locateFailure(message: string, files: Snapshot, tree: KustomizeTree): Promise<Location | undefined> {
+  const named = [...tree.reads].filter((path) => files.isFile(path) && message.includes(nameOf(path)));
+  for (const path of named.filter((file) => /\.ya?ml$/.test(file))) {
+    try {
+      parseYamlDocuments(await files.text(path));
+    } catch (error) {
+      if (error instanceof YamlError) return { path, line: error.line };
+    }
+  }
+  const unit = tree.units.findLast(({ folder }) => message.includes(`/${folder}'`)) ?? tree.units[0];
+  return unit && { path: unit.file };
+}
+
+async function prepare(given: Job, target: Target, session: Session): Promise<Recipe> {
+  const job = await withAdditions(given);
+  const tree = await walkKustomization(job.files, job.path);
+  const workspace = new Workspace();
+  const assembly = new Assembly(workspace, job.side, session);
+  await assembly.add(REPO, job.files, tree);
+
+  const { allowed, withheld } = buildFlags(target, session.operator.kustomizeFlags);
+  const tool = await session.tools.get("kustomize");
+  const helm =
+    assembly.inflatesCharts && allowed.includes("--enable-helm") ? await session.tools.get("helm") : undefined;
+  const capabilities = helm && (await capabilitiesOf(target, session, job.source.kustomize));
+  const flags = allowed.filter((flag) => helm || flag !== "--enable-helm");
+  if (capabilities) {
+    flags.push("--helm-kube-version", capabilities.kubeVersion);
+    flags.push(...capabilities.apiVersions.split(",").flatMap((version) => ["--helm-api-versions", version]));
+  }
+  const edits = editsOf(job);
+  const runsPrograms = allowed.some((flag) => /exec|plugins/.test(flag));
+  return {
+    key: ["kustomize", tool.version, helm?.version, job.path, edits, flags, runsPrograms && job.variables],
+    workspace,
+    missing: assembly.missing,
+    charts: assembly.charts,
+    placeholders: assembly.placeholders,
+    mayVary: assembly.mayVary,
+    excuse(message) {
+      if (!NEEDS_A_FLAG.test(message) || !(withheld.length || runsPrograms)) return undefined;
+      if (!withheld.length)
+        return `It needs a Kustomize plugin that syncplan lacks. Render it with a plugin of ${code("SYNCPLAN_PLUGINS")}.`;
+      return `It needs ${code(withheld.join(" "))}. The operator can allow that in ${code("SYNCPLAN_KUSTOMIZE_FLAGS")}.`;
+    },
+    async run(root) {
+      const command = { program: tool.program, root, cwd: `${root}/${joinPath(REPO, job.path)}`, env: job.variables };
+      const mounts = [tool.mount, ...(helm ? [helm.mount] : [])];
+      let stdout: Buffer = Buffer.alloc(0);
+      for (const args of [...edits, ["build", ".", ...flags, ...(helm ? ["--helm-command", helm.program] : [])]]) {
+        const result = await session.sandbox.run({ ...command, args, mounts });
+        const message = result.stderr.replace(/^# Warning.*\n|--api-versions \S+ /gm, "").trim();
+        if (result.code !== 0) throw new Refused(message, await locateFailure(message, job.files, tree));
+        stdout = result.stdout;
+      }
+      return withOrigins(
+        session.documents.readAll(stdout),
+        job.files,
+        tree.resources,
+        kustomizationIn(job.files, job.path),
+      );
+    },
+  };
+}
+
+export const kustomize: Renderer = { reads: kustomizeReads, prepare };

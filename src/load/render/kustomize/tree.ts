@@ -1,0 +1,122 @@
+import { isObject, type Json, type JsonObject, listAt, stringAt } from "../../../model/json.ts";
+import { parseYamlDocuments, tryParseYamlDocuments, YamlError } from "../../../model/kube/yaml.ts";
+import type { Snapshot } from "../../git/snapshot.ts";
+import { escapes, joinPath } from "../../paths.ts";
+import { isRemote, kustomizationIn, type Reference, type Role, referencesIn } from "./references.ts";
+
+/** A kustomization, or a file of plugin configurations, with its own copy of the documents to edit. */
+export interface Unit {
+  file: string;
+  /** What its paths are relative to. */
+  folder: string;
+  documents: Json[];
+  remote: Reference[];
+  /** Its generators that KSOPS would run, with the encrypted files that they name. */
+  encrypted: { reference: Reference; paths: string[] }[];
+}
+
+/** All that a kustomization takes from its own repository. */
+export interface KustomizeTree {
+  reads: Set<string>;
+  /** The files of plain resources. */
+  resources: string[];
+  units: Unit[];
+  /** The first entry that we must not let Kustomize follow. */
+  forbidden?: { file: string; text: string };
+  unreadable?: { file: string; error: YamlError };
+}
+
+export function helmChartsIn(document: Json): JsonObject[] {
+  const named = (name: string): Json[] =>
+    Object.keys(isObject(document) ? document : {}).flatMap((key) =>
+      key.toLowerCase() === name ? listAt(document, key) : [],
+    );
+  return (stringAt(document, "kind") === "HelmChartInflationGenerator" ? [document] : named("helmcharts")).filter(
+    isObject,
+  );
+}
+
+export function chartHomeOf(document: Json, folder: string): string {
+  return joinPath(folder, referencesIn(document).find(({ role }) => role === "chartHome")?.text ?? "charts");
+}
+
+function ksopsFiles(documents: Json[]): string[] | undefined {
+  const isKsops = (document: Json): boolean =>
+    stringAt(document, "kind")?.toLowerCase() === "ksops" && !listAt(document, "secretFrom").length;
+  const generators = documents.filter((document) => document !== null);
+  return generators.length && generators.every(isKsops)
+    ? generators.flatMap((one) => listAt(one, "files").map(String))
+    : undefined;
+}
+
+/** `extra` holds what the Application adds to the top kustomization. */
+export async function walkKustomization(files: Snapshot, start: string, extra: Json = null): Promise<KustomizeTree> {
+  const tree: KustomizeTree = { reads: new Set(), resources: [], units: [] };
+  const visited = new Set<string>();
+
+  const visitFolder = async (folder: string, role: Role, added: Json = null): Promise<void> => {
+    const file = kustomizationIn(files, folder);
+    if (!file) tree.reads.add(folder);
+    if (!file || visited.has(file)) return;
+    visited.add(file);
+    for (const name of ["kustomization.yaml", "kustomization.yml", "Kustomization"])
+      tree.reads.add(joinPath(folder, name));
+    let documents: Json[] = [];
+    try {
+      documents = parseYamlDocuments(await files.text(file));
+    } catch (error) {
+      if (!(error instanceof YamlError)) throw error;
+      tree.unreadable ??= { file, error };
+    }
+    await visitUnit({ file, folder, documents, remote: [], encrypted: [] }, role, added);
+  };
+
+  const visitUnit = async (unit: Unit, inherited: Role, added: Json = null): Promise<void> => {
+    tree.units.push(unit);
+    for (const document of unit.documents) {
+      const home = chartHomeOf(document, unit.folder);
+      for (const chart of helmChartsIn(document)) {
+        const [name, version] = [stringAt(chart, "name") ?? "", String(chart.version ?? "")];
+        if (/\.\.|^[/-]/.test(name) || version.includes("/")) tree.forbidden ??= { file: unit.file, text: name };
+        else for (const folder of [name, `${name}-${version}`]) tree.reads.add(joinPath(home, folder));
+      }
+    }
+    const fixed = referencesIn(added);
+    for (const reference of [...referencesIn(unit.documents), ...fixed]) {
+      // What a plugin's kustomization lists as resources are plugin configurations.
+      const role = inherited === "plugin" && reference.role === "base" ? "plugin" : reference.role;
+      await visitReference(unit, reference, role, fixed.includes(reference));
+    }
+  };
+
+  const visitReference = async (unit: Unit, reference: Reference, role: Role, isFixed: boolean): Promise<void> => {
+    const { text } = reference;
+    const forbid = (): void => {
+      tree.forbidden ??= { file: unit.file, text };
+    };
+    if (/\n|^\s*\{/.test(text)) {
+      const inner = role === "plugin" ? referencesIn(tryParseYamlDocuments(text)) : [];
+      for (const one of inner) await visitReference(unit, one, one.role, true);
+      if (role !== "base") return;
+    }
+    if (isRemote(text)) return isFixed ? forbid() : void unit.remote.push(reference);
+    const path = joinPath(unit.folder, text);
+    const real = files.resolve(`${unit.folder}/${text}`);
+    if (text.startsWith("/") || escapes(path) || !real) return forbid();
+    if (role === "chartHome") return;
+    for (const link of [...real.links, ...(files.resolve(path)?.links ?? [])]) tree.reads.add(link);
+    const target = files.resolve(path)?.path ?? path;
+    if (files.isFolder(target)) return role === "file" ? undefined : visitFolder(target, role);
+    tree.reads.add(target);
+    if (role === "base") tree.resources.push(target);
+    if (role !== "plugin" || visited.has(`${unit.folder}\0${target}`)) return;
+    visited.add(`${unit.folder}\0${target}`);
+    const documents = tryParseYamlDocuments(await files.text(target));
+    const paths = ksopsFiles(documents)?.map((file) => joinPath(unit.folder, file));
+    if (paths) unit.encrypted.push({ reference, paths });
+    await visitUnit({ file: target, folder: unit.folder, documents, remote: [], encrypted: [] }, "file");
+  };
+
+  await visitFolder(start, "base", extra);
+  return tree;
+}

@@ -1,0 +1,77 @@
+import { existsSync, mkdirSync, realpathSync, symlinkSync } from "node:fs";
+import { delimiter, isAbsolute } from "node:path";
+import { code } from "../../../model/prose.ts";
+import { attempt, NotChecked } from "../../errors.ts";
+import { joinPath, nameOf } from "../../paths.ts";
+import type { Session } from "../../session.ts";
+import type { ToolName } from "../../tools/catalog.ts";
+import type { Finished } from "../../tools/process.ts";
+import { SYSTEM_PATH } from "../../tools/sandbox.ts";
+import { expand, type Job } from "../job.ts";
+import { REPO } from "../workspace.ts";
+import type { Plugin, PluginCommand } from "./definition.ts";
+
+export interface Runner {
+  /** The versions of the managed tools on its PATH. */
+  versions: string[];
+  network: boolean;
+  run(command: PluginCommand, root: string, env: Record<string, string>): Promise<Finished>;
+}
+
+/** `ARGOCD_ENV_*`, `PARAM_*` and `ARGOCD_APP_PARAMETERS`, on top of `variables`. */
+export function pluginEnvironment(
+  { source: { plugin } }: Job,
+  variables: Record<string, string>,
+): Record<string, string> {
+  if (!plugin) return variables;
+  const escaped = (name: string): string => name.toUpperCase().replace(/[^A-Z0-9_]/g, "_");
+  const env: Record<string, string> = {
+    ...variables,
+    ARGOCD_APP_PARAMETERS: JSON.stringify(plugin.parameters ?? null),
+  };
+  for (const { name, value } of plugin.env ?? []) env[`ARGOCD_ENV_${name}`] = expand(value, variables);
+  for (const { name, string, map = {}, array = [] } of plugin.parameters ?? []) {
+    const base = `PARAM_${escaped(name)}`;
+    if (string !== undefined) env[base] = string;
+    for (const [key, value] of [...Object.entries(map), ...array.entries()])
+      env[`${base}_${escaped(String(key))}`] = value;
+  }
+  return env;
+}
+
+/** Throws `NotChecked` where the operator does not let plugins run. */
+export async function runnerFor(plugin: Plugin, job: Job, session: Session): Promise<Runner> {
+  const { operator, sandbox } = session;
+  if (!operator.unsandboxedPlugins && !(await sandbox.isolation()).program) {
+    const remedy = `Install bubblewrap, or set ${code("SYNCPLAN_UNSANDBOXED_PLUGINS")}.`;
+    throw new NotChecked(`The plugin ${code(plugin.name)} is not run without a sandbox. ${remedy}`);
+  }
+  const usesHelmfile =
+    plugin.text.includes("helmfile") || job.files.children(job.path).some((file) => /^helmfile\./.test(nameOf(file)));
+  const names: ToolName[] = ["helm", "kustomize", ...(usesHelmfile ? (["helmfile"] as const) : [])];
+  const found = await Promise.all(names.map((name) => attempt(session.tools.get(name))));
+  const tools = found.flatMap((tool) => (tool instanceof Error ? [] : tool));
+  const folders = [...(plugin.folder ? [plugin.folder] : []), ...operator.path.split(delimiter).filter(isAbsolute)];
+  const network = operator.networkPlugins.includes(plugin.name) && !operator.offline;
+  const shown = folders.filter(
+    (folder) => existsSync(folder) && !SYSTEM_PATH.split(":").includes(folder) && realpathSync(folder) !== "/",
+  );
+  return {
+    versions: tools.map(({ version }) => version),
+    network,
+    run({ command, args }, root, env) {
+      if (mkdirSync(`${root}/bin`, { recursive: true }))
+        for (const { name, program } of tools) symlinkSync(program, `${root}/bin/${name}`);
+      return sandbox.run({
+        // `env` finds the command on the plugin's PATH, and exits with 127 when it is not there.
+        program: "/usr/bin/env",
+        args: ["--", ...command, ...args],
+        root,
+        cwd: `${root}/${joinPath(REPO, job.path)}`,
+        env: { ...env, PATH: [`${root}/bin`, ...folders, SYSTEM_PATH].join(delimiter) },
+        mounts: [...shown, ...tools.map(({ mount }) => mount)],
+        network,
+      });
+    },
+  };
+}

@@ -1,0 +1,25 @@
+import { lineageOf } from "../paths.ts";
+
+/** The paths that a change touches. */
+export class Changes {
+  readonly paths: readonly string[];
+  readonly #under = new Map<string, string[]>();
+
+  constructor(paths: readonly string[]) {
+    this.paths = paths;
+    for (const path of paths) {
+      for (const folder of lineageOf(path)) {
+        if (!this.#under.has(folder)) this.#under.set(folder, []);
+        this.#under.get(folder)?.push(path);
+      }
+    }
+  }
+
+  /** The changed files at or under any of these paths, sorted. */
+  within(...lists: (readonly string[] | undefined)[]): string[] {
+    const found = new Set<string>();
+    for (const list of lists)
+      for (const path of list ?? []) for (const changed of this.#under.get(path) ?? []) found.add(changed);
+    return [...found].sort();
+  }
+}

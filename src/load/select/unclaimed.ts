@@ -1,0 +1,95 @@
+import type { Problem } from "../../model/inputs.ts";
+import { code, list } from "../../model/prose.ts";
+import { assumedEntries, claimedPaths, usesThisRepository } from "../discover/assumed.ts";
+import type { Discovery, Entry } from "../discover/discover.ts";
+import { isIgnored } from "../discover/scan.ts";
+import { unitsOf } from "../discover/units.ts";
+import { lineageOf, nameOf, parentOf } from "../paths.ts";
+import { NEEDS_PLUGIN } from "../render/directory.ts";
+import type { Session } from "../session.ts";
+import { SIDES } from "../sides.ts";
+import { Changes } from "./changes.ts";
+import { isProse } from "./gaps.ts";
+
+export interface Unclaimed {
+  /** The changed files that no known Application reads. */
+  paths: string[];
+  /** Stand-ins for whatever deploys them. */
+  entries: Entry[];
+  problems: Problem[];
+  assumptions: string[];
+}
+
+const VALUES_FILE = /(^|[-._/])values([-._/].*)?\.ya?ml$/;
+
+/** A deployable file that nothing known reads is never "no changes": it is planned on a guess, or named. */
+export async function followUnclaimed(discovery: Discovery, changes: Changes, session: Session): Promise<Unclaimed> {
+  const { trees } = session.subject;
+  const claimed = claimedPaths(discovery);
+  const paths = changes.paths.filter(
+    (path) =>
+      !isProse(path) && !lineageOf(path).some((one) => claimed.has(one)) && !isIgnored(path, session.config.ignore),
+  );
+  const result: Unclaimed = { paths, entries: [], problems: [], assumptions: [] };
+  if (!paths.length) return result;
+
+  const isBare = !usesThisRepository(discovery);
+  const scans = SIDES.map((side) => discovery.grounds[side].scan);
+  const builds = new Set(scans.flatMap(({ charts, kustomizations }) => [...charts, ...kustomizations]));
+  const parts = await Promise.all(scans.map((scan) => unitsOf(scan, session)));
+  const isManifest = async (path: string): Promise<boolean> => {
+    const texts = await Promise.all(
+      SIDES.map((side) => (/\.(ya?ml|json)$/.test(path) ? trees[side].files.text(path).catch(() => "") : "")),
+    );
+    return texts.some((text) =>
+      ["apiVersion", "kind", "metadata"].every((key) => new RegExp(`^(\\s*")?${key}"?:`, "m").test(text)),
+    );
+  };
+  const loose = paths.filter(
+    (path) =>
+      !builds.has(parentOf(path)) &&
+      !parts.some(({ isPart }) => isPart(path)) &&
+      !scans.some(({ settings }) => settings.has(path)),
+  );
+  const manifests = (await Promise.all(loose.map(async (path) => ((await isManifest(path)) ? [path] : [])))).flat();
+
+  const unclaimed = new Changes(paths);
+  const readBy = (entry: Entry): string[] => unclaimed.within(entry.base?.reads.paths, entry.head?.reads.paths);
+  const guesses = await assumedEntries(discovery, isBare ? [...new Set(manifests.map(parentOf))] : [], session);
+  result.entries = guesses.filter((entry) => readBy(entry).length);
+  const planned = new Set(result.entries.flatMap(readBy));
+  const rest = paths.filter((path) => !planned.has(path) && trees.head.files.entry(path));
+
+  const toolFolders = new Set(
+    trees.head.files
+      .files()
+      .filter((path) => NEEDS_PLUGIN.test(nameOf(path)))
+      .map(parentOf),
+  );
+  const isForTool = (path: string): boolean =>
+    /\.(jsonnet|libsonnet)$/.test(path) ||
+    (/\.(ya?ml|gotmpl)$/.test(path) && lineageOf(path).some((one) => toolFolders.has(one)));
+  const isInBuild = (path: string): boolean =>
+    parts.some(({ isPart }) => isPart(path)) || nameOf(path) === "Chart.yaml";
+  const unknown = isBare ? rest.filter((path) => isForTool(path) || isInBuild(path) || VALUES_FILE.test(path)) : [];
+  if (unknown[0]) {
+    const fix = `Name the repository that holds its Applications under ${code("repositories")} in ${code(".syncplan.yaml")}, or add it to ${code("ignore")}.`;
+    result.problems.push({
+      kind: "not-checked",
+      introduced: true,
+      message: `No known Application reads ${list(unknown.map(code))}.`,
+      fix,
+      location: { path: unknown[0] },
+    });
+  }
+  const idle = rest.filter(
+    (path) =>
+      !unknown.includes(path) &&
+      (manifests.includes(path) || isForTool(path) || isInBuild(path) || VALUES_FILE.test(path)),
+  );
+  if (idle.length)
+    result.assumptions.push(
+      `No known Application reads ${list(idle.map(code))}, so nothing is taken to deploy ${idle.length > 1 ? "them" : "it"}.`,
+    );
+  return result;
+}

@@ -1,0 +1,108 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import pLimit, { type LimitFunction } from "p-limit";
+import type { Application } from "../model/argocd/application.ts";
+import type { Config } from "../model/config/config.ts";
+import type { Sides } from "../model/inputs.ts";
+import { Cache } from "./cache.ts";
+import type { Setback } from "./errors.ts";
+import { Memo } from "./memo.ts";
+import type { Operator } from "./operator.ts";
+import { readCredentials } from "./remote/credentials.ts";
+import { Downloads } from "./remote/downloads.ts";
+import { Http } from "./remote/http.ts";
+import { Repositories, type Subject } from "./remote/repositories.ts";
+import { DocumentPool } from "./render/documents.ts";
+import type { Chart } from "./render/helm/chart.ts";
+import type { Outcome } from "./render/outcome.ts";
+import { type Plugin, readPlugins } from "./render/plugin/definition.ts";
+import type { Reads } from "./render/reads.ts";
+import type { LoadRequest } from "./request.ts";
+import { Sandbox } from "./tools/sandbox.ts";
+import { Toolbox } from "./tools/toolbox.ts";
+
+export const DEFAULT_ARGOCD = "3.4";
+export const DEFAULT_KUBERNETES = "1.34";
+
+/** What lasts for one load. Nothing is shared between loads but the cache on disk. */
+export interface Session {
+  operator: Operator;
+  config: Config;
+  subject: Subject;
+  repositories: Repositories;
+  downloads: Downloads;
+  cache: Cache;
+  sandbox: Sandbox;
+  tools: Toolbox;
+  plugins: Plugin[];
+  /** The plugins that the repository defines. They are never run. */
+  declaredPlugins: Plugin[];
+  documents: DocumentPool;
+  charts: Memo<Promise<Chart>>;
+  outcomes: Memo<Promise<Outcome>>;
+  /** The large documents that this load has written to the cache. */
+  texts: Memo<void>;
+  templates: Memo<Promise<Buffer | Setback>>;
+  /** Parsed Applications, by their text, so that both sides share those that are unchanged. */
+  applications: Memo<Application>;
+  reads: Sides<WeakMap<Application, Promise<Reads>>>;
+  apiVersions: Memo<Promise<string>>;
+  /** Bounds the renderers that run at once. */
+  processes: LimitFunction;
+}
+
+export type Defer = (cleanUp: () => unknown) => void;
+
+/** Lends a private folder, and runs the deferred clean-ups however `work` ends. */
+export async function withScratch<T>(work: (scratch: string, defer: Defer) => Promise<T>): Promise<T> {
+  const scratch = mkdtempSync(join(tmpdir(), "syncplan-"));
+  const cleanUps: (() => unknown)[] = [];
+  try {
+    return await work(scratch, (cleanUp) => cleanUps.push(cleanUp));
+  } finally {
+    for (const cleanUp of cleanUps) await cleanUp();
+    rmSync(scratch, { recursive: true, force: true, maxRetries: 3 });
+  }
+}
+
+export function openSession(
+  request: LoadRequest,
+  subject: Subject,
+  config: Config,
+  scratch: string,
+  defer: Defer,
+): Session {
+  const { operator, signal } = request;
+  const reader = subject.ids[0] ?? "";
+  const credentials = readCredentials(operator);
+  const cache = new Cache(operator.cacheDir, operator.untrusted ? reader : "");
+  const http = new Http(operator, signal);
+  const sandbox = new Sandbox(operator, scratch, signal);
+  const repositories = new Repositories(subject, { operator, credentials, reader, scratch, signal });
+  defer(() => repositories.close());
+  defer(() => http.close());
+  defer(() => cache.trim(operator.limits.cacheBytes));
+  return {
+    operator,
+    config,
+    subject,
+    repositories,
+    cache,
+    sandbox,
+    downloads: new Downloads(operator, http, cache, credentials),
+    tools: new Toolbox(request, config.argocdVersion ?? DEFAULT_ARGOCD, cache, sandbox),
+    plugins: readPlugins(operator),
+    declaredPlugins: [],
+    documents: new DocumentPool(),
+    charts: new Memo(),
+    outcomes: new Memo(),
+    texts: new Memo(),
+    templates: new Memo(),
+    applications: new Memo(),
+    reads: { base: new WeakMap(), head: new WeakMap() },
+    apiVersions: new Memo(),
+    // One more than the cores, so that none idles while we write the next workspace or read the last output.
+    processes: pLimit(operator.limits.concurrency + 1),
+  };
+}

@@ -1,0 +1,121 @@
+import { mkdirSync, realpathSync, rmSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { code } from "../../model/prose.ts";
+import { NotChecked } from "../errors.ts";
+import type { Operator } from "../operator.ts";
+import { nameOf } from "../paths.ts";
+import { type Finished, run } from "./process.ts";
+import { programsOnPath } from "./which.ts";
+
+export interface Command {
+  program: string;
+  args: readonly string[];
+  /** From `within`: the only folder that it may write. */
+  root: string;
+  cwd?: string;
+  env?: Record<string, string>;
+  /** Files and folders to show read-only, besides the system's programs and libraries. */
+  mounts?: readonly string[];
+  network?: boolean;
+}
+
+const readOnly = (paths: readonly string[]): string[] => paths.flatMap((path) => ["--ro-bind-try", path, path]);
+
+export const SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin";
+const PROGRAM_FOLDERS = ["bin", "sbin", "lib", "lib64", "libexec"].flatMap((name) => [`/${name}`, `/usr/${name}`]);
+const SYSTEM = [...PROGRAM_FOLDERS, "/usr/share", "/usr/local/bin", "/usr/local/lib", "/etc/alternatives"];
+const FOR_NETWORK = ["/etc/resolv.conf", "/etc/hosts", "/etc/nsswitch.conf", "/etc/ssl/certs", "/etc/pki/tls/certs"];
+const ISOLATE = ["--unshare-all", "--die-with-parent", "--cap-drop", "ALL", "--proc", "/proc", "--dev", "/dev"];
+const CONFINE = [...ISOLATE, ...readOnly(SYSTEM)];
+
+/** Port 0 refuses every connection. Without bubblewrap, this is what keeps well-behaved programs off the network. */
+const NO_NETWORK = {
+  http_proxy: "http://127.0.0.1:0",
+  https_proxy: "http://127.0.0.1:0",
+  GIT_ALLOW_PROTOCOL: "none",
+};
+
+/** Runs renderers with no credentials and no inherited environment, under limits, in bubblewrap where it works. */
+export class Sandbox {
+  readonly #operator: Operator;
+  readonly #scratch: string;
+  readonly #signal: AbortSignal | undefined;
+  readonly #prlimit: string | undefined;
+  #bubblewrap: Promise<{ program?: string; reason?: string }> | undefined;
+  #folders = 0;
+
+  constructor(operator: Operator, scratch: string, signal?: AbortSignal) {
+    this.#operator = operator;
+    this.#scratch = realpathSync(scratch);
+    this.#signal = signal;
+    [this.#prlimit] = programsOnPath("prlimit", SYSTEM_PATH);
+  }
+
+  /** Bubblewrap, or why it is not in use. */
+  isolation(): Promise<{ program?: string; reason?: string }> {
+    this.#bubblewrap ??= (async () => {
+      if (!this.#operator.sandbox) return { reason: "SYNCPLAN_SANDBOX turns it off" };
+      const [program] = programsOnPath("bwrap", this.#operator.path);
+      if (!program) return { reason: "bwrap is not on the PATH" };
+      const trial = await run(program, [...CONFINE, "true"], { env: { PATH: SYSTEM_PATH }, timeoutSeconds: 20 });
+      return trial.code === 0 ? { program } : { reason: trial.stderr.trim() };
+    })();
+    return this.#bubblewrap;
+  }
+
+  /** Lends an empty folder. */
+  async within<T>(work: (root: string) => Promise<T>): Promise<T> {
+    const root = join(this.#scratch, `work-${this.#folders++}`);
+    mkdirSync(root);
+    try {
+      return await work(root);
+    } finally {
+      rmSync(root, { recursive: true, force: true });
+    }
+  }
+
+  /** Throws `NotChecked` past a limit, which is ours and not Argo CD's. */
+  async run(command: Command): Promise<Finished> {
+    const { limits, network } = this.#operator;
+    const { root, cwd = root, mounts = [] } = command;
+    const { program: bubblewrap } = await this.isolation();
+    const line = [command.program, ...command.args];
+    if (this.#prlimit) line.unshift(this.#prlimit, `--data=${limits.renderMemoryBytes}`, "--core=0", "--");
+    if (bubblewrap) {
+      const certificates = Object.values(network).filter((value) => value.startsWith("/"));
+      const online = command.network ? ["--share-net", ...readOnly([...FOR_NETWORK, ...certificates])] : [];
+      const folders = ["--tmpfs", "/tmp", ...readOnly(mounts), "--bind", root, root, "--chdir", cwd];
+      line.unshift(bubblewrap, ...CONFINE, ...folders, ...online, "--");
+    }
+    const env = {
+      PATH: `${dirname(command.program)}:${SYSTEM_PATH}`,
+      HOME: root,
+      TMPDIR: root,
+      TZ: "UTC",
+      // Renderers live for a moment: collecting garbage less often saves a tenth of their time.
+      GOGC: "400",
+      GOMEMLIMIT: String(Math.floor(limits.renderMemoryBytes / 2)),
+      ...(command.network ? network : NO_NETWORK),
+      ...command.env,
+    };
+    const [program = "", ...args] = line;
+    const name = code(nameOf(command.program));
+    const bounds = { timeoutSeconds: limits.renderSeconds, maxOutputBytes: limits.outputBytes };
+    const result = await run(program, args, { env, cwd, signal: this.#signal, ...bounds }).catch((error) => {
+      this.#signal?.throwIfAborted();
+      throw new NotChecked(`${name} could not be started (${error.code}). Run ${code("syncplan doctor")}.`);
+    });
+    const beyond = limitPassed(result);
+    if (beyond) throw new NotChecked(`${name} went past the limit on its ${beyond[0]}. Raise ${code(beyond[1])}.`);
+    return result;
+  }
+}
+
+function limitPassed({ code, exceeded, stderr }: Finished): [string, string] | undefined {
+  if (exceeded === "time") return ["time", "SYNCPLAN_RENDER_SECONDS"];
+  if (exceeded === "output") return ["output", "SYNCPLAN_MAX_OUTPUT_MB"];
+  const killed = code === null || code === 137;
+  const exhausted =
+    code !== 0 && /^(fatal error:|runtime:).*(out of|allocate) memory|^MemoryError|bad_alloc/m.test(stderr);
+  return killed || exhausted ? ["memory", "SYNCPLAN_RENDER_MEMORY_MB"] : undefined;
+}

@@ -1,0 +1,82 @@
+import { realpathSync, statSync } from "node:fs";
+import { code } from "../../model/prose.ts";
+import type { Cache } from "../cache.ts";
+import { NotChecked } from "../errors.ts";
+import { keyOf } from "../hash.ts";
+import { Memo } from "../memo.ts";
+import type { LoadRequest } from "../request.ts";
+import { type ToolName, type ToolSpec, toolSpec } from "./catalog.ts";
+import { install, installedProgram, prefixOf } from "./install.ts";
+import type { Sandbox } from "./sandbox.ts";
+import { programsOnPath } from "./which.ts";
+
+export interface Tool {
+  name: string;
+  program: string;
+  version: string;
+  /** What the sandbox must show for it to run. */
+  mount: string;
+}
+
+type Owner = Pick<LoadRequest, "operator" | "signal" | "onProgress">;
+
+/** Finds each renderer the first time that it is needed. */
+export class Toolbox {
+  readonly #owner: Owner;
+  readonly #argocdVersion: string;
+  readonly #cache: Cache;
+  readonly #sandbox: Sandbox;
+  readonly #tools = new Memo<Promise<Tool>>();
+
+  constructor(owner: Owner, argocdVersion: string, cache: Cache, sandbox: Sandbox) {
+    this.#owner = owner;
+    this.#argocdVersion = argocdVersion;
+    this.#cache = cache;
+    this.#sandbox = sandbox;
+  }
+
+  /** A copy on the PATH whose major version matches, else one that we installed earlier. */
+  async find(name: ToolName): Promise<Tool | undefined> {
+    const { path, toolsDir } = this.#owner.operator;
+    const spec = toolSpec(name, this.#argocdVersion);
+    for (const program of programsOnPath(name, path).map((file) => realpathSync(file))) {
+      const version = await this.#versionOf(spec, program);
+      if (spec.accepts.test(version)) return { name, program, version, mount: program };
+    }
+    const program = installedProgram(spec, toolsDir);
+    return program ? this.#managed(spec, program) : undefined;
+  }
+
+  /** Installs it if need be. Throws `NotChecked`. */
+  get(name: ToolName): Promise<Tool> {
+    return this.#tools.get(name, async () => {
+      const found = await this.find(name);
+      if (found) return found;
+      const { operator, signal, onProgress } = this.#owner;
+      const spec = toolSpec(name, this.#argocdVersion);
+      if (operator.offline && !operator.toolsMirror) {
+        const remedy = `Put it on the PATH, or run ${code("syncplan doctor --install")} while online.`;
+        throw new NotChecked(`${code(name)} ${spec.version} is missing, and syncplan is offline. ${remedy}`);
+      }
+      onProgress?.({ message: `Installing ${name}` });
+      return this.#managed(spec, await install(spec, operator, signal));
+    });
+  }
+
+  #managed(spec: ToolSpec, program: string): Tool {
+    const version = spec.version.replace(/\d+$/, "x");
+    return { name: spec.name, program, version, mount: prefixOf(spec, this.#owner.operator.toolsDir) };
+  }
+
+  /** Asked as a render would run it, so that a version manager's shim, which needs the user's home, is passed over. */
+  async #versionOf(spec: ToolSpec, program: string): Promise<string> {
+    const { size, mtimeMs } = statSync(program);
+    const version = await this.#cache.through(keyOf("version", program, size, mtimeMs), async () => {
+      const result = await this.#sandbox.within((root) =>
+        this.#sandbox.run({ program, args: spec.versionArgs, root, mounts: [program] }),
+      );
+      return Buffer.from(/v?\d+\.\d+\.\d+/.exec(result.stdout.toString())?.[0] ?? "");
+    });
+    return version.toString();
+  }
+}
