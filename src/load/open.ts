@@ -83,6 +83,7 @@ export function withSession<T>(
       commits.base === result,
     );
     const { config, problems, assumptions } = await configure(files, request);
+    request.onConfig?.(config);
 
     const given = withoutPassword(request.url ?? checkout.origin);
     const guessed =
@@ -103,7 +104,7 @@ export function withSession<T>(
     const subject = {
       checkout,
       url,
-      ids: [url, ...(guessed ? [guessed] : []), ...config.aliases].map(repositoryId),
+      ids: [url, ...(guessed ? [guessed] : []), ...(request.otherUrls ?? []), ...config.aliases].map(repositoryId),
       targetBranch: targetBranch || "main",
       defaultBranch: knownDefault ?? (targetBranch || "main"),
       trees: eachSide((side) => ({ files: files[side], revision: commits[side], follows: "merge" as const })),

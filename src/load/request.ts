@@ -1,3 +1,4 @@
+import type { Config } from "../model/config/config.ts";
 import type { JsonObject } from "../model/json.ts";
 import type { Operator } from "./operator.ts";
 
@@ -10,6 +11,8 @@ export interface LoadRequest {
   head?: string;
   /** The repository's identity, where that is not `origin`'s URL. */
   url?: string;
+  /** Further URLs that mean this repository, such as its SSH address on another host. */
+  otherUrls?: string[];
   /** The branch that `base` stands for, where `base` is not its name. */
   targetBranch?: string;
   /** What `targetRevision: HEAD` follows. By default `origin/HEAD`, else `main` or `master`, else the target branch. */
@@ -18,6 +21,8 @@ export interface LoadRequest {
   configFile?: string;
   /** The operator's central policy, applied to the repository's configuration before it is validated. */
   policy?: (repositoryConfig: JsonObject) => JsonObject;
+  /** Told which configuration governs, once it has been read. */
+  onConfig?: (config: Config) => void;
   known?: KnownInstance[];
   operator: Operator;
   signal?: AbortSignal;
