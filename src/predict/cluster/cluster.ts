@@ -1,0 +1,156 @@
+import type { JsonObject } from "../../model/json.ts";
+import { groupKind, type Ref, refKey } from "../../model/kube/ref.ts";
+import type { Manifest } from "../manifest.ts";
+import type { Type } from "./api.ts";
+import type { ClusterFacts } from "./facts.ts";
+import type { Wait } from "./readiness.ts";
+import type { Method } from "./write.ts";
+
+/** One field manager's entry in `metadata.managedFields`. */
+export interface ManagedFields {
+  manager: string;
+  fields: JsonObject;
+}
+
+export interface LiveObject {
+  /** As the API server holds it. */
+  stored: Manifest;
+  /** The manifest that wrote it last. Absent when it may have changed since, or Git never held it. */
+  written?: { manifest: Manifest; method: Method };
+  /** What the next apply on each side takes as its own earlier fields. */
+  lastApplied?: Manifest;
+  serverApplied?: Manifest;
+  managedFields?: ManagedFields[];
+  uid: symbol;
+  /** `pending`: a claim is not bound, or the pods of the current template have not started. */
+  status: "pending" | "ready" | "failed";
+  failure?: Wait;
+  /** The version whose pods exist. An old one stays for as long as its successor cannot start. */
+  pods?: Manifest;
+  terminating?: boolean;
+}
+
+export interface ClusterEvent {
+  before?: LiveObject;
+  after?: LiveObject;
+}
+
+function entryOf<T>(map: Map<string, T>, key: string, make: () => T): T {
+  const entry = map.get(key) ?? make();
+  map.set(key, entry);
+  return entry;
+}
+
+/** The objects of one cluster, as far as we know them. */
+export class Cluster {
+  readonly facts: ClusterFacts;
+  readonly #objects = new Map<string, LiveObject>();
+  readonly #byNamespace = new Map<string, Set<string>>();
+  readonly #byApplication = new Map<string, Set<string>>();
+  readonly #unfinished = new Map<string, Set<string>>();
+  readonly #deleted = new Map<string, Manifest[]>();
+  readonly #unsettled = new Set<string>();
+  #events: ClusterEvent[] = [];
+
+  constructor(facts: ClusterFacts) {
+    this.facts = facts;
+  }
+
+  clone(): Cluster {
+    const copy = new Cluster(this.facts);
+    for (const object of this.#objects.values()) copy.#index(object);
+    for (const [namespace, manifests] of this.#deleted) copy.#deleted.set(namespace, [...manifests]);
+    return copy;
+  }
+
+  get(ref: Ref | string): LiveObject | undefined {
+    return this.#objects.get(typeof ref === "string" ? ref : refKey(ref));
+  }
+
+  inNamespace(namespace: string, kind?: string): LiveObject[] {
+    const objects = this.#all(this.#byNamespace.get(namespace));
+    return kind ? objects.filter(({ stored }) => groupKind(stored.ref) === kind) : objects;
+  }
+
+  ofKind(kind: string): LiveObject[] {
+    return [...this.#objects.values()].filter(({ stored }) => stored.is(kind));
+  }
+
+  /** Those that are pending or terminating. */
+  unfinishedIn(namespace: string): LiveObject[] {
+    return this.#all(this.#unfinished.get(namespace));
+  }
+
+  trackedBy(application: string): LiveObject[] {
+    return this.#all(this.#byApplication.get(application));
+  }
+
+  /** What we know to be gone. Anything else that we do not hold may exist without Git's knowledge. */
+  deletedIn(namespace: string): readonly Manifest[] {
+    return this.#deleted.get(namespace) ?? [];
+  }
+
+  typeOf(manifest: Manifest): Type | undefined {
+    const { api } = this.facts;
+    const crd = api.crdOf(manifest.ref);
+    return api.typeOf(manifest, crd && (this.get(crd.key)?.written?.manifest ?? crd));
+  }
+
+  put(object: LiveObject): void {
+    const before = this.#unindex(object.stored.key);
+    this.#index(object);
+    this.#record({ before, after: object }, object);
+  }
+
+  remove(key: string): void {
+    const before = this.#unindex(key);
+    if (!before) return;
+    this.markDeleted(before.stored);
+    this.#record({ before }, before);
+  }
+
+  markDeleted(manifest: Manifest): void {
+    entryOf(this.#deleted, manifest.ref.namespace, () => []).push(manifest);
+  }
+
+  takeEvents(): ClusterEvent[] {
+    const events = this.#events;
+    this.#events = [];
+    return events;
+  }
+
+  /** The namespaces in which something has happened since the last call; "" stands for the cluster scope. */
+  takeUnsettled(): string[] {
+    const namespaces = [...this.#unsettled];
+    this.#unsettled.clear();
+    return namespaces;
+  }
+
+  #record(event: ClusterEvent, { stored }: LiveObject): void {
+    this.#events.push(event);
+    this.#unsettled.add(stored.ref.namespace);
+    if (stored.ref.kind === "StorageClass") for (const namespace of this.#unfinished.keys()) this.#unsettled.add(namespace);
+  }
+
+  #all(keys: Set<string> | undefined): LiveObject[] {
+    return [...(keys ?? [])].flatMap((key) => this.#objects.get(key) ?? []);
+  }
+
+  #index(object: LiveObject): void {
+    const { key, ref, tracking } = object.stored;
+    this.#objects.set(key, object);
+    entryOf(this.#byNamespace, ref.namespace, () => new Set()).add(key);
+    if (object.status === "pending" || object.terminating) entryOf(this.#unfinished, ref.namespace, () => new Set()).add(key);
+    if (tracking) entryOf(this.#byApplication, tracking.application, () => new Set()).add(key);
+  }
+
+  #unindex(key: string): LiveObject | undefined {
+    const object = this.#objects.get(key);
+    if (!object) return undefined;
+    this.#objects.delete(key);
+    this.#byNamespace.get(object.stored.ref.namespace)?.delete(key);
+    this.#unfinished.get(object.stored.ref.namespace)?.delete(key);
+    if (object.stored.tracking) this.#byApplication.get(object.stored.tracking.application)?.delete(key);
+    return object;
+  }
+}

@@ -1,0 +1,77 @@
+import { type Ref, refKey } from "../../model/kube/ref.ts";
+import type { Manifest } from "../manifest.ts";
+import type { Api } from "./api.ts";
+import type { Operators } from "./operators.ts";
+import type { Method } from "./write.ts";
+
+export function namespaceRef(name: string): Ref {
+  return { group: "", kind: "Namespace", namespace: "", name };
+}
+
+function append(map: Map<string, Manifest[]>, manifest: Manifest): void {
+  const list = map.get(manifest.ref.namespace);
+  if (list) list.push(manifest);
+  else map.set(manifest.ref.namespace, [manifest]);
+}
+
+/** What is known of a cluster before any sync, and stays so. */
+export class ClusterFacts {
+  readonly api: Api;
+  readonly operators: Operators;
+  readonly #baseline = new Map<string, { manifest: Manifest; method: Method }>();
+  readonly #deployed = new Map<string, Manifest[]>();
+  readonly #declared = new Map<string, Manifest[]>();
+  readonly #existing = new Set(["default", "kube-system", "kube-public", "kube-node-lease"].map((name) => refKey(namespaceRef(name))));
+  readonly #observed = new Set<string>();
+
+  constructor(api: Api, operators: Operators) {
+    this.api = api;
+    this.operators = operators;
+  }
+
+  /** The target branch has this manifest. Unless we have seen otherwise, it works, and what it needs exists. */
+  addBaseline(manifest: Manifest, method: Method): void {
+    this.#baseline.set(manifest.key, { manifest, method });
+    append(this.#deployed, manifest);
+  }
+
+  /** The merge result has this manifest. */
+  addDeclared(manifest: Manifest): void {
+    append(this.#declared, manifest);
+  }
+
+  /** It exists, though we do not hold its content. */
+  addExisting(ref: Ref): void {
+    this.#existing.add(refKey(ref));
+  }
+
+  /** We have read this namespace's live state, so the target branch is no evidence of what is there. */
+  addObserved(namespace: string): void {
+    this.#observed.add(namespace);
+  }
+
+  baselineOf(key: string): { manifest: Manifest; method: Method } | undefined {
+    return this.#baseline.get(key);
+  }
+
+  baselineIn(namespace: string): readonly Manifest[] {
+    return this.#deployed.get(namespace) ?? [];
+  }
+
+  declaredIn(namespace: string): readonly Manifest[] {
+    return this.#declared.get(namespace) ?? [];
+  }
+
+  exists(ref: Ref): boolean {
+    return this.#existing.has(refKey(ref));
+  }
+
+  isObserved(namespace: string): boolean {
+    return this.#observed.has(namespace);
+  }
+
+  usesKind({ group, kind }: Ref): boolean {
+    for (const { manifest } of this.#baseline.values()) if (manifest.ref.kind === kind && manifest.ref.group === group) return true;
+    return false;
+  }
+}

@@ -1,0 +1,41 @@
+import { at, stringAt } from "../../model/json.ts";
+import type { Ref } from "../../model/kube/ref.ts";
+import { referencesOf } from "../../model/kube/references.ts";
+import type { Manifest } from "../manifest.ts";
+import { ASSIGNED } from "./assigned.ts";
+import type { Cluster } from "./cluster.ts";
+
+const STORAGE_CLASS = "storage.k8s.io/StorageClass";
+
+export function storageClassRef(claim: Manifest): Ref | undefined {
+  const name = stringAt(claim.object, "spec", "storageClassName");
+  return name && name !== ASSIGNED ? { group: "storage.k8s.io", kind: "StorageClass", namespace: "", name } : undefined;
+}
+
+/** The claim's class, named or default, if we hold it. */
+export function storageClassOf(cluster: Cluster, claim: Manifest): Manifest | undefined {
+  const named = storageClassRef(claim);
+  if (named) return cluster.get(named)?.stored;
+  const isDefault = (storageClass: Manifest): boolean =>
+    at(storageClass.object, "metadata", "annotations", "storageclass.kubernetes.io/is-default-class") === "true";
+  return cluster
+    .inNamespace("", STORAGE_CLASS)
+    .map(({ stored }) => stored)
+    .find(isDefault);
+}
+
+/** A class that Git does not hold is assumed to allow it. */
+export function canGrow(cluster: Cluster, claim: Manifest): boolean {
+  const storageClass = storageClassOf(cluster, claim);
+  return !storageClass || at(storageClass.object, "allowVolumeExpansion") === true;
+}
+
+export function claimsOf(workload: Manifest): string[] {
+  if (!workload.content.mentions("claimName")) return [];
+  return referencesOf(workload.object).flatMap(({ kind, name }) => (kind === "PersistentVolumeClaim" ? [name] : []));
+}
+
+/** The workloads whose pods keep a deleted claim from going. Completed pods count too. */
+export function holdersOf(cluster: Cluster, claim: Ref): Manifest[] {
+  return cluster.inNamespace(claim.namespace).flatMap(({ pods }) => (pods && claimsOf(pods).includes(claim.name) ? [pods] : []));
+}

@@ -1,0 +1,29 @@
+import type { Application } from "../../model/argocd/application.ts";
+import { hasResourceOption, hasSyncOption } from "../../model/argocd/options.ts";
+import type { LiveObject } from "../cluster/cluster.ts";
+import type { Method } from "../cluster/write.ts";
+import type { Manifest } from "../manifest.ts";
+
+/** `Replace` and `Force` are read from the live object too, so they outlast their removal by one sync. */
+export function hasOptionOnEither(option: string, target: Manifest, live: Manifest | undefined): boolean {
+  return hasResourceOption(target.annotations, option) || hasResourceOption(live?.annotations, option);
+}
+
+export function asksForServerSide(application: Application, target: Manifest): boolean {
+  return hasSyncOption(application, "ServerSideApply=true") || hasResourceOption(target.annotations, "ServerSideApply=true");
+}
+
+export function methodOf(application: Application, target: Manifest, live?: Manifest): Method {
+  if (hasSyncOption(application, "Replace=true") || hasOptionOnEither("Replace=true", target, live)) return "replace";
+  const optsOut = hasResourceOption(target.annotations, "ServerSideApply=false");
+  return asksForServerSide(application, target) && !optsOut ? "server" : "client";
+}
+
+/** What the next apply remembers of this write. `replace` leaves no record, and drops the old one. */
+export function recordOf(manifest: Manifest, method: Method, live?: LiveObject): Pick<LiveObject, "written" | "lastApplied" | "serverApplied"> {
+  return {
+    written: { manifest, method },
+    lastApplied: method === "client" ? manifest : undefined,
+    serverApplied: method === "server" ? manifest : live?.serverApplied,
+  };
+}

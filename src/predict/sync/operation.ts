@@ -1,0 +1,52 @@
+import { automationOf, retryLimit } from "../../model/argocd/options.ts";
+import { Attempt, type Waiting } from "./attempt.ts";
+import type { Comparer } from "./compare.ts";
+import type { SyncContext } from "./context.ts";
+import { isCertain, type Operation } from "./trace.ts";
+
+/** A sync that has failed this often has met everything that could change its luck. */
+const TELLING_RETRIES = 3;
+
+export function newOperation(trigger: Operation["trigger"], version: Operation["version"]): Operation {
+  return { trigger, version, selective: false, outcome: "hangs", steps: [], obstacles: [], waits: [], overcome: [], retries: 0, waitedForPerson: [] };
+}
+
+/** Runs a sync with its retries, keeping `operation` current. Its outcome stays `hangs` until it ends. */
+export function* sync(context: SyncContext, compare: Comparer, operation: Operation): Waiting {
+  const trigger = operation.trigger === "manual" ? "manual" : "automatic";
+  const prune = trigger === "automatic" && automationOf(context.application)?.prune === true;
+  const outOfSync = operation.comparison?.resources.filter(({ status }) => status !== "synced") ?? [];
+  const only = operation.selective ? new Set(outOfSync.map(({ manifest }) => manifest.key)) : undefined;
+  const limit = retryLimit(context.application, trigger);
+  let first: Attempt | undefined;
+
+  for (let retries = 0; ; retries++) {
+    const attempt = new Attempt(context, compare, { prune, only });
+    const walk = attempt.run();
+    let result = walk.next();
+    for (; !result.done; result = walk.next()) {
+      operation.steps = attempt.steps;
+      operation.obstacles = attempt.obstacles;
+      yield result.value;
+    }
+    first ??= attempt;
+    operation.obstacles = attempt.obstacles;
+    if (result.value) {
+      const earlier = attempt === first ? [] : first.obstacles;
+      operation.outcome = "succeeds";
+      operation.steps = attempt.steps;
+      operation.obstacles.push(...earlier.filter((obstacle) => !isCertain(obstacle)));
+      operation.overcome = earlier.filter(isCertain);
+      operation.retries = retries;
+      return;
+    }
+    if (retries >= Math.min(limit, TELLING_RETRIES)) {
+      operation.outcome = "fails";
+      operation.steps = first.steps;
+      operation.retries = limit;
+      return;
+    }
+    // The backoff: other Applications get their turn.
+    yield [];
+  }
+}

@@ -1,0 +1,43 @@
+import type { AppProject } from "../../model/argocd/project.ts";
+import type { ApplicationInput, ApplicationVersion } from "../../model/inputs.ts";
+import type { Catalog } from "./catalog.ts";
+import type { SyncContext } from "./context.ts";
+import { applicationDenials, type Denial, resourceDenial } from "./project.ts";
+import type { Obstacle } from "./trace.ts";
+import type { World } from "./world.ts";
+
+export interface Permissions {
+  project?: AppProject;
+  obstacles: Obstacle[];
+  deny: SyncContext["deny"];
+}
+
+const keyOf = ({ what, subject }: Denial): string => `${what}:${subject}`;
+
+/** What the project denied on the target branch already. That is taken to work, so it stops nothing. */
+function oldDenials(catalog: Catalog, input: ApplicationInput): Set<string> {
+  const { base } = input;
+  const project = catalog.instanceOf(input)?.projects.base.find(({ object }) => object.metadata.name === base?.object.spec.project)?.object;
+  if (!base || !project) return new Set();
+  const resources = catalog.targetsOf(input, base, "base").targets.flatMap(({ ref }) => resourceDenial(project, base, ref) ?? []);
+  return new Set([...applicationDenials(project, base), ...resources].map(keyOf));
+}
+
+export function permissionsOf(catalog: Catalog, world: World, input: ApplicationInput, version: ApplicationVersion): Permissions {
+  const name = version.object.spec.project;
+  const project = version.assumed ? undefined : world.projects.get(`${input.instance}/${name}`);
+  if (!project) return { obstacles: [], deny: () => undefined };
+  if (project === "removed") return { obstacles: [{ type: "project", denial: { what: "project", subject: name }, certainty: "certain" }], deny: () => undefined };
+  const old = oldDenials(catalog, input);
+  const known = new Map<string, Denial | undefined>();
+  return {
+    project,
+    obstacles: applicationDenials(project, version).map((denial) => ({ type: "project", denial, certainty: old.has(keyOf(denial)) ? "old" : "certain" })),
+    deny: (ref) => {
+      const key = [ref.group, ref.kind, ref.namespace || `/${ref.name}`].join("/");
+      if (!known.has(key)) known.set(key, resourceDenial(project, version, ref));
+      const denial = known.get(key);
+      return denial && !old.has(keyOf(denial)) ? denial : undefined;
+    },
+  };
+}

@@ -1,0 +1,78 @@
+import { deletePolicies, isHook, syncPhases } from "../../model/argocd/hooks.ts";
+import { hasSyncOption } from "../../model/argocd/options.ts";
+import type { ApplicationInput, ApplicationVersion } from "../../model/inputs.ts";
+import { numberAt } from "../../model/json.ts";
+import { groupKind } from "../../model/kube/ref.ts";
+import { bind } from "../cluster/assigned.ts";
+import { Cluster } from "../cluster/cluster.ts";
+import { namespaceRef } from "../cluster/facts.ts";
+import { CLAIM, JOB, RUNS_PODS } from "../cluster/kinds.ts";
+import { type Method, resultOf } from "../cluster/write.ts";
+import type { Manifest } from "../manifest.ts";
+import { type Catalog, idOf } from "./catalog.ts";
+import { methodOf, recordOf } from "./method.ts";
+import { managedNamespace } from "./tasks.ts";
+import { lastSyncOf } from "./trigger.ts";
+import { clusterIn, type Deployed, type World } from "./world.ts";
+
+/** A finished Job with a TTL this short is gone before anyone can merge again. */
+const FLEETING_SECONDS = 10;
+
+/** Whether a successful sync leaves it in the cluster. */
+function stays(manifest: Manifest): boolean {
+  const { annotations } = manifest;
+  if (!syncPhases(annotations).some((phase) => phase !== "SyncFail")) return false;
+  if (isHook(annotations) && deletePolicies(annotations).includes("HookSucceeded")) return false;
+  const mayExpire = manifest.is(JOB) && manifest.content.mentions("ttlSecondsAfterFinished");
+  return !mayExpire || (numberAt(manifest.object, "spec", "ttlSecondsAfterFinished") ?? Number.POSITIVE_INFINITY) > FLEETING_SECONDS;
+}
+
+function deploy(cluster: Cluster, manifest: Manifest, method: Method): void {
+  const stored = manifest.deriving(() => {
+    const object = resultOf({ manifest, method, type: cluster.typeOf(manifest) });
+    return manifest.is(CLAIM) ? bind(object) : object;
+  });
+  const pods = RUNS_PODS.has(groupKind(manifest.ref)) ? manifest : undefined;
+  cluster.put({ stored, ...recordOf(manifest, method), uid: Symbol(), status: "ready", pods });
+}
+
+function seedApplication(catalog: Catalog, cluster: Cluster, input: ApplicationInput, version: ApplicationVersion): Deployed {
+  const { targets } = catalog.targetsOf(input, version, "base");
+  const render = catalog.renderOf(input, version, "base");
+  const { namespace } = version.object.spec.destination;
+  const hasNamespace = cluster.get(namespaceRef(namespace)) !== undefined;
+  if (targets.length && !hasNamespace && hasSyncOption(version.object, "CreateNamespace=true")) deploy(cluster, managedNamespace(version.object), "client");
+  if (render?.status !== "rendered" || targets.length) cluster.facts.addExisting(namespaceRef(namespace));
+
+  for (const manifest of targets) {
+    const method = methodOf(version.object, manifest);
+    cluster.facts.addBaseline(manifest, method);
+    cluster.facts.addExisting(namespaceRef(manifest.ref.namespace));
+    // An Application that refuses shared objects cannot be the one that owns a shared object.
+    const yields = cluster.get(manifest.key)?.stored.tracking && hasSyncOption(version.object, "FailOnSharedResource=true");
+    if (stays(manifest) && !yields) deploy(cluster, manifest, method);
+  }
+  // The target branch does not render, so an older commit is deployed. Anything may exist.
+  if (render?.status === "failed") for (const { ref } of catalog.targetsOf(input, input.head, "head").targets) cluster.facts.addExisting(ref);
+  const lastSync = render?.status === "rendered" ? lastSyncOf({ application: version.object, render }, "base", true) : undefined;
+  return { input, version, lastSync, rendered: targets, stuck: false, isDisturbed: false };
+}
+
+/** The world in which the target branch is deployed, whole and healthy. */
+export function seedWorld(catalog: Catalog): World {
+  const clusters = new Map([...catalog.facts].map(([key, facts]) => [key, new Cluster(facts)]));
+  const world: World = { clusters, applications: new Map(), projects: new Map() };
+  for (const instance of catalog.inputs.instances) {
+    for (const { object } of instance.projects.base) world.projects.set(`${instance.name}/${object.metadata.name}`, object);
+  }
+  for (const input of catalog.inputs.applications) {
+    const { base, head } = input;
+    const deployed = base && seedApplication(catalog, clusterIn(world, catalog.clusterKey(input, base)), input, base);
+    world.applications.set(idOf(input), deployed ?? { input, rendered: [], stuck: false, isDisturbed: false });
+    if (!head) continue;
+    const { facts } = clusterIn(world, catalog.clusterKey(input, head));
+    for (const manifest of catalog.targetsOf(input, head, "head").targets) facts.addDeclared(manifest);
+    if (head.assumed) facts.addExisting(namespaceRef(head.object.spec.destination.namespace));
+  }
+  return world;
+}
