@@ -34,7 +34,7 @@ function addUse(random, app, consumer) {
   const needed = dependency(random, app);
   const entries = needed.data ?? needed.stringData;
   const key = entries && random.chance(0.25) ? "added" : "main";
-  if (entries) entries[key] ??= "canary-value-2";
+  if (entries) entries[key] ??= needed.data ? "two" : "canary-value-2";
   m.use(consumer, needed, random.pick(VIAS), { key, optional: random.chance(0.1) || undefined });
   return label(needed);
 }
@@ -80,7 +80,7 @@ function toggle(list, item) {
 
 export const CHANGES = [
   [10, (random, app) => edit(random, workloads(app), "bump the image of", bump)],
-  [5, (random, app) => edit(random, ofKind(app, "ConfigMap", "Secret"), "edit", (one) => Object.assign(one.data ?? one.stringData, { main: "canary-value-3" }))],
+  [5, (random, app) => edit(random, ofKind(app, "ConfigMap", "Secret"), "edit", (one) => Object.assign(one.data ?? one.stringData, { main: one.data ? "three" : "canary-value-3" }))],
   [9, (random, app) => edit(random, ordinary(app), "remove", (one) => drop(app, one))],
   [2, (random, app) => edit(random, app.resources.filter(m.isHook), "remove the hook", (one) => drop(app, one))],
   [4, (random, app) => edit(random, ofKind(app, "ConfigMap", "Secret", "Service", "Deployment", "Job", "PersistentVolumeClaim"), "rename", (one) => {

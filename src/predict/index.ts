@@ -1,0 +1,60 @@
+import type { Inputs } from "../model/inputs.ts";
+import { compareText } from "../model/json.ts";
+import type { KubernetesApi } from "../model/kube/api.ts";
+import type { ApplicationPlan, Plan } from "../model/plan.ts";
+import { code, list } from "../model/prose.ts";
+import { Differ } from "./diff/patch.ts";
+import { applicationPlanOf } from "./review/application.ts";
+import { findingsOf, problemFinding } from "./review/findings.ts";
+import { conclude } from "./review/policy.ts";
+import type { Review } from "./review/review.ts";
+import { reviewsOf } from "./review/reviews.ts";
+import { rules } from "./rules/index.ts";
+import { Catalog, idOf } from "./sync/catalog.ts";
+import type { Jq } from "./sync/context.ts";
+import { seedWorld } from "./sync/seed.ts";
+
+/** What `predict` needs besides the repository. */
+export interface Tools {
+  /** By Kubernetes version. */
+  apis: ReadonlyMap<string, KubernetesApi>;
+  jq: Jq;
+}
+
+function kindsWithoutSchema({ changes, after }: Review): string[] {
+  return changes.flatMap((change) => (change.after && !after.typeOf(change.after) && !after.facts.api.whyUnserved(change.after) ? change.after.ref.kind : []));
+}
+
+/** The plan before the team's severities and silences. */
+export function draft(inputs: Inputs, { apis, jq }: Tools): Plan {
+  const catalog = new Catalog(inputs, apis, jq);
+  const differ = new Differ();
+  const applications = new Map<string, ApplicationPlan>();
+  const unknownKinds = new Set<string>();
+  for (const review of reviewsOf(catalog, seedWorld(catalog))) {
+    applications.set(review.id, applicationPlanOf(review, findingsOf(review), differ));
+    for (const kind of kindsWithoutSchema(review)) unknownKinds.add(code(kind));
+  }
+  const findings: Plan["findings"] = [];
+  for (const problem of inputs.problems) {
+    const owner = problem.application && applications.get(idOf(problem.application));
+    (owner?.findings ?? findings).push(problemFinding(problem));
+  }
+  const hasGaps = inputs.problems.some(({ kind }) => kind === "not-checked") || [...applications.values()].some(({ checked }) => checked !== "fully");
+  const unknown = `Schemas and immutable fields were not checked for ${list([...unknownKinds].sort(), 5)}: no CRD was among the rendered manifests.`;
+  return {
+    schemaVersion: 1,
+    verdict: "incomplete",
+    targetBranch: inputs.repository.targetBranch,
+    commits: inputs.commits,
+    applications: [...applications].sort(([a], [b]) => compareText(a, b)).map(([, application]) => application),
+    findings,
+    assumptions: [...inputs.assumptions, ...(unknownKinds.size ? [unknown] : [])],
+    silenced: [],
+    incomplete: hasGaps,
+  };
+}
+
+export function finish(plan: Plan, { config }: Inputs): Plan {
+  return conclude(plan, config, new Map(rules.map(({ id, severity }) => [id, severity])));
+}

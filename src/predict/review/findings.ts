@@ -1,0 +1,68 @@
+import { createHash } from "node:crypto";
+import type { Problem } from "../../model/inputs.ts";
+import { compareText } from "../../model/json.ts";
+import { refKey } from "../../model/kube/ref.ts";
+import type { Finding, Severity } from "../../model/plan.ts";
+import { rules } from "../rules/index.ts";
+import type { Observation, Rule } from "../rules/rule.ts";
+import type { Review } from "./review.ts";
+
+const RANK: Readonly<Record<Severity, number>> = { error: 0, warning: 1, note: 2 };
+
+export function atMost(limit: Severity, severity: Severity): Severity {
+  return RANK[severity] < RANK[limit] ? limit : severity;
+}
+
+export function sortFindings(findings: Finding[]): Finding[] {
+  const distinct = [...new Map(findings.map((finding) => [finding.id, finding])).values()];
+  return distinct.sort((a, b) => RANK[a.severity] - RANK[b.severity] || compareText(a.rule, b.rule) || compareText(a.message, b.message));
+}
+
+function toFinding(rule: Rule, { resource, severity = rule.severity, fix = rule.fix, cause, location, ...prose }: Observation, owner: string): Finding {
+  const identity = JSON.stringify([rule.id, owner, resource && refKey(resource.ref), prose.message]);
+  return {
+    rule: rule.id,
+    severity: atMost(rule.severity, severity),
+    resource: resource?.ref,
+    ...prose,
+    fix,
+    location: location ?? resource?.origin,
+    cause: cause ?? prose.title,
+    id: createHash("sha256").update(identity).digest("hex").slice(0, 16),
+  };
+}
+
+export function problemFinding({ kind, introduced, application, message, fix, location }: Problem): Finding {
+  const rule = rules.find(({ explains }) => explains?.kind === kind);
+  if (!rule?.explains) throw new Error(`No rule explains ${kind}`);
+  const severity = introduced ? rule.severity : (rule.explains.whenOld ?? "note");
+  return toFinding(rule, { title: rule.explains.title, message, fix, location, severity, cause: message }, application?.name ?? "");
+}
+
+function check(rule: Rule, review: Review): Finding[] {
+  const { version, input } = review;
+  const fallback = version.origin ?? (input.changedPaths[0] === undefined ? undefined : { path: input.changedPaths[0] });
+  return [...(rule.check?.(review) ?? [])].map((observation) => {
+    const finding = toFinding(rule, observation, review.id);
+    const severity = version.assumed && rule.dependsOnPolicy ? atMost("warning", finding.severity) : finding.severity;
+    return { ...finding, severity, location: finding.location ?? fallback };
+  });
+}
+
+const sameSubject = (a: Finding, b: Finding): boolean => JSON.stringify([a.rule, a.resource]) === JSON.stringify([b.rule, b.resource]);
+
+function asRace(finding: Finding): Finding {
+  return { ...finding, severity: "warning", message: `${finding.message} That depends on which Application sees the commit first.` };
+}
+
+/** An error is certain only if it comes in whichever order the Applications see the commit. */
+export function findingsOf(review: Review): Finding[] {
+  const findings = rules.flatMap((rule) => check(rule, review));
+  if (!review.otherwise) return findings;
+  const other = { ...review, merge: review.otherwise };
+  const errors = rules.filter(({ severity }) => severity === "error").flatMap((rule) => check(rule, other)).filter(({ severity }) => severity === "error");
+  return [
+    ...findings.map((finding) => (finding.severity === "error" && !errors.some((error) => sameSubject(error, finding)) ? asRace(finding) : finding)),
+    ...errors.filter((error) => !findings.some((finding) => sameSubject(error, finding))).map(asRace),
+  ];
+}

@@ -1,0 +1,40 @@
+import { podSpecOf } from "../../model/kube/pods.ts";
+import { CLAIM, CRD, JOB, NAMESPACE } from "../cluster/kinds.ts";
+import type { Manifest } from "../manifest.ts";
+import type { Course } from "./course.ts";
+import type { Effect } from "./effects.ts";
+
+export function holdsData(manifest: Manifest): boolean {
+  return manifest.is(CLAIM) || manifest.is(NAMESPACE) || manifest.is(CRD);
+}
+
+export function isDestructive({ action }: Effect): boolean {
+  return action === "delete" || action === "recreate";
+}
+
+/** The data that a course destroys, without the claims that go with a Namespace. */
+export function dataLostIn({ effects }: Course): Effect[] {
+  const lost = effects.filter((effect) => isDestructive(effect) && holdsData(effect.manifest));
+  const namespaces = lost.filter(({ manifest }) => manifest.is(NAMESPACE)).map(({ manifest }) => manifest.ref.name);
+  return lost.filter(({ manifest }) => !namespaces.includes(manifest.ref.namespace));
+}
+
+/** The hooks with pods that a course starts. */
+export function hookJobsIn({ operation }: Course): Manifest[] {
+  const tasks = operation?.steps.flatMap((step) => (step.reached ? step.tasks : [])) ?? [];
+  return [...new Set(tasks.filter(({ hook, prune }) => hook && !prune).map(({ manifest }) => manifest))].filter(({ object }) => podSpecOf(object));
+}
+
+const MIGRATION = /migrat|schema|alembic|flyway|liquibase|db-?(upgrade|update|init)/i;
+
+/** Only its name, image and command tell that a Job changes a database. */
+export function isMigration(manifest: Manifest): boolean {
+  return manifest.is(JOB) && MIGRATION.test(`${manifest.ref.name} ${JSON.stringify(podSpecOf(manifest.object)?.containers)}`);
+}
+
+/** The migrations that a course runs to their end: hooks, and ordinary Jobs that it creates. */
+export function migrationsIn(course: Course): Manifest[] {
+  const created = course.done.filter(({ action, listed }) => listed && (action === "create" || action === "recreate")).map(({ manifest }) => manifest);
+  const blocked = new Set(course.obstacles.filter(({ certainty }) => certainty === "certain").map(({ resource }) => resource?.key));
+  return [...hookJobsIn(course), ...created].filter((manifest) => isMigration(manifest) && !blocked.has(manifest.key));
+}
