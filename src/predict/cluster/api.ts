@@ -1,4 +1,4 @@
-import { at, listAt, stringAt } from "../../model/json.ts";
+import { at, listAt, type Path, stringAt } from "../../model/json.ts";
 import { type ApiResource, type KubernetesApi, minorOf } from "../../model/kube/api.ts";
 import { groupKind, type Ref, splitApiVersion } from "../../model/kube/ref.ts";
 import { readSchema, type Schema } from "../../model/kube/schema.ts";
@@ -28,6 +28,18 @@ export function resolve(type: Type, schema: Schema | undefined): { schema: Schem
 
 export function fieldOf(schema: Schema, key: string): Schema | undefined {
   return schema.properties && Object.hasOwn(schema.properties, key) ? schema.properties[key] : schema.values;
+}
+
+/** False only when the schema has no place for such a field. */
+export function canHold(type: Type | undefined, path: Path): boolean {
+  let field = type?.root;
+  for (const step of path) {
+    const { schema } = type && field ? resolve(type, field) : { schema: undefined };
+    if (!schema || schema.keepsUnknown || !(schema.properties || schema.items || schema.values)) return schema?.type === undefined || schema.type === "object";
+    field = typeof step === "number" ? schema.items : fieldOf(schema, step);
+    if (!field) return false;
+  }
+  return true;
 }
 
 export function defines(crd: Manifest, { group, kind }: Kind): boolean {

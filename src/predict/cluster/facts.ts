@@ -62,6 +62,11 @@ export class ClusterFacts {
     return this.#declared.get(namespace) ?? [];
   }
 
+  /** The Applications that declare this object at head. */
+  declarersOf({ key, ref }: Manifest): string[] {
+    return this.declaredIn(ref.namespace).flatMap((other) => (other.key === key ? (other.tracking?.application ?? []) : []));
+  }
+
   exists(ref: Ref): boolean {
     return this.#existing.has(refKey(ref));
   }

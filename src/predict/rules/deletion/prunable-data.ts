@@ -1,0 +1,27 @@
+import { listAt } from "../../../model/json.ts";
+import { guardOf } from "../../../model/argocd/options.ts";
+import { named } from "../../review/words.ts";
+import { holdsData } from "../../review/losses.ts";
+import { type Rule } from "../rule.ts";
+
+export const prunableData: Rule = {
+  id: "prunable-data",
+  severity: "warning",
+  summary: "Data would be deleted by a sync with prune",
+  reason: "It is gone from Git but still running, so the first person who ticks prune deletes it.",
+  fix: "To keep it, annotate the live object with `argocd.argoproj.io/sync-options: Prune=false`.",
+  *check({ merge, application, input }) {
+    if (!input.head) return;
+    for (const { manifest: resource, action } of merge.effects) {
+      if (action !== "orphan" || !resource.tracking || guardOf("Prune", resource.annotations, application) === "false") continue;
+      const finalizers = resource.is("argoproj.io/Application") ? listAt(resource.object, "metadata", "finalizers") : [];
+      const isCascading = finalizers.some((finalizer) => String(finalizer).startsWith("resources-finalizer"));
+      if (!holdsData(resource) && !isCascading) continue;
+      yield {
+        resource,
+        title: `Ticking prune would delete ${named(resource)}`,
+        message: `${named(resource)} is gone from Git and left running. A sync with prune deletes it, with ${isCascading ? "all its resources" : "all that it holds"}.`,
+      };
+    }
+  },
+};

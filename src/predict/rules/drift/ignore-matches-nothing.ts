@@ -1,0 +1,36 @@
+import { canHold } from "../../cluster/api.ts";
+import { equal } from "../../../model/json.ts";
+import { code, list } from "../../../model/prose.ts";
+import { ruleCovers, namedBy } from "../../sync/ignore.ts";
+import { allNamed } from "../../review/words.ts";
+import { type Rule } from "../rule.ts";
+
+import { dump } from "js-yaml";
+
+export const ignoreMatchesNothing: Rule = {
+  id: "ignore-matches-nothing",
+  severity: "warning",
+  summary: "A new ignore rule matches nothing",
+  reason: "A wrong group, name or path is silently accepted, and the drift that it was meant to hide stays.",
+  fix: "Correct the rule, or remove it. A kind outside the core group needs its `group`.",
+  *check({ application, input: { base }, head, jq, after, renders }) {
+    if (renders.head?.status !== "rendered" || renders.head.partial) return;
+    const old = base?.object.spec.ignoreDifferences ?? [];
+    for (const rule of application.spec.ignoreDifferences.filter((one) => !old.some((other) => equal(one, other)))) {
+      const covered = head.targets.filter(({ ref }) => ruleCovers(rule, ref));
+      const title = `The ignore rule for ${code(rule.kind)} matches nothing`;
+      if (!covered.length) {
+        const meant = head.targets.find(({ ref }) => ref.kind.toLowerCase() === rule.kind.toLowerCase());
+        const { jsonPointers, jqPathExpressions } = rule;
+        const selection = Object.entries({ jsonPointers, jqPathExpressions }).filter(([, items]) => items.length);
+        const snippet = meant && dump({ ignoreDifferences: [{ group: meant.ref.group, kind: meant.ref.kind, name: meant.ref.name, ...Object.fromEntries(selection) }] }).trimEnd();
+        // A set's template serves many Applications, not all of which have the kind.
+        yield { severity: meant || base ? "warning" : "note", title, message: "No resource of this Application has that group, kind, name and namespace.", snippet };
+        continue;
+      }
+      const paths = covered.flatMap((manifest) => namedBy(rule, manifest.object, jq).map((path) => ({ manifest, path })));
+      if (rule.managedFieldsManagers.length || paths.some(({ manifest, path }) => canHold(after.typeOf(manifest), path))) continue;
+      yield { resource: covered[0], title, message: `${allNamed(covered)} has no field at ${list([...rule.jsonPointers, ...rule.jqPathExpressions].map(code))}.` };
+    }
+  },
+};

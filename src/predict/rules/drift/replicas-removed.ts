@@ -1,0 +1,31 @@
+import { at, numberAt } from "../../../model/json.ts";
+import { hasSyncOption } from "../../../model/argocd/options.ts";
+import { runsPods } from "../../cluster/readiness.ts";
+import { methodOf } from "../../sync/method.ts";
+import { named } from "../../review/words.ts";
+import { type Rule } from "../rule.ts";
+import { isIgnored, ignoreSnippet, scalerOf } from "./ignore-rule.ts";
+
+export const replicasRemoved: Rule = {
+  id: "replicas-removed",
+  severity: "warning",
+  summary: "Removing `replicas` drops a workload to one pod",
+  reason: "An apply removes the field that it set before, and the API server defaults it to 1. The autoscaler then has to scale it up again.",
+  fix: "Keep the live count through this sync:",
+  *check(review) {
+    const { changes, after, application, merge } = review;
+    for (const { after: resource, old, now } of changes) {
+      if (!resource || numberAt(old, "spec", "replicas") === undefined || at(now, "spec", "replicas") !== undefined || !runsPods(resource)) continue;
+      const scaler = scalerOf(resource, after.facts.declaredIn(resource.ref.namespace));
+      const isKept = isIgnored(review, resource, ["spec", "replicas"]) && hasSyncOption(application, "RespectIgnoreDifferences=true");
+      if (!scaler || isKept || merge.trigger === "none") continue;
+      const isServerSide = methodOf(application, resource) === "server";
+      yield {
+        resource,
+        title: `${named(resource)} drops to one replica`,
+        message: `Removing \`replicas\` resets it to 1, once, until ${named(scaler)} scales it up again${isServerSide ? ". Under server-side apply that is so only if the autoscaler has never changed it" : ""}.`,
+        snippet: ignoreSnippet(resource, { jsonPointers: ["/spec/replicas"] }),
+      };
+    }
+  },
+};

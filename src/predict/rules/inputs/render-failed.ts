@@ -1,0 +1,33 @@
+import { SEVERITY_OF, obstacles, type Rule } from "../rule.ts";
+
+export const renderFailed: Rule = {
+  id: "render-failed",
+  severity: "error",
+  summary: "Argo CD cannot render the Application",
+  reason: "An Application that does not render is stuck at its last deployed state: nothing syncs until it renders again.",
+  fix: "Correct what the tool's message names.",
+  *check(review) {
+    const { merge, renders } = review;
+    if (merge.operation?.trigger === "deletion") return;
+    for (const { failure, certainty } of obstacles(review, "render")) {
+      if (failure.cause === "revision") continue;
+      const [first = "", ...more] = failure.message.trim().split("\n");
+      yield {
+        severity: SEVERITY_OF[certainty],
+        title: certainty === "old" ? "It does not render on the target branch either" : "Argo CD cannot render it",
+        message: `Nothing syncs until it renders: ${first}`,
+        snippet: more.length ? failure.message : undefined,
+        location: failure.location,
+        cause: first,
+      };
+    }
+    if (renders.base?.status === "failed" && renders.head?.status === "rendered") {
+      yield {
+        severity: "note",
+        title: "This change makes it render again",
+        message: "It does not render on the target branch, so what is deployed is unknown, and every resource is shown as new.",
+        fix: "",
+      };
+    }
+  },
+};

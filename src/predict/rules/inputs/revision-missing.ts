@@ -1,0 +1,16 @@
+import { SEVERITY_OF, obstacles, type Rule } from "../rule.ts";
+
+export const revisionMissing: Rule = {
+  id: "revision-missing",
+  severity: "error",
+  summary: "A `targetRevision` does not exist",
+  reason: "Argo CD cannot resolve the tag, branch or chart version, so the Application stops syncing.",
+  fix: "Push the tag or publish the chart first, or name a revision that exists.",
+  *check(review) {
+    for (const { failure, certainty } of obstacles(review, "render")) {
+      if (failure.cause !== "revision") continue;
+      const message = `Nothing syncs until it does: ${failure.message}`;
+      yield { severity: SEVERITY_OF[certainty], title: "The revision does not exist", message, location: failure.location, cause: message };
+    }
+  },
+};

@@ -1,0 +1,23 @@
+import { objectAt } from "../../../model/json.ts";
+import { startsWith, changedPaths } from "../../../model/path.ts";
+import { referencesOf, type Reference } from "../../../model/kube/references.ts";
+import { type Manifest } from "../../manifest.ts";
+import { unstablePaths } from "../../diff/noise.ts";
+import { type Change } from "../../diff/changes.ts";
+import { type Review } from "../../review/review.ts";
+
+/** The keys that a change edits, adds or removes in an existing ConfigMap or Secret. */
+export function changedKeys({ renders: { head } }: Review, { manifest, old, now }: Change): string[] {
+  if (!old || !now || !(manifest.is("/ConfigMap") || manifest.is("/Secret"))) return [];
+  const unstable = head?.status === "rendered" ? unstablePaths(head, manifest) : [];
+  const paths = ["data", "binaryData"].flatMap((top) => changedPaths(objectAt(old, top), objectAt(now, top), [top]));
+  return paths.filter((path) => !unstable.some((prefix) => startsWith(path, prefix))).map((path) => String(path[1]));
+}
+
+/** How a workload reads any of these keys. */
+export function readsAny(workload: Manifest, { ref }: Manifest, keys: string[]): Reference[] {
+  if (!keys.length || workload.ref.namespace !== ref.namespace || !workload.content.mentions(ref.name)) return [];
+  return referencesOf(workload.object).filter(
+    ({ kind, name, key, via }) => kind === ref.kind && name === ref.name && via !== "imagePullSecret" && (key === undefined || keys.includes(key)),
+  );
+}

@@ -1,0 +1,37 @@
+import { isHook, syncPhases, deletePolicies } from "../../../model/argocd/hooks.ts";
+import { referencesOf } from "../../../model/kube/references.ts";
+import { groupKind } from "../../../model/kube/ref.ts";
+import { type Manifest } from "../../manifest.ts";
+import { CRD } from "../../cluster/kinds.ts";
+import { named, allNamed } from "../../review/words.ts";
+import { holdsData } from "../../review/losses.ts";
+import { introducing, type Rule } from "../rule.ts";
+
+const LONG_LIVED = ["/PersistentVolumeClaim", "/Namespace", "/Service", "apps/Deployment", "apps/StatefulSet", "apps/DaemonSet", CRD];
+const SMALL = ["/Secret", "/ConfigMap", "/ServiceAccount"];
+
+export const hookRecreatesResource: Rule = {
+  id: "hook-recreates-resource",
+  severity: "warning",
+  summary: "A long-lived resource is a hook",
+  reason: "A hook is deleted and created again on every sync, is never pruned, and its changes start no sync.",
+  fix: "Make it an ordinary resource in an early wave.",
+  *check(review) {
+    const isRecreated = ({ annotations }: Manifest): boolean =>
+      isHook(annotations) && syncPhases(annotations).length > 0 && deletePolicies(annotations).some((policy) => policy !== "HookFailed");
+    for (const resource of introducing(review, isRecreated)) {
+      const kind = groupKind(resource.ref);
+      const isRead = (user: Manifest): boolean =>
+        !isHook(user.annotations) && user.content.mentions(resource.ref.name) && referencesOf(user.object).some(({ kind, name }) => kind === resource.ref.kind && name === resource.ref.name);
+      const users = SMALL.includes(kind) ? review.head.targets.filter(isRead) : [];
+      if (!LONG_LIVED.includes(kind) && !users.length) continue;
+      const isDeleted = deletePolicies(resource.annotations).includes("HookSucceeded");
+      yield {
+        resource,
+        severity: holdsData(resource) || isDeleted ? "warning" : "note",
+        title: `${named(resource)} is ${isDeleted ? "deleted after" : "recreated on"} every sync`,
+        message: `It is a hook${users.length ? `, and ${allNamed(users)} depends on it between syncs` : ""}${holdsData(resource) ? ". All that it holds goes each time" : ""}.`,
+      };
+    }
+  },
+};

@@ -1,0 +1,7 @@
+import { isHook, syncPhases } from "../../../model/argocd/hooks.ts";
+import { type Manifest } from "../../manifest.ts";
+import { JOB } from "../../cluster/kinds.ts";
+
+export function isHookJob(manifest: Manifest): boolean {
+  return manifest.is(JOB) && isHook(manifest.annotations) && syncPhases(manifest.annotations).length > 0;
+}

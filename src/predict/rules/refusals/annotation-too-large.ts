@@ -1,0 +1,17 @@
+import { named } from "../../review/words.ts";
+import { type Rule } from "../rule.ts";
+import { violations, describeViolation } from "./refusal.ts";
+
+export const annotationTooLarge: Rule = {
+  id: "annotation-too-large",
+  severity: "error",
+  dependsOnPolicy: true,
+  summary: "An object is too large for client-side apply",
+  reason: "Client-side apply copies the whole manifest into an annotation, and annotations may hold 256 KiB in all.",
+  fix: "Annotate it with `argocd.argoproj.io/sync-options: ServerSideApply=true`.",
+  *check(review) {
+    for (const obstacle of violations(review, "too-large")) {
+      yield { ...describeViolation(review, obstacle, `${named(obstacle.resource)} is too large to apply`), cause: obstacle.certainty };
+    }
+  },
+};

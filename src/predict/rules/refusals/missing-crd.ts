@@ -1,0 +1,28 @@
+import { code } from "../../../model/prose.ts";
+import { CRD } from "../../cluster/kinds.ts";
+import { named } from "../../review/words.ts";
+import { SEVERITY_OF, obstacles, type Rule } from "../rule.ts";
+import { consequenceOf } from "./refusal.ts";
+
+export const missingCrd: Rule = {
+  id: "missing-crd",
+  severity: "error",
+  summary: "A custom resource's CRD is not there when the sync needs it",
+  reason: "A sync fails before its first write when a kind is unknown, unless the same Application brings the CRD.",
+  fix: "Sync the CRD first, or move it into this Application.",
+  *check(review) {
+    for (const { resource, unserved, certainty } of obstacles(review, "unserved")) {
+      if (unserved.why !== "crd-missing" && unserved.why !== "no-such-version") continue;
+      const isMissing = unserved.why === "crd-missing";
+      const problem = isMissing ? `needs the CRD ${code(unserved.crd.name)}, which is not in the cluster by then` : `uses ${code(resource.apiVersion)}, which its CRD does not serve`;
+      yield {
+        resource,
+        severity: SEVERITY_OF[certainty],
+        title: `The cluster does not know the kind of ${named(resource)}`,
+        message: `${named(resource)} ${problem}, ${consequenceOf(review, certainty)}.`,
+        fix: isMissing ? undefined : "Use a version that the CRD serves. A new version must be synced before its first object.",
+        cause: `${resource.apiVersion} ${resource.ref.kind}`,
+      };
+    }
+  },
+};

@@ -1,0 +1,37 @@
+import { code } from "../../../model/prose.ts";
+import { named } from "../../review/words.ts";
+import { SEVERITY_OF, obstacles, type Rule } from "../rule.ts";
+import { consequenceOf } from "./refusal.ts";
+
+const KEYS = {
+  project: "",
+  source: "`sourceRepos`",
+  destination: "`destinations`",
+  namespace: "`destinations`",
+  kind: "resource whitelists and blacklists",
+};
+
+export const projectDenied: Rule = {
+  id: "project-denied",
+  severity: "error",
+  summary: "The AppProject forbids a source, a destination or a kind",
+  reason: "Argo CD checks the project before its first write, and applies nothing if one resource is forbidden.",
+  fix: "Allow it in the AppProject first, or use a project that does.",
+  *check(review) {
+    const project = code(review.application.spec.project);
+    for (const { denial, resource, certainty } of obstacles(review, "project")) {
+      const { what, subject } = denial;
+      const consequence = certainty === "certain" && !resource ? "so nothing syncs" : consequenceOf(review, certainty);
+      yield {
+        resource,
+        severity: SEVERITY_OF[certainty],
+        title: what === "project" ? `Project ${project} is deleted` : `Project ${project} forbids the ${what} ${code(subject)}`,
+        message:
+          what === "project"
+            ? `The Application still belongs to ${project}, ${consequence}.`
+            : `The ${what} ${code(subject)}${resource ? ` of ${named(resource)}` : ""} is not permitted in ${project}, ${consequence}.`,
+        fix: what === "project" ? "Keep the project, or move the Application to another first." : `Allow it in the project's ${KEYS[what]}.`,
+      };
+    }
+  },
+};

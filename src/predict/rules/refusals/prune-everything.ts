@@ -1,0 +1,18 @@
+import { allNamed } from "../../review/words.ts";
+import { obstacles, type Rule } from "../rule.ts";
+
+export const pruneEverything: Rule = {
+  id: "prune-everything",
+  severity: "error",
+  dependsOnPolicy: true,
+  summary: "An automated Application would lose all its resources",
+  reason: "Argo CD refuses an automated sync that prunes everything, unless `allowEmpty` is set. Usually a path or a pattern is wrong.",
+  fix: "Check the source's path and its include pattern. To empty it on purpose, set `automated.allowEmpty`.",
+  *check(review) {
+    if (!obstacles(review, "empty").length) return;
+    yield {
+      title: "The Application renders nothing",
+      message: `Argo CD refuses to prune all that it has, so ${allNamed(review.merge.trace.comparison?.resources.map(({ manifest }) => manifest) ?? [])} stay, and nothing syncs.`,
+    };
+  },
+};

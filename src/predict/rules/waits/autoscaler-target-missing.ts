@@ -1,0 +1,17 @@
+import { named } from "../../review/words.ts";
+import { type Rule } from "../rule.ts";
+import { waitsFor, describeWait } from "./wait.ts";
+
+export const autoscalerTargetMissing: Rule = {
+  id: "autoscaler-target-missing",
+  severity: "error",
+  summary: "An autoscaler is awaited before its workload exists",
+  reason: "A HorizontalPodAutoscaler that cannot find its target is Degraded, which fails the sync.",
+  fix: "Put the autoscaler in its workload's wave or a later one.",
+  *check(review) {
+    for (const wait of waitsFor(review, "scale-target")) {
+      const message = `It scales ${named({ ref: wait.cause.target })}, which is not there by then.`;
+      yield describeWait(review, wait, { title: `${named(wait.resource)} is Degraded`, message });
+    }
+  },
+};
