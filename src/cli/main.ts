@@ -53,6 +53,13 @@ repositoryCommand("render", "print the manifests that Argo CD would render")
   .addHelpText("after", "\nExit codes: 0 all rendered; 1 one fails to render; 2 one is not checked, or unusable input.")
   .action(async (options) => (await import("./render.ts")).renderCommand(options));
 
+program
+  .command("explain")
+  .summary("say what a rule is about")
+  .description("Gives a rule's reason and its fix. With no rule, lists them all.")
+  .argument("[rule]", "a rule's id, as a finding gives it")
+  .action(async (rule) => (await import("./explain.ts")).explainCommand(rule));
+
 try {
   await program.parseAsync();
 } catch (error) {

@@ -1,6 +1,5 @@
 import type { Inputs } from "../model/inputs.ts";
 import { compareText } from "../model/json.ts";
-import type { KubernetesApi } from "../model/kube/api.ts";
 import type { ApplicationPlan, Plan } from "../model/plan.ts";
 import { code, list } from "../model/prose.ts";
 import { Differ } from "./diff/patch.ts";
@@ -10,24 +9,20 @@ import { conclude } from "./review/policy.ts";
 import type { Review } from "./review/review.ts";
 import { reviewsOf } from "./review/reviews.ts";
 import { rules } from "./rules/index.ts";
-import { Catalog, idOf } from "./sync/catalog.ts";
-import type { Jq } from "./sync/context.ts";
+import { type Catalog, idOf } from "./sync/catalog.ts";
 import { seedWorld } from "./sync/seed.ts";
 
-/** What `predict` needs besides the repository. */
-export interface Tools {
-  /** By Kubernetes version. */
-  apis: ReadonlyMap<string, KubernetesApi>;
-  jq: Jq;
-}
-
 function kindsWithoutSchema({ changes, after }: Review): string[] {
-  return changes.flatMap((change) => (change.after && !after.typeOf(change.after) && !after.facts.api.whyUnserved(change.after) ? change.after.ref.kind : []));
+  return changes.flatMap((change) =>
+    change.after && !after.typeOf(change.after) && !after.facts.api.whyUnserved(change.after)
+      ? change.after.ref.kind
+      : [],
+  );
 }
 
 /** The plan before the team's severities and silences. */
-export function draft(inputs: Inputs, { apis, jq }: Tools): Plan {
-  const catalog = new Catalog(inputs, apis, jq);
+export function draft(catalog: Catalog): Plan {
+  const { inputs } = catalog;
   const differ = new Differ();
   const applications = new Map<string, ApplicationPlan>();
   const unknownKinds = new Set<string>();
@@ -40,7 +35,9 @@ export function draft(inputs: Inputs, { apis, jq }: Tools): Plan {
     const owner = problem.application && applications.get(idOf(problem.application));
     (owner?.findings ?? findings).push(problemFinding(problem));
   }
-  const hasGaps = inputs.problems.some(({ kind }) => kind === "not-checked") || [...applications.values()].some(({ checked }) => checked !== "fully");
+  const hasGaps =
+    inputs.problems.some(({ kind }) => kind === "not-checked") ||
+    [...applications.values()].some(({ checked }) => checked !== "fully");
   const unknown = `Schemas and immutable fields were not checked for ${list([...unknownKinds].sort(), 5)}: no CRD was among the rendered manifests.`;
   return {
     schemaVersion: 1,

@@ -35,7 +35,8 @@ export function canHold(type: Type | undefined, path: Path): boolean {
   let field = type?.root;
   for (const step of path) {
     const { schema } = type && field ? resolve(type, field) : { schema: undefined };
-    if (!schema || schema.keepsUnknown || !(schema.properties || schema.items || schema.values)) return schema?.type === undefined || schema.type === "object";
+    if (!schema || schema.keepsUnknown || !(schema.properties || schema.items || schema.values))
+      return schema?.type === undefined || schema.type === "object";
     field = typeof step === "number" ? schema.items : fieldOf(schema, step);
     if (!field) return false;
   }
@@ -76,7 +77,11 @@ export class Api {
   crdOf(kind: Kind): Manifest | undefined {
     if (this.isBuiltIn(kind)) return undefined;
     const key = groupKind(kind);
-    if (!this.#crds.has(key)) this.#crds.set(key, this.#declared.findLast((crd) => defines(crd, kind)));
+    if (!this.#crds.has(key))
+      this.#crds.set(
+        key,
+        this.#declared.findLast((crd) => defines(crd, kind)),
+      );
     return this.#crds.get(key);
   }
 
@@ -112,7 +117,8 @@ export class Api {
     const successor = this.#api.resources.findLast(({ kind }) => kind === ref.kind);
     const instead = successor && [successor.group, successor.version].filter(Boolean).join("/");
     const removed = removedIn(apiVersion, ref.kind);
-    if (removed) return removed <= minorOf(this.version) ? { why: "removed", since: `1.${removed}`, instead } : undefined;
+    if (removed)
+      return removed <= minorOf(this.version) ? { why: "removed", since: `1.${removed}`, instead } : undefined;
     // A custom group must contain a dot.
     if (group.includes(".") && !this.#api.resources.some((one) => one.group === group)) return undefined;
     const isBeyondUs = minorOf(this.version) > minorOf(this.#api.version);

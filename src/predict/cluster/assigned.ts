@@ -43,7 +43,11 @@ export function assignOnUpdate(groupKind: string, live: JsonObject, object: Json
   }
   const addressed = fill(object, SERVICE_ADDRESS, address ?? ASSIGNED);
   if (type !== "ClusterIP" || oldType === type) return addressed;
-  const { externalTrafficPolicy: _policy, allocateLoadBalancerNodePorts: _allocate, ...spec } = objectAt(addressed, "spec");
+  const {
+    externalTrafficPolicy: _policy,
+    allocateLoadBalancerNodePorts: _allocate,
+    ...spec
+  } = objectAt(addressed, "spec");
   const oldPorts = listAt(live, "spec", "ports").map((port) => at(port, "nodePort"));
   const ports = listAt(spec, "ports").map((port) =>
     isObject(port) && oldPorts.includes(port.nodePort) ? set(port, ["nodePort"], undefined) : port,

@@ -129,7 +129,8 @@ export class Cluster {
   #record(event: ClusterEvent, { stored }: LiveObject): void {
     this.#events.push(event);
     this.#unsettled.add(stored.ref.namespace);
-    if (stored.ref.kind === "StorageClass") for (const namespace of this.#unfinished.keys()) this.#unsettled.add(namespace);
+    if (stored.ref.kind === "StorageClass")
+      for (const namespace of this.#unfinished.keys()) this.#unsettled.add(namespace);
   }
 
   #all(keys: Set<string> | undefined): LiveObject[] {
@@ -140,7 +141,8 @@ export class Cluster {
     const { key, ref, tracking } = object.stored;
     this.#objects.set(key, object);
     entryOf(this.#byNamespace, ref.namespace, () => new Set()).add(key);
-    if (object.status === "pending" || object.terminating) entryOf(this.#unfinished, ref.namespace, () => new Set()).add(key);
+    if (object.status === "pending" || object.terminating)
+      entryOf(this.#unfinished, ref.namespace, () => new Set()).add(key);
     if (tracking) entryOf(this.#byApplication, tracking.application, () => new Set()).add(key);
   }
 

@@ -21,7 +21,9 @@ export class ClusterFacts {
   readonly #baseline = new Map<string, { manifest: Manifest; method: Method }>();
   readonly #deployed = new Map<string, Manifest[]>();
   readonly #declared = new Map<string, Manifest[]>();
-  readonly #existing = new Set(["default", "kube-system", "kube-public", "kube-node-lease"].map((name) => refKey(namespaceRef(name))));
+  readonly #existing = new Set(
+    ["default", "kube-system", "kube-public", "kube-node-lease"].map((name) => refKey(namespaceRef(name))),
+  );
   readonly #observed = new Set<string>();
 
   constructor(api: Api, operators: Operators) {
@@ -64,7 +66,9 @@ export class ClusterFacts {
 
   /** The Applications that declare this object at head. */
   declarersOf({ key, ref }: Manifest): string[] {
-    return this.declaredIn(ref.namespace).flatMap((other) => (other.key === key ? (other.tracking?.application ?? []) : []));
+    return this.declaredIn(ref.namespace).flatMap((other) =>
+      other.key === key ? (other.tracking?.application ?? []) : [],
+    );
   }
 
   exists(ref: Ref): boolean {
@@ -76,7 +80,8 @@ export class ClusterFacts {
   }
 
   usesKind({ group, kind }: Ref): boolean {
-    for (const { manifest } of this.#baseline.values()) if (manifest.ref.kind === kind && manifest.ref.group === group) return true;
+    for (const { manifest } of this.#baseline.values())
+      if (manifest.ref.kind === kind && manifest.ref.group === group) return true;
     return false;
   }
 }

@@ -36,7 +36,8 @@ function mergeList(previous: Json[], desired: Json[], live: Json[], field: Schem
 
 /** What is left of a field that the manifest no longer has. Server-side apply takes only its own part. */
 function release(previous: Json, live: Json | undefined, field: Schema | undefined, how: Merge): Json | undefined {
-  if (how.side === "client" || live === undefined || typeof previous !== "object" || previous === null) return undefined;
+  if (how.side === "client" || live === undefined || typeof previous !== "object" || previous === null)
+    return undefined;
   const empty = Array.isArray(previous) ? [] : {};
   const rest = mergeValue(previous, empty, live, field, how);
   return equal(rest, empty) || !isFreeForm(field, how) ? undefined : rest;
@@ -47,29 +48,53 @@ function isFreeForm(field: Schema | undefined, { type }: Merge): boolean {
   return !type || resolve(type, field).schema.properties === undefined;
 }
 
-function mergeObject(previous: JsonObject, desired: JsonObject, live: JsonObject, field: Schema | undefined, how: Merge): JsonObject {
+function mergeObject(
+  previous: JsonObject,
+  desired: JsonObject,
+  live: JsonObject,
+  field: Schema | undefined,
+  how: Merge,
+): JsonObject {
   const schema = how.type ? resolve(how.type, field).schema : {};
   if (how.side === "server" && (schema.atomic || field?.atomic)) return desired;
   const merged = new Map(Object.entries(live));
   for (const [key, old] of Object.entries(previous)) {
-    if (old !== undefined && at(desired, key) === undefined) merged.set(key, release(old, at(live, key), fieldOf(schema, key), how));
+    if (old !== undefined && at(desired, key) === undefined)
+      merged.set(key, release(old, at(live, key), fieldOf(schema, key), how));
   }
   for (const [key, value] of Object.entries(desired)) {
     if (value === undefined) continue;
-    merged.set(key, value === null ? undefined : mergeValue(at(previous, key), value, at(live, key), fieldOf(schema, key), how));
+    merged.set(
+      key,
+      value === null ? undefined : mergeValue(at(previous, key), value, at(live, key), fieldOf(schema, key), how),
+    );
   }
   const result = Object.fromEntries([...merged].filter(([, value]) => value !== undefined));
   if (how.side === "server" || !field?.retainKeys || equal(result, live)) return result;
   return Object.fromEntries(Object.entries(result).filter(([key]) => Object.hasOwn(desired, key)));
 }
 
-function mergeValue(previous: Json | undefined, desired: Json, live: Json | undefined, field: Schema | undefined, how: Merge): Json {
-  if (isObject(desired) && isObject(live)) return mergeObject(isObject(previous) ? previous : {}, desired, live, field, how);
-  if (Array.isArray(desired) && Array.isArray(live)) return mergeList(Array.isArray(previous) ? previous : [], desired, live, field, how);
+function mergeValue(
+  previous: Json | undefined,
+  desired: Json,
+  live: Json | undefined,
+  field: Schema | undefined,
+  how: Merge,
+): Json {
+  if (isObject(desired) && isObject(live))
+    return mergeObject(isObject(previous) ? previous : {}, desired, live, field, how);
+  if (Array.isArray(desired) && Array.isArray(live))
+    return mergeList(Array.isArray(previous) ? previous : [], desired, live, field, how);
   return desired;
 }
 
 /** The live object after an apply: what `previous` set and `desired` lacks goes, and the rest of `live` stays. */
-export function merge(previous: JsonObject, desired: JsonObject, live: JsonObject, type: Type | undefined, side: ApplySide): JsonObject {
+export function merge(
+  previous: JsonObject,
+  desired: JsonObject,
+  live: JsonObject,
+  type: Type | undefined,
+  side: ApplySide,
+): JsonObject {
   return mergeObject(previous, desired, live, type?.root, { type, side });
 }

@@ -10,7 +10,11 @@ const ZERO_IS_ABSENT: ReadonlySet<string> = new Set(
    minReadySeconds initialDelaySeconds hostPort nodePort healthCheckNodePort preserveUnknownFields`.split(/\s+/),
 );
 /** Structs that are always there, so that an empty one says nothing. */
-const EMPTY_IS_ABSENT: ReadonlySet<string> = new Set(["ObjectMeta", "ResourceRequirements", "VolumeResourceRequirements"]);
+const EMPTY_IS_ABSENT: ReadonlySet<string> = new Set([
+  "ObjectMeta",
+  "ResourceRequirements",
+  "VolumeResourceRequirements",
+]);
 const SET_BY_THE_SERVER = ["creationTimestamp", "generation", "managedFields", "resourceVersion", "selfLink", "uid"];
 
 export interface NormalizeOptions {
@@ -42,7 +46,10 @@ function normalizeObject(value: JsonObject, declared: Schema, type: Type, option
   };
 
   let source = value;
-  if (isGo) source = Object.fromEntries(Object.entries(value).filter(([, item]) => item !== null && (item !== "" || !schema.properties)));
+  if (isGo)
+    source = Object.fromEntries(
+      Object.entries(value).filter(([, item]) => item !== null && (item !== "" || !schema.properties)),
+    );
   if (isGo && value.storageClassName === "") source.storageClassName = "";
   if (isGo && !options.withoutDefaults) source = withDefaults(name, source);
   for (const [key, item] of Object.entries(source)) add(key, item);

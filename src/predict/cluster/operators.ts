@@ -37,13 +37,18 @@ const KNOWN: Readonly<Record<string, [kind: string, ...names: string[]][]>> = {
 };
 
 function fillIn(template: string, object: JsonObject): string | undefined {
-  const parts = template.split(/\{([^}]*)\}/).map((part, index) => (index % 2 ? stringAt(object, ...part.split(".")) : part));
+  const parts = template
+    .split(/\{([^}]*)\}/)
+    .map((part, index) => (index % 2 ? stringAt(object, ...part.split(".")) : part));
   return parts.includes(undefined) ? undefined : parts.join("");
 }
 
 function keysOf({ ref, object }: Manifest): string[] | undefined {
   if (ref.kind === "SealedSecret") {
-    return Object.keys({ ...objectAt(object, "spec", "encryptedData"), ...objectAt(object, "spec", "template", "data") });
+    return Object.keys({
+      ...objectAt(object, "spec", "encryptedData"),
+      ...objectAt(object, "spec", "template", "data"),
+    });
   }
   const isPlain = !at(object, "spec", "dataFrom") && !at(object, "spec", "target", "template");
   if (ref.group !== "external-secrets.io" || !isPlain) return undefined;
@@ -60,7 +65,8 @@ export function productOf(maker: Manifest, wanted: Ref, operators: Operators): P
   const kind = groupKind(maker.ref);
   const configured = operators.filter((operator) => operator.kind === kind).map(({ creates, name }) => [creates, name]);
   const isMade = [...configured, ...(KNOWN[kind] ?? [])].some(
-    ([creates, ...names]) => creates === wanted.kind && names.map((name) => fillIn(name, maker.object)).find(Boolean) === wanted.name,
+    ([creates, ...names]) =>
+      creates === wanted.kind && names.map((name) => fillIn(name, maker.object)).find(Boolean) === wanted.name,
   );
   return isMade ? { kind: wanted.kind, name: wanted.name, keys: keysOf(maker) } : undefined;
 }

@@ -26,7 +26,11 @@ function wasNeeded({ facts }: Cluster, ref: Ref, key: string | undefined): boole
       ({ content }) =>
         content.mentions(ref.name) &&
         referencesOf(content.object()).some(
-          (reference) => reference.kind === ref.kind && reference.name === ref.name && !reference.optional && (!key || reference.key === key),
+          (reference) =>
+            reference.kind === ref.kind &&
+            reference.name === ref.name &&
+            !reference.optional &&
+            (!key || reference.key === key),
         ),
     );
 }
@@ -40,9 +44,11 @@ function mayBeMadeBy(cluster: Cluster, maker: Manifest, ref: Ref): boolean {
 export function presenceOf(cluster: Cluster, ref: Ref, key?: string): Presence {
   const { facts } = cluster;
   const live = cluster.inNamespace(ref.namespace).flatMap(({ stored, terminating }) => (terminating ? [] : [stored]));
-  const has = (makers: readonly Manifest[], wanted = key): boolean => providersOf(cluster, makers, ref, wanted).length > 0;
+  const has = (makers: readonly Manifest[], wanted = key): boolean =>
+    providersOf(cluster, makers, ref, wanted).length > 0;
   if (has(live)) return "present";
-  if (cluster.get(ref)?.terminating || has(cluster.deletedIn(ref.namespace)) || has(facts.baselineIn(ref.namespace))) return "absent";
+  if (cluster.get(ref)?.terminating || has(cluster.deletedIn(ref.namespace)) || has(facts.baselineIn(ref.namespace)))
+    return "absent";
   const isHeld = providersOf(cluster, live, ref).length > 0;
   if ((facts.exists(ref) && !isHeld) || wasNeeded(cluster, ref, isHeld ? key : undefined)) return "present";
   if (providersOf(cluster, facts.declaredIn(ref.namespace), ref, isHeld ? key : undefined).length) return "absent";
@@ -71,10 +77,13 @@ export function whyUnserved(cluster: Cluster, manifest: Manifest): Unserved | un
   if (!declared) return api.whyUnserved(manifest);
   const crd = cluster.get(declared.key)?.stored;
   if (!crd) {
-    const isInUse = cluster.facts.usesKind(manifest.ref) && !cluster.deletedIn("").some(({ key }) => key === declared.key);
+    const isInUse =
+      cluster.facts.usesKind(manifest.ref) && !cluster.deletedIn("").some(({ key }) => key === declared.key);
     return isInUse || cluster.facts.exists(declared.ref) ? undefined : { why: "crd-missing", crd: declared.ref };
   }
   const { version } = splitApiVersion(manifest.apiVersion);
-  const isServed = listAt(crd.object, "spec", "versions").some((one) => at(one, "name") === version && at(one, "served"));
+  const isServed = listAt(crd.object, "spec", "versions").some(
+    (one) => at(one, "name") === version && at(one, "served"),
+  );
   return isServed ? undefined : { why: "no-such-version" };
 }

@@ -12,7 +12,8 @@ export type Cause =
   /** `undeclared`: nothing in Git provides it. */
   | { type: "reference"; target: Ref; reference: Reference; undeclared: boolean }
   | { type: "first-consumer" }
-  | { type: "storage-class" | "scale-target"; target: Ref }
+  | { type: "storage-class"; target: Ref }
+  | { type: "scale-target"; target: Ref }
   | { type: "paused"; field: string }
   | { type: "deletion"; holders: Manifest[] }
   | { type: "confirmation"; option: string };
@@ -35,11 +36,15 @@ export function runsPods(manifest: Manifest): boolean {
 
 function deadlineOf(workload: Manifest, cause: Cause): number | undefined {
   const { object } = workload;
-  if (workload.is(DEPLOYMENT) || workload.is(ROLLOUT)) return numberAt(object, "spec", "progressDeadlineSeconds") ?? 600;
-  if (workload.is(JOB) && numberAt(object, "spec", "activeDeadlineSeconds")) return numberAt(object, "spec", "activeDeadlineSeconds");
+  if (workload.is(DEPLOYMENT) || workload.is(ROLLOUT))
+    return numberAt(object, "spec", "progressDeadlineSeconds") ?? 600;
+  if (workload.is(JOB) && numberAt(object, "spec", "activeDeadlineSeconds"))
+    return numberAt(object, "spec", "activeDeadlineSeconds");
   // A bare Pod that should keep running is degraded as soon as a container cannot be configured.
   const isConfigError = cause.type === "reference" && cause.reference.via.startsWith("env");
-  return workload.is("/Pod") && isConfigError && stringAt(podSpecOf(object), "restartPolicy") === "Always" ? 0 : undefined;
+  return workload.is("/Pod") && isConfigError && stringAt(podSpecOf(object), "restartPolicy") === "Always"
+    ? 0
+    : undefined;
 }
 
 function* missingReferences(cluster: Cluster, workload: Manifest): Generator<Reason> {
@@ -61,8 +66,11 @@ function pausedBy({ stored, pods }: LiveObject): string | undefined {
   if (at(spec, "paused") === true) return "spec.paused";
   if (stored.is(JOB) && at(spec, "suspend") === true) return "spec.suspend";
   if (!stored.is(ROLLOUT) || !pods) return undefined;
-  if (at(spec, "strategy", "blueGreen", "autoPromotionEnabled") === false) return "spec.strategy.blueGreen.autoPromotionEnabled";
-  const step = listAt(spec, "strategy", "canary", "steps").findIndex((one) => at(one, "pause") && at(one, "pause", "duration") === undefined);
+  if (at(spec, "strategy", "blueGreen", "autoPromotionEnabled") === false)
+    return "spec.strategy.blueGreen.autoPromotionEnabled";
+  const step = listAt(spec, "strategy", "canary", "steps").findIndex(
+    (one) => at(one, "pause") && at(one, "pause", "duration") === undefined,
+  );
   return step < 0 ? undefined : `spec.strategy.canary.steps[${step}].pause`;
 }
 
@@ -76,7 +84,8 @@ function* workloadReasons(cluster: Cluster, live: LiveObject): Generator<Reason>
 function isScheduled(cluster: Cluster, workload: Manifest, claim: Ref): boolean {
   if (!claimsOf(workload).includes(claim.name) || !runsPods(workload)) return false;
   return [...missingReferences(cluster, workload)].every(
-    ({ cause, likely }) => likely || cause.type !== "reference" || !["ServiceAccount", "PersistentVolumeClaim"].includes(cause.target.kind),
+    ({ cause, likely }) =>
+      likely || cause.type !== "reference" || !["ServiceAccount", "PersistentVolumeClaim"].includes(cause.target.kind),
   );
 }
 
@@ -91,14 +100,21 @@ function* claimReasons(cluster: Cluster, claim: Manifest): Generator<Reason> {
   if (neighbours.some((workload) => isScheduled(cluster, workload, claim.ref))) return;
   const storageClass = storageClassOf(cluster, claim);
   if (storageClass && stringAt(storageClass.object, "volumeBindingMode") !== "WaitForFirstConsumer") return;
-  const hasOperator = neighbours.some((other) => !cluster.facts.api.isBuiltIn(other.ref) && other.content.mentions(claim.ref.name));
+  const hasOperator = neighbours.some(
+    (other) => !cluster.facts.api.isBuiltIn(other.ref) && other.content.mentions(claim.ref.name),
+  );
   yield { cause: { type: "first-consumer" }, likely: !storageClass || hasOperator };
 }
 
 function* autoscalerReasons(cluster: Cluster, { object, ref }: Manifest): Generator<Reason> {
   const scaled = at(object, "spec", "scaleTargetRef");
   const { group } = splitApiVersion(stringAt(scaled, "apiVersion") ?? "apps/v1");
-  const target = { group, kind: stringAt(scaled, "kind") ?? "", namespace: ref.namespace, name: stringAt(scaled, "name") ?? "" };
+  const target = {
+    group,
+    kind: stringAt(scaled, "kind") ?? "",
+    namespace: ref.namespace,
+    name: stringAt(scaled, "name") ?? "",
+  };
   const isTarget = (other: Manifest): boolean => other.ref.kind === target.kind && other.ref.name === target.name;
   const isKnown = [...cluster.facts.declaredIn(ref.namespace), ...cluster.deletedIn(ref.namespace)].some(isTarget);
   if (isKnown && !cluster.get(target)) yield { cause: { type: "scale-target", target }, likely: false, deadline: 0 };
@@ -112,7 +128,8 @@ export function startsPending(manifest: Manifest): boolean {
 /** Empty once the object is healthy, as far as manifests decide that. */
 export function waitsOf(cluster: Cluster, live: LiveObject): Wait[] {
   const resource = live.stored;
-  if (live.terminating) return [{ resource, cause: { type: "deletion", holders: holdersOf(cluster, resource.ref) }, likely: false }];
+  if (live.terminating)
+    return [{ resource, cause: { type: "deletion", holders: holdersOf(cluster, resource.ref) }, likely: false }];
   if (live.status !== "pending") return [];
   if (resource.is(CLAIM)) return [...claimReasons(cluster, resource)].map((reason) => ({ resource, ...reason }));
   const reasons = resource.is(AUTOSCALER) ? autoscalerReasons(cluster, resource) : workloadReasons(cluster, live);

@@ -37,5 +37,7 @@ export function claimsOf(workload: Manifest): string[] {
 
 /** The workloads whose pods keep a deleted claim from going. Completed pods count too. */
 export function holdersOf(cluster: Cluster, claim: Ref): Manifest[] {
-  return cluster.inNamespace(claim.namespace).flatMap(({ pods }) => (pods && claimsOf(pods).includes(claim.name) ? [pods] : []));
+  return cluster
+    .inNamespace(claim.namespace)
+    .flatMap(({ pods }) => (pods && claimsOf(pods).includes(claim.name) ? [pods] : []));
 }

@@ -35,11 +35,17 @@ const ANNOTATION_LIMIT = 256 * 1024;
 
 /** Client-side apply keeps a copy of the manifest in an annotation, as Go's JSON, which escapes HTML. */
 function* checkAnnotationSize(manifest: JsonObject, method: Method): Generator<Violation> {
-  const annotations = Object.entries(objectAt(manifest, "metadata", "annotations")).flat().join("");
+  const annotations = Object.entries(objectAt(manifest, "metadata", "annotations"))
+    .flat()
+    .join("");
   const copy = method === "client" ? JSON.stringify(manifest).replace(/[<>&]/g, "\\u0000") : "";
   const size = Buffer.byteLength(annotations + copy);
   if (size > ANNOTATION_LIMIT) {
-    yield { type: "too-large", path: ["metadata", "annotations"], detail: `would hold ${size} bytes, and may hold ${ANNOTATION_LIMIT}` };
+    yield {
+      type: "too-large",
+      path: ["metadata", "annotations"],
+      detail: `would hold ${size} bytes, and may hold ${ANNOTATION_LIMIT}`,
+    };
   }
 }
 
@@ -60,7 +66,8 @@ function* checkObject({ manifest, type, live, canGrow = true }: Write, object: J
 export function resultOf({ manifest, method, type, live }: Write): JsonObject {
   const kind = groupKind(manifest.ref);
   if (!live) return assignOnCreate(kind, normalize(manifest.object, type));
-  const sent = method === "replace" ? manifest.object : merge(live.previous, manifest.object, live.object, type, method);
+  const sent =
+    method === "replace" ? manifest.object : merge(live.previous, manifest.object, live.object, type, method);
   return assignOnUpdate(kind, live.object, normalize(sent, type));
 }
 
@@ -68,9 +75,12 @@ export function resultOf({ manifest, method, type, live }: Write): JsonObject {
 export function write(request: Write): Written {
   const { manifest, method, type } = request;
   const object = resultOf(request);
-  const tolerated = ({ type }: Violation): boolean => method !== "server" && (type === "unknown-field" || type === "duplicate");
+  const tolerated = ({ type }: Violation): boolean =>
+    method !== "server" && (type === "unknown-field" || type === "duplicate");
   const malformed = type ? checkSchema(manifest.object, type).filter((violation) => !tolerated(violation)) : [];
   // What does not decode is never validated.
-  const violations = malformed.length ? malformed : [...checkAnnotationSize(manifest.object, method), ...checkObject(request, object)];
+  const violations = malformed.length
+    ? malformed
+    : [...checkAnnotationSize(manifest.object, method), ...checkObject(request, object)];
   return { object, violations };
 }

@@ -10,7 +10,13 @@ const VERSION_LABELS: readonly unknown[] = ["helm.sh/chart", "chart", "app.kuber
 function isVersionLabel(path: Path, object: JsonObject | undefined): boolean {
   const [metadata, labels, key = ""] = path.slice(-3);
   const isSelected = at(object, "spec", "selector", "matchLabels", key) !== undefined;
-  return metadata === "metadata" && labels === "labels" && VERSION_LABELS.includes(key) && !isSelected && !path.includes("volumeClaimTemplates");
+  return (
+    metadata === "metadata" &&
+    labels === "labels" &&
+    VERSION_LABELS.includes(key) &&
+    !isSelected &&
+    !path.includes("volumeClaimTemplates")
+  );
 }
 
 /** The fields of this object that differ from one render to the next. */
@@ -22,7 +28,16 @@ export function unstablePaths({ unstable }: Rendered, { ref }: Manifest): Path[]
 
 /** The new side with its noise taken back to the old values, and how many fields that was. */
 export function foldNoise({ old, now, paths }: Change, unstable: Path[]): { now: Json | undefined; folded: number } {
-  if (!old) return { now: unstable.reduce<Json | undefined>((rest, path) => withValue(rest, path, "(differs on every render)"), now), folded: 0 };
-  const noise = paths.filter((path) => isVersionLabel(path, now) || unstable.some((prefix) => startsWith(path, prefix)));
-  return { now: noise.reduce<Json | undefined>((rest, path) => withValue(rest, path, at(old, ...path)), now), folded: noise.length };
+  if (!old)
+    return {
+      now: unstable.reduce<Json | undefined>((rest, path) => withValue(rest, path, "(differs on every render)"), now),
+      folded: 0,
+    };
+  const noise = paths.filter(
+    (path) => isVersionLabel(path, now) || unstable.some((prefix) => startsWith(path, prefix)),
+  );
+  return {
+    now: noise.reduce<Json | undefined>((rest, path) => withValue(rest, path, at(old, ...path)), now),
+    folded: noise.length,
+  };
 }

@@ -17,15 +17,33 @@ function keyOrder(a: string, b: string): number {
 }
 
 function toYaml(value: Json | undefined, other: Json | undefined, word: "old" | "new"): string {
-  return value === undefined ? "" : dump(maskSecrets(value, other, word), { sortKeys: keyOrder, lineWidth: -1, noRefs: true });
+  return value === undefined
+    ? ""
+    : dump(maskSecrets(value, other, word), { sortKeys: keyOrder, lineWidth: -1, noRefs: true });
 }
 
 function hunks(before: string, after: string): string {
-  const patch = before && after ? structuredPatch("", "", before, after, "", "", { context: 3, maxEditLength: MOST_EDITS }) : undefined;
-  if (patch) return patch.hunks.flatMap((hunk) => [`@@ -${hunk.oldStart},${hunk.oldLines} +${hunk.newStart},${hunk.newLines} @@`, ...hunk.lines]).join("\n");
-  const lines = (text: string, sign: string): string[] => (text ? text.trimEnd().split("\n").map((line) => sign + line) : []);
+  const patch =
+    before && after
+      ? structuredPatch("", "", before, after, "", "", { context: 3, maxEditLength: MOST_EDITS })
+      : undefined;
+  if (patch)
+    return patch.hunks
+      .flatMap((hunk) => [`@@ -${hunk.oldStart},${hunk.oldLines} +${hunk.newStart},${hunk.newLines} @@`, ...hunk.lines])
+      .join("\n");
+  const lines = (text: string, sign: string): string[] =>
+    text
+      ? text
+          .trimEnd()
+          .split("\n")
+          .map((line) => sign + line)
+      : [];
   const [removed, added] = [lines(before, "-"), lines(after, "+")];
-  return [`@@ -${Math.min(removed.length, 1)},${removed.length} +${Math.min(added.length, 1)},${added.length} @@`, ...removed, ...added].join("\n");
+  return [
+    `@@ -${Math.min(removed.length, 1)},${removed.length} +${Math.min(added.length, 1)},${added.length} @@`,
+    ...removed,
+    ...added,
+  ].join("\n");
 }
 
 /** Makes diffs, each distinct one once: environments mostly share them. */
@@ -41,6 +59,11 @@ export class Differ {
       result = { patch: hunks(toYaml(old, now, "old"), toYaml(now, old, "new")), folded };
       this.#known.set(key, result);
     }
-    return { ...manifest.ref, change: !before ? "added" : after ? "changed" : "removed", hook: isHook(manifest.annotations), ...result };
+    return {
+      ...manifest.ref,
+      change: !before ? "added" : after ? "changed" : "removed",
+      hook: isHook(manifest.annotations),
+      ...result,
+    };
   }
 }

@@ -7,7 +7,8 @@ const LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
 
 function hideValues(values: Json, other: Json | undefined, word: string): Json {
   if (!isObject(values)) return HIDDEN;
-  const label = (key: string): string => (at(other, key) === undefined || equal(values[key], at(other, key)) ? HIDDEN : `(hidden, ${word})`);
+  const label = (key: string): string =>
+    at(other, key) === undefined || equal(values[key], at(other, key)) ? HIDDEN : `(hidden, ${word})`;
   return Object.fromEntries(Object.keys(values).map((key) => [key, label(key)]));
 }
 
@@ -17,7 +18,10 @@ export function maskSecrets(value: Json, other: Json | undefined, word: "old" | 
   if (!isObject(value)) return value;
   const entries = Object.entries(value).map(([key, item = null]): [string, Json] => {
     // A misspelt `stringData` holds the values all the same.
-    const holdsValues = value.kind === "Secret" && "metadata" in value && !["apiVersion", "kind", "metadata", "type", "immutable"].includes(key);
+    const holdsValues =
+      value.kind === "Secret" &&
+      "metadata" in value &&
+      !["apiVersion", "kind", "metadata", "type", "immutable"].includes(key);
     if (key === LAST_APPLIED) return [key, HIDDEN];
     return [key, holdsValues ? hideValues(item, at(other, key), word) : maskSecrets(item, at(other, key), word)];
   });
@@ -31,7 +35,16 @@ function valuesOf(secret: JsonObject): string[] {
   return Object.entries(objectAt(foldStringData(secret), "data")).flatMap(([key, encoded]) => {
     const text = Buffer.from(String(encoded), "base64").toString().trim();
     const isPlain = PLAIN_KEY.test(key) && !text.includes("@");
-    return text.length < 6 || isPlain ? [] : [text, String(encoded), ...text.split("\n").map((line) => line.trim()).filter((line) => line.length >= 24)];
+    return text.length < 6 || isPlain
+      ? []
+      : [
+          text,
+          String(encoded),
+          ...text
+            .split("\n")
+            .map((line) => line.trim())
+            .filter((line) => line.length >= 24),
+        ];
   });
 }
 

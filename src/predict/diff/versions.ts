@@ -5,12 +5,19 @@ import type { Render } from "../../model/render.ts";
 import type { Change } from "./changes.ts";
 
 function distinct(changes: VersionChange[]): VersionChange[] {
-  const byText = new Map(changes.filter(({ from, to }) => from !== to).map((change) => [JSON.stringify(change), change]));
+  const byText = new Map(
+    changes.filter(({ from, to }) => from !== to).map((change) => [JSON.stringify(change), change]),
+  );
   return [...byText].sort(([a], [b]) => compareText(a, b)).map(([, change]) => change);
 }
 
 function imagesOf(object: JsonObject | undefined): Map<string, string> {
-  return new Map(containersOf(object ?? {}).map((container) => [stringAt(container, "name") ?? "", stringAt(container, "image") ?? ""]));
+  return new Map(
+    containersOf(object ?? {}).map((container) => [
+      stringAt(container, "name") ?? "",
+      stringAt(container, "image") ?? "",
+    ]),
+  );
 }
 
 function splitImage(image: string): { repository: string; version: string } {
@@ -27,7 +34,9 @@ export function imageChanges(changes: Change[]): VersionChange[] {
         const from = olds.get(container);
         if (!from || !to) return [];
         const [a, b] = [splitImage(from), splitImage(to)];
-        return a.repository === b.repository ? { name: a.repository, from: a.version, to: b.version } : { name: container, from, to };
+        return a.repository === b.repository
+          ? { name: a.repository, from: a.version, to: b.version }
+          : { name: container, from, to };
       });
     }),
   );
@@ -35,7 +44,10 @@ export function imageChanges(changes: Change[]): VersionChange[] {
 
 export function chartChanges(base: Render | undefined, head: Render | undefined): VersionChange[] {
   if (base?.status !== "rendered" || head?.status !== "rendered") return [];
-  const versionsOf = ({ sources }: typeof base): Map<string, string> => new Map(sources.flatMap(({ charts }) => charts.map(({ name, version }) => [name, version])));
+  const versionsOf = ({ sources }: typeof base): Map<string, string> =>
+    new Map(sources.flatMap(({ charts }) => charts.map(({ name, version }) => [name, version])));
   const [from, to] = [versionsOf(base), versionsOf(head)];
-  return distinct([...new Set([...from.keys(), ...to.keys()])].map((name) => ({ name, from: from.get(name), to: to.get(name) })));
+  return distinct(
+    [...new Set([...from.keys(), ...to.keys()])].map((name) => ({ name, from: from.get(name), to: to.get(name) })),
+  );
 }

@@ -20,10 +20,21 @@ function coverageOf({ renders, input }: Review): Pick<ApplicationPlan, "checked"
 
 /** Its own manifests, and those of the children to which it hands values. */
 function familyOf({ base, head, changes, input, catalog }: Review): Manifest[] {
-  const carriers = changes.filter(({ manifest }) => manifest.ref.group === "argoproj.io").map(({ manifest }) => manifest.ref);
-  const inSets = carriers.some(({ kind }) => kind === "ApplicationSet") ? catalog.inputs.applications.filter((child) => (child.head ?? child.base)?.parent === input.name) : [];
-  const children = [...inSets, ...carriers.flatMap(({ name }) => catalog.application(idOf({ instance: input.instance, name })) ?? [])];
-  return [...base.targets, ...head.targets, ...children.flatMap((child) => SIDES.flatMap((side) => catalog.targetsOf(child, child[side], side).targets))];
+  const carriers = changes
+    .filter(({ manifest }) => manifest.ref.group === "argoproj.io")
+    .map(({ manifest }) => manifest.ref);
+  const inSets = carriers.some(({ kind }) => kind === "ApplicationSet")
+    ? catalog.inputs.applications.filter((child) => (child.head ?? child.base)?.parent === input.name)
+    : [];
+  const children = [
+    ...inSets,
+    ...carriers.flatMap(({ name }) => catalog.application(idOf({ instance: input.instance, name })) ?? []),
+  ];
+  return [
+    ...base.targets,
+    ...head.targets,
+    ...children.flatMap((child) => SIDES.flatMap((side) => catalog.targetsOf(child, child[side], side).targets)),
+  ];
 }
 
 export function applicationPlanOf(review: Review, findings: Finding[], differ: Differ): ApplicationPlan {
@@ -32,9 +43,17 @@ export function applicationPlanOf(review: Review, findings: Finding[], differ: D
   const coverage = coverageOf(review);
   const scrub = scrubberFor(familyOf(review));
   const diffs = changes.map((change) => {
-    const diff = differ.diff(change, renders.head?.status === "rendered" ? unstablePaths(renders.head, change.manifest) : []);
+    const diff = differ.diff(
+      change,
+      renders.head?.status === "rendered" ? unstablePaths(renders.head, change.manifest) : [],
+    );
     // A Secret's own diff holds no values, and its key names must stay readable.
-    return change.manifest.is("/Secret") && !change.paths.some(([top]) => top === "metadata") && change.before && change.after ? diff : { ...diff, patch: scrub(diff.patch) };
+    return change.manifest.is("/Secret") &&
+      !change.paths.some(([top]) => top === "metadata") &&
+      change.before &&
+      change.after
+      ? diff
+      : { ...diff, patch: scrub(diff.patch) };
   });
   return {
     name: input.name,
@@ -43,7 +62,12 @@ export function applicationPlanOf(review: Review, findings: Finding[], differ: D
     destination: { cluster: version.cluster.name, namespace: application.spec.destination.namespace },
     change: !input.base ? "added" : input.head ? "changed" : "removed",
     ...coverage,
-    policy: { automated: !!automation, prune: !!automation?.prune, selfHeal: !!automation?.selfHeal, assumed: version.assumed },
+    policy: {
+      automated: !!automation,
+      prune: !!automation?.prune,
+      selfHeal: !!automation?.selfHeal,
+      assumed: version.assumed,
+    },
     sync: syncOf(review, review.merge),
     revert: syncOf(review, review.revert),
     goingBack: goingBackOf(review),

@@ -46,6 +46,16 @@ export function courseReader(catalog: Catalog, simulation: Simulation): (id: str
     const done = effectsOf(id);
     const effects = operation && operation.outcome !== "succeeds" ? intendedEffects(operation, done) : done;
     const { before, after } = simulation;
-    return { trace, operation, obstacles, trigger: triggerOf(trace, operation), outcome: outcomeOf(trace, operation, obstacles), effects, done, before, after };
+    return {
+      trace,
+      operation,
+      obstacles,
+      trigger: triggerOf(trace, operation),
+      outcome: outcomeOf(trace, operation, obstacles),
+      effects,
+      done,
+      before,
+      after,
+    };
   };
 }

@@ -30,7 +30,9 @@ function isListed({ stored }: LiveObject): boolean {
 function actionOf(before: LiveObject | undefined, after: LiveObject | undefined): Action | undefined {
   if (!before || !after) return after ? "create" : before && "delete";
   if (before.uid !== after.uid) return "recreate";
-  const isSame = before.stored === after.stored || equal({ ...before.stored.object, apiVersion: "" }, { ...after.stored.object, apiVersion: "" });
+  const isSame =
+    before.stored === after.stored ||
+    equal({ ...before.stored.object, apiVersion: "" }, { ...after.stored.object, apiVersion: "" });
   return isSame && before.stored.tracking?.mark === after.stored.tracking?.mark ? undefined : "update";
 }
 
@@ -40,9 +42,18 @@ const byKey = (a: Effect, b: Effect): number => compareText(a.manifest.key, b.ma
 export function effectsReader(catalog: Catalog, { before, after, touched }: Simulation): (id: string) => Effect[] {
   const declaredBy = (deployed: Deployed | undefined): { cluster: string; manifest: Manifest }[] => {
     const cluster = deployed?.version && catalog.clusterKey(deployed.input, deployed.version);
-    return cluster ? deployed.rendered.filter(({ annotations }) => !isHook(annotations)).map((manifest) => ({ cluster, manifest })) : [];
+    return cluster
+      ? deployed.rendered.filter(({ annotations }) => !isHook(annotations)).map((manifest) => ({ cluster, manifest }))
+      : [];
   };
-  const stillDeclared = once(() => new Set([...after.applications.values()].flatMap(declaredBy).map(({ cluster, manifest }) => `${cluster} ${manifest.key}`)));
+  const stillDeclared = once(
+    () =>
+      new Set(
+        [...after.applications.values()]
+          .flatMap(declaredBy)
+          .map(({ cluster, manifest }) => `${cluster} ${manifest.key}`),
+      ),
+  );
 
   return (id) => {
     const effects = new Map<string, Effect>();
@@ -51,12 +62,15 @@ export function effectsReader(catalog: Catalog, { before, after, touched }: Simu
       const [action, live] = [actionOf(old, now), now ?? old];
       if (action && live) effects.set(`${cluster} ${key}`, { manifest: live.stored, action, listed: isListed(live) });
     }
-    const own = new Set(declaredBy(after.applications.get(id)).map(({ cluster, manifest }) => `${cluster} ${manifest.key}`));
+    const own = new Set(
+      declaredBy(after.applications.get(id)).map(({ cluster, manifest }) => `${cluster} ${manifest.key}`),
+    );
     for (const { cluster, manifest } of declaredBy(before.applications.get(id))) {
       const place = `${cluster} ${manifest.key}`;
       const live = own.has(place) ? undefined : present(after, cluster, manifest.key);
       const existed = present(before, cluster, manifest.key);
-      if (live && existed && isListed(live) && !stillDeclared().has(place)) effects.set(place, { manifest: live.stored, action: "orphan", listed: true });
+      if (live && existed && isListed(live) && !stillDeclared().has(place))
+        effects.set(place, { manifest: live.stored, action: "orphan", listed: true });
     }
     return [...effects.values()].sort(byKey);
   };
@@ -70,8 +84,13 @@ export function intendedEffects({ comparison, trigger, version, steps }: Operati
     const isPruned = prunes && guardOf("Prune", manifest.annotations, version.object) !== "false";
     return [{ manifest, action: target ? (live ? "update" : "create") : isPruned ? "delete" : "orphan", listed: true }];
   });
-  const fromDeletion = steps.flatMap(({ tasks }) => (trigger === "deletion" ? tasks : [])).filter(({ prune, hook }) => prune && !hook);
-  const intended = [...fromComparison, ...fromDeletion.map(({ manifest }): Effect => ({ manifest, action: "delete", listed: true }))];
+  const fromDeletion = steps
+    .flatMap(({ tasks }) => (trigger === "deletion" ? tasks : []))
+    .filter(({ prune, hook }) => prune && !hook);
+  const intended = [
+    ...fromComparison,
+    ...fromDeletion.map(({ manifest }): Effect => ({ manifest, action: "delete", listed: true })),
+  ];
   const certain = done.filter(({ action }) => action !== "orphan");
   const all = [...done, ...intended, ...certain];
   return [...new Map(all.map((effect) => [effect.manifest.key, effect])).values()].sort(byKey);

@@ -15,10 +15,16 @@ export function atMost(limit: Severity, severity: Severity): Severity {
 
 export function sortFindings(findings: Finding[]): Finding[] {
   const distinct = [...new Map(findings.map((finding) => [finding.id, finding])).values()];
-  return distinct.sort((a, b) => RANK[a.severity] - RANK[b.severity] || compareText(a.rule, b.rule) || compareText(a.message, b.message));
+  return distinct.sort(
+    (a, b) => RANK[a.severity] - RANK[b.severity] || compareText(a.rule, b.rule) || compareText(a.message, b.message),
+  );
 }
 
-function toFinding(rule: Rule, { resource, severity = rule.severity, fix = rule.fix, cause, location, ...prose }: Observation, owner: string): Finding {
+function toFinding(
+  rule: Rule,
+  { resource, severity = rule.severity, fix = rule.fix, cause, location, ...prose }: Observation,
+  owner: string,
+): Finding {
   const identity = JSON.stringify([rule.id, owner, resource && refKey(resource.ref), prose.message]);
   return {
     rule: rule.id,
@@ -36,12 +42,17 @@ export function problemFinding({ kind, introduced, application, message, fix, lo
   const rule = rules.find(({ explains }) => explains?.kind === kind);
   if (!rule?.explains) throw new Error(`No rule explains ${kind}`);
   const severity = introduced ? rule.severity : (rule.explains.whenOld ?? "note");
-  return toFinding(rule, { title: rule.explains.title, message, fix, location, severity, cause: message }, application?.name ?? "");
+  return toFinding(
+    rule,
+    { title: rule.explains.title, message, fix, location, severity, cause: message },
+    application?.name ?? "",
+  );
 }
 
 function check(rule: Rule, review: Review): Finding[] {
   const { version, input } = review;
-  const fallback = version.origin ?? (input.changedPaths[0] === undefined ? undefined : { path: input.changedPaths[0] });
+  const fallback =
+    version.origin ?? (input.changedPaths[0] === undefined ? undefined : { path: input.changedPaths[0] });
   return [...(rule.check?.(review) ?? [])].map((observation) => {
     const finding = toFinding(rule, observation, review.id);
     const severity = version.assumed && rule.dependsOnPolicy ? atMost("warning", finding.severity) : finding.severity;
@@ -49,10 +60,15 @@ function check(rule: Rule, review: Review): Finding[] {
   });
 }
 
-const sameSubject = (a: Finding, b: Finding): boolean => JSON.stringify([a.rule, a.resource]) === JSON.stringify([b.rule, b.resource]);
+const sameSubject = (a: Finding, b: Finding): boolean =>
+  JSON.stringify([a.rule, a.resource]) === JSON.stringify([b.rule, b.resource]);
 
 function asRace(finding: Finding): Finding {
-  return { ...finding, severity: "warning", message: `${finding.message} That depends on which Application sees the commit first.` };
+  return {
+    ...finding,
+    severity: "warning",
+    message: `${finding.message} That depends on which Application sees the commit first.`,
+  };
 }
 
 /** An error is certain only if it comes in whichever order the Applications see the commit. */
@@ -60,9 +76,14 @@ export function findingsOf(review: Review): Finding[] {
   const findings = rules.flatMap((rule) => check(rule, review));
   if (!review.otherwise) return findings;
   const other = { ...review, merge: review.otherwise };
-  const errors = rules.filter(({ severity }) => severity === "error").flatMap((rule) => check(rule, other)).filter(({ severity }) => severity === "error");
+  const errors = rules
+    .filter(({ severity }) => severity === "error")
+    .flatMap((rule) => check(rule, other))
+    .filter(({ severity }) => severity === "error");
   return [
-    ...findings.map((finding) => (finding.severity === "error" && !errors.some((error) => sameSubject(error, finding)) ? asRace(finding) : finding)),
+    ...findings.map((finding) =>
+      finding.severity === "error" && !errors.some((error) => sameSubject(error, finding)) ? asRace(finding) : finding,
+    ),
     ...errors.filter((error) => !findings.some((finding) => sameSubject(error, finding))).map(asRace),
   ];
 }

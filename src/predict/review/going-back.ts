@@ -21,30 +21,56 @@ export function whyRevertStops({ revert }: Review): string | undefined {
   }
   if (obstacle.type === "render") return "the Application cannot be rendered from the old files";
   if (obstacle.type === "empty") return "it would prune every resource, which Argo CD refuses without `allowEmpty`";
-  return obstacle.resource ? `${named(obstacle.resource)} ${obstacle.type === "wait" ? "never becomes ready" : "is refused"}` : "Argo CD refuses it";
+  return obstacle.resource
+    ? `${named(obstacle.resource)} ${obstacle.type === "wait" ? "never becomes ready" : "is refused"}`
+    : "Argo CD refuses it";
 }
 
 function* consequences(review: Review): Generator<Consequence> {
   const { merge, revert, input } = review;
-  if (revert.trace.queued) yield { summary: "terminate the operation first", text: "The stuck sync blocks every later one, the revert too, until someone terminates it." };
+  if (revert.trace.queued)
+    yield {
+      summary: "terminate the operation first",
+      text: "The stuck sync blocks every later one, the revert too, until someone terminates it.",
+    };
   const why = whyRevertStops(review);
-  if (why) yield { summary: revert.operation?.outcome === "hangs" ? "hangs" : "fails", text: `The revert does not get through: ${why}.` };
+  if (why)
+    yield {
+      summary: revert.operation?.outcome === "hangs" ? "hangs" : "fails",
+      text: `The revert does not get through: ${why}.`,
+    };
 
   const lost = dataLostIn({ ...merge, effects: merge.done }).map(({ manifest }) => manifest);
-  if (lost.length) yield { summary: "does not restore the data", text: `The data in ${allNamed(lost)} does not come back.` };
+  if (lost.length)
+    yield { summary: "does not restore the data", text: `The data in ${allNamed(lost)} does not come back.` };
   const doomed = dataLostIn(revert).map(({ manifest }) => manifest);
-  if (doomed.length) yield { summary: "deletes data", text: `The revert deletes ${allNamed(doomed)}, with all that was written there since.` };
+  if (doomed.length)
+    yield {
+      summary: "deletes data",
+      text: `The revert deletes ${allNamed(doomed)}, with all that was written there since.`,
+    };
   const migrations = migrationsIn(merge);
-  if (migrations.length) yield { summary: "does not undo the migration", text: `What ${allNamed(migrations)} did stays done, so the old code must work with it.` };
+  if (migrations.length)
+    yield {
+      summary: "does not undo the migration",
+      text: `What ${allNamed(migrations)} did stays done, so the old code must work with it.`,
+    };
 
   const others = (action: string): Consequence["text"] =>
-    allNamed(revert.effects.filter((effect) => effect.listed && effect.action === action && !doomed.includes(effect.manifest)).map(({ manifest }) => manifest));
+    allNamed(
+      revert.effects
+        .filter((effect) => effect.listed && effect.action === action && !doomed.includes(effect.manifest))
+        .map(({ manifest }) => manifest),
+    );
   if (others("delete")) yield { text: `It deletes ${others("delete")}.` };
   if (others("orphan")) yield { text: `It leaves ${others("orphan")} running.` };
   const hooks = hookJobsIn(revert);
   if (hooks.length) yield { text: `A \`git revert\` runs ${allNamed(hooks)} again, with the old image.` };
   if (!input.base && revert.after.applications.get(review.id)?.version) {
-    yield { summary: "delete the Application", text: "The revert does not delete the Application: that takes `argocd app delete`." };
+    yield {
+      summary: "delete the Application",
+      text: "The revert does not delete the Application: that takes `argocd app delete`.",
+    };
   }
 }
 
@@ -55,7 +81,9 @@ function commandsOf({ merge, revert, input, application, catalog, id }: Review):
   const canRollBack = isManual && input.base && input.head && merge.outcome === "succeeds" && merge.operation;
   return [
     ...(revert.trace.queued ? [command("argocd", "app", "terminate-op", name)] : []),
-    ...(canRollBack ? [`${command("argocd", "app", "rollback", name)}  # at once, without hooks; then make Git agree:`] : []),
+    ...(canRollBack
+      ? [`${command("argocd", "app", "rollback", name)}  # at once, without hooks; then make Git agree:`]
+      : []),
     command("git", "revert", "--no-edit", "--no-merges", `${base.slice(0, 12)}..${head.slice(0, 12)}`),
     ...(revert.trace.awaitsParent ? [command("argocd", "app", "sync", revert.trace.awaitsParent)] : []),
     ...(revert.operation?.trigger === "manual" ? [command("argocd", "app", "sync", name)] : []),
@@ -67,6 +95,11 @@ export function goingBackOf(review: Review): ApplicationPlan["goingBack"] {
   const { merge, revert } = review;
   if (merge.trigger === "unknown") return { summary: "not checked", effects: [], commands: [] };
   const all = [...consequences(review)];
-  if (!all.length && !merge.operation && merge.outcome === "succeeds" && !revert.operation) return { summary: "nothing to undo", effects: [], commands: [] };
-  return { summary: all.find(({ summary }) => summary)?.summary ?? "clean", effects: all.map(({ text }) => text), commands: commandsOf(review) };
+  if (!all.length && !merge.operation && merge.outcome === "succeeds" && !revert.operation)
+    return { summary: "nothing to undo", effects: [], commands: [] };
+  return {
+    summary: all.find(({ summary }) => summary)?.summary ?? "clean",
+    effects: all.map(({ text }) => text),
+    commands: commandsOf(review),
+  };
 }

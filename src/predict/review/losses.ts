@@ -22,19 +22,27 @@ export function dataLostIn({ effects }: Course): Effect[] {
 /** The hooks with pods that a course starts. */
 export function hookJobsIn({ operation }: Course): Manifest[] {
   const tasks = operation?.steps.flatMap((step) => (step.reached ? step.tasks : [])) ?? [];
-  return [...new Set(tasks.filter(({ hook, prune }) => hook && !prune).map(({ manifest }) => manifest))].filter(({ object }) => podSpecOf(object));
+  return [...new Set(tasks.filter(({ hook, prune }) => hook && !prune).map(({ manifest }) => manifest))].filter(
+    ({ object }) => podSpecOf(object),
+  );
 }
 
 const MIGRATION = /migrat|schema|alembic|flyway|liquibase|db-?(upgrade|update|init)/i;
 
 /** Only its name, image and command tell that a Job changes a database. */
 export function isMigration(manifest: Manifest): boolean {
-  return manifest.is(JOB) && MIGRATION.test(`${manifest.ref.name} ${JSON.stringify(podSpecOf(manifest.object)?.containers)}`);
+  return (
+    manifest.is(JOB) && MIGRATION.test(`${manifest.ref.name} ${JSON.stringify(podSpecOf(manifest.object)?.containers)}`)
+  );
 }
 
 /** The migrations that a course runs to their end: hooks, and ordinary Jobs that it creates. */
 export function migrationsIn(course: Course): Manifest[] {
-  const created = course.done.filter(({ action, listed }) => listed && (action === "create" || action === "recreate")).map(({ manifest }) => manifest);
-  const blocked = new Set(course.obstacles.filter(({ certainty }) => certainty === "certain").map(({ resource }) => resource?.key));
+  const created = course.done
+    .filter(({ action, listed }) => listed && (action === "create" || action === "recreate"))
+    .map(({ manifest }) => manifest);
+  const blocked = new Set(
+    course.obstacles.filter(({ certainty }) => certainty === "certain").map(({ resource }) => resource?.key),
+  );
   return [...hookJobsIn(course), ...created].filter((manifest) => isMigration(manifest) && !blocked.has(manifest.key));
 }

@@ -6,7 +6,11 @@ import { sortFindings } from "./findings.ts";
 
 type Silence = Config["silence"][number];
 
-function covers(silence: Silence, { rule, resource, location }: Finding, application: ApplicationPlan | undefined): boolean {
+function covers(
+  silence: Silence,
+  { rule, resource, location }: Finding,
+  application: ApplicationPlan | undefined,
+): boolean {
   const fits = (pattern: string | undefined, ...values: (string | undefined)[]): boolean =>
     pattern === undefined || values.some((value) => value !== undefined && matchesGlob(pattern, value));
   return (
@@ -20,9 +24,17 @@ function covers(silence: Silence, { rule, resource, location }: Finding, applica
 }
 
 /** A team's severity is a ceiling for a rule's lesser findings too, and a floor only for those at its full severity. */
-function withSeverity(finding: Finding, { rules }: Config, environment: string, full: Finding["severity"] | undefined): Finding {
+function withSeverity(
+  finding: Finding,
+  { rules }: Config,
+  environment: string,
+  full: Finding["severity"] | undefined,
+): Finding {
   const setting = Object.hasOwn(rules, finding.rule) ? rules[finding.rule] : undefined;
-  const byEnvironment = typeof setting === "object" ? Object.entries(setting.environments).find(([pattern]) => matchesGlob(pattern, environment)) : undefined;
+  const byEnvironment =
+    typeof setting === "object"
+      ? Object.entries(setting.environments).find(([pattern]) => matchesGlob(pattern, environment))
+      : undefined;
   const wanted = byEnvironment?.[1] ?? (typeof setting === "object" ? setting.severity : setting);
   if (!wanted) return finding;
   return finding.severity === full || wanted === "note" ? { ...finding, severity: wanted } : finding;
@@ -45,9 +57,16 @@ export function conclude(plan: Plan, config: Config, severities: ReadonlyMap<str
       silenced.set(key, { rule: finding.rule, reason: silence.reason, count: (silenced.get(key)?.count ?? 0) + 1 });
       return false;
     });
-    return sortFindings(kept.map((finding) => withSeverity(finding, config, application?.environment ?? "", severities.get(finding.rule))));
+    return sortFindings(
+      kept.map((finding) =>
+        withSeverity(finding, config, application?.environment ?? "", severities.get(finding.rule)),
+      ),
+    );
   }
-  const applications = plan.applications.map((application) => ({ ...application, findings: settle(application.findings, application) }));
+  const applications = plan.applications.map((application) => ({
+    ...application,
+    findings: settle(application.findings, application),
+  }));
   const findings = settle(plan.findings);
   return {
     ...plan,

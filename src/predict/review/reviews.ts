@@ -9,9 +9,14 @@ import type { Review } from "./review.ts";
 /** Order can matter only where Applications meet: in an object, in a failure, or in a spec that one hands to another. */
 function mayRace({ traces, touched, before }: Simulation): boolean {
   const active = [...traces.values()].filter(({ operations }) => operations.length);
-  const isEventful = active.some(({ operations }) => operations.length > 1 || operations.some(({ outcome, retries }) => outcome !== "succeeds" || retries));
+  const isEventful = active.some(
+    ({ operations }) =>
+      operations.length > 1 || operations.some(({ outcome, retries }) => outcome !== "succeeds" || retries),
+  );
   const takesOver = ([id, objects]: [string, { cluster: string; key: string }[]]): boolean =>
-    objects.some(({ cluster, key }) => (clusterIn(before, cluster).get(key)?.stored.tracking?.application ?? id) !== id);
+    objects.some(
+      ({ cluster, key }) => (clusterIn(before, cluster).get(key)?.stored.tracking?.application ?? id) !== id,
+    );
   const usesOldSpec = [...traces].some(([id, { operations }]) => {
     const { base, head } = before.applications.get(id)?.input ?? {};
     return head && operations.some(({ version, trigger }) => version === base && trigger !== "deletion");
@@ -22,14 +27,21 @@ function mayRace({ traces, touched, before }: Simulation): boolean {
 /** Simulates the merge and its revert, and gives a review of each Application that either of them concerns. */
 export function* reviewsOf(catalog: Catalog, world: World): Generator<Review> {
   const merge = simulate(catalog, world, "head");
-  const [mergeOf, revertOf] = [courseReader(catalog, merge), courseReader(catalog, simulate(catalog, merge.after, "base"))];
-  const otherwiseOf = mayRace(merge) ? courseReader(catalog, simulate(catalog, world, "head", "parents-first")) : undefined;
+  const [mergeOf, revertOf] = [
+    courseReader(catalog, merge),
+    courseReader(catalog, simulate(catalog, merge.after, "base")),
+  ];
+  const otherwiseOf = mayRace(merge)
+    ? courseReader(catalog, simulate(catalog, world, "head", "parents-first"))
+    : undefined;
 
   function isConcerned(input: ApplicationInput): boolean {
     const id = idOf(input);
     // Its parent never gets as far as creating it. The parent's plan says so.
     if (!input.base && !merge.after.applications.get(id)?.version) return false;
-    return input.selection === "affected" || input.selection === "pinned" || Boolean(merge.traces.get(id)?.operations.length);
+    return (
+      input.selection === "affected" || input.selection === "pinned" || Boolean(merge.traces.get(id)?.operations.length)
+    );
   }
 
   for (const input of catalog.inputs.applications.filter(isConcerned)) {
@@ -37,8 +49,13 @@ export function* reviewsOf(catalog: Catalog, world: World): Generator<Review> {
     if (!version) continue;
     const key = catalog.clusterKey(input, version);
     const [base, head] = [catalog.targetsOf(input, input.base, "base"), catalog.targetsOf(input, input.head, "head")];
-    const renders = { base: input.base && catalog.renderOf(input, input.base, "base"), head: input.head && catalog.renderOf(input, input.head, "head") };
-    const isComparable = [renders.base, renders.head].every((render) => render?.status !== "unchecked") && renders.head?.status !== "failed";
+    const renders = {
+      base: input.base && catalog.renderOf(input, input.base, "base"),
+      head: input.head && catalog.renderOf(input, input.head, "head"),
+    };
+    const isComparable =
+      [renders.base, renders.head].every((render) => render?.status !== "unchecked") &&
+      renders.head?.status !== "failed";
     const after = clusterIn(merge.after, key);
     yield {
       id,

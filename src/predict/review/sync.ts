@@ -12,7 +12,12 @@ function stepsOf({ operation, obstacles }: Course): Step[] {
   const { steps, outcome } = operation;
   const reached = steps.filter((step) => step.reached && (outcome === "hangs" || step.phase !== "SyncFail"));
   // A sync that is refused before its first write stops at the step that holds the culprit.
-  const stop = outcome === "succeeds" ? undefined : steps.some((step) => !step.reached && blocks(step)) && !reached.some(blocks) ? steps.find(blocks) : reached.at(-1);
+  const stop =
+    outcome === "succeeds"
+      ? undefined
+      : steps.some((step) => !step.reached && blocks(step)) && !reached.some(blocks)
+        ? steps.find(blocks)
+        : reached.at(-1);
   return steps.map((step) => ({
     phase: step.phase,
     wave: step.wave,
@@ -50,10 +55,16 @@ function whyOf({ input, changes }: Review, { trace, operation, after }: Course, 
 }
 
 /** What a person who ticks prune would delete. */
-export function prunableOf({ trace }: Course, operation: Operation | undefined, application: Review["application"]): Sync["prunable"] {
+export function prunableOf(
+  { trace }: Course,
+  operation: Operation | undefined,
+  application: Review["application"],
+): Sync["prunable"] {
   if (operation?.trigger === "deletion" || automationOf(application)?.prune) return [];
   const extra = trace.comparison?.resources.filter(({ target, status }) => !target && status === "out-of-sync") ?? [];
-  return extra.filter(({ manifest }) => guardOf("Prune", manifest.annotations, application) !== "false").map(({ manifest }) => manifest.ref);
+  return extra
+    .filter(({ manifest }) => guardOf("Prune", manifest.annotations, application) !== "false")
+    .map(({ manifest }) => manifest.ref);
 }
 
 export function syncOf(review: Review, course: Course): Sync {
@@ -65,7 +76,9 @@ export function syncOf(review: Review, course: Course): Sync {
     resources: effects.filter(({ listed }) => listed).map(({ manifest, action }) => ({ ...manifest.ref, action })),
     steps: stepsOf(course),
     why: whyOf(review, course, review.id),
-    applied: stops ? done.filter(({ listed, action }) => listed && action !== "orphan").map(({ manifest }) => manifest.ref) : [],
+    applied: stops
+      ? done.filter(({ listed, action }) => listed && action !== "orphan").map(({ manifest }) => manifest.ref)
+      : [],
     prunable: prunableOf(course, operation, operation?.version.object ?? review.application),
   };
 }

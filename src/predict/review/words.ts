@@ -28,6 +28,7 @@ export function duration(seconds: number): string {
 
 /** A command line. Names come from the pull request, so each word that a shell would read into is quoted. */
 export function command(...words: string[]): string {
-  const quote = (word: string): string => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replace(/\p{Cc}/gu, " ").replaceAll("'", "'\\''")}'`);
+  const quote = (word: string): string =>
+    /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replace(/\p{Cc}/gu, " ").replaceAll("'", "'\\''")}'`;
   return words.map(quote).join(" ");
 }

@@ -1,3 +1,17 @@
+import { applicationDeleted } from "./deletion/application-deleted.ts";
+import { claimsDeletedWithPods } from "./deletion/claims-deleted-with-pods.ts";
+import { dataLoss } from "./deletion/data-loss.ts";
+import { leftRunning } from "./deletion/left-running.ts";
+import { prunableData } from "./deletion/prunable-data.ts";
+import { prunedStillUsed } from "./deletion/pruned-still-used.ts";
+import { revertFails } from "./deletion/revert-fails.ts";
+import { syncRace } from "./deletion/sync-race.ts";
+import { ignoreMatchesNothing } from "./drift/ignore-matches-nothing.ts";
+import { ignoreNotRespected } from "./drift/ignore-not-respected.ts";
+import { injectedField } from "./drift/injected-field.ts";
+import { replicasBesideAutoscaler } from "./drift/replicas-beside-autoscaler.ts";
+import { replicasRemoved } from "./drift/replicas-removed.ts";
+import { unstableOutput } from "./drift/unstable-output.ts";
 import { droppedValue } from "./inputs/dropped-value.ts";
 import { duplicateResource } from "./inputs/duplicate-resource.ts";
 import { encryptedChange } from "./inputs/encrypted-change.ts";
@@ -9,47 +23,6 @@ import { pluginChanged } from "./inputs/plugin-changed.ts";
 import { renderFailed } from "./inputs/render-failed.ts";
 import { revisionMissing } from "./inputs/revision-missing.ts";
 import { unusedValue } from "./inputs/unused-value.ts";
-import { annotationTooLarge } from "./refusals/annotation-too-large.ts";
-import { forceConflict } from "./refusals/force-conflict.ts";
-import { immutableField } from "./refusals/immutable-field.ts";
-import { invalidManifest } from "./refusals/invalid-manifest.ts";
-import { missingCrd } from "./refusals/missing-crd.ts";
-import { missingNamespace } from "./refusals/missing-namespace.ts";
-import { projectDenied } from "./refusals/project-denied.ts";
-import { pruneEverything } from "./refusals/prune-everything.ts";
-import { removedApi } from "./refusals/removed-api.ts";
-import { sharedResource } from "./refusals/shared-resource.ts";
-import { autoscalerTargetMissing } from "./waits/autoscaler-target-missing.ts";
-import { claimInUse } from "./waits/claim-in-use.ts";
-import { claimNotBound } from "./waits/claim-not-bound.ts";
-import { databaseNotReady } from "./waits/database-not-ready.ts";
-import { deletionHookBlocked } from "./waits/deletion-hook-blocked.ts";
-import { hookDeadlock } from "./waits/hook-deadlock.ts";
-import { newClusterDeadlock } from "./waits/new-cluster-deadlock.ts";
-import { pausedWorkload } from "./waits/paused-workload.ts";
-import { podsCannotStart } from "./waits/pods-cannot-start.ts";
-import { pruneConfirm } from "./waits/prune-confirm.ts";
-import { undeclaredReference } from "./waits/undeclared-reference.ts";
-import { waitsForOtherApplication } from "./waits/waits-for-other-application.ts";
-import { waveDeadlock } from "./waits/wave-deadlock.ts";
-import { applicationDeleted } from "./deletion/application-deleted.ts";
-import { claimsDeletedWithPods } from "./deletion/claims-deleted-with-pods.ts";
-import { dataLoss } from "./deletion/data-loss.ts";
-import { leftRunning } from "./deletion/left-running.ts";
-import { prunableData } from "./deletion/prunable-data.ts";
-import { prunedStillUsed } from "./deletion/pruned-still-used.ts";
-import { revertFails } from "./deletion/revert-fails.ts";
-import { syncRace } from "./deletion/sync-race.ts";
-import { automationTurnedOn } from "./unapplied/automation-turned-on.ts";
-import { hookOnlyChange } from "./unapplied/hook-only-change.ts";
-import { ignoredChange } from "./unapplied/ignored-change.ts";
-import { neverApplied } from "./unapplied/never-applied.ts";
-import { notSynced } from "./unapplied/not-synced.ts";
-import { pinnedRevision } from "./unapplied/pinned-revision.ts";
-import { removalNotSeen } from "./unapplied/removal-not-seen.ts";
-import { syncParentFirst } from "./unapplied/sync-parent-first.ts";
-import { syncWindow } from "./unapplied/sync-window.ts";
-import { unknownField } from "./unapplied/unknown-field.ts";
 import { configNotReloaded } from "./lifecycle/config-not-reloaded.ts";
 import { hookDeletePolicy } from "./lifecycle/hook-delete-policy.ts";
 import { hookReadsOldCopy } from "./lifecycle/hook-reads-old-copy.ts";
@@ -63,23 +36,149 @@ import { mixedHookAnnotations } from "./lifecycle/mixed-hook-annotations.ts";
 import { rollingUpdateSingleNodeClaim } from "./lifecycle/rolling-update-single-node-claim.ts";
 import { selectiveSyncSkipsHooks } from "./lifecycle/selective-sync-skips-hooks.ts";
 import { workloadsRestart } from "./lifecycle/workloads-restart.ts";
-import { ignoreMatchesNothing } from "./drift/ignore-matches-nothing.ts";
-import { ignoreNotRespected } from "./drift/ignore-not-respected.ts";
-import { injectedField } from "./drift/injected-field.ts";
-import { replicasBesideAutoscaler } from "./drift/replicas-beside-autoscaler.ts";
-import { replicasRemoved } from "./drift/replicas-removed.ts";
-import { unstableOutput } from "./drift/unstable-output.ts";
+import { annotationTooLarge } from "./refusals/annotation-too-large.ts";
+import { forceConflict } from "./refusals/force-conflict.ts";
+import { immutableField } from "./refusals/immutable-field.ts";
+import { invalidManifest } from "./refusals/invalid-manifest.ts";
+import { missingCrd } from "./refusals/missing-crd.ts";
+import { missingNamespace } from "./refusals/missing-namespace.ts";
+import { projectDenied } from "./refusals/project-denied.ts";
+import { pruneEverything } from "./refusals/prune-everything.ts";
+import { removedApi } from "./refusals/removed-api.ts";
+import { sharedResource } from "./refusals/shared-resource.ts";
 import type { Rule } from "./rule.ts";
+import { automationTurnedOn } from "./unapplied/automation-turned-on.ts";
+import { hookOnlyChange } from "./unapplied/hook-only-change.ts";
+import { ignoredChange } from "./unapplied/ignored-change.ts";
+import { neverApplied } from "./unapplied/never-applied.ts";
+import { notSynced } from "./unapplied/not-synced.ts";
+import { pinnedRevision } from "./unapplied/pinned-revision.ts";
+import { removalNotSeen } from "./unapplied/removal-not-seen.ts";
+import { syncParentFirst } from "./unapplied/sync-parent-first.ts";
+import { syncWindow } from "./unapplied/sync-window.ts";
+import { unknownField } from "./unapplied/unknown-field.ts";
+import { autoscalerTargetMissing } from "./waits/autoscaler-target-missing.ts";
+import { claimInUse } from "./waits/claim-in-use.ts";
+import { claimNotBound } from "./waits/claim-not-bound.ts";
+import { databaseNotReady } from "./waits/database-not-ready.ts";
+import { deletionHookBlocked } from "./waits/deletion-hook-blocked.ts";
+import { hookDeadlock } from "./waits/hook-deadlock.ts";
+import { newClusterDeadlock } from "./waits/new-cluster-deadlock.ts";
+import { pausedWorkload } from "./waits/paused-workload.ts";
+import { podsCannotStart } from "./waits/pods-cannot-start.ts";
+import { pruneConfirm } from "./waits/prune-confirm.ts";
+import { undeclaredReference } from "./waits/undeclared-reference.ts";
+import { waitsForOtherApplication } from "./waits/waits-for-other-application.ts";
+import { waveDeadlock } from "./waits/wave-deadlock.ts";
 
 /** One group for each folder, in the order of the rule reference. */
 export const ruleGroups: readonly { title: string; rules: Rule[] }[] = [
-  { title: "What cannot be read or rendered", rules: [droppedValue, duplicateResource, encryptedChange, floatingRevision, invalidFile, mergeConflict, notChecked, pluginChanged, renderFailed, revisionMissing, unusedValue] },
-  { title: "What Argo CD or the API server refuses", rules: [annotationTooLarge, forceConflict, immutableField, invalidManifest, missingCrd, missingNamespace, projectDenied, pruneEverything, removedApi, sharedResource] },
-  { title: "What the sync waits for", rules: [autoscalerTargetMissing, claimInUse, claimNotBound, databaseNotReady, deletionHookBlocked, hookDeadlock, newClusterDeadlock, pausedWorkload, podsCannotStart, pruneConfirm, undeclaredReference, waitsForOtherApplication, waveDeadlock] },
-  { title: "What is deleted, or left behind", rules: [applicationDeleted, claimsDeletedWithPods, dataLoss, leftRunning, prunableData, prunedStillUsed, revertFails, syncRace] },
-  { title: "What starts a sync, and what goes unapplied", rules: [automationTurnedOn, hookOnlyChange, ignoredChange, neverApplied, notSynced, pinnedRevision, removalNotSeen, syncParentFirst, syncWindow, unknownField] },
-  { title: "Advice on patterns that the change brings in", rules: [configNotReloaded, hookDeletePolicy, hookReadsOldCopy, hookRecreatesResource, installHookEverySync, jobNamePerCommit, jobTtl, jobWithoutDeadline, migrationRunsAgain, mixedHookAnnotations, rollingUpdateSingleNodeClaim, selectiveSyncSkipsHooks, workloadsRestart] },
-  { title: "Where Git and the cluster differ", rules: [ignoreMatchesNothing, ignoreNotRespected, injectedField, replicasBesideAutoscaler, replicasRemoved, unstableOutput] },
+  {
+    title: "What cannot be read or rendered",
+    rules: [
+      droppedValue,
+      duplicateResource,
+      encryptedChange,
+      floatingRevision,
+      invalidFile,
+      mergeConflict,
+      notChecked,
+      pluginChanged,
+      renderFailed,
+      revisionMissing,
+      unusedValue,
+    ],
+  },
+  {
+    title: "What Argo CD or the API server refuses",
+    rules: [
+      annotationTooLarge,
+      forceConflict,
+      immutableField,
+      invalidManifest,
+      missingCrd,
+      missingNamespace,
+      projectDenied,
+      pruneEverything,
+      removedApi,
+      sharedResource,
+    ],
+  },
+  {
+    title: "What the sync waits for",
+    rules: [
+      autoscalerTargetMissing,
+      claimInUse,
+      claimNotBound,
+      databaseNotReady,
+      deletionHookBlocked,
+      hookDeadlock,
+      newClusterDeadlock,
+      pausedWorkload,
+      podsCannotStart,
+      pruneConfirm,
+      undeclaredReference,
+      waitsForOtherApplication,
+      waveDeadlock,
+    ],
+  },
+  {
+    title: "What is deleted, or left behind",
+    rules: [
+      applicationDeleted,
+      claimsDeletedWithPods,
+      dataLoss,
+      leftRunning,
+      prunableData,
+      prunedStillUsed,
+      revertFails,
+      syncRace,
+    ],
+  },
+  {
+    title: "What starts a sync, and what goes unapplied",
+    rules: [
+      automationTurnedOn,
+      hookOnlyChange,
+      ignoredChange,
+      neverApplied,
+      notSynced,
+      pinnedRevision,
+      removalNotSeen,
+      syncParentFirst,
+      syncWindow,
+      unknownField,
+    ],
+  },
+  {
+    title: "Advice on patterns that the change brings in",
+    rules: [
+      configNotReloaded,
+      hookDeletePolicy,
+      hookReadsOldCopy,
+      hookRecreatesResource,
+      installHookEverySync,
+      jobNamePerCommit,
+      jobTtl,
+      jobWithoutDeadline,
+      migrationRunsAgain,
+      mixedHookAnnotations,
+      rollingUpdateSingleNodeClaim,
+      selectiveSyncSkipsHooks,
+      workloadsRestart,
+    ],
+  },
+  {
+    title: "Where Git and the cluster differ",
+    rules: [
+      ignoreMatchesNothing,
+      ignoreNotRespected,
+      injectedField,
+      replicasBesideAutoscaler,
+      replicasRemoved,
+      unstableOutput,
+    ],
+  },
 ];
 
 export const rules: readonly Rule[] = ruleGroups.flatMap((group) => group.rules);

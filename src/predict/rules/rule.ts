@@ -25,7 +25,6 @@ export interface Rule extends RuleDescription {
   explains?: { kind: Problem["kind"]; title: string; whenOld?: Severity };
 }
 
-
 export const SEVERITY_OF: Readonly<Record<Certainty, Severity>> = { certain: "error", likely: "warning", old: "note" };
 
 export function obstacles<T extends Obstacle["type"]>({ merge }: Review, type: T): ObstacleOf<T>[] {
@@ -34,5 +33,7 @@ export function obstacles<T extends Obstacle["type"]>({ merge }: Review, type: T
 
 /** The manifests into which this change brings a pattern. An image bump brings in none. */
 export function introducing({ changes }: Review, hasPattern: (manifest: Manifest) => boolean): Manifest[] {
-  return changes.flatMap(({ before, after }) => (after && hasPattern(after) && !(before && hasPattern(before)) ? [after] : []));
+  return changes.flatMap(({ before, after }) =>
+    after && hasPattern(after) && !(before && hasPattern(before)) ? [after] : [],
+  );
 }

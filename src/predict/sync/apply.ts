@@ -19,7 +19,10 @@ import { isCertain, type Obstacle, waitObstacle } from "./trace.ts";
 function create(context: SyncContext, manifest: Manifest, method: Method): Obstacle[] {
   const { cluster } = context;
   const namespace = manifest.ref.namespace ? namespacePresence(cluster, manifest.ref.namespace) : "present";
-  const obstacles: Obstacle[] = namespace === "present" ? [] : [{ type: "namespace", resource: manifest, certainty: namespace === "absent" ? "certain" : "likely" }];
+  const obstacles: Obstacle[] =
+    namespace === "present"
+      ? []
+      : [{ type: "namespace", resource: manifest, certainty: namespace === "absent" ? "certain" : "likely" }];
   const request = { manifest, method, type: cluster.typeOf(manifest) };
   const baseline = cluster.facts.baselineOf(manifest.key);
   if (!manifest.isSameTextAs(baseline?.manifest) || baseline?.method !== method) {
@@ -27,7 +30,12 @@ function create(context: SyncContext, manifest: Manifest, method: Method): Obsta
   }
   if (!obstacles.some(isCertain)) {
     const status = startsPending(manifest) ? "pending" : "ready";
-    cluster.put({ stored: manifest.deriving(() => resultOf(request)), ...recordOf(manifest, method), uid: Symbol(), status });
+    cluster.put({
+      stored: manifest.deriving(() => resultOf(request)),
+      ...recordOf(manifest, method),
+      uid: Symbol(),
+      status,
+    });
   }
   return obstacles;
 }
@@ -45,10 +53,18 @@ function statusAfter(live: LiveObject, stored: Manifest): LiveObject["status"] {
   if (stringAt(stored.object, "spec", "updateStrategy", "type") === "OnDelete" && live.pods) return live.status;
   const [spec, old] = [at(stored.object, "spec"), at(live.stored.object, "spec")];
   const grows = Number(at(spec, "replicas")) > Number(at(old, "replicas"));
-  return grows || ["template", "paused", "scaleTargetRef"].some((field) => !equal(at(spec, field), at(old, field))) ? "pending" : live.status;
+  return grows || ["template", "paused", "scaleTargetRef"].some((field) => !equal(at(spec, field), at(old, field)))
+    ? "pending"
+    : live.status;
 }
 
-function update(context: SyncContext, manifest: Manifest, method: Method, live: LiveObject, force: boolean): Obstacle[] {
+function update(
+  context: SyncContext,
+  manifest: Manifest,
+  method: Method,
+  live: LiveObject,
+  force: boolean,
+): Obstacle[] {
   const { cluster } = context;
   const previous = (method === "server" ? (live.serverApplied ?? live.lastApplied) : live.lastApplied)?.object ?? {};
   const { object, violations } = write({
@@ -61,7 +77,8 @@ function update(context: SyncContext, manifest: Manifest, method: Method, live: 
   const obstacles = grade(context, manifest, violations, method, "apply");
   const refused = obstacles.filter(({ certainty }) => certainty !== "old").map(({ violation }) => violation);
   // `kubectl auth reconcile` runs before an apply, and recreates a binding for a new role.
-  const isRebound = method !== "replace" && refused.some(({ type, path }) => type === "immutable" && path[0] === "roleRef");
+  const isRebound =
+    method !== "replace" && refused.some(({ type, path }) => type === "immutable" && path[0] === "roleRef");
   if (isRebound || (force && refused.length)) {
     const outcome = recreate(context, manifest, method, live);
     // A forced patch puts the old object back when the new one is refused too.
@@ -75,9 +92,15 @@ function update(context: SyncContext, manifest: Manifest, method: Method, live: 
 }
 
 function* refusedByKubectl(target: Manifest, method: Method, force: boolean, isHook: boolean): Generator<Violation> {
-  if (force && method === "server") yield { type: "force-conflict", path: ["metadata", "annotations"], detail: "sets `Force=true` under server-side apply" };
+  if (force && method === "server")
+    yield {
+      type: "force-conflict",
+      path: ["metadata", "annotations"],
+      detail: "sets `Force=true` under server-side apply",
+    };
   const isUnnamed = target.content.mentions("generateName") && !stringAt(target.object, "metadata", "name");
-  if (isUnnamed && !isHook && method !== "replace") yield invalid(["metadata", "generateName"], "works only on a hook, or with `Replace=true`");
+  if (isUnnamed && !isHook && method !== "replace")
+    yield invalid(["metadata", "generateName"], "works only on a hook, or with `Replace=true`");
 }
 
 /** Argo CD's `applyObject`. Nothing is written when an obstacle is certain. */
@@ -86,14 +109,24 @@ export function applyObject(context: SyncContext, target: Manifest, isHook: bool
   const live = cluster.get(target.key);
   const method = methodOf(application, target, live?.stored);
   const force = hasOptionOnEither("Force=true", target, live?.stored);
-  const refused = [...unservedObstacle(context, target), ...grade(context, target, [...refusedByKubectl(target, method, force, isHook)], method, "apply")];
+  const refused = [
+    ...unservedObstacle(context, target),
+    ...grade(context, target, [...refusedByKubectl(target, method, force, isHook)], method, "apply"),
+  ];
   if (refused.some(isCertain)) return refused;
   if (!live) return [...refused, ...create(context, target, method)];
 
-  const respects = hasSyncOption(application, "RespectIgnoreDifferences=true") && !isHook && rulesFor(context, target.ref).length > 0;
-  const manifest = respects ? target.with(respecting(context, target.object, live, cluster.facts.api.isBuiltIn(target.ref))) : target;
-  if (method === "replace" && force && !target.is(CRD) && !target.is(NAMESPACE)) return [...refused, ...recreate(context, manifest, method, live)];
-  const isUnchanged = manifest.isSameTextAs(live.written?.manifest) && live.written?.method === method && manifest.tracking?.mark === live.stored.tracking?.mark;
+  const respects =
+    hasSyncOption(application, "RespectIgnoreDifferences=true") && !isHook && rulesFor(context, target.ref).length > 0;
+  const manifest = respects
+    ? target.with(respecting(context, target.object, live, cluster.facts.api.isBuiltIn(target.ref)))
+    : target;
+  if (method === "replace" && force && !target.is(CRD) && !target.is(NAMESPACE))
+    return [...refused, ...recreate(context, manifest, method, live)];
+  const isUnchanged =
+    manifest.isSameTextAs(live.written?.manifest) &&
+    live.written?.method === method &&
+    manifest.tracking?.mark === live.stored.tracking?.mark;
   if (isUnchanged && method !== "replace") return refused;
   return [...refused, ...update(context, manifest, method, live, force)];
 }

@@ -49,7 +49,11 @@ export class Attempt {
   /** The steps taken, then those still to come. */
   get steps(): TraceStep[] {
     const steps = this.#done.map((step) => ({ ...step, tasks: [...step.tasks] }));
-    appendSteps(steps, this.#pending.filter((task) => !this.#results.has(keyOf(task))), false);
+    appendSteps(
+      steps,
+      this.#pending.filter((task) => !this.#results.has(keyOf(task))),
+      false,
+    );
     return steps;
   }
 
@@ -87,7 +91,8 @@ export class Attempt {
     this.#tasks = tasksOf(this.#context, comparison, this.#options.only);
     const skipped = this.#unmodified(comparison);
     this.#pending = this.#tasks.filter(
-      (task) => task.phase !== "SyncFail" && !this.#results.has(keyOf(task)) && (task.hook || !skipped.has(task.manifest.key)),
+      (task) =>
+        task.phase !== "SyncFail" && !this.#results.has(keyOf(task)) && (task.hook || !skipped.has(task.manifest.key)),
     );
     const obstacles = preflight(this.#context, comparison, this.#tasks);
     if (obstacles.length) this.#obstacles.set("preflight", obstacles);
@@ -96,7 +101,9 @@ export class Attempt {
 
   #unmodified({ resources }: Comparison): Set<string> {
     if (!hasSyncOption(this.#context.application, "ApplyOutOfSyncOnly=true")) return new Set();
-    return new Set(resources.filter(({ difference }) => difference?.modified === false).map(({ manifest }) => manifest.key));
+    return new Set(
+      resources.filter(({ difference }) => difference?.modified === false).map(({ manifest }) => manifest.key),
+    );
   }
 
   #having(result: Result): Task[] {
@@ -111,7 +118,8 @@ export class Attempt {
   #poll(task: Task): Wait[] {
     const live = this.#context.cluster.get(task.manifest.key);
     const waits = live ? waitsOf(this.#context.cluster, live) : [];
-    const failure = live?.status === "failed" ? live.failure : waits.find(({ deadline, likely }) => deadline === 0 && !likely);
+    const failure =
+      live?.status === "failed" ? live.failure : waits.find(({ deadline, likely }) => deadline === 0 && !likely);
     if (!live) this.#finish(task, "failed", [{ type: "vanished", resource: task.manifest, certainty: "certain" }]);
     else if (failure) this.#finish(task, "failed", [waitObstacle(failure)]);
     else if (waits.length) return waits;
@@ -140,7 +148,11 @@ export class Attempt {
     const prunes = tasks.filter(({ prune }) => prune);
     const unconfirmed = prunes.filter((task) => guard(task) === "confirm");
     while (unconfirmed.length) {
-      yield unconfirmed.map(({ manifest }) => ({ resource: manifest, cause: { type: "confirmation", option: "Prune=confirm" }, likely: false }));
+      yield unconfirmed.map(({ manifest }) => ({
+        resource: manifest,
+        cause: { type: "confirmation", option: "Prune=confirm" },
+        likely: false,
+      }));
     }
     for (const task of prunes) {
       const live = this.#options.prune && guard(task) !== "false" ? cluster.get(task.manifest.key) : undefined;
@@ -164,8 +176,11 @@ export class Attempt {
 
   /** A hook with `generateName` is a new object each time, so its last run never stands in its way. */
   #deleteHooks(policy: DeletePolicy, among: Task[] = this.#tasks): Task[] {
-    const isGenerated = ({ manifest }: Task): boolean => policy === "BeforeHookCreation" && !stringAt(manifest.object, "metadata", "name");
-    const hooks = among.filter((task) => task.hook && (deletePolicies(task.manifest.annotations).includes(policy) || isGenerated(task)));
+    const isGenerated = ({ manifest }: Task): boolean =>
+      policy === "BeforeHookCreation" && !stringAt(manifest.object, "metadata", "name");
+    const hooks = among.filter(
+      (task) => task.hook && (deletePolicies(task.manifest.annotations).includes(policy) || isGenerated(task)),
+    );
     for (const { manifest } of hooks) {
       const live = this.#context.cluster.get(manifest.key);
       if (live) requestDeletion(this.#context.cluster, live);

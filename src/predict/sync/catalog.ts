@@ -29,8 +29,10 @@ export interface Targets {
 }
 
 function isExcluded({ exclusions, inclusions }: Settings, { group, kind }: Ref, server: string): boolean {
-  const anyOf = (patterns: string[], value: string): boolean => !patterns.length || patterns.some((pattern) => matchesGlob(pattern, value));
-  const covers = (filter: ResourceFilter): boolean => anyOf(filter.apiGroups, group) && anyOf(filter.kinds, kind) && anyOf(filter.clusters, server);
+  const anyOf = (patterns: string[], value: string): boolean =>
+    !patterns.length || patterns.some((pattern) => matchesGlob(pattern, value));
+  const covers = (filter: ResourceFilter): boolean =>
+    anyOf(filter.apiGroups, group) && anyOf(filter.kinds, kind) && anyOf(filter.clusters, server);
   const included = inclusions.filter(({ clusters }) => anyOf(clusters, server));
   return exclusions.some(covers) || (included.length > 0 && !included.some(covers));
 }
@@ -104,16 +106,24 @@ export class Catalog {
     return result;
   }
 
-  #register(input: ApplicationInput, version: ApplicationVersion, side: Side, apis: ReadonlyMap<string, KubernetesApi>): void {
+  #register(
+    input: ApplicationInput,
+    version: ApplicationVersion,
+    side: Side,
+    apis: ReadonlyMap<string, KubernetesApi>,
+  ): void {
     const [key, { kubernetesVersion }] = [this.clusterKey(input, version), version.cluster];
     const api = apis.get(kubernetesVersion);
     if (!api) throw new Error(`The API of Kubernetes ${kubernetesVersion} was not loaded`);
-    const facts = this.facts.get(key) ?? new ClusterFacts(new Api(api, kubernetesVersion), this.inputs.config.operators);
+    const facts =
+      this.facts.get(key) ?? new ClusterFacts(new Api(api, kubernetesVersion), this.inputs.config.operators);
     this.facts.set(key, facts);
     const render = this.renderOf(input, version, side);
     for (const document of render?.status === "rendered" ? render.documents : []) {
       if (groupKind(document.ref) !== CRD) continue;
-      facts.api.declare(new Manifest({ ...document, ref: { ...document.ref, namespace: "" } }, this.#contents.of(document)));
+      facts.api.declare(
+        new Manifest({ ...document, ref: { ...document.ref, namespace: "" } }, this.#contents.of(document)),
+      );
     }
   }
 
@@ -126,8 +136,15 @@ export class Catalog {
     const isTracked = groupKind(document.ref) !== CRD || document.ref.namespace !== "";
     const { trackingMethod, instanceLabelKey } = settings;
     const markedIn = isNamespaced ? given : version.object.spec.destination.namespace;
-    const mark = [input.name, trackingMethod === "label" ? "" : markedIn, trackingMethod === "annotation" ? "" : instanceLabelKey].join(":");
+    const mark = [
+      input.name,
+      trackingMethod === "label" ? "" : markedIn,
+      trackingMethod === "annotation" ? "" : instanceLabelKey,
+    ].join(":");
     const tracking = isTracked ? { application: idOf(input), mark } : undefined;
-    return new Manifest({ ...document, ref: { ...document.ref, name, namespace: isNamespaced ? given : "" }, tracking }, content);
+    return new Manifest(
+      { ...document, ref: { ...document.ref, name, namespace: isNamespaced ? given : "" }, tracking },
+      content,
+    );
   }
 }

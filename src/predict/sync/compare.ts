@@ -23,22 +23,37 @@ export function comparerFor(context: SyncContext): Comparer {
 
   function compareOne(target: Manifest): ResourceStatus {
     const live = cluster.get(target.key);
-    if (!isVisible(live)) return { manifest: target, target, status: isSkipped(target.annotations) ? "none" : "out-of-sync" };
+    if (!isVisible(live))
+      return { manifest: target, target, status: isSkipped(target.annotations) ? "none" : "out-of-sync" };
     const remembered = known.get(target.key);
     const difference = remembered?.stored === live.stored ? remembered.difference : differenceOf(context, target, live);
     known.set(target.key, { stored: live.stored, difference });
     const hasNoStatus = isHook(live.stored.annotations) || isSkipped(target.annotations);
-    return { manifest: target, target, live, difference, status: hasNoStatus ? "none" : difference.modified ? "out-of-sync" : "synced" };
+    return {
+      manifest: target,
+      target,
+      live,
+      difference,
+      status: hasNoStatus ? "none" : difference.modified ? "out-of-sync" : "synced",
+    };
   }
 
   return () => {
     const extra = cluster.trackedBy(id).filter((live) => !targetKeys.has(live.stored.key) && isVisible(live));
     const all = [
       ...targets.map(compareOne),
-      ...extra.map((live): ResourceStatus => ({ manifest: live.stored, live, status: isHook(live.stored.annotations) ? "none" : "out-of-sync" })),
+      ...extra.map(
+        (live): ResourceStatus => ({
+          manifest: live.stored,
+          live,
+          status: isHook(live.stored.annotations) ? "none" : "out-of-sync",
+        }),
+      ),
     ];
     return {
-      resources: all.map((resource) => (deny(resource.manifest.ref)?.what === "kind" ? { ...resource, status: "unknown" } : resource)),
+      resources: all.map((resource) =>
+        deny(resource.manifest.ref)?.what === "kind" ? { ...resource, status: "unknown" } : resource,
+      ),
       hooks,
       outOfSync: all.some((resource) => resource.status === "out-of-sync" && !isExtraneous(resource)),
       errors: all.flatMap(({ difference }) => difference?.errors ?? []),

@@ -102,16 +102,25 @@ export class Controller {
       jq: catalog.jq,
     };
     if (this.#isDoomed) this.#delete(context, render ?? NOTHING);
-    else this.trace.idle = this.#look(context, render, obstacles, closureOf(project, version.object, catalog.inputs.now));
+    else
+      this.trace.idle = this.#look(context, render, obstacles, closureOf(project, version.object, catalog.inputs.now));
   }
 
-  #look(context: SyncContext, render: Render | undefined, denials: Obstacle[], closure: Trace["deferred"]): Idle | undefined {
+  #look(
+    context: SyncContext,
+    render: Render | undefined,
+    denials: Obstacle[],
+    closure: Trace["deferred"],
+  ): Idle | undefined {
     const { deployed, trace } = this;
     if (denials.some(isCertain)) return { why: "refused", obstacles: denials };
     if (render?.status === "failed") {
       const { input } = deployed;
       const wasBroken = input.base && this.#landing.catalog.renderOf(input, input.base, "base")?.status === "failed";
-      return { why: "refused", obstacles: [{ type: "render", failure: render, certainty: wasBroken ? "old" : "certain" }] };
+      return {
+        why: "refused",
+        obstacles: [{ type: "render", failure: render, certainty: wasBroken ? "old" : "certain" }],
+      };
     }
     if (render?.status !== "rendered") return render && { why: "unchecked" };
     deployed.rendered = context.targets;
@@ -120,10 +129,12 @@ export class Controller {
     if (!trace.operations.length) trace.comparison = comparison;
     if (comparison.errors.some(isCertain)) return { why: "refused", obstacles: comparison.errors };
     trace.doubts = [...denials, ...comparison.errors];
-    if (!isOutOfSync(context, comparison, deployed.lastSync) || trace.operations.length >= MOST_OPERATIONS) return undefined;
+    if (!isOutOfSync(context, comparison, deployed.lastSync) || trace.operations.length >= MOST_OPERATIONS)
+      return undefined;
 
     const record = lastSyncOf(context, `after:${this.#landing.side}`, true);
-    const attempted = deployed.lastSync && equal(deployed.lastSync.subject, record.subject) ? deployed.lastSync : undefined;
+    const attempted =
+      deployed.lastSync && equal(deployed.lastSync.subject, record.subject) ? deployed.lastSync : undefined;
     const start = (trigger: "automatic" | "manual", selective: boolean): void => {
       const operation = { ...newOperation(trigger, context.version), selective, comparison };
       if (!selective) trace.comparison = comparison;
@@ -134,7 +145,9 @@ export class Controller {
     };
     const automation = automationOf(context.application);
     if (!automation) {
-      const wasSynced = trace.operations.some(({ trigger, version }) => trigger === "manual" && version === context.version);
+      const wasSynced = trace.operations.some(
+        ({ trigger, version }) => trigger === "manual" && version === context.version,
+      );
       if (!wasSynced) this.syncByHand = () => start("manual", false);
       return undefined;
     }
@@ -148,12 +161,17 @@ export class Controller {
   #delete(context: SyncContext, render: Render): void {
     const operation = newOperation("deletion", context.version);
     this.trace.idle = undefined;
-    this.#start(operation, context.cluster, deleteApplication(context, operation, this.deployed.rendered, render), () => {
-      if (operation.outcome !== "succeeds") return;
-      this.deployed.rendered = [];
-      if (this.#isDoomed) this.deployed.version = undefined;
-      this.deployed.lastSync = undefined;
-    });
+    this.#start(
+      operation,
+      context.cluster,
+      deleteApplication(context, operation, this.deployed.rendered, render),
+      () => {
+        if (operation.outcome !== "succeeds") return;
+        this.deployed.rendered = [];
+        if (this.#isDoomed) this.deployed.version = undefined;
+        this.deployed.lastSync = undefined;
+      },
+    );
   }
 
   #start(operation: Operation, cluster: Cluster, walk: Waiting, end: () => void): void {

@@ -15,7 +15,9 @@ type DeletionPhase = "PreDelete" | "PostDelete";
 
 /** Argo CD's `shouldBeDeleted`. `Prune=false` is no guard here, and Helm's keep policy is. */
 function shouldBeDeleted({ application, deny }: SyncContext, { stored }: LiveObject): boolean {
-  const isKept = guardOf("Delete", stored.annotations, application) === "false" || valuesOf(stored.annotations, "helm.sh/resource-policy").includes("keep");
+  const isKept =
+    guardOf("Delete", stored.annotations, application) === "false" ||
+    valuesOf(stored.annotations, "helm.sh/resource-policy").includes("keep");
   const isItself = stored.is("argoproj.io/Application") && stored.ref.name === application.metadata.name;
   return !stored.is(CRD) && !isKept && !isItself && !deny(stored.ref);
 }
@@ -26,20 +28,33 @@ function* until({ cluster }: SyncContext, manifests: Manifest[]): Waiting<Wait[]
     settle(cluster);
     const objects = manifests.flatMap(({ key }) => cluster.get(key) ?? []);
     const waits = objects.flatMap((live) => waitsOf(cluster, live));
-    if (!waits.length) return objects.flatMap(({ status, failure }) => (status === "failed" && failure ? [failure] : []));
+    if (!waits.length)
+      return objects.flatMap(({ status, failure }) => (status === "failed" && failure ? [failure] : []));
     yield waits;
   }
 }
 
 /** These hooks have no waves, and are rendered from Git at the moment of deletion. Returns whether they passed. */
-function* runHooks(context: SyncContext, operation: Operation, phase: DeletionPhase, had: Manifest[], now: Render): Waiting<boolean> {
+function* runHooks(
+  context: SyncContext,
+  operation: Operation,
+  phase: DeletionPhase,
+  had: Manifest[],
+  now: Render,
+): Waiting<boolean> {
   const isOfPhase = ({ annotations }: Manifest): boolean => isDeletionHook(annotations, phase);
   if (!had.some(isOfPhase)) return true;
   const hooks = (now.status === "failed" ? had : context.targets).filter(isOfPhase);
-  operation.steps.push({ phase, wave: 0, reached: true, tasks: hooks.map((manifest) => ({ phase, wave: 0, manifest, hook: true, prune: false })) });
+  operation.steps.push({
+    phase,
+    wave: 0,
+    reached: true,
+    tasks: hooks.map((manifest) => ({ phase, wave: 0, manifest, hook: true, prune: false })),
+  });
   if (now.status === "failed") operation.obstacles.push({ type: "render", failure: now, certainty: "certain" });
   else operation.obstacles.push(...hooks.flatMap((hook) => applyObject(context, hook, true)));
-  if (!operation.obstacles.some(isCertain)) operation.obstacles.push(...(yield* until(context, hooks)).map(waitObstacle));
+  if (!operation.obstacles.some(isCertain))
+    operation.obstacles.push(...(yield* until(context, hooks)).map(waitObstacle));
   if (operation.obstacles.some(isCertain)) return false;
   for (const { key } of hooks) context.cluster.remove(key);
   return true;
@@ -49,7 +64,9 @@ function* cascade(context: SyncContext, operation: Operation): Waiting {
   const { application, cluster, id } = context;
   const doomed = cluster.trackedBy(id).filter((live) => shouldBeDeleted(context, live));
   const confirmations = doomed.flatMap(({ stored }): Wait[] => {
-    const key = (["Delete", "Prune"] as const).find((option) => guardOf(option, stored.annotations, application) === "confirm");
+    const key = (["Delete", "Prune"] as const).find(
+      (option) => guardOf(option, stored.annotations, application) === "confirm",
+    );
     return key ? [{ resource: stored, cause: { type: "confirmation", option: `${key}=confirm` }, likely: false }] : [];
   });
   while (confirmations.length) yield confirmations;
@@ -57,7 +74,9 @@ function* cascade(context: SyncContext, operation: Operation): Waiting {
   const waves = [...new Set(doomed.map(({ stored }) => waveOf(stored.annotations)))].sort((a, b) => b - a);
   for (const wave of waves) {
     const manifests = doomed.map(({ stored }) => stored).filter(({ annotations }) => waveOf(annotations) === wave);
-    const tasks = manifests.map((manifest): Task => ({ phase: "Sync", wave, manifest, hook: isHook(manifest.annotations), prune: true }));
+    const tasks = manifests.map(
+      (manifest): Task => ({ phase: "Sync", wave, manifest, hook: isHook(manifest.annotations), prune: true }),
+    );
     operation.steps.push({ phase: "Sync", wave, tasks, reached: true });
     for (const live of manifests.flatMap(({ key }) => cluster.get(key) ?? [])) requestDeletion(cluster, live);
     yield* until(context, manifests);

@@ -28,9 +28,11 @@ export class Deliveries {
   observe({ before, after }: ClusterEvent, actor: Controller): void {
     const ref = (after ?? before)?.stored.ref;
     if (ref?.group !== "argoproj.io") return;
-    for (const { carrier, arrive } of this.#waiting.get(`${actor.deployed.input.instance}/${ref.kind}/${ref.name}`) ?? []) {
+    for (const { carrier, arrive } of this.#waiting.get(`${actor.deployed.input.instance}/${ref.kind}/${ref.name}`) ??
+      []) {
       const written = after?.written?.manifest;
-      if (!after || (carrier && (written?.isSameTextAs(carrier) || written?.content.hash === undefined))) arrive(!after, actor);
+      if (!after || (carrier && (written?.isSameTextAs(carrier) || written?.content.hash === undefined)))
+        arrive(!after, actor);
     }
   }
 
@@ -38,7 +40,8 @@ export class Deliveries {
     const { catalog, world, side } = this.#landing;
     for (const { name: instance, projects } of catalog.inputs.instances) {
       for (const name of new Set([...projects.base, ...projects.head].map(({ object }) => object.metadata.name))) {
-        const find = (list: typeof projects.base): (typeof projects.base)[number] | undefined => list.find(({ object }) => object.metadata.name === name);
+        const find = (list: typeof projects.base): (typeof projects.base)[number] | undefined =>
+          list.find(({ object }) => object.metadata.name === name);
         const [wanted, current] = [find(projects[side]), find(projects[side === "head" ? "base" : "head"])];
         const key = `${instance}/${name}`;
         if (JSON.stringify(wanted?.object) === JSON.stringify(world.projects.get(key))) continue;
@@ -73,14 +76,21 @@ export class Deliveries {
     });
   }
 
-  #plan(instance: string, carrierName: string, wanted: Declared<unknown> | undefined, current: Declared<unknown> | undefined, arrive: Delivery["arrive"]): void {
+  #plan(
+    instance: string,
+    carrierName: string,
+    wanted: Declared<unknown> | undefined,
+    current: Declared<unknown> | undefined,
+    arrive: Delivery["arrive"],
+  ): void {
     const { catalog, world, side } = this.#landing;
     const parent = catalog.application(idOf({ instance, name: (wanted ?? current)?.parent ?? "" }));
     const parentVersion = parent && (parent[side] ?? parent.base ?? parent.head);
     const carrier = parent && this.#carriersOf(idOf(parent), side).get(carrierName);
     const old = parent && this.#carriersOf(idOf(parent), side === "head" ? "base" : "head").get(carrierName);
     const known = carrier ?? old;
-    const live = parent && parentVersion && known && clusterIn(world, catalog.clusterKey(parent, parentVersion)).get(known.key);
+    const live =
+      parent && parentVersion && known && clusterIn(world, catalog.clusterKey(parent, parentVersion)).get(known.key);
     const isInPlace = carrier ? carrier.isSameTextAs(live ? live.written?.manifest : undefined) : !live;
     if (isInPlace) arrive(false);
     const key = `${instance}/${carrierName}`;
@@ -94,14 +104,23 @@ export class Deliveries {
     const key = `${side}:${parentId}`;
     const parent = catalog.application(parentId);
     if (parent && !this.#carriers.has(key)) {
-      const targets = catalog.targetsOf(parent, parent[side], side).targets.filter(({ ref }) => ref.group === "argoproj.io");
-      this.#carriers.set(key, new Map(targets.map((manifest) => [`${manifest.ref.kind}/${manifest.ref.name}`, manifest])));
+      const targets = catalog
+        .targetsOf(parent, parent[side], side)
+        .targets.filter(({ ref }) => ref.group === "argoproj.io");
+      this.#carriers.set(
+        key,
+        new Map(targets.map((manifest) => [`${manifest.ref.kind}/${manifest.ref.name}`, manifest])),
+      );
     }
     return this.#carriers.get(key) ?? new Map();
   }
 }
 
 /** An ApplicationSet always creates. Its policy says whether it updates and deletes. */
-function allows(set: ApplicationVersion["set"], current: ApplicationVersion | undefined, wanted: ApplicationVersion | undefined): boolean {
+function allows(
+  set: ApplicationVersion["set"],
+  current: ApplicationVersion | undefined,
+  wanted: ApplicationVersion | undefined,
+): boolean {
   return !set || !current || set.policy === "sync" || set.policy === (wanted ? "create-update" : "create-delete");
 }

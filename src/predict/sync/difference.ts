@@ -22,9 +22,13 @@ function typeErrors(context: SyncContext, target: Manifest, live: LiveObject, is
   if (!type) return [];
   const current = { object: live.stored.object, previous: live.serverApplied?.object ?? {} };
   const violations = isServerSide
-    ? write({ manifest: target, method: "server", type, live: current, canGrow: canGrow(context.cluster, live.stored) }).violations
+    ? write({ manifest: target, method: "server", type, live: current, canGrow: canGrow(context.cluster, live.stored) })
+        .violations
     : checkSchema(target.object, type).filter((violation) => violation.type !== "invalid");
-  const inLive = isServerSide || violations.length ? [] : checkSchema(live.stored.object, type).filter(({ type }) => type === "duplicate");
+  const inLive =
+    isServerSide || violations.length
+      ? []
+      : checkSchema(live.stored.object, type).filter(({ type }) => type === "duplicate");
   return grade(context, target, [...violations, ...inLive], "server", "compare");
 }
 
@@ -34,7 +38,8 @@ export function differenceOf(context: SyncContext, target: Manifest, live: LiveO
   const isTyped = isServerSide || asksForServerSide(context.application, target);
   const isAdopted = target.tracking !== undefined && target.tracking.mark !== live.stored.tracking?.mark;
   const isAsWritten = target.isSameTextAs(live.written?.manifest);
-  if (isAsWritten && (!isTyped || live.written?.method === "server")) return { modified: isAdopted, paths: [], ignored: [], errors: [] };
+  if (isAsWritten && (!isTyped || live.written?.method === "server"))
+    return { modified: isAdopted, paths: [], ignored: [], errors: [] };
 
   const type = context.cluster.typeOf(target);
   const current: JsonObject = { ...live.stored.object, apiVersion: target.apiVersion };
@@ -42,7 +47,8 @@ export function differenceOf(context: SyncContext, target: Manifest, live: LiveO
   const merged = merge(previous, foldStringData(target.object), current, type, isTyped ? "server" : "client");
   const predicted = assignOnUpdate(groupKind(target.ref), current, normalize(merged, type, { keepUnknown: true }));
   const all = changedPaths(current, predicted);
-  const hide = (object: JsonObject, other: JsonObject): JsonObject => without(object, ignoredPaths(context, object, live, other));
+  const hide = (object: JsonObject, other: JsonObject): JsonObject =>
+    without(object, ignoredPaths(context, object, live, other));
   const paths = all.length ? changedPaths(hide(current, predicted), hide(predicted, current)) : [];
   const shown = new Set(paths.map((path) => JSON.stringify(path)));
   return {

@@ -43,7 +43,9 @@ export function namedBy(rule: IgnoreDifferences, object: JsonObject, jq: Jq): Pa
 export function ignoredPaths(context: Ignoring, object: JsonObject, live: LiveObject, other: JsonObject): Path[] {
   return rulesFor(context, live.stored.ref).flatMap((rule) => {
     const differing = rule.managedFieldsManagers.length ? changedPaths(object, other) : [];
-    const trusted = differing.filter((path) => managersOf(live, path).some((name) => rule.managedFieldsManagers.includes(name)));
+    const trusted = differing.filter((path) =>
+      managersOf(live, path).some((name) => rule.managedFieldsManagers.includes(name)),
+    );
     return [...namedBy(rule, object, context.jq), ...trusted].filter((path) => at(object, ...path) !== undefined);
   });
 }
@@ -65,7 +67,8 @@ export function respecting(context: Ignoring, target: JsonObject, live: LiveObje
     const firstList = path.findIndex((step) => typeof step === "number");
     const copied = isBuiltIn || firstList < 0 ? path : path.slice(0, firstList);
     const [list, last, value] = [copied.slice(0, -1), copied.at(-1), at(current, ...copied)];
-    if (typeof last === "number") result = withValue(result, list, listAt(result, ...list).toSpliced(last, 0, value ?? null));
+    if (typeof last === "number")
+      result = withValue(result, list, listAt(result, ...list).toSpliced(last, 0, value ?? null));
     else result = withValue(result, copied, value);
   }
   return isObject(result) ? result : target;

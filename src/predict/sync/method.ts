@@ -10,7 +10,9 @@ export function hasOptionOnEither(option: string, target: Manifest, live: Manife
 }
 
 export function asksForServerSide(application: Application, target: Manifest): boolean {
-  return hasSyncOption(application, "ServerSideApply=true") || hasResourceOption(target.annotations, "ServerSideApply=true");
+  return (
+    hasSyncOption(application, "ServerSideApply=true") || hasResourceOption(target.annotations, "ServerSideApply=true")
+  );
 }
 
 export function methodOf(application: Application, target: Manifest, live?: Manifest): Method {
@@ -20,7 +22,11 @@ export function methodOf(application: Application, target: Manifest, live?: Mani
 }
 
 /** What the next apply remembers of this write. `replace` leaves no record, and drops the old one. */
-export function recordOf(manifest: Manifest, method: Method, live?: LiveObject): Pick<LiveObject, "written" | "lastApplied" | "serverApplied"> {
+export function recordOf(
+  manifest: Manifest,
+  method: Method,
+  live?: LiveObject,
+): Pick<LiveObject, "written" | "lastApplied" | "serverApplied"> {
   return {
     written: { manifest, method },
     lastApplied: method === "client" ? manifest : undefined,

@@ -8,7 +8,18 @@ import { isCertain, type Operation } from "./trace.ts";
 const TELLING_RETRIES = 3;
 
 export function newOperation(trigger: Operation["trigger"], version: Operation["version"]): Operation {
-  return { trigger, version, selective: false, outcome: "hangs", steps: [], obstacles: [], waits: [], overcome: [], retries: 0, waitedForPerson: [] };
+  return {
+    trigger,
+    version,
+    selective: false,
+    outcome: "hangs",
+    steps: [],
+    obstacles: [],
+    waits: [],
+    overcome: [],
+    retries: 0,
+    waitedForPerson: [],
+  };
 }
 
 /** Runs a sync with its retries, keeping `operation` current. Its outcome stays `hangs` until it ends. */

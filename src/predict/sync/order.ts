@@ -7,7 +7,8 @@ import type { Manifest } from "../manifest.ts";
 import type { Task, TraceStep } from "./trace.ts";
 
 /** Argo CD ignores the group here. Kinds that are not listed come last, mixed by name. */
-const KIND_ORDER = `Namespace NetworkPolicy ResourceQuota LimitRange PodSecurityPolicy PodDisruptionBudget ServiceAccount
+const KIND_ORDER =
+  `Namespace NetworkPolicy ResourceQuota LimitRange PodSecurityPolicy PodDisruptionBudget ServiceAccount
   Secret SecretList ConfigMap StorageClass PersistentVolume PersistentVolumeClaim CustomResourceDefinition ClusterRole
   ClusterRoleList ClusterRoleBinding ClusterRoleBindingList Role RoleList RoleBinding RoleBindingList Service DaemonSet
   Pod ReplicationController ReplicaSet Deployment HorizontalPodAutoscaler StatefulSet Job CronJob IngressClass Ingress
@@ -25,7 +26,12 @@ export function compareSteps(a: Pick<Task, "phase" | "wave">, b: Pick<Task, "pha
 
 function compareTasks(a: Task, b: Task): number {
   const [first, second] = [a.manifest, b.manifest];
-  return compareSteps(a, b) || kindRank(a) - kindRank(b) || compareText(first.ref.name, second.ref.name) || compareText(first.key, second.key);
+  return (
+    compareSteps(a, b) ||
+    kindRank(a) - kindRank(b) ||
+    compareText(first.ref.name, second.ref.name) ||
+    compareText(first.key, second.key)
+  );
 }
 
 /** Moves a Namespace or a CRD ahead of its first user, into that user's phase and wave. */
@@ -33,7 +39,9 @@ function hoist(tasks: Task[], kind: string, uses: (user: Manifest, dependency: M
   const ordered: Task[] = [];
   for (const task of tasks) {
     const isDependency = !task.prune && task.manifest.is(kind);
-    const index = isDependency ? ordered.findIndex((user) => !user.prune && !user.manifest.is(kind) && uses(user.manifest, task.manifest)) : -1;
+    const index = isDependency
+      ? ordered.findIndex((user) => !user.prune && !user.manifest.is(kind) && uses(user.manifest, task.manifest))
+      : -1;
     const user = ordered[index];
     if (user) ordered.splice(index, 0, { ...task, phase: user.phase, wave: user.wave });
     else ordered.push(task);
@@ -43,7 +51,11 @@ function hoist(tasks: Task[], kind: string, uses: (user: Manifest, dependency: M
 
 export function sortTasks(tasks: Task[], destination: string): Task[] {
   // At this point Argo CD has given every object the destination's namespace, cluster-scoped ones too.
-  const withNamespaces = hoist(tasks.toSorted(compareTasks), NAMESPACE, (user, { ref }) => (user.ref.namespace || destination) === ref.name);
+  const withNamespaces = hoist(
+    tasks.toSorted(compareTasks),
+    NAMESPACE,
+    (user, { ref }) => (user.ref.namespace || destination) === ref.name,
+  );
   return hoist(withNamespaces, CRD, (user, crd) => defines(crd, user.ref));
 }
 

@@ -17,22 +17,39 @@ const keyOf = ({ what, subject }: Denial): string => `${what}:${subject}`;
 /** What the project denied on the target branch already. That is taken to work, so it stops nothing. */
 function oldDenials(catalog: Catalog, input: ApplicationInput): Set<string> {
   const { base } = input;
-  const project = catalog.instanceOf(input)?.projects.base.find(({ object }) => object.metadata.name === base?.object.spec.project)?.object;
+  const project = catalog
+    .instanceOf(input)
+    ?.projects.base.find(({ object }) => object.metadata.name === base?.object.spec.project)?.object;
   if (!base || !project) return new Set();
-  const resources = catalog.targetsOf(input, base, "base").targets.flatMap(({ ref }) => resourceDenial(project, base, ref) ?? []);
+  const resources = catalog
+    .targetsOf(input, base, "base")
+    .targets.flatMap(({ ref }) => resourceDenial(project, base, ref) ?? []);
   return new Set([...applicationDenials(project, base), ...resources].map(keyOf));
 }
 
-export function permissionsOf(catalog: Catalog, world: World, input: ApplicationInput, version: ApplicationVersion): Permissions {
+export function permissionsOf(
+  catalog: Catalog,
+  world: World,
+  input: ApplicationInput,
+  version: ApplicationVersion,
+): Permissions {
   const name = version.object.spec.project;
   const project = version.assumed ? undefined : world.projects.get(`${input.instance}/${name}`);
   if (!project) return { obstacles: [], deny: () => undefined };
-  if (project === "removed") return { obstacles: [{ type: "project", denial: { what: "project", subject: name }, certainty: "certain" }], deny: () => undefined };
+  if (project === "removed")
+    return {
+      obstacles: [{ type: "project", denial: { what: "project", subject: name }, certainty: "certain" }],
+      deny: () => undefined,
+    };
   const old = oldDenials(catalog, input);
   const known = new Map<string, Denial | undefined>();
   return {
     project,
-    obstacles: applicationDenials(project, version).map((denial) => ({ type: "project", denial, certainty: old.has(keyOf(denial)) ? "old" : "certain" })),
+    obstacles: applicationDenials(project, version).map((denial) => ({
+      type: "project",
+      denial,
+      certainty: old.has(keyOf(denial)) ? "old" : "certain",
+    })),
     deny: (ref) => {
       const key = [ref.group, ref.kind, ref.namespace || `/${ref.name}`].join("/");
       if (!known.has(key)) known.set(key, resourceDenial(project, version, ref));

@@ -11,8 +11,17 @@ export function unservedObstacle({ cluster }: SyncContext, resource: Manifest): 
   const unserved = whyUnserved(cluster, resource);
   if (!unserved) return [];
   // The target branch's use of an API tells more about the cluster than our assumed version does.
-  const isOld = !cluster.facts.api.crdOf(resource.ref) && cluster.facts.baselineOf(resource.key)?.manifest.apiVersion === resource.apiVersion;
-  return [{ type: "unserved", resource, unserved, certainty: isOld ? "old" : unserved.why === "not-enabled" ? "likely" : "certain" }];
+  const isOld =
+    !cluster.facts.api.crdOf(resource.ref) &&
+    cluster.facts.baselineOf(resource.key)?.manifest.apiVersion === resource.apiVersion;
+  return [
+    {
+      type: "unserved",
+      resource,
+      unserved,
+      certainty: isOld ? "old" : unserved.why === "not-enabled" ? "likely" : "certain",
+    },
+  ];
 }
 
 function skipsDryRun({ application, targets }: SyncContext, manifest: Manifest): boolean {
@@ -25,7 +34,16 @@ function checkNamespace({ cluster: { facts }, version }: SyncContext, resource: 
   const { ref } = resource;
   if (ref.namespace || version.assumed || !facts.api.isBuiltIn(ref) || !facts.api.isNamespaced(ref)) return [];
   const violation = invalid(["metadata", "namespace"], "is missing, and the Application's destination has none");
-  return [{ type: "violation", resource, violation, method: "client", stage: "compare", certainty: facts.baselineOf(resource.key) ? "old" : "certain" }];
+  return [
+    {
+      type: "violation",
+      resource,
+      violation,
+      method: "client",
+      stage: "compare",
+      certainty: facts.baselineOf(resource.key) ? "old" : "certain",
+    },
+  ];
 }
 
 function checkTask(context: SyncContext, { manifest }: Task): Obstacle[] {
@@ -35,8 +53,18 @@ function checkTask(context: SyncContext, { manifest }: Task): Obstacle[] {
   if (!denial) return checkNamespace(context, manifest);
   const { api } = context.cluster.facts;
   const isScopeGuessed = !api.isBuiltIn(manifest.ref) && !api.crdOf(manifest.ref);
-  const otherScope = { ...manifest.ref, namespace: manifest.ref.namespace ? "" : context.application.spec.destination.namespace };
-  return [{ type: "project", denial, resource: manifest, certainty: isScopeGuessed && !context.deny(otherScope) ? "likely" : "certain" }];
+  const otherScope = {
+    ...manifest.ref,
+    namespace: manifest.ref.namespace ? "" : context.application.spec.destination.namespace,
+  };
+  return [
+    {
+      type: "project",
+      denial,
+      resource: manifest,
+      certainty: isScopeGuessed && !context.deny(otherScope) ? "likely" : "certain",
+    },
+  ];
 }
 
 function sharedObstacles({ application, id }: SyncContext, { resources }: Comparison): Obstacle[] {
@@ -50,5 +78,9 @@ function sharedObstacles({ application, id }: SyncContext, { resources }: Compar
 /** What Argo CD checks before each step, and so before its first write. */
 export function preflight(context: SyncContext, comparison: Comparison, tasks: Task[]): Obstacle[] {
   const applied = tasks.filter(({ prune }) => !prune);
-  return [...sharedObstacles(context, comparison), ...comparison.errors, ...applied.flatMap((task) => checkTask(context, task))];
+  return [
+    ...sharedObstacles(context, comparison),
+    ...comparison.errors,
+    ...applied.flatMap((task) => checkTask(context, task)),
+  ];
 }

@@ -17,7 +17,10 @@ function matches(pattern: string, value: string, separated = false): boolean {
 
 /** Argo CD's `NormalizeGitURL`. Unlike ours, it tells SSH from HTTPS. */
 function normalizeUrl(url: string): string {
-  const lower = url.trim().toLowerCase().replace(/\.git$/, "");
+  const lower = url
+    .trim()
+    .toLowerCase()
+    .replace(/\.git$/, "");
   return /^[^/@]+@[^/:]+:/.test(lower) ? lower.replace(":", "/") : lower.replace(/^ssh:\/\//, "");
 }
 
@@ -29,7 +32,8 @@ function permitsSource({ spec }: AppProject, url: string): boolean {
 
 function permitsDestination({ spec }: AppProject, { cluster, object }: ApplicationVersion, namespace: string): boolean {
   // Without its Secret, we know a cluster only by the half that the Application names.
-  const isHalfKnown = !cluster.server || cluster.server.endsWith(cluster.name) || cluster.server.includes(`//${cluster.name}`);
+  const isHalfKnown =
+    !cluster.server || cluster.server.endsWith(cluster.name) || cluster.server.includes(`//${cluster.name}`);
   let isPermitted = false;
   for (const item of spec.destinations) {
     const name = item.name !== "" && matches(item.name, cluster.name);
@@ -45,7 +49,10 @@ function permitsDestination({ spec }: AppProject, { cluster, object }: Applicati
 
 function permitsKind({ spec }: AppProject, { group, kind, name, namespace }: Ref): boolean {
   const isListed = (items: AppProject["spec"]["clusterResourceWhitelist"]): boolean =>
-    items.some((item) => matchesGlob(item.group, group) && matchesGlob(item.kind, kind) && (!item.name || matchesGlob(item.name, name)));
+    items.some(
+      (item) =>
+        matchesGlob(item.group, group) && matchesGlob(item.kind, kind) && (!item.name || matchesGlob(item.name, name)),
+    );
   if (!namespace) return isListed(spec.clusterResourceWhitelist) && !isListed(spec.clusterResourceBlacklist);
   const allowed = spec.namespaceResourceWhitelist;
   return (!allowed || isListed(allowed)) && !isListed(spec.namespaceResourceBlacklist);
@@ -55,8 +62,11 @@ function permitsKind({ spec }: AppProject, { group, kind, name, namespace }: Ref
 export function applicationDenials(project: AppProject, version: ApplicationVersion): Denial[] {
   const { namespace } = version.object.spec.destination;
   const sources = sourcesOf(version.object).filter(({ repoURL }) => !permitsSource(project, repoURL));
-  const denials = sources.map(({ repoURL }): Denial => ({ what: "source", subject: repoURL.replace(/\/\/[^/]*@/, "//") }));
-  if (!permitsDestination(project, version, namespace)) denials.push({ what: "destination", subject: `${version.cluster.name}/${namespace}` });
+  const denials = sources.map(
+    ({ repoURL }): Denial => ({ what: "source", subject: repoURL.replace(/\/\/[^/]*@/, "//") }),
+  );
+  if (!permitsDestination(project, version, namespace))
+    denials.push({ what: "destination", subject: `${version.cluster.name}/${namespace}` });
   return denials;
 }
 

@@ -24,7 +24,10 @@ function stays(manifest: Manifest): boolean {
   if (!syncPhases(annotations).some((phase) => phase !== "SyncFail")) return false;
   if (isHook(annotations) && deletePolicies(annotations).includes("HookSucceeded")) return false;
   const mayExpire = manifest.is(JOB) && manifest.content.mentions("ttlSecondsAfterFinished");
-  return !mayExpire || (numberAt(manifest.object, "spec", "ttlSecondsAfterFinished") ?? Number.POSITIVE_INFINITY) > FLEETING_SECONDS;
+  return (
+    !mayExpire ||
+    (numberAt(manifest.object, "spec", "ttlSecondsAfterFinished") ?? Number.POSITIVE_INFINITY) > FLEETING_SECONDS
+  );
 }
 
 function deploy(cluster: Cluster, manifest: Manifest, method: Method): void {
@@ -36,12 +39,18 @@ function deploy(cluster: Cluster, manifest: Manifest, method: Method): void {
   cluster.put({ stored, ...recordOf(manifest, method), uid: Symbol(), status: "ready", pods });
 }
 
-function seedApplication(catalog: Catalog, cluster: Cluster, input: ApplicationInput, version: ApplicationVersion): Deployed {
+function seedApplication(
+  catalog: Catalog,
+  cluster: Cluster,
+  input: ApplicationInput,
+  version: ApplicationVersion,
+): Deployed {
   const { targets } = catalog.targetsOf(input, version, "base");
   const render = catalog.renderOf(input, version, "base");
   const { namespace } = version.object.spec.destination;
   const hasNamespace = cluster.get(namespaceRef(namespace)) !== undefined;
-  if (targets.length && !hasNamespace && hasSyncOption(version.object, "CreateNamespace=true")) deploy(cluster, managedNamespace(version.object), "client");
+  if (targets.length && !hasNamespace && hasSyncOption(version.object, "CreateNamespace=true"))
+    deploy(cluster, managedNamespace(version.object), "client");
   if (render?.status !== "rendered" || targets.length) cluster.facts.addExisting(namespaceRef(namespace));
 
   for (const manifest of targets) {
@@ -49,12 +58,15 @@ function seedApplication(catalog: Catalog, cluster: Cluster, input: ApplicationI
     cluster.facts.addBaseline(manifest, method);
     cluster.facts.addExisting(namespaceRef(manifest.ref.namespace));
     // An Application that refuses shared objects cannot be the one that owns a shared object.
-    const yields = cluster.get(manifest.key)?.stored.tracking && hasSyncOption(version.object, "FailOnSharedResource=true");
+    const yields =
+      cluster.get(manifest.key)?.stored.tracking && hasSyncOption(version.object, "FailOnSharedResource=true");
     if (stays(manifest) && !yields) deploy(cluster, manifest, method);
   }
   // The target branch does not render, so an older commit is deployed. Anything may exist.
-  if (render?.status === "failed") for (const { ref } of catalog.targetsOf(input, input.head, "head").targets) cluster.facts.addExisting(ref);
-  const lastSync = render?.status === "rendered" ? lastSyncOf({ application: version.object, render }, "base", true) : undefined;
+  if (render?.status === "failed")
+    for (const { ref } of catalog.targetsOf(input, input.head, "head").targets) cluster.facts.addExisting(ref);
+  const lastSync =
+    render?.status === "rendered" ? lastSyncOf({ application: version.object, render }, "base", true) : undefined;
   return { input, version, lastSync, rendered: targets, stuck: false, isDisturbed: false };
 }
 
@@ -63,7 +75,8 @@ export function seedWorld(catalog: Catalog): World {
   const clusters = new Map([...catalog.facts].map(([key, facts]) => [key, new Cluster(facts)]));
   const world: World = { clusters, applications: new Map(), projects: new Map() };
   for (const instance of catalog.inputs.instances) {
-    for (const { object } of instance.projects.base) world.projects.set(`${instance.name}/${object.metadata.name}`, object);
+    for (const { object } of instance.projects.base)
+      world.projects.set(`${instance.name}/${object.metadata.name}`, object);
   }
   for (const input of catalog.inputs.applications) {
     const { base, head } = input;

@@ -67,7 +67,8 @@ class Scheduler {
     this.actors.set(cluster, actors);
     for (const event of events) {
       const { before, after } = event;
-      const isWrite = before?.written !== after?.written || before?.uid !== after?.uid || before?.terminating !== after?.terminating;
+      const isWrite =
+        before?.written !== after?.written || before?.uid !== after?.uid || before?.terminating !== after?.terminating;
       const key = (after ?? before)?.stored.key;
       if (!isWrite || !key) continue;
       if (after || !before?.terminating) actors.set(key, idOf(actor.deployed.input));
@@ -82,8 +83,12 @@ class Scheduler {
   #syncByHand(): boolean {
     const waiting = [...this.#controllers.values()].filter(({ syncByHand }) => syncByHand);
     if (!waiting.length) return false;
-    for (const { running } of this.#controllers.values()) if (running?.operation.trigger === "automatic") running.operation.waitedForPerson = running.waits;
-    const top = waiting.reduce((least, controller) => Math.min(least, this.#depths.get(controller) ?? 0), Number.POSITIVE_INFINITY);
+    for (const { running } of this.#controllers.values())
+      if (running?.operation.trigger === "automatic") running.operation.waitedForPerson = running.waits;
+    const top = waiting.reduce(
+      (least, controller) => Math.min(least, this.#depths.get(controller) ?? 0),
+      Number.POSITIVE_INFINITY,
+    );
     for (const controller of waiting.filter((one) => this.#depths.get(one) === top)) {
       controller.syncByHand?.();
       controller.syncByHand = undefined;
@@ -133,10 +138,14 @@ export function simulate(catalog: Catalog, before: World, side: Side, order: Ord
   const sign = order === "children-first" ? 1 : -1;
   const entries = [...world.applications.values()]
     .map((deployed): [Controller, number] => [new Controller(landing, deployed), depthOf(catalog, deployed.input)])
-    .sort(([a, first], [b, second]) => sign * (second - first || compareText(idOf(a.deployed.input), idOf(b.deployed.input))));
+    .sort(
+      ([a, first], [b, second]) =>
+        sign * (second - first || compareText(idOf(a.deployed.input), idOf(b.deployed.input))),
+    );
   const controllers = entries.map(([controller]) => controller);
   const scheduler = new Scheduler(new Map(entries), new Deliveries(landing, controllers));
-  for (const controller of controllers) controller.isStale = controller.deployed.input.selection === "affected" || controller.deployed.isDisturbed;
+  for (const controller of controllers)
+    controller.isStale = controller.deployed.input.selection === "affected" || controller.deployed.isDisturbed;
   scheduler.run();
 
   const touched: Simulation["touched"] = new Map();
@@ -147,5 +156,10 @@ export function simulate(catalog: Catalog, before: World, side: Side, order: Ord
       list.push({ cluster: name, key });
     }
   }
-  return { before, after: world, traces: new Map(controllers.map(({ deployed, trace }) => [idOf(deployed.input), trace])), touched };
+  return {
+    before,
+    after: world,
+    traces: new Map(controllers.map(({ deployed, trace }) => [idOf(deployed.input), trace])),
+    touched,
+  };
 }

@@ -12,7 +12,10 @@ import type { Comparison, Task } from "./trace.ts";
 /** The untracked Namespace that `CreateNamespace=true` applies. */
 export function managedNamespace({ spec }: SyncContext["application"]): Manifest {
   const [name, managed] = [spec.destination.namespace, spec.syncPolicy?.managedNamespaceMetadata];
-  const extra = managed && { labels: managed.labels, annotations: { ...managed.annotations, [SYNC_OPTIONS]: "ServerSideApply=true" } };
+  const extra = managed && {
+    labels: managed.labels,
+    annotations: { ...managed.annotations, [SYNC_OPTIONS]: "ServerSideApply=true" },
+  };
   const object: JsonObject = { apiVersion: "v1", kind: "Namespace", metadata: { name, ...extra } };
   return new Manifest({ ref: namespaceRef(name), apiVersion: "v1" }, contentOf(object));
 }
@@ -29,22 +32,34 @@ function namespaceTask({ application, cluster }: SyncContext, { resources }: Com
 
 function tasksFor(manifest: Manifest, prune: boolean): Task[] {
   const { annotations } = manifest;
-  return syncPhases(annotations).map((phase) => ({ phase, wave: waveOf(annotations), manifest, hook: isHook(annotations), prune }));
+  return syncPhases(annotations).map((phase) => ({
+    phase,
+    wave: waveOf(annotations),
+    manifest,
+    hook: isHook(annotations),
+    prune,
+  }));
 }
 
 /** Prunes run in the reverse of their waves, and `PruneLast` ones after the last Sync wave. */
 function reorderPrunes({ application }: SyncContext, tasks: Task[]): Task[] {
   const waves = [...new Set(tasks.filter(({ prune }) => prune).map(({ wave }) => wave))].sort((a, b) => a - b);
   if (!waves.length) return tasks;
-  const mirrored = tasks.map((task) => (task.prune ? { ...task, wave: waves.at(-1 - waves.indexOf(task.wave)) ?? task.wave } : task));
-  const last = mirrored.reduce((highest, { phase, wave }) => (phase === "Sync" ? Math.max(highest, wave) : highest), 0) + 1;
-  const isLast = ({ manifest }: Task): boolean => hasSyncOption(application, "PruneLast=true") || hasResourceOption(manifest.annotations, "PruneLast=true");
+  const mirrored = tasks.map((task) =>
+    task.prune ? { ...task, wave: waves.at(-1 - waves.indexOf(task.wave)) ?? task.wave } : task,
+  );
+  const last =
+    mirrored.reduce((highest, { phase, wave }) => (phase === "Sync" ? Math.max(highest, wave) : highest), 0) + 1;
+  const isLast = ({ manifest }: Task): boolean =>
+    hasSyncOption(application, "PruneLast=true") || hasResourceOption(manifest.annotations, "PruneLast=true");
   return mirrored.map((task) => (task.prune && isLast(task) ? { ...task, wave: last } : task));
 }
 
 /** Argo CD's `getSyncTasks`. `only` holds the resources of a selective sync, which has no hooks. */
 export function tasksOf(context: SyncContext, comparison: Comparison, only?: ReadonlySet<string>): Task[] {
-  const resources = comparison.resources.filter(({ manifest }) => !isHook(manifest.annotations) && (!only || only.has(manifest.key)));
+  const resources = comparison.resources.filter(
+    ({ manifest }) => !isHook(manifest.annotations) && (!only || only.has(manifest.key)),
+  );
   const tasks = [
     ...resources.flatMap(({ manifest, target }) => tasksFor(manifest, !target)),
     ...(only ? [] : comparison.hooks).flatMap((hook) => tasksFor(hook, false)),

@@ -1,4 +1,5 @@
 import type { ApplicationVersion } from "../../model/inputs.ts";
+import type { Path } from "../../model/json.ts";
 import type { Phase } from "../../model/plan.ts";
 import type { RenderFailure } from "../../model/render.ts";
 import type { Unserved } from "../cluster/api.ts";
@@ -7,7 +8,6 @@ import type { Wait } from "../cluster/readiness.ts";
 import type { Violation } from "../cluster/violation.ts";
 import type { Method } from "../cluster/write.ts";
 import type { Manifest } from "../manifest.ts";
-import type { Path } from "../../model/json.ts";
 import type { Denial } from "./project.ts";
 import type { Closure } from "./windows.ts";
 

@@ -13,7 +13,11 @@ export interface LastSync {
 }
 
 /** `commit` names the state of the target branch. */
-export function lastSyncOf({ application, render }: Pick<SyncContext, "application" | "render">, commit: string, succeeded: boolean): LastSync {
+export function lastSyncOf(
+  { application, render }: Pick<SyncContext, "application" | "render">,
+  commit: string,
+  succeeded: boolean,
+): LastSync {
   const revisions = render.sources.map(({ follows, revision }) => (follows === "merge" ? commit : revision));
   const namespaceMetadata = application.spec.syncPolicy?.managedNamespaceMetadata;
   return { subject: JSON.parse(JSON.stringify([revisions, sourcesOf(application)])), succeeded, namespaceMetadata };
@@ -21,13 +25,19 @@ export function lastSyncOf({ application, render }: Pick<SyncContext, "applicati
 
 export function isOutOfSync({ application }: SyncContext, comparison: Comparison, last: LastSync | undefined): boolean {
   const metadata = application.spec.syncPolicy?.managedNamespaceMetadata;
-  const hasNewMetadata = metadata && last && hasSyncOption(application, "CreateNamespace=true") && !equal(metadata, last.namespaceMetadata);
+  const hasNewMetadata =
+    metadata && last && hasSyncOption(application, "CreateNamespace=true") && !equal(metadata, last.namespaceMetadata);
   return comparison.outOfSync || Boolean(hasNewMetadata);
 }
 
 /** Argo CD's `autoSync`, for an Application that is out of sync. */
-export function autoSync(automation: Automation, { resources }: Comparison, attempted: LastSync | undefined): "full" | "selective" | Idle {
-  if (!automation.prune && resources.every(({ status, target }) => status === "synced" || !target)) return { why: "only-prunes" };
+export function autoSync(
+  automation: Automation,
+  { resources }: Comparison,
+  attempted: LastSync | undefined,
+): "full" | "selective" | Idle {
+  if (!automation.prune && resources.every(({ status, target }) => status === "synced" || !target))
+    return { why: "only-prunes" };
   if (attempted && !(attempted.succeeded && automation.selfHeal)) return { why: "already-attempted" };
   if (automation.prune && !automation.allowEmpty && resources.every(({ target }) => !target)) {
     return { why: "refused", obstacles: [{ type: "empty", certainty: "certain" }] };

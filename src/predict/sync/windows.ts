@@ -22,18 +22,25 @@ function appliesTo(window: SyncWindow, { metadata, spec: { destination } }: Appl
   ];
   const results = tests
     .filter(([patterns]) => patterns.length)
-    .map(([patterns, values]) => patterns.some((pattern) => values.some((value) => value !== undefined && matchesGlob(pattern, value))));
+    .map(([patterns, values]) =>
+      patterns.some((pattern) => values.some((value) => value !== undefined && matchesGlob(pattern, value))),
+    );
   return results.length > 0 && (window.andOperator ? results.every(Boolean) : results.some(Boolean));
 }
 
 function durationOf({ duration }: SyncWindow): number {
-  return [...duration.matchAll(/([\d.]+)(ms|[hms])/g)].reduce((sum, [, amount, unit = ""]) => sum + Number(amount) * (UNITS[unit] ?? 0), 0);
+  return [...duration.matchAll(/([\d.]+)(ms|[hms])/g)].reduce(
+    (sum, [, amount, unit = ""]) => sum + Number(amount) * (UNITS[unit] ?? 0),
+    0,
+  );
 }
 
 /** The window's start before or after `time`. A schedule that never comes, or does not parse, has none. */
 function startOf(window: SyncWindow, time: number, direction: "prev" | "next"): number {
   try {
-    return CronExpressionParser.parse(window.schedule, { currentDate: time, tz: window.timeZone || "UTC" })[direction]().getTime();
+    return CronExpressionParser.parse(window.schedule, { currentDate: time, tz: window.timeZone || "UTC" })
+      [direction]()
+      .getTime();
   } catch {
     return direction === "next" ? Number.POSITIVE_INFINITY : Number.NEGATIVE_INFINITY;
   }
@@ -45,7 +52,8 @@ const endOf = (window: SyncWindow, time: number): number => startOf(window, time
 function blockingAt(windows: SyncWindow[], time: number): { blocking: SyncWindow[]; next: number } {
   const active = windows.filter((window) => endOf(window, time) > time);
   const denying = active.filter(({ kind }) => kind === "deny");
-  if (denying.length) return { blocking: denying, next: Math.max(time + 15 * MINUTE, ...denying.map((window) => endOf(window, time))) };
+  if (denying.length)
+    return { blocking: denying, next: Math.max(time + 15 * MINUTE, ...denying.map((window) => endOf(window, time))) };
   const blocking = active.some(({ kind }) => kind === "allow") ? [] : windows.filter(({ kind }) => kind === "allow");
   return { blocking, next: Math.min(...blocking.map((window) => startOf(window, time, "next"))) };
 }

@@ -40,7 +40,8 @@ export const configMap = (name) => object("v1", "ConfigMap", name, { data: { mai
 export const secret = (name) => object("v1", "Secret", name, { stringData: { main: "canary-value-1" } });
 export const serviceAccount = (name) => object("v1", "ServiceAccount", name);
 export const namespace = (name) => object("v1", "Namespace", name);
-export const service = (name) => object("v1", "Service", name, { spec: { selector: { app: name }, ports: [{ port: 80 }] } });
+export const service = (name) =>
+  object("v1", "Service", name, { spec: { selector: { app: name }, ports: [{ port: 80 }] } });
 export const claim = (name, storageClassName) =>
   object("v1", "PersistentVolumeClaim", name, {
     spec: { accessModes: ["ReadWriteOnce"], storageClassName, resources: { requests: { storage: "2Gi" } } },
@@ -52,14 +53,18 @@ export const storageClass = (name, allowVolumeExpansion) =>
     allowVolumeExpansion,
   });
 export const role = (name) =>
-  object("rbac.authorization.k8s.io/v1", "Role", name, { rules: [{ apiGroups: [""], resources: ["pods"], verbs: ["get"] }] });
+  object("rbac.authorization.k8s.io/v1", "Role", name, {
+    rules: [{ apiGroups: [""], resources: ["pods"], verbs: ["get"] }],
+  });
 export const roleBinding = (name, roleName) =>
   object("rbac.authorization.k8s.io/v1", "RoleBinding", name, {
     roleRef: { apiGroup: "rbac.authorization.k8s.io", kind: "Role", name: roleName },
     subjects: [{ apiGroup: "rbac.authorization.k8s.io", kind: "Group", name: "developers" }],
   });
 export const ingress = (name) =>
-  object("networking.k8s.io/v1", "Ingress", name, { spec: { defaultBackend: { service: { name, port: { number: 80 } } } } });
+  object("networking.k8s.io/v1", "Ingress", name, {
+    spec: { defaultBackend: { service: { name, port: { number: 80 } } } },
+  });
 export const networkPolicy = (name) =>
   object("networking.k8s.io/v1", "NetworkPolicy", name, { spec: { podSelector: { matchLabels: { app: name } } } });
 export const widget = (name, group) => object(`${group}/v1`, "Widget", name, { spec: { size: 1, shape: "round" } });
@@ -93,9 +98,13 @@ export function use(consumer, { kind, metadata: { name } }, via = "env", { key =
   if (kind === "ServiceAccount") spec.serviceAccountName = name;
   else if (kind === "PersistentVolumeClaim") mount({ persistentVolumeClaim: { claimName: name } });
   else if (via === "volume") mount({ [field]: { [kind === "Secret" ? "secretName" : "name"]: name, optional } });
-  else if (via === "envFrom") container.envFrom = [...(container.envFrom ?? []), { [`${field}Ref`]: { name, optional } }];
+  else if (via === "envFrom")
+    container.envFrom = [...(container.envFrom ?? []), { [`${field}Ref`]: { name, optional } }];
   else {
-    const variable = { name: `VALUE_${container.env?.length ?? 0}`, valueFrom: { [`${field}KeyRef`]: { name, key, optional } } };
+    const variable = {
+      name: `VALUE_${container.env?.length ?? 0}`,
+      valueFrom: { [`${field}KeyRef`]: { name, key, optional } },
+    };
     container.env = [...(container.env ?? []), variable];
   }
   return consumer;

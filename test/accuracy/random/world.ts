@@ -16,7 +16,11 @@ function application(world, app, path = `manifests/${app.id}`) {
     project: world.project && app.id !== "root" ? world.name : "default",
     source: { repoURL: `https://git.example.com/acme/${world.name}.git`, targetRevision: "main", path },
     destination: { server: SERVER, namespace: app.namespace },
-    syncPolicy: { automated: app.automated, syncOptions: app.options.length ? app.options : undefined, retry: app.retry },
+    syncPolicy: {
+      automated: app.automated,
+      syncOptions: app.options.length ? app.options : undefined,
+      retry: app.retry,
+    },
     ignoreDifferences: app.ignoreDifferences,
   });
   if (app.finalizer) manifest.metadata.finalizers = ["resources-finalizer.argocd.argoproj.io"];
@@ -24,7 +28,11 @@ function application(world, app, path = `manifests/${app.id}`) {
 }
 
 function applicationSet(world) {
-  const { metadata, spec } = application(world, { ...world.apps[0], id: "{{ .id }}", namespace: "{{ .namespace }}" }, "manifests/{{ .folder }}");
+  const { metadata, spec } = application(
+    world,
+    { ...world.apps[0], id: "{{ .id }}", namespace: "{{ .namespace }}" },
+    "manifests/{{ .folder }}",
+  );
   const elements = world.apps.map(({ id, namespace, folder = id }) => ({ id, namespace, folder }));
   return argo("ApplicationSet", world.name, {
     goTemplate: true,
@@ -54,9 +62,15 @@ function filesOf(world) {
     });
   }
   if (world.topology === "set") files["apps/set.yaml"] = applicationSet(world);
-  else for (const app of world.apps) files[`${world.topology === "parent" ? "children" : "apps"}/${app.id}.yaml`] = application(world, app);
+  else
+    for (const app of world.apps)
+      files[`${world.topology === "parent" ? "children" : "apps"}/${app.id}.yaml`] = application(world, app);
   if (world.topology === "parent") {
-    files["apps/root.yaml"] = application(world, { id: "root", namespace: "argocd", options: [], ...world.root }, "children");
+    files["apps/root.yaml"] = application(
+      world,
+      { id: "root", namespace: "argocd", options: [], ...world.root },
+      "children",
+    );
   }
   return files;
 }

@@ -35,14 +35,17 @@ function* checkService(object: JsonObject): Generator<Violation> {
   if (isHeadless && (type === "NodePort" || type === "LoadBalancer")) {
     yield invalid(["spec", "clusterIP"], `may not be \`None\` for a Service of type ${code(type)}`);
   }
-  if (type === "ExternalName" && !at(object, "spec", "externalName")) yield invalid(["spec", "externalName"], "is required");
+  if (type === "ExternalName" && !at(object, "spec", "externalName"))
+    yield invalid(["spec", "externalName"], "is required");
   const seen = new Set<string>();
   for (const [index, port] of ports.entries()) {
     const path = ["spec", "ports", index];
-    if (ports.length > 1 && !at(port, "name")) yield invalid([...path, "name"], "is required when there are several ports");
+    if (ports.length > 1 && !at(port, "name"))
+      yield invalid([...path, "name"], "is required when there are several ports");
     yield* checkFormat(at(port, "name"), DNS_LABEL, [...path, "name"]);
     for (const field of ["port", "targetPort"]) yield* checkPort(at(port, field), [...path, field]);
-    if (type === "ClusterIP" && at(port, "nodePort")) yield invalid([...path, "nodePort"], "may not be set on a `ClusterIP` Service");
+    if (type === "ClusterIP" && at(port, "nodePort"))
+      yield invalid([...path, "nodePort"], "may not be set on a `ClusterIP` Service");
     const key = `${at(port, "port")}/${at(port, "protocol")}`;
     if (seen.has(key)) yield invalid(path, "repeats a port and protocol");
     seen.add(key);
@@ -52,7 +55,8 @@ function* checkService(object: JsonObject): Generator<Violation> {
 }
 
 function* checkIngress(object: JsonObject): Generator<Violation> {
-  if (!at(object, "spec", "defaultBackend") && !at(object, "spec", "rules")) yield invalid(["spec"], "needs `rules` or a `defaultBackend`");
+  if (!at(object, "spec", "defaultBackend") && !at(object, "spec", "rules"))
+    yield invalid(["spec"], "needs `rules` or a `defaultBackend`");
   for (const path of [...matchPaths(object, "spec.rules.*.host"), ...matchPaths(object, "spec.tls.*.hosts.*")]) {
     yield* checkFormat(at(object, ...path), HOST, path);
   }
@@ -61,12 +65,16 @@ function* checkIngress(object: JsonObject): Generator<Violation> {
     const mayBeEmpty = stringAt(object, ...path, "pathType") === "ImplementationSpecific";
     if (!route.startsWith("/") && !(mayBeEmpty && !route)) yield invalid([...path, "path"], "must start with `/`");
     const port = at(object, ...path, "backend", "service", "port");
-    if (at(port, "name") && at(port, "number")) yield invalid([...path, "backend", "service", "port"], "has both a name and a number");
+    if (at(port, "name") && at(port, "number"))
+      yield invalid([...path, "backend", "service", "port"], "has both a name and a number");
   }
 }
 
 function* checkClaim(object: JsonObject): Generator<Violation> {
-  for (const path of [["spec", "accessModes"], ["spec", "resources", "requests", "storage"]]) {
+  for (const path of [
+    ["spec", "accessModes"],
+    ["spec", "resources", "requests", "storage"],
+  ]) {
     if (at(object, ...path) === undefined) yield invalid(path, "is required");
   }
 }
@@ -85,7 +93,8 @@ function* checkAutoscaler(object: JsonObject): Generator<Violation> {
 
 function* checkBinding(object: JsonObject): Generator<Violation> {
   const isClusterWide = object.kind === "ClusterRoleBinding";
-  if (isClusterWide && stringAt(object, "roleRef", "kind") === "Role") yield invalid(["roleRef", "kind"], "must be `ClusterRole`");
+  if (isClusterWide && stringAt(object, "roleRef", "kind") === "Role")
+    yield invalid(["roleRef", "kind"], "must be `ClusterRole`");
   for (const [index, subject] of listAt(object, "subjects").entries()) {
     if (!at(subject, "name")) yield invalid(["subjects", index, "name"], "is required");
     if (isClusterWide && at(subject, "kind") === "ServiceAccount" && !at(subject, "namespace")) {
@@ -97,7 +106,8 @@ function* checkBinding(object: JsonObject): Generator<Violation> {
 function* checkRules(object: JsonObject): Generator<Violation> {
   for (const [index, rule] of listAt(object, "rules").entries()) {
     if (at(rule, "nonResourceURLs")) continue;
-    for (const key of ["apiGroups", "resources"]) if (!at(rule, key)) yield invalid(["rules", index, key], "is required");
+    for (const key of ["apiGroups", "resources"])
+      if (!at(rule, key)) yield invalid(["rules", index, key], "is required");
   }
 }
 

@@ -1,4 +1,13 @@
-import { at, type Json, type JsonObject, listAt, numberAt, objectAt, type Path, stringAt } from "../../../model/json.ts";
+import {
+  at,
+  type Json,
+  type JsonObject,
+  listAt,
+  numberAt,
+  objectAt,
+  type Path,
+  stringAt,
+} from "../../../model/json.ts";
 import { parseQuantity } from "../../../model/kube/quantity.ts";
 import { code } from "../../../model/prose.ts";
 import { invalid, type Violation } from "../violation.ts";
@@ -23,7 +32,8 @@ function* checkProbes(container: Json, path: Path): Generator<Violation> {
     const probe = at(container, name);
     if (!probe) continue;
     const handlers = HANDLERS.filter((handler) => at(probe, handler));
-    if (handlers.length !== 1) yield invalid([...path, name], `must have exactly one of ${HANDLERS.map(code).join(", ")}`);
+    if (handlers.length !== 1)
+      yield invalid([...path, name], `must have exactly one of ${HANDLERS.map(code).join(", ")}`);
     for (const handler of handlers) yield* checkPort(at(probe, handler, "port"), [...path, name, handler, "port"]);
     if (name !== "readinessProbe" && (numberAt(probe, "successThreshold") ?? 1) > 1) {
       yield invalid([...path, name, "successThreshold"], "must be 1");
@@ -39,10 +49,12 @@ function* checkContainer(container: Json, path: Path, volumes: (Json | undefined
   }
   yield* checkUnique(listAt(container, "ports"), "name", [...path, "ports"]);
   for (const [index, variable] of listAt(container, "env").entries()) {
-    if (at(variable, "value") && at(variable, "valueFrom")) yield invalid([...path, "env", index], "has both `value` and `valueFrom`");
+    if (at(variable, "value") && at(variable, "valueFrom"))
+      yield invalid([...path, "env", index], "has both `value` and `valueFrom`");
   }
   for (const [index, mount] of listAt(container, "volumeMounts").entries()) {
-    if (!volumes.includes(at(mount, "name"))) yield invalid([...path, "volumeMounts", index], "names a volume that the pod does not have");
+    if (!volumes.includes(at(mount, "name")))
+      yield invalid([...path, "volumeMounts", index], "names a volume that the pod does not have");
   }
   yield* checkUnique(listAt(container, "volumeMounts"), "mountPath", [...path, "volumeMounts"]);
   for (const [resource, request] of Object.entries(objectAt(container, "resources", "requests"))) {
@@ -51,7 +63,10 @@ function* checkContainer(container: Json, path: Path, volumes: (Json | undefined
       yield invalid([...path, "resources", "requests", resource], "is greater than its limit");
     }
   }
-  if (at(container, "securityContext", "privileged") === true && at(container, "securityContext", "allowPrivilegeEscalation") === false) {
+  if (
+    at(container, "securityContext", "privileged") === true &&
+    at(container, "securityContext", "allowPrivilegeEscalation") === false
+  ) {
     yield invalid([...path, "securityContext"], "cannot be privileged and forbid privilege escalation");
   }
   yield* checkProbes(container, path);
@@ -61,14 +76,19 @@ function* checkContainer(container: Json, path: Path, volumes: (Json | undefined
 export function* checkPodSpec(root: JsonObject, path: Path, claims: Json[]): Generator<Violation> {
   const spec = objectAt(root, ...path);
   const volumes = listAt(spec, "volumes");
-  const mountable = [...volumes.map((volume) => at(volume, "name")), ...claims.map((claim) => at(claim, "metadata", "name"))];
+  const mountable = [
+    ...volumes.map((volume) => at(volume, "name")),
+    ...claims.map((claim) => at(claim, "metadata", "name")),
+  ];
   for (const [index, volume] of volumes.entries()) {
     yield* checkFormat(at(volume, "name"), DNS_LABEL, [...path, "volumes", index, "name"]);
-    if (Object.keys(objectAt(volume)).length > 2) yield invalid([...path, "volumes", index], "has more than one type of volume");
+    if (Object.keys(objectAt(volume)).length > 2)
+      yield invalid([...path, "volumes", index], "has more than one type of volume");
   }
   yield* checkUnique(volumes, "name", [...path, "volumes"]);
   for (const group of ["initContainers", "containers"]) {
-    for (const [index, container] of listAt(spec, group).entries()) yield* checkContainer(container, [...path, group, index], mountable);
+    for (const [index, container] of listAt(spec, group).entries())
+      yield* checkContainer(container, [...path, group, index], mountable);
     yield* checkUnique(listAt(spec, group), "name", [...path, group]);
   }
   for (const [index, toleration] of listAt(spec, "tolerations").entries()) {

@@ -54,9 +54,11 @@ const REQUIRED: Readonly<Record<string, string[]>> = {
 function* walk(value: Json | undefined, declared: Schema | undefined, path: Path, type: Type): Generator<Violation> {
   const { schema, name } = resolve(type, declared);
   if (!declared || name === "JSONSchemaProps") return;
-  if (Array.isArray(value)) for (const [index, item] of value.entries()) yield* walk(item, schema.items, [...path, index], type);
+  if (Array.isArray(value))
+    for (const [index, item] of value.entries()) yield* walk(item, schema.items, [...path, index], type);
   if (!isObject(value) || !schema.properties) return;
-  for (const key of REQUIRED[name] ?? []) if (at(value, key) === undefined) yield invalid([...path, key], "is required");
+  for (const key of REQUIRED[name] ?? [])
+    if (at(value, key) === undefined) yield invalid([...path, key], "is required");
   for (const [key, item] of Object.entries(value)) yield* walk(item, fieldOf(schema, key), [...path, key], type);
 }
 

@@ -36,12 +36,19 @@ function* checkBounds(value: Json, schema: Schema, path: Path): Generator<Violat
   if (number) yield invalid(path, `must be ${number}`);
   if (length) yield invalid(path, `must be ${length} characters long`);
   if (items) yield invalid(path, `must have ${items} items`);
-  if (typeof value === "string" && pattern && !matchesPattern(pattern, value)) yield invalid(path, `must match ${code(pattern)}`);
+  if (typeof value === "string" && pattern && !matchesPattern(pattern, value))
+    yield invalid(path, `must match ${code(pattern)}`);
 }
 
 function* checkScalar(value: Json, schema: Schema, path: Path, type: Type): Generator<Violation> {
   if (schema.enum && !(type.builtIn && value === "") && !schema.enum.some((allowed) => equal(allowed, value))) {
-    yield invalid(path, `must be one of ${list(schema.enum.map((allowed) => code(String(allowed))), 6)}`);
+    yield invalid(
+      path,
+      `must be one of ${list(
+        schema.enum.map((allowed) => code(String(allowed))),
+        6,
+      )}`,
+    );
   }
   if (schema.format === "int32" && typeof value === "number" && Math.abs(value) >= 2 ** 31) {
     yield invalid(path, "does not fit in 32 bits");
@@ -90,7 +97,9 @@ function* checkValue(value: Json, declared: Schema, path: Path, type: Type): Gen
   const [expected, fits] = schema.type ? EXPECTED[schema.type] : [];
   if (fits && !fits(value)) {
     const isMalformed = schema.type === "quantity" && typeof value === "string";
-    yield isMalformed ? invalid(path, `must be ${expected}`) : { type: "wrong-type", path, detail: `must be ${expected}, not ${nameOfType(value)}` };
+    yield isMalformed
+      ? invalid(path, `must be ${expected}`)
+      : { type: "wrong-type", path, detail: `must be ${expected}, not ${nameOfType(value)}` };
     return;
   }
   yield* checkBounds(value, schema, path);

@@ -55,7 +55,11 @@ export function* checkWorkload(object: JsonObject): Generator<Violation> {
     }
   }
   yield* checkStrategy(spec);
-  if (at(spec, "updateStrategy", "rollingUpdate") && kind === "StatefulSet" && stringAt(spec, "updateStrategy", "type") === "OnDelete") {
+  if (
+    at(spec, "updateStrategy", "rollingUpdate") &&
+    kind === "StatefulSet" &&
+    stringAt(spec, "updateStrategy", "type") === "OnDelete"
+  ) {
     yield invalid(["spec", "updateStrategy", "rollingUpdate"], "may not be set when the strategy is `OnDelete`");
   }
 }

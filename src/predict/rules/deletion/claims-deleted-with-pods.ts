@@ -1,24 +1,32 @@
-import { listAt, numberAt, stringAt, type JsonObject } from "../../../model/json.ts";
+import { type JsonObject, listAt, numberAt, stringAt } from "../../../model/json.ts";
 import { STATEFUL_SET } from "../../cluster/kinds.ts";
-import { named } from "../../review/words.ts";
 import { isDestructive } from "../../review/losses.ts";
-import { type Rule } from "../rule.ts";
+import { named } from "../../review/words.ts";
+import type { Rule } from "../rule.ts";
 
 export const claimsDeletedWithPods: Rule = {
   id: "claims-deleted-with-pods",
   severity: "warning",
   summary: "A StatefulSet's retention policy deletes its claims",
-  reason: "With `persistentVolumeClaimRetentionPolicy` set to `Delete`, claims that Git never listed go when the StatefulSet is deleted or scaled down.",
+  reason:
+    "With `persistentVolumeClaimRetentionPolicy` set to `Delete`, claims that Git never listed go when the StatefulSet is deleted or scaled down.",
   fix: "Set the policy to `Retain` in an earlier change, or take a backup.",
   *check({ merge, before, after }) {
     for (const effect of merge.effects) {
       const resource = effect.manifest;
-      const [old, now] = [before, after].map((cluster) => (resource.is(STATEFUL_SET) ? cluster.get(resource.key)?.stored.object : undefined));
+      const [old, now] = [before, after].map((cluster) =>
+        resource.is(STATEFUL_SET) ? cluster.get(resource.key)?.stored.object : undefined,
+      );
       if (!listAt(old, "spec", "volumeClaimTemplates").length) continue;
-      const deletes = (object: JsonObject | undefined, when: string): boolean => stringAt(object, "spec", "persistentVolumeClaimRetentionPolicy", when) === "Delete";
+      const deletes = (object: JsonObject | undefined, when: string): boolean =>
+        stringAt(object, "spec", "persistentVolumeClaimRetentionPolicy", when) === "Delete";
       const shrinks = (numberAt(now, "spec", "replicas") ?? 1) < (numberAt(old, "spec", "replicas") ?? 1);
       if (isDestructive(effect) ? !deletes(old, "whenDeleted") : !(shrinks && deletes(now, "whenScaled"))) continue;
-      yield { resource, title: `${named(resource)} takes its claims along`, message: `${named(resource)} is ${isDestructive(effect) ? "deleted" : "scaled down"}, and its retention policy deletes the claims of the pods that go.` };
+      yield {
+        resource,
+        title: `${named(resource)} takes its claims along`,
+        message: `${named(resource)} is ${isDestructive(effect) ? "deleted" : "scaled down"}, and its retention policy deletes the claims of the pods that go.`,
+      };
     }
   },
 };

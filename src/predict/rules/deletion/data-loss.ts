@@ -1,16 +1,17 @@
-import { code, list } from "../../../model/prose.ts";
 import { isHook } from "../../../model/argocd/hooks.ts";
+import { code, list } from "../../../model/prose.ts";
 import { CRD, NAMESPACE } from "../../cluster/kinds.ts";
-import { named, allNamed } from "../../review/words.ts";
 import { dataLostIn } from "../../review/losses.ts";
-import { type Rule } from "../rule.ts";
+import { allNamed, named } from "../../review/words.ts";
+import type { Rule } from "../rule.ts";
 
 export const dataLoss: Rule = {
   id: "data-loss",
   severity: "error",
   dependsOnPolicy: true,
   summary: "The sync deletes a PersistentVolumeClaim, a Namespace or a CRD",
-  reason: "Its data, its contents or its objects go with it, and a revert brings back only an empty one. Helm's keep policy does not stop a prune.",
+  reason:
+    "Its data, its contents or its objects go with it, and a revert brings back only an empty one. Helm's keep policy does not stop a prune.",
   fix: "To keep it, first sync `argocd.argoproj.io/sync-options: Prune=false` onto it, in a change of its own. If the deletion is meant, take a backup and accept the finding.",
   *check({ merge, before, catalog, id, changes }) {
     if (merge.operation?.trigger === "deletion") return;
@@ -18,9 +19,21 @@ export const dataLoss: Rule = {
       // A hook that was one before is meant to be thrown away.
       if (!listed && isHook(before.get(resource.key)?.stored.annotations ?? {})) continue;
       const inside = resource.is(NAMESPACE) ? before.inNamespace(resource.ref.name).map(({ stored }) => stored) : [];
-      const others = [...new Set(inside.flatMap(({ tracking }) => (tracking?.application === id ? [] : (catalog.application(tracking?.application ?? "")?.name ?? []))))];
-      const successor = changes.find(({ before, manifest }) => !before && manifest.ref.kind === resource.ref.kind && action === "delete")?.manifest;
-      const loss = resource.is(NAMESPACE) ? `everything in it${inside.length ? `, such as ${allNamed(inside)}` : ""}` : resource.is(CRD) ? "every object of its kind" : "its data";
+      const others = [
+        ...new Set(
+          inside.flatMap(({ tracking }) =>
+            tracking?.application === id ? [] : (catalog.application(tracking?.application ?? "")?.name ?? []),
+          ),
+        ),
+      ];
+      const successor = changes.find(
+        ({ before, manifest }) => !before && manifest.ref.kind === resource.ref.kind && action === "delete",
+      )?.manifest;
+      const loss = resource.is(NAMESPACE)
+        ? `everything in it${inside.length ? `, such as ${allNamed(inside)}` : ""}`
+        : resource.is(CRD)
+          ? "every object of its kind"
+          : "its data";
       yield {
         resource,
         title: `${named(resource)} is ${action === "delete" ? "deleted" : "deleted and recreated"}`,

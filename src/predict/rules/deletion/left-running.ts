@@ -1,13 +1,16 @@
-import { automationOf, guardOf, cascades } from "../../../model/argocd/options.ts";
-import { type Manifest } from "../../manifest.ts";
+import { automationOf, cascades, guardOf } from "../../../model/argocd/options.ts";
 import { CRD } from "../../cluster/kinds.ts";
-import { type Review } from "../../review/review.ts";
+import type { Manifest } from "../../manifest.ts";
+import type { Review } from "../../review/review.ts";
 import { named } from "../../review/words.ts";
-import { type Rule } from "../rule.ts";
+import type { Rule } from "../rule.ts";
 
 function whyLeft({ application, input, merge }: Review, resource: Manifest): string {
   if (resource.is(CRD) && !resource.tracking) return "Argo CD never prunes a CRD";
-  if (merge.operation?.trigger === "deletion") return cascades(application) ? "a keep policy or `Delete=false` guards it" : "the Application is deleted without the resources finalizer";
+  if (merge.operation?.trigger === "deletion")
+    return cascades(application)
+      ? "a keep policy or `Delete=false` guards it"
+      : "the Application is deleted without the resources finalizer";
   if (input.base?.cluster.name !== input.head?.cluster.name) return "Argo CD no longer looks at the old cluster";
   if (guardOf("Prune", resource.annotations, application) === "false") return "it has `Prune=false`";
   if (!automationOf(application)) return "a manual sync prunes only when asked to";
@@ -18,14 +21,20 @@ export const leftRunning: Rule = {
   id: "left-running",
   severity: "note",
   summary: "A resource is gone from Git, but stays in the cluster",
-  reason: "Argo CD deletes only with prune on, never a CRD, and nothing of an Application without the resources finalizer.",
+  reason:
+    "Argo CD deletes only with prune on, never a CRD, and nothing of an Application without the resources finalizer.",
   fix: "Sync with prune, or delete it by hand, when it is no longer needed.",
   *check(review) {
     if (review.merge.outcome === "fails" || review.merge.outcome === "hangs") return;
     for (const { manifest: resource, action } of review.merge.effects) {
       if (action !== "orphan") continue;
       const why = whyLeft(review, resource);
-      yield { resource, title: "Left running", message: `${named(resource)} is gone from Git but stays in the cluster: ${why}.`, cause: why };
+      yield {
+        resource,
+        title: "Left running",
+        message: `${named(resource)} is gone from Git but stays in the cluster: ${why}.`,
+        cause: why,
+      };
     }
   },
 };

@@ -1,8 +1,8 @@
-import { listAt } from "../../../model/json.ts";
 import { guardOf } from "../../../model/argocd/options.ts";
-import { named } from "../../review/words.ts";
+import { listAt } from "../../../model/json.ts";
 import { holdsData } from "../../review/losses.ts";
-import { type Rule } from "../rule.ts";
+import { named } from "../../review/words.ts";
+import type { Rule } from "../rule.ts";
 
 export const prunableData: Rule = {
   id: "prunable-data",
@@ -13,8 +13,11 @@ export const prunableData: Rule = {
   *check({ merge, application, input }) {
     if (!input.head) return;
     for (const { manifest: resource, action } of merge.effects) {
-      if (action !== "orphan" || !resource.tracking || guardOf("Prune", resource.annotations, application) === "false") continue;
-      const finalizers = resource.is("argoproj.io/Application") ? listAt(resource.object, "metadata", "finalizers") : [];
+      if (action !== "orphan" || !resource.tracking || guardOf("Prune", resource.annotations, application) === "false")
+        continue;
+      const finalizers = resource.is("argoproj.io/Application")
+        ? listAt(resource.object, "metadata", "finalizers")
+        : [];
       const isCascading = finalizers.some((finalizer) => String(finalizer).startsWith("resources-finalizer"));
       if (!holdsData(resource) && !isCascading) continue;
       yield {

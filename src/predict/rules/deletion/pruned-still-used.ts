@@ -1,22 +1,28 @@
-import { at } from "../../../model/json.ts";
-import { matchPaths } from "../../../model/path.ts";
 import { isHook, syncPhases } from "../../../model/argocd/hooks.ts";
+import { at } from "../../../model/json.ts";
 import { referencesOf } from "../../../model/kube/references.ts";
-import { type Manifest } from "../../manifest.ts";
+import { matchPaths } from "../../../model/path.ts";
 import { JOB } from "../../cluster/kinds.ts";
 import { presenceOf, providersOf } from "../../cluster/presence.ts";
-import { type Review } from "../../review/review.ts";
-import { named, allNamed } from "../../review/words.ts";
-import { type Rule } from "../rule.ts";
+import type { Manifest } from "../../manifest.ts";
+import type { Review } from "../../review/review.ts";
+import { allNamed, named } from "../../review/words.ts";
+import type { Rule } from "../rule.ts";
 
 function uses(user: Manifest, gone: Manifest, review: Review): boolean {
   if (user.is("networking.k8s.io/Ingress") && gone.is("/Service")) {
-    const paths = ["spec.defaultBackend.service.name", "spec.rules.*.http.paths.*.backend.service.name"].flatMap((pattern) => matchPaths(user.object, pattern));
+    const paths = ["spec.defaultBackend.service.name", "spec.rules.*.http.paths.*.backend.service.name"].flatMap(
+      (pattern) => matchPaths(user.object, pattern),
+    );
     return paths.some((path) => at(user.object, ...path) === gone.ref.name);
   }
   return referencesOf(user.object).some(({ kind, name, optional, key }) => {
     const target = { group: "", kind, namespace: gone.ref.namespace, name };
-    return !optional && providersOf(review.after, [gone], target, key).length > 0 && presenceOf(review.after, target, key) !== "present";
+    return (
+      !optional &&
+      providersOf(review.after, [gone], target, key).length > 0 &&
+      presenceOf(review.after, target, key) !== "present"
+    );
   });
 }
 
@@ -28,16 +34,32 @@ export const prunedStillUsed: Rule = {
   fix: "Keep it, or remove its last use in the same change.",
   *check(review) {
     const { merge, after, before } = review;
-    const edited = review.changes.filter(({ old, now, manifest }) => old && now && ["/Secret", "/ConfigMap"].some((kind) => manifest.is(kind)));
-    const gone = [...merge.done.filter(({ action }) => action === "delete").map(({ manifest }) => manifest), ...edited.flatMap(({ before }) => before ?? [])];
+    const edited = review.changes.filter(
+      ({ old, now, manifest }) => old && now && ["/Secret", "/ConfigMap"].some((kind) => manifest.is(kind)),
+    );
+    const gone = [
+      ...merge.done.filter(({ action }) => action === "delete").map(({ manifest }) => manifest),
+      ...edited.flatMap(({ before }) => before ?? []),
+    ];
     for (const resource of gone.filter(({ ref }) => ref.namespace)) {
       // Those whose new pods are stuck already have a finding of their own.
-      const running = after.inNamespace(resource.ref.namespace).filter(({ status, stored }) => status === "ready" && !stored.is(JOB));
-      const hooks = after.facts.declaredIn(resource.ref.namespace).filter(({ annotations }) => isHook(annotations) && syncPhases(annotations).length);
+      const running = after
+        .inNamespace(resource.ref.namespace)
+        .filter(({ status, stored }) => status === "ready" && !stored.is(JOB));
+      const hooks = after.facts
+        .declaredIn(resource.ref.namespace)
+        .filter(({ annotations }) => isHook(annotations) && syncPhases(annotations).length);
       const users = [...running.map(({ stored }) => stored), ...hooks].filter((user) => uses(user, resource, review));
       if (!users.length || merge.outcome === "hangs") continue;
-      const what = before.get(resource.key) && after.get(resource.key) && !after.get(resource.key)?.terminating ? `A key of ${named(resource)}` : named(resource);
-      yield { resource, title: `${what} is deleted while in use`, message: `${what} is deleted, and ${allNamed(users)} still uses it. What runs now carries on; the next pod to start fails.` };
+      const what =
+        before.get(resource.key) && after.get(resource.key) && !after.get(resource.key)?.terminating
+          ? `A key of ${named(resource)}`
+          : named(resource);
+      yield {
+        resource,
+        title: `${what} is deleted while in use`,
+        message: `${what} is deleted, and ${allNamed(users)} still uses it. What runs now carries on; the next pod to start fails.`,
+      };
     }
   },
 };

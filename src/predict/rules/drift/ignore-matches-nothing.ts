@@ -1,11 +1,10 @@
-import { canHold } from "../../cluster/api.ts";
+import { dump } from "js-yaml";
 import { equal } from "../../../model/json.ts";
 import { code, list } from "../../../model/prose.ts";
-import { ruleCovers, namedBy } from "../../sync/ignore.ts";
+import { canHold } from "../../cluster/api.ts";
 import { allNamed } from "../../review/words.ts";
-import { type Rule } from "../rule.ts";
-
-import { dump } from "js-yaml";
+import { namedBy, ruleCovers } from "../../sync/ignore.ts";
+import type { Rule } from "../rule.ts";
 
 export const ignoreMatchesNothing: Rule = {
   id: "ignore-matches-nothing",
@@ -23,14 +22,35 @@ export const ignoreMatchesNothing: Rule = {
         const meant = head.targets.find(({ ref }) => ref.kind.toLowerCase() === rule.kind.toLowerCase());
         const { jsonPointers, jqPathExpressions } = rule;
         const selection = Object.entries({ jsonPointers, jqPathExpressions }).filter(([, items]) => items.length);
-        const snippet = meant && dump({ ignoreDifferences: [{ group: meant.ref.group, kind: meant.ref.kind, name: meant.ref.name, ...Object.fromEntries(selection) }] }).trimEnd();
+        const snippet =
+          meant &&
+          dump({
+            ignoreDifferences: [
+              { group: meant.ref.group, kind: meant.ref.kind, name: meant.ref.name, ...Object.fromEntries(selection) },
+            ],
+          }).trimEnd();
         // A set's template serves many Applications, not all of which have the kind.
-        yield { severity: meant || base ? "warning" : "note", title, message: "No resource of this Application has that group, kind, name and namespace.", snippet };
+        yield {
+          severity: meant || base ? "warning" : "note",
+          title,
+          message: "No resource of this Application has that group, kind, name and namespace.",
+          snippet,
+        };
         continue;
       }
-      const paths = covered.flatMap((manifest) => namedBy(rule, manifest.object, jq).map((path) => ({ manifest, path })));
-      if (rule.managedFieldsManagers.length || paths.some(({ manifest, path }) => canHold(after.typeOf(manifest), path))) continue;
-      yield { resource: covered[0], title, message: `${allNamed(covered)} has no field at ${list([...rule.jsonPointers, ...rule.jqPathExpressions].map(code))}.` };
+      const paths = covered.flatMap((manifest) =>
+        namedBy(rule, manifest.object, jq).map((path) => ({ manifest, path })),
+      );
+      if (
+        rule.managedFieldsManagers.length ||
+        paths.some(({ manifest, path }) => canHold(after.typeOf(manifest), path))
+      )
+        continue;
+      yield {
+        resource: covered[0],
+        title,
+        message: `${allNamed(covered)} has no field at ${list([...rule.jsonPointers, ...rule.jqPathExpressions].map(code))}.`,
+      };
     }
   },
 };

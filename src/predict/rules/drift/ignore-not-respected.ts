@@ -1,17 +1,18 @@
+import { hasSyncOption } from "../../../model/argocd/options.ts";
 import { at, equal } from "../../../model/json.ts";
 import { list } from "../../../model/prose.ts";
-import { hasSyncOption } from "../../../model/argocd/options.ts";
-import { ruleCovers, namedBy } from "../../sync/ignore.ts";
-import { named, field } from "../../review/words.ts";
-import { type Rule } from "../rule.ts";
+import { field, named } from "../../review/words.ts";
+import { namedBy, ruleCovers } from "../../sync/ignore.ts";
+import type { Rule } from "../rule.ts";
 import { ignoreSnippet } from "./ignore-rule.ts";
 
 export const ignoreNotRespected: Rule = {
   id: "ignore-not-respected",
   severity: "warning",
   summary: "A new ignore rule hides a field that every sync still overwrites",
-  reason: "`ignoreDifferences` changes only the diff. Without `RespectIgnoreDifferences=true`, a sync applies Git's value all the same.",
-  fix: "Add the sync option:",
+  reason:
+    "`ignoreDifferences` changes only the diff. Without `RespectIgnoreDifferences=true`, a sync applies Git's value all the same.",
+  fix: "Add `RespectIgnoreDifferences=true` to the sync options.",
   *check({ application, input: { base }, head, jq }) {
     const option = "RespectIgnoreDifferences=true";
     if (hasSyncOption(application, option)) return;

@@ -1,10 +1,10 @@
-import { at } from "../../../model/json.ts";
 import { automationOf, hasSyncOption } from "../../../model/argocd/options.ts";
+import { at } from "../../../model/json.ts";
 import { AUTOSCALER } from "../../cluster/kinds.ts";
 import { runsPods } from "../../cluster/readiness.ts";
 import { named } from "../../review/words.ts";
-import { type Rule } from "../rule.ts";
-import { isIgnored, ignoreSnippet, scalerOf } from "./ignore-rule.ts";
+import type { Rule } from "../rule.ts";
+import { ignoreSnippet, isIgnored, scalerOf } from "./ignore-rule.ts";
 
 const REPLICAS = ["spec", "replicas"];
 
@@ -12,20 +12,30 @@ export const replicasBesideAutoscaler: Rule = {
   id: "replicas-beside-autoscaler",
   severity: "warning",
   summary: "Git sets `replicas` on a workload that an autoscaler scales",
-  reason: "The Application is out of sync whenever the autoscaler acts, and each sync or self-heal scales the workload back. Server-side diff does not change that.",
-  fix: "Remove `replicas` from the manifest, or leave the field to the cluster:",
+  reason:
+    "The Application is out of sync whenever the autoscaler acts, and each sync or self-heal scales the workload back. Server-side diff does not change that.",
+  fix: "Remove `replicas` from the manifest, or leave the field to the cluster in the Application's spec.",
   *check(review) {
     const { application, base, head, changes, after } = review;
     const isRespected = hasSyncOption(application, "RespectIgnoreDifferences=true");
-    const hasScalerChange = changes.some(({ manifest }) => manifest.is(AUTOSCALER) || manifest.is("keda.sh/ScaledObject"));
+    const hasScalerChange = changes.some(
+      ({ manifest }) => manifest.is(AUTOSCALER) || manifest.is("keda.sh/ScaledObject"),
+    );
     for (const resource of hasScalerChange ? head.targets : changes.flatMap((change) => change.after ?? [])) {
-      const scaler = runsPods(resource) && at(resource.object, ...REPLICAS) !== undefined ? scalerOf(resource, after.facts.declaredIn(resource.ref.namespace)) : undefined;
+      const scaler =
+        runsPods(resource) && at(resource.object, ...REPLICAS) !== undefined
+          ? scalerOf(resource, after.facts.declaredIn(resource.ref.namespace))
+          : undefined;
       if (!scaler) continue;
       const old = base.targets.find(({ key }) => key === resource.key);
-      const isOld = old && at(old.object, ...REPLICAS) !== undefined && scalerOf(old, after.facts.baselineIn(old.ref.namespace));
+      const isOld =
+        old && at(old.object, ...REPLICAS) !== undefined && scalerOf(old, after.facts.baselineIn(old.ref.namespace));
       const ignored = isIgnored(review, resource, REPLICAS);
       if (ignored && isRespected) continue;
-      const when = automationOf(application)?.selfHeal && !ignored ? "Self-heal undoes every scaling, back to" : "Each sync scales it back to";
+      const when =
+        automationOf(application)?.selfHeal && !ignored
+          ? "Self-heal undoes every scaling, back to"
+          : "Each sync scales it back to";
       yield {
         resource,
         severity: isOld ? "note" : "warning",

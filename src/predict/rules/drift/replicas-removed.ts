@@ -1,23 +1,32 @@
-import { at, numberAt } from "../../../model/json.ts";
 import { hasSyncOption } from "../../../model/argocd/options.ts";
+import { at, numberAt } from "../../../model/json.ts";
 import { runsPods } from "../../cluster/readiness.ts";
-import { methodOf } from "../../sync/method.ts";
 import { named } from "../../review/words.ts";
-import { type Rule } from "../rule.ts";
-import { isIgnored, ignoreSnippet, scalerOf } from "./ignore-rule.ts";
+import { methodOf } from "../../sync/method.ts";
+import type { Rule } from "../rule.ts";
+import { ignoreSnippet, isIgnored, scalerOf } from "./ignore-rule.ts";
 
 export const replicasRemoved: Rule = {
   id: "replicas-removed",
   severity: "warning",
   summary: "Removing `replicas` drops a workload to one pod",
-  reason: "An apply removes the field that it set before, and the API server defaults it to 1. The autoscaler then has to scale it up again.",
-  fix: "Keep the live count through this sync:",
+  reason:
+    "An apply removes the field that it set before, and the API server defaults it to 1. The autoscaler then has to scale it up again.",
+  fix: "Keep the live count through this sync, with `ignoreDifferences` and `RespectIgnoreDifferences=true`.",
   *check(review) {
     const { changes, after, application, merge } = review;
     for (const { after: resource, old, now } of changes) {
-      if (!resource || numberAt(old, "spec", "replicas") === undefined || at(now, "spec", "replicas") !== undefined || !runsPods(resource)) continue;
+      if (
+        !resource ||
+        numberAt(old, "spec", "replicas") === undefined ||
+        at(now, "spec", "replicas") !== undefined ||
+        !runsPods(resource)
+      )
+        continue;
       const scaler = scalerOf(resource, after.facts.declaredIn(resource.ref.namespace));
-      const isKept = isIgnored(review, resource, ["spec", "replicas"]) && hasSyncOption(application, "RespectIgnoreDifferences=true");
+      const isKept =
+        isIgnored(review, resource, ["spec", "replicas"]) &&
+        hasSyncOption(application, "RespectIgnoreDifferences=true");
       if (!scaler || isKept || merge.trigger === "none") continue;
       const isServerSide = methodOf(application, resource) === "server";
       yield {

@@ -1,25 +1,28 @@
-import { list } from "../../../model/prose.ts";
-import { toPointer } from "../../../model/path.ts";
 import { isHook, syncPhases } from "../../../model/argocd/hooks.ts";
 import { hasSyncOption } from "../../../model/argocd/options.ts";
 import { podSpecOf } from "../../../model/kube/pods.ts";
+import { toPointer } from "../../../model/path.ts";
+import { list } from "../../../model/prose.ts";
 import { unstablePaths } from "../../diff/noise.ts";
-import { named, field } from "../../review/words.ts";
-import { type Rule } from "../rule.ts";
-import { isIgnored, ignoreSnippet } from "./ignore-rule.ts";
+import { field, named } from "../../review/words.ts";
+import type { Rule } from "../rule.ts";
+import { ignoreSnippet, isIgnored } from "./ignore-rule.ts";
 
 export const unstableOutput: Rule = {
   id: "unstable-output",
   severity: "warning",
   summary: "A value is different on every render",
-  reason: "Argo CD runs `helm template` afresh for each commit, where `lookup` finds nothing, so a random password or certificate rotates on every sync.",
-  fix: "Supply the value from outside the chart, or keep the first one:",
+  reason:
+    "Argo CD runs `helm template` afresh for each commit, where `lookup` finds nothing, so a random password or certificate rotates on every sync.",
+  fix: "Supply the value from outside the chart, or have Argo CD keep the first one.",
   *check(review) {
     const { renders, head, application } = review;
     if (renders.head?.status !== "rendered" || !renders.head.unstable.length) return;
     const isRespected = hasSyncOption(application, "RespectIgnoreDifferences=true");
     for (const resource of head.targets.filter(({ annotations }) => syncPhases(annotations).length)) {
-      const paths = unstablePaths(renders.head, resource).filter((path) => !(isRespected && isIgnored(review, resource, path)));
+      const paths = unstablePaths(renders.head, resource).filter(
+        (path) => !(isRespected && isIgnored(review, resource, path)),
+      );
       if (!paths.length || (isHook(resource.annotations) && podSpecOf(resource.object))) continue;
       const isOld = renders.base?.status === "rendered" && unstablePaths(renders.base, resource).length >= paths.length;
       yield {

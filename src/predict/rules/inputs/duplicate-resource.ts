@@ -1,5 +1,5 @@
 import { named } from "../../review/words.ts";
-import { type Rule } from "../rule.ts";
+import type { Rule } from "../rule.ts";
 
 export const duplicateResource: Rule = {
   id: "duplicate-resource",
@@ -12,7 +12,11 @@ export const duplicateResource: Rule = {
       if (base.shadowed.some((old) => old.key === resource.key && old.isSameTextAs(resource))) continue;
       const winner = head.targets.find(({ key }) => key === resource.key);
       if (resource.isSameTextAs(winner)) continue;
-      yield { resource, title: `${named(resource)} is rendered twice`, message: `Argo CD applies only the last copy of ${named(resource)}, and drops this one.` };
+      yield {
+        resource,
+        title: `${named(resource)} is rendered twice`,
+        message: `Argo CD applies only the last copy of ${named(resource)}, and drops this one.`,
+      };
     }
   },
 };

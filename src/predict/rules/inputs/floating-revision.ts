@@ -1,15 +1,20 @@
 import { code } from "../../../model/prose.ts";
 import { matchesGlob } from "../../sync/glob.ts";
-import { type Rule } from "../rule.ts";
+import type { Rule } from "../rule.ts";
 
 export const floatingRevision: Rule = {
   id: "floating-revision",
   severity: "warning",
   summary: "Production starts to follow a revision that moves",
-  reason: "A version range, or a branch other than this one, deploys whatever is published next, with no pull request here.",
+  reason:
+    "A version range, or a branch other than this one, deploys whatever is published next, with no pull request here.",
   fix: "Pin an exact chart version, a tag or a commit.",
   *check({ input, renders: { base, head }, catalog }) {
-    if (head?.status !== "rendered" || !catalog.inputs.config.production.some((pattern) => matchesGlob(pattern, input.environment))) return;
+    if (
+      head?.status !== "rendered" ||
+      !catalog.inputs.config.production.some((pattern) => matchesGlob(pattern, input.environment))
+    )
+      return;
     const old = base?.status === "rendered" ? base.sources : [];
     for (const { follows, repoURL, targetRevision } of head.sources) {
       if (follows !== "floating" || (base && base.status !== "rendered")) continue;

@@ -1,10 +1,11 @@
-import { SEVERITY_OF, obstacles, type Rule } from "../rule.ts";
+import { obstacles, type Rule, SEVERITY_OF } from "../rule.ts";
 
 export const renderFailed: Rule = {
   id: "render-failed",
   severity: "error",
   summary: "Argo CD cannot render the Application",
-  reason: "An Application that does not render is stuck at its last deployed state: nothing syncs until it renders again.",
+  reason:
+    "An Application that does not render is stuck at its last deployed state: nothing syncs until it renders again.",
   fix: "Correct what the tool's message names.",
   *check(review) {
     const { merge, renders } = review;
@@ -25,7 +26,8 @@ export const renderFailed: Rule = {
       yield {
         severity: "note",
         title: "This change makes it render again",
-        message: "It does not render on the target branch, so what is deployed is unknown, and every resource is shown as new.",
+        message:
+          "It does not render on the target branch, so what is deployed is unknown, and every resource is shown as new.",
         fix: "",
       };
     }

@@ -1,4 +1,4 @@
-import { SEVERITY_OF, obstacles, type Rule } from "../rule.ts";
+import { obstacles, type Rule, SEVERITY_OF } from "../rule.ts";
 
 export const revisionMissing: Rule = {
   id: "revision-missing",
@@ -10,7 +10,13 @@ export const revisionMissing: Rule = {
     for (const { failure, certainty } of obstacles(review, "render")) {
       if (failure.cause !== "revision") continue;
       const message = `Nothing syncs until it does: ${failure.message}`;
-      yield { severity: SEVERITY_OF[certainty], title: "The revision does not exist", message, location: failure.location, cause: message };
+      yield {
+        severity: SEVERITY_OF[certainty],
+        title: "The revision does not exist",
+        message,
+        location: failure.location,
+        cause: message,
+      };
     }
   },
 };

@@ -1,10 +1,10 @@
 import { objectAt } from "../../../model/json.ts";
-import { startsWith, changedPaths } from "../../../model/path.ts";
-import { referencesOf, type Reference } from "../../../model/kube/references.ts";
-import { type Manifest } from "../../manifest.ts";
+import { type Reference, referencesOf } from "../../../model/kube/references.ts";
+import { changedPaths, startsWith } from "../../../model/path.ts";
+import type { Change } from "../../diff/changes.ts";
 import { unstablePaths } from "../../diff/noise.ts";
-import { type Change } from "../../diff/changes.ts";
-import { type Review } from "../../review/review.ts";
+import type { Manifest } from "../../manifest.ts";
+import type { Review } from "../../review/review.ts";
 
 /** The keys that a change edits, adds or removes in an existing ConfigMap or Secret. */
 export function changedKeys({ renders: { head } }: Review, { manifest, old, now }: Change): string[] {
@@ -18,6 +18,7 @@ export function changedKeys({ renders: { head } }: Review, { manifest, old, now 
 export function readsAny(workload: Manifest, { ref }: Manifest, keys: string[]): Reference[] {
   if (!keys.length || workload.ref.namespace !== ref.namespace || !workload.content.mentions(ref.name)) return [];
   return referencesOf(workload.object).filter(
-    ({ kind, name, key, via }) => kind === ref.kind && name === ref.name && via !== "imagePullSecret" && (key === undefined || keys.includes(key)),
+    ({ kind, name, key, via }) =>
+      kind === ref.kind && name === ref.name && via !== "imagePullSecret" && (key === undefined || keys.includes(key)),
   );
 }

@@ -1,6 +1,6 @@
-import { stringAt } from "../../../model/json.ts";
 import { deletePolicies } from "../../../model/argocd/hooks.ts";
-import { type Manifest } from "../../manifest.ts";
+import { stringAt } from "../../../model/json.ts";
+import type { Manifest } from "../../manifest.ts";
 import { named } from "../../review/words.ts";
 import { introducing, type Rule } from "../rule.ts";
 import { isHookJob } from "./jobs.ts";
@@ -10,8 +10,10 @@ function faultOf(manifest: Manifest): string | undefined {
   const policies = deletePolicies(manifest.annotations);
   const hasFixedName = stringAt(manifest.object, "metadata", "name") !== undefined;
   if (hasFixedName && !policies.includes("BeforeHookCreation")) {
-    if (!policies.includes("HookSucceeded")) return "stays after it succeeds. It then never runs again, and a change to it fails the sync";
-    if (!policies.includes("HookFailed")) return "stays after it fails, and then fails every later sync until someone deletes it";
+    if (!policies.includes("HookSucceeded"))
+      return "stays after it succeeds. It then never runs again, and a change to it fails the sync";
+    if (!policies.includes("HookFailed"))
+      return "stays after it fails, and then fails every later sync until someone deletes it";
   }
   return policies.includes("HookFailed") ? "is deleted when the sync fails, and its logs with it" : undefined;
 }
@@ -24,7 +26,12 @@ export const hookDeletePolicy: Rule = {
   fix: "Use `BeforeHookCreation`, with `HookSucceeded` if you like.",
   *check(review) {
     for (const resource of introducing(review, (manifest) => faultOf(manifest) !== undefined)) {
-      yield { resource, title: "A hook's delete policy will get in the way", message: `${named(resource)} ${faultOf(resource)}.`, cause: faultOf(resource) };
+      yield {
+        resource,
+        title: "A hook's delete policy will get in the way",
+        message: `${named(resource)} ${faultOf(resource)}.`,
+        cause: faultOf(resource),
+      };
     }
   },
 };

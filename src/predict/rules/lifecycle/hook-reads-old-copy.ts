@@ -1,9 +1,9 @@
 import { code, list } from "../../../model/prose.ts";
-import { isCertain } from "../../sync/trace.ts";
-import { compareSteps } from "../../sync/order.ts";
-import { named, stepName } from "../../review/words.ts";
 import { hookJobsIn } from "../../review/losses.ts";
-import { type Rule } from "../rule.ts";
+import { named, stepName } from "../../review/words.ts";
+import { compareSteps } from "../../sync/order.ts";
+import { isCertain } from "../../sync/trace.ts";
+import type { Rule } from "../rule.ts";
 import { firstTaskOf } from "../waits/wait.ts";
 import { changedKeys, readsAny } from "./configuration.ts";
 
@@ -22,7 +22,9 @@ export const hookReadsOldCopy: Rule = {
         const runs = firstTaskOf(merge, resource);
         const reads = readsAny(resource, change.manifest, keys);
         if (!runs || !updated || compareSteps(runs, updated) >= 0 || !reads.length || stuck.has(resource.key)) continue;
-        const seen = reads.some(({ key }) => key === undefined) ? keys : keys.filter((name) => reads.some(({ key }) => key === name));
+        const seen = reads.some(({ key }) => key === undefined)
+          ? keys
+          : keys.filter((name) => reads.some(({ key }) => key === name));
         yield {
           resource,
           title: `${named(resource)} gets the old ${change.manifest.ref.kind}`,

@@ -1,13 +1,21 @@
-import { isHook, syncPhases, deletePolicies } from "../../../model/argocd/hooks.ts";
-import { referencesOf } from "../../../model/kube/references.ts";
+import { deletePolicies, isHook, syncPhases } from "../../../model/argocd/hooks.ts";
 import { groupKind } from "../../../model/kube/ref.ts";
-import { type Manifest } from "../../manifest.ts";
+import { referencesOf } from "../../../model/kube/references.ts";
 import { CRD } from "../../cluster/kinds.ts";
-import { named, allNamed } from "../../review/words.ts";
+import type { Manifest } from "../../manifest.ts";
 import { holdsData } from "../../review/losses.ts";
+import { allNamed, named } from "../../review/words.ts";
 import { introducing, type Rule } from "../rule.ts";
 
-const LONG_LIVED = ["/PersistentVolumeClaim", "/Namespace", "/Service", "apps/Deployment", "apps/StatefulSet", "apps/DaemonSet", CRD];
+const LONG_LIVED = [
+  "/PersistentVolumeClaim",
+  "/Namespace",
+  "/Service",
+  "apps/Deployment",
+  "apps/StatefulSet",
+  "apps/DaemonSet",
+  CRD,
+];
 const SMALL = ["/Secret", "/ConfigMap", "/ServiceAccount"];
 
 export const hookRecreatesResource: Rule = {
@@ -18,11 +26,15 @@ export const hookRecreatesResource: Rule = {
   fix: "Make it an ordinary resource in an early wave.",
   *check(review) {
     const isRecreated = ({ annotations }: Manifest): boolean =>
-      isHook(annotations) && syncPhases(annotations).length > 0 && deletePolicies(annotations).some((policy) => policy !== "HookFailed");
+      isHook(annotations) &&
+      syncPhases(annotations).length > 0 &&
+      deletePolicies(annotations).some((policy) => policy !== "HookFailed");
     for (const resource of introducing(review, isRecreated)) {
       const kind = groupKind(resource.ref);
       const isRead = (user: Manifest): boolean =>
-        !isHook(user.annotations) && user.content.mentions(resource.ref.name) && referencesOf(user.object).some(({ kind, name }) => kind === resource.ref.kind && name === resource.ref.name);
+        !isHook(user.annotations) &&
+        user.content.mentions(resource.ref.name) &&
+        referencesOf(user.object).some(({ kind, name }) => kind === resource.ref.kind && name === resource.ref.name);
       const users = SMALL.includes(kind) ? review.head.targets.filter(isRead) : [];
       if (!LONG_LIVED.includes(kind) && !users.length) continue;
       const isDeleted = deletePolicies(resource.annotations).includes("HookSucceeded");

@@ -1,7 +1,7 @@
-import { waveOf, valuesOf, HOOK, HELM_HOOK } from "../../../model/argocd/hooks.ts";
-import { type Manifest } from "../../manifest.ts";
+import { HELM_HOOK, HOOK, valuesOf, waveOf } from "../../../model/argocd/hooks.ts";
 import { JOB } from "../../cluster/kinds.ts";
-import { named, allNamed } from "../../review/words.ts";
+import type { Manifest } from "../../manifest.ts";
+import { allNamed, named } from "../../review/words.ts";
 import { introducing, type Rule } from "../rule.ts";
 
 const typesOf = ({ annotations }: Manifest): string[] => (HOOK in annotations ? [] : valuesOf(annotations, HELM_HOOK));
@@ -9,27 +9,43 @@ const typesOf = ({ annotations }: Manifest): string[] => (HOOK in annotations ? 
 /** Helm would run it on an install or on an upgrade, but not on both. */
 function isOnlyFor(manifest: Manifest, event: "install" | "upgrade", moment: "pre" | "post"): boolean {
   const types = manifest.is(JOB) ? typesOf(manifest) : [];
-  return types.includes(`${moment}-${event}`) && !types.includes(`${moment}-${event === "install" ? "upgrade" : "install"}`);
+  return (
+    types.includes(`${moment}-${event}`) && !types.includes(`${moment}-${event === "install" ? "upgrade" : "install"}`)
+  );
 }
 
 export const installHookEverySync: Rule = {
   id: "install-hook-every-sync",
   severity: "note",
   summary: "A Helm install hook runs on every sync",
-  reason: "Argo CD does not tell an install from an upgrade. Both kinds of hook run each time, side by side if their weights are equal.",
+  reason:
+    "Argo CD does not tell an install from an upgrade. Both kinds of hook run each time, side by side if their weights are equal.",
   fix: "Make the Job safe to run again, and give the two kinds different weights.",
   *check(review) {
     for (const moment of ["pre", "post"] as const) {
       const installs = introducing(review, (manifest) => isOnlyFor(manifest, "install", moment));
       for (const resource of installs) {
-        yield { resource, title: `${named(resource)} runs on every sync`, message: `It is a \`${moment}-install\` hook, which Argo CD runs on upgrades too.` };
+        yield {
+          resource,
+          title: `${named(resource)} runs on every sync`,
+          message: `It is a \`${moment}-install\` hook, which Argo CD runs on upgrades too.`,
+        };
       }
       const isNew = [...installs, ...introducing(review, (manifest) => isOnlyFor(manifest, "upgrade", moment))];
-      const having = (event: "install" | "upgrade"): Manifest[] => (isNew.length ? review.head.targets.filter((manifest) => isOnlyFor(manifest, event, moment)) : []);
+      const having = (event: "install" | "upgrade"): Manifest[] =>
+        isNew.length ? review.head.targets.filter((manifest) => isOnlyFor(manifest, event, moment)) : [];
       for (const resource of having("install")) {
-        const twins = having("upgrade").filter((twin) => waveOf(twin.annotations) === waveOf(resource.annotations) && (isNew.includes(twin) || isNew.includes(resource)));
+        const twins = having("upgrade").filter(
+          (twin) =>
+            waveOf(twin.annotations) === waveOf(resource.annotations) &&
+            (isNew.includes(twin) || isNew.includes(resource)),
+        );
         if (!twins.length) continue;
-        yield { resource, title: "An install and an upgrade hook run side by side", message: `${named(resource)} (\`${moment}-install\`) and ${allNamed(twins)} (\`${moment}-upgrade\`) start at the same time, on every sync.` };
+        yield {
+          resource,
+          title: "An install and an upgrade hook run side by side",
+          message: `${named(resource)} (\`${moment}-install\`) and ${allNamed(twins)} (\`${moment}-upgrade\`) start at the same time, on every sync.`,
+        };
       }
     }
   },

@@ -1,8 +1,8 @@
-import { isHook, deletePolicies } from "../../../model/argocd/hooks.ts";
-import { type Manifest } from "../../manifest.ts";
+import { deletePolicies, isHook } from "../../../model/argocd/hooks.ts";
 import { JOB } from "../../cluster/kinds.ts";
+import type { Manifest } from "../../manifest.ts";
 import { named } from "../../review/words.ts";
-import { type Rule } from "../rule.ts";
+import type { Rule } from "../rule.ts";
 
 const VERSIONED = /-([0-9a-f]{7,}|v?\d+([-.]\d+)+|\d{6,})$/;
 const stem = ({ ref }: Manifest): string => ref.name.replace(VERSIONED, "");
@@ -11,14 +11,20 @@ export const jobNamePerCommit: Rule = {
   id: "job-name-per-commit",
   severity: "note",
   summary: "A Job's name changes with each release",
-  reason: "An old hook is never pruned, and `BeforeHookCreation` deletes only a hook of the same name, so such Jobs pile up. A revert runs the old one again.",
+  reason:
+    "An old hook is never pruned, and `BeforeHookCreation` deletes only a hook of the same name, so such Jobs pile up. A revert runs the old one again.",
   fix: "Give it a fixed name, as a hook with `BeforeHookCreation`.",
   *check({ changes, base }) {
     for (const { before, after: resource } of changes) {
       if (before || !resource?.is(JOB) || !VERSIONED.test(resource.ref.name)) continue;
-      if (base.targets.some((old) => old.is(JOB) && VERSIONED.test(old.ref.name) && stem(old) === stem(resource))) continue;
+      if (base.targets.some((old) => old.is(JOB) && VERSIONED.test(old.ref.name) && stem(old) === stem(resource)))
+        continue;
       if (isHook(resource.annotations) && deletePolicies(resource.annotations).includes("HookSucceeded")) continue;
-      yield { resource, title: "A Job is named after its release", message: `Each release leaves another Job like ${named(resource)}${isHook(resource.annotations) ? ", which nothing deletes" : " to prune, and a revert runs the old one again"}.` };
+      yield {
+        resource,
+        title: "A Job is named after its release",
+        message: `Each release leaves another Job like ${named(resource)}${isHook(resource.annotations) ? ", which nothing deletes" : " to prune, and a revert runs the old one again"}.`,
+      };
     }
   },
 };

@@ -1,8 +1,8 @@
-import { numberAt } from "../../../model/json.ts";
 import { isHook } from "../../../model/argocd/hooks.ts";
 import { automationOf } from "../../../model/argocd/options.ts";
-import { type Manifest } from "../../manifest.ts";
+import { numberAt } from "../../../model/json.ts";
 import { JOB } from "../../cluster/kinds.ts";
+import type { Manifest } from "../../manifest.ts";
 import { named } from "../../review/words.ts";
 import { introducing, type Rule } from "../rule.ts";
 
@@ -10,14 +10,26 @@ export const jobTtl: Rule = {
   id: "job-ttl",
   severity: "note",
   summary: "A Job deletes itself",
-  reason: "Once its TTL has passed, an ordinary Job is missing: the Application is out of sync, and the next sync or self-heal runs it again.",
+  reason:
+    "Once its TTL has passed, an ordinary Job is missing: the Application is out of sync, and the next sync or self-heal runs it again.",
   fix: "Make it a hook, and use a hook delete policy in place of the TTL.",
   *check(review) {
-    const expires = (manifest: Manifest): boolean => manifest.is(JOB) && numberAt(manifest.object, "spec", "ttlSecondsAfterFinished") !== undefined;
+    const expires = (manifest: Manifest): boolean =>
+      manifest.is(JOB) && numberAt(manifest.object, "spec", "ttlSecondsAfterFinished") !== undefined;
     for (const resource of introducing(review, expires)) {
-      const again = automationOf(review.application)?.selfHeal ? "self-heal runs it again and again" : "the next sync runs it again";
-      const effect = isHook(resource.annotations) ? "its logs go with it" : `the Application is then out of sync, and ${again}`;
-      yield { resource, title: "A Job has a TTL", message: `\`ttlSecondsAfterFinished\` deletes ${named(resource)}: ${effect}.`, cause: effect, fix: isHook(resource.annotations) ? "" : undefined };
+      const again = automationOf(review.application)?.selfHeal
+        ? "self-heal runs it again and again"
+        : "the next sync runs it again";
+      const effect = isHook(resource.annotations)
+        ? "its logs go with it"
+        : `the Application is then out of sync, and ${again}`;
+      yield {
+        resource,
+        title: "A Job has a TTL",
+        message: `\`ttlSecondsAfterFinished\` deletes ${named(resource)}: ${effect}.`,
+        cause: effect,
+        fix: isHook(resource.annotations) ? "" : undefined,
+      };
     }
   },
 };

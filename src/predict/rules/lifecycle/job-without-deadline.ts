@@ -10,8 +10,15 @@ export const jobWithoutDeadline: Rule = {
   reason: "A sync has no timeout, so a Job whose pod cannot start or never ends blocks every later sync.",
   fix: "Set `activeDeadlineSeconds` on the Job.",
   *check(review) {
-    for (const resource of introducing(review, (manifest) => isHookJob(manifest) && !at(manifest.object, "spec", "activeDeadlineSeconds"))) {
-      yield { resource, title: "A hook has no deadline", message: `If ${named(resource)} ever gets stuck, the sync waits for ever.` };
+    for (const resource of introducing(
+      review,
+      (manifest) => isHookJob(manifest) && !at(manifest.object, "spec", "activeDeadlineSeconds"),
+    )) {
+      yield {
+        resource,
+        title: "A hook has no deadline",
+        message: `If ${named(resource)} ever gets stuck, the sync waits for ever.`,
+      };
     }
   },
 };

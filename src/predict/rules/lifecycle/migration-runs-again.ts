@@ -1,5 +1,5 @@
-import { named } from "../../review/words.ts";
 import { isMigration } from "../../review/losses.ts";
+import { named } from "../../review/words.ts";
 import { introducing, type Rule } from "../rule.ts";
 import { isHookJob } from "./jobs.ts";
 
@@ -7,14 +7,16 @@ export const migrationRunsAgain: Rule = {
   id: "migration-runs-again",
   severity: "note",
   summary: "A new migration hook must be safe to run twice",
-  reason: "Every full sync and every retry runs it again, and a deadline stops it without undoing it. A selective sync, a self-heal and a rollback skip it.",
+  reason:
+    "Every full sync and every retry runs it again, and a deadline stops it without undoing it. A selective sync, a self-heal and a rollback skip it.",
   fix: "Make it idempotent and transactional, and sync the whole Application when it matters.",
   *check(review) {
     for (const resource of introducing(review, (manifest) => isHookJob(manifest) && isMigration(manifest))) {
       yield {
         resource,
         title: `${named(resource)} must be safe to run twice`,
-        message: "Every sync and every retry runs it again, and a deadline stops it without undoing it. A revert does not undo it either.",
+        message:
+          "Every sync and every retry runs it again, and a deadline stops it without undoing it. A revert does not undo it either.",
       };
     }
   },

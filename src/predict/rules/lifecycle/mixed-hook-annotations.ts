@@ -1,12 +1,27 @@
-import { syncPhases, waveOf, HOOK, HELM_HOOK, SYNC_WAVE, HELM_WEIGHT, DELETE_POLICY, HELM_DELETE_POLICY } from "../../../model/argocd/hooks.ts";
-import { type Manifest } from "../../manifest.ts";
+import {
+  DELETE_POLICY,
+  HELM_DELETE_POLICY,
+  HELM_HOOK,
+  HELM_WEIGHT,
+  HOOK,
+  SYNC_WAVE,
+  syncPhases,
+  waveOf,
+} from "../../../model/argocd/hooks.ts";
+import type { Manifest } from "../../manifest.ts";
 import { named } from "../../review/words.ts";
 import { introducing, type Rule } from "../rule.ts";
 
 function conflictOf({ annotations }: Manifest): string | undefined {
   const helmPhases = HELM_HOOK in annotations ? syncPhases({ [HELM_HOOK]: annotations[HELM_HOOK] ?? "" }) : undefined;
-  if (HOOK in annotations && helmPhases && helmPhases.join() !== syncPhases(annotations).join()) return `\`${HOOK}\` wins over \`${HELM_HOOK}\``;
-  if (SYNC_WAVE in annotations && HELM_WEIGHT in annotations && Number(annotations[HELM_WEIGHT]) !== waveOf(annotations)) return `\`${SYNC_WAVE}\` wins over \`${HELM_WEIGHT}\``;
+  if (HOOK in annotations && helmPhases && helmPhases.join() !== syncPhases(annotations).join())
+    return `\`${HOOK}\` wins over \`${HELM_HOOK}\``;
+  if (
+    SYNC_WAVE in annotations &&
+    HELM_WEIGHT in annotations &&
+    Number(annotations[HELM_WEIGHT]) !== waveOf(annotations)
+  )
+    return `\`${SYNC_WAVE}\` wins over \`${HELM_WEIGHT}\``;
   return DELETE_POLICY in annotations && HELM_DELETE_POLICY in annotations ? "both delete policies apply" : undefined;
 }
 
@@ -18,7 +33,12 @@ export const mixedHookAnnotations: Rule = {
   fix: "Keep one set of annotations.",
   *check(review) {
     for (const resource of introducing(review, (manifest) => conflictOf(manifest) !== undefined)) {
-      yield { resource, title: "Helm and Argo CD annotations are mixed", message: `On ${named(resource)}, ${conflictOf(resource)}.`, cause: conflictOf(resource) };
+      yield {
+        resource,
+        title: "Helm and Argo CD annotations are mixed",
+        message: `On ${named(resource)}, ${conflictOf(resource)}.`,
+        cause: conflictOf(resource),
+      };
     }
   },
 };

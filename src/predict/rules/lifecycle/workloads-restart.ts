@@ -2,7 +2,7 @@ import { at, equal, stringAt } from "../../../model/json.ts";
 import { JOB } from "../../cluster/kinds.ts";
 import { runsPods } from "../../cluster/readiness.ts";
 import { named } from "../../review/words.ts";
-import { type Rule } from "../rule.ts";
+import type { Rule } from "../rule.ts";
 
 export const workloadsRestart: Rule = {
   id: "workloads-restart",
@@ -12,11 +12,21 @@ export const workloadsRestart: Rule = {
   fix: "Merge when a restart does no harm.",
   *check({ merge, before }) {
     for (const { manifest: resource, action, listed } of merge.done) {
-      if (!listed || (action !== "update" && action !== "recreate") || resource.is(JOB) || !runsPods(resource)) continue;
-      const isSame = equal(at(before.get(resource.key)?.stored.object, "spec", "template"), at(resource.object, "spec", "template"));
-      if (action === "update" && (isSame || stringAt(resource.object, "spec", "updateStrategy", "type") === "OnDelete")) continue;
+      if (!listed || (action !== "update" && action !== "recreate") || resource.is(JOB) || !runsPods(resource))
+        continue;
+      const isSame = equal(
+        at(before.get(resource.key)?.stored.object, "spec", "template"),
+        at(resource.object, "spec", "template"),
+      );
+      if (action === "update" && (isSame || stringAt(resource.object, "spec", "updateStrategy", "type") === "OnDelete"))
+        continue;
       const isAtOnce = action === "recreate" || stringAt(resource.object, "spec", "strategy", "type") === "Recreate";
-      yield { resource, title: isAtOnce ? "Pods restart, with downtime" : "Pods restart", message: `${named(resource)} replaces its pods${isAtOnce ? " all at once" : ""}.`, fix: "" };
+      yield {
+        resource,
+        title: isAtOnce ? "Pods restart, with downtime" : "Pods restart",
+        message: `${named(resource)} replaces its pods${isAtOnce ? " all at once" : ""}.`,
+        fix: "",
+      };
     }
   },
 };

@@ -1,6 +1,6 @@
 import { named } from "../../review/words.ts";
-import { type Rule } from "../rule.ts";
-import { violations, describeViolation } from "./refusal.ts";
+import type { Rule } from "../rule.ts";
+import { describeViolation, violations } from "./refusal.ts";
 
 export const annotationTooLarge: Rule = {
   id: "annotation-too-large",
@@ -11,7 +11,10 @@ export const annotationTooLarge: Rule = {
   fix: "Annotate it with `argocd.argoproj.io/sync-options: ServerSideApply=true`.",
   *check(review) {
     for (const obstacle of violations(review, "too-large")) {
-      yield { ...describeViolation(review, obstacle, `${named(obstacle.resource)} is too large to apply`), cause: obstacle.certainty };
+      yield {
+        ...describeViolation(review, obstacle, `${named(obstacle.resource)} is too large to apply`),
+        cause: obstacle.certainty,
+      };
     }
   },
 };

@@ -1,6 +1,6 @@
 import { named } from "../../review/words.ts";
-import { SEVERITY_OF, type Rule } from "../rule.ts";
-import { violations, consequenceOf } from "./refusal.ts";
+import { type Rule, SEVERITY_OF } from "../rule.ts";
+import { consequenceOf, violations } from "./refusal.ts";
 
 export const forceConflict: Rule = {
   id: "force-conflict",

@@ -1,13 +1,18 @@
 import { code } from "../../../model/prose.ts";
-import { type ObstacleOf } from "../../sync/trace.ts";
 import { named } from "../../review/words.ts";
-import { type Rule } from "../rule.ts";
-import { violations, describeViolation } from "./refusal.ts";
+import type { ObstacleOf } from "../../sync/trace.ts";
+import type { Rule } from "../rule.ts";
+import { describeViolation, violations } from "./refusal.ts";
 
 function fixFor({ violation: { type, path, suggestion }, method }: ObstacleOf<"violation">): string | undefined {
-  if (type === "unknown-field") return suggestion ? `Did you mean ${code(suggestion)}?` : "Remove the field: server-side apply refuses unknown ones.";
-  if (type === "duplicate") return "Remove one of the two: server-side apply refuses what client-side apply lets pass. If the live object has both, sync that removal before turning it on.";
-  if (type === "wrong-type") return "Give it the right type. A bare number, `yes` or `true` needs quotes to be a string.";
+  if (type === "unknown-field")
+    return suggestion
+      ? `Did you mean ${code(suggestion)}?`
+      : "Remove the field: server-side apply refuses unknown ones.";
+  if (type === "duplicate")
+    return "Remove one of the two: server-side apply refuses what client-side apply lets pass. If the live object has both, sync that removal before turning it on.";
+  if (type === "wrong-type")
+    return "Give it the right type. A bare number, `yes` or `true` needs quotes to be a string.";
   if (path.at(-1) === "rollingUpdate" && method === "server") {
     return "Server-side apply keeps the defaulted `rollingUpdate`. Sync this resource once with `argocd.argoproj.io/sync-options: Replace=true`.";
   }
@@ -24,7 +29,11 @@ export const invalidManifest: Rule = {
     const found = violations(review, "invalid", "wrong-type", "unknown-field", "duplicate");
     for (const obstacle of found) {
       // Replacing a Job breaks it in several ways at once, which `immutable-field` explains.
-      if (obstacle.method === "replace" && violations(review, "immutable").some(({ resource }) => resource.key === obstacle.resource.key)) continue;
+      if (
+        obstacle.method === "replace" &&
+        violations(review, "immutable").some(({ resource }) => resource.key === obstacle.resource.key)
+      )
+        continue;
       yield { ...describeViolation(review, obstacle, `${named(obstacle.resource)} is invalid`), fix: fixFor(obstacle) };
     }
   },

@@ -1,7 +1,6 @@
 import { code } from "../../../model/prose.ts";
-import { CRD } from "../../cluster/kinds.ts";
 import { named } from "../../review/words.ts";
-import { SEVERITY_OF, obstacles, type Rule } from "../rule.ts";
+import { obstacles, type Rule, SEVERITY_OF } from "../rule.ts";
 import { consequenceOf } from "./refusal.ts";
 
 export const missingCrd: Rule = {
@@ -14,13 +13,17 @@ export const missingCrd: Rule = {
     for (const { resource, unserved, certainty } of obstacles(review, "unserved")) {
       if (unserved.why !== "crd-missing" && unserved.why !== "no-such-version") continue;
       const isMissing = unserved.why === "crd-missing";
-      const problem = isMissing ? `needs the CRD ${code(unserved.crd.name)}, which is not in the cluster by then` : `uses ${code(resource.apiVersion)}, which its CRD does not serve`;
+      const problem = isMissing
+        ? `needs the CRD ${code(unserved.crd.name)}, which is not in the cluster by then`
+        : `uses ${code(resource.apiVersion)}, which its CRD does not serve`;
       yield {
         resource,
         severity: SEVERITY_OF[certainty],
         title: `The cluster does not know the kind of ${named(resource)}`,
         message: `${named(resource)} ${problem}, ${consequenceOf(review, certainty)}.`,
-        fix: isMissing ? undefined : "Use a version that the CRD serves. A new version must be synced before its first object.",
+        fix: isMissing
+          ? undefined
+          : "Use a version that the CRD serves. A new version must be synced before its first object.",
         cause: `${resource.apiVersion} ${resource.ref.kind}`,
       };
     }

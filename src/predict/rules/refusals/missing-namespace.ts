@@ -1,6 +1,6 @@
 import { code } from "../../../model/prose.ts";
 import { named } from "../../review/words.ts";
-import { SEVERITY_OF, obstacles, type Rule } from "../rule.ts";
+import { obstacles, type Rule, SEVERITY_OF } from "../rule.ts";
 import { consequenceOf } from "./refusal.ts";
 
 export const missingNamespace: Rule = {
@@ -12,9 +12,14 @@ export const missingNamespace: Rule = {
   fix: "Add `CreateNamespace=true` to the Application's sync options, or declare the Namespace.",
   *check(review) {
     const found = obstacles(review, "namespace");
-    for (const [namespace, { resource, certainty }] of new Map(found.toReversed().map((obstacle) => [obstacle.resource.ref.namespace, obstacle]))) {
+    for (const [namespace, { resource, certainty }] of new Map(
+      found.toReversed().map((obstacle) => [obstacle.resource.ref.namespace, obstacle]),
+    )) {
       const isDestination = namespace === review.application.spec.destination.namespace;
-      const problem = certainty === "likely" ? "which nothing in Git creates. Unless it exists already, the sync fails" : `which does not exist by then, ${consequenceOf(review, certainty)}`;
+      const problem =
+        certainty === "likely"
+          ? "which nothing in Git creates. Unless it exists already, the sync fails"
+          : `which does not exist by then, ${consequenceOf(review, certainty)}`;
       yield {
         resource,
         severity: SEVERITY_OF[certainty],
@@ -24,7 +29,12 @@ export const missingNamespace: Rule = {
       };
     }
     for (const { resource } of obstacles(review, "vanished")) {
-      yield { resource, title: "A resource is deleted during the sync", message: `${named(resource)} is deleted while the sync waits for it, so the sync fails.`, fix: "Keep its Namespace in Git." };
+      yield {
+        resource,
+        title: "A resource is deleted during the sync",
+        message: `${named(resource)} is deleted while the sync waits for it, so the sync fails.`,
+        fix: "Keep its Namespace in Git.",
+      };
     }
   },
 };

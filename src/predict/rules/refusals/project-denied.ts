@@ -1,6 +1,6 @@
 import { code } from "../../../model/prose.ts";
 import { named } from "../../review/words.ts";
-import { SEVERITY_OF, obstacles, type Rule } from "../rule.ts";
+import { obstacles, type Rule, SEVERITY_OF } from "../rule.ts";
 import { consequenceOf } from "./refusal.ts";
 
 const KEYS = {
@@ -25,12 +25,18 @@ export const projectDenied: Rule = {
       yield {
         resource,
         severity: SEVERITY_OF[certainty],
-        title: what === "project" ? `Project ${project} is deleted` : `Project ${project} forbids the ${what} ${code(subject)}`,
+        title:
+          what === "project"
+            ? `Project ${project} is deleted`
+            : `Project ${project} forbids the ${what} ${code(subject)}`,
         message:
           what === "project"
             ? `The Application still belongs to ${project}, ${consequence}.`
             : `The ${what} ${code(subject)}${resource ? ` of ${named(resource)}` : ""} is not permitted in ${project}, ${consequence}.`,
-        fix: what === "project" ? "Keep the project, or move the Application to another first." : `Allow it in the project's ${KEYS[what]}.`,
+        fix:
+          what === "project"
+            ? "Keep the project, or move the Application to another first."
+            : `Allow it in the project's ${KEYS[what]}.`,
       };
     }
   },

@@ -6,7 +6,8 @@ export const pruneEverything: Rule = {
   severity: "error",
   dependsOnPolicy: true,
   summary: "An automated Application would lose all its resources",
-  reason: "Argo CD refuses an automated sync that prunes everything, unless `allowEmpty` is set. Usually a path or a pattern is wrong.",
+  reason:
+    "Argo CD refuses an automated sync that prunes everything, unless `allowEmpty` is set. Usually a path or a pattern is wrong.",
   fix: "Check the source's path and its include pattern. To empty it on purpose, set `automated.allowEmpty`.",
   *check(review) {
     if (!obstacles(review, "empty").length) return;

@@ -1,10 +1,10 @@
 import { plural } from "../../../model/prose.ts";
-import { type Violation } from "../../cluster/violation.ts";
-import { type ObstacleOf } from "../../sync/trace.ts";
-import { type Review } from "../../review/review.ts";
-import { named, allNamed, field } from "../../review/words.ts";
+import type { Violation } from "../../cluster/violation.ts";
 import { hookJobsIn, isMigration } from "../../review/losses.ts";
-import { SEVERITY_OF, obstacles, type Observation } from "../rule.ts";
+import type { Review } from "../../review/review.ts";
+import { allNamed, field, named } from "../../review/words.ts";
+import type { ObstacleOf } from "../../sync/trace.ts";
+import { type Observation, obstacles, SEVERITY_OF } from "../rule.ts";
 
 export function violations(review: Review, ...types: Violation["type"][]): ObstacleOf<"violation">[] {
   return obstacles(review, "violation").filter(({ violation }) => types.includes(violation.type));
@@ -22,7 +22,11 @@ export function consequenceOf({ merge }: Review, certainty: keyof typeof SEVERIT
   return `so the sync fails, as ${Number.isFinite(retries) ? `do its ${plural(retries, "retry", "retries")}` : "do its endless retries"}${again}`;
 }
 
-export function describeViolation(review: Review, { resource, violation, certainty }: ObstacleOf<"violation">, title: string): Observation {
+export function describeViolation(
+  review: Review,
+  { resource, violation, certainty }: ObstacleOf<"violation">,
+  title: string,
+): Observation {
   const shape = violation.path.filter((step) => typeof step === "string").join(".");
   return {
     resource,

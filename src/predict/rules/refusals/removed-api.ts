@@ -1,13 +1,14 @@
 import { code } from "../../../model/prose.ts";
 import { named } from "../../review/words.ts";
-import { SEVERITY_OF, obstacles, type Rule } from "../rule.ts";
+import { obstacles, type Rule, SEVERITY_OF } from "../rule.ts";
 import { consequenceOf } from "./refusal.ts";
 
 export const removedApi: Rule = {
   id: "removed-api",
   severity: "error",
   summary: "The cluster does not serve a built-in API version or kind",
-  reason: "Argo CD checks every kind before its first write, and fails the whole sync for one that the cluster does not know.",
+  reason:
+    "Argo CD checks every kind before its first write, and fails the whole sync for one that the cluster does not know.",
   fix: "Use an API version that the cluster serves. If its Kubernetes version is not the assumed one, configure that.",
   *check(review) {
     for (const { resource, unserved, certainty } of obstacles(review, "unserved")) {

@@ -1,5 +1,5 @@
-import { code, list } from "../../../model/prose.ts";
 import { isHook } from "../../../model/argocd/hooks.ts";
+import { code, list } from "../../../model/prose.ts";
 import { CRD } from "../../cluster/kinds.ts";
 import { named } from "../../review/words.ts";
 import { obstacles, type Rule } from "../rule.ts";
@@ -8,7 +8,8 @@ export const sharedResource: Rule = {
   id: "shared-resource",
   severity: "error",
   summary: "Two Applications declare one object",
-  reason: "The last to sync owns it, and the other is then out of sync. With `FailOnSharedResource=true` the sync fails.",
+  reason:
+    "The last to sync owns it, and the other is then out of sync. With `FailOnSharedResource=true` the sync fails.",
   fix: "Declare it in one Application only.",
   *check(review) {
     const { after, catalog, changes, id, merge } = review;
@@ -19,8 +20,16 @@ export const sharedResource: Rule = {
       yield { resource, title: `${named(resource)} belongs to another Application`, message };
     }
     for (const { manifest: resource, before } of changes) {
-      if (before || resource.is(CRD) || isHook(resource.annotations) || refused.some((obstacle) => obstacle.resource.key === resource.key)) continue;
-      const rivals = after.facts.declarersOf(resource).filter((other) => other !== id && merge.after.applications.get(other)?.version);
+      if (
+        before ||
+        resource.is(CRD) ||
+        isHook(resource.annotations) ||
+        refused.some((obstacle) => obstacle.resource.key === resource.key)
+      )
+        continue;
+      const rivals = after.facts
+        .declarersOf(resource)
+        .filter((other) => other !== id && merge.after.applications.get(other)?.version);
       if (!rivals.length) continue;
       yield {
         resource,

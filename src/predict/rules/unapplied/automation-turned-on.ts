@@ -1,7 +1,7 @@
-import { list } from "../../../model/prose.ts";
 import { automationOf } from "../../../model/argocd/options.ts";
+import { list } from "../../../model/prose.ts";
 import { command } from "../../review/words.ts";
-import { type Rule } from "../rule.ts";
+import type { Rule } from "../rule.ts";
 
 const EFFECTS = {
   automated: ["automated sync", "applies all that was merged and never synced"],
@@ -18,7 +18,11 @@ export const automationTurnedOn: Rule = {
   *check({ input: { base, head } }) {
     const [old, now] = [base && automationOf(base.object), head && automationOf(head.object)];
     if (!base || !now) return;
-    const effects = [!old && EFFECTS.automated, now.prune && !old?.prune && EFFECTS.prune, now.selfHeal && !old?.selfHeal && EFFECTS.selfHeal].filter((effect) => effect !== false);
+    const effects = [
+      !old && EFFECTS.automated,
+      now.prune && !old?.prune && EFFECTS.prune,
+      now.selfHeal && !old?.selfHeal && EFFECTS.selfHeal,
+    ].filter((effect) => effect !== false);
     if (!effects.length) return;
     yield {
       title: `This turns on ${list(effects.map(([name = ""]) => name))}`,

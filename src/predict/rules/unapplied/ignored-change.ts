@@ -1,8 +1,8 @@
-import { list } from "../../../model/prose.ts";
-import { startsWith } from "../../../model/path.ts";
 import { hasSyncOption } from "../../../model/argocd/options.ts";
-import { named, field } from "../../review/words.ts";
-import { type Rule } from "../rule.ts";
+import { startsWith } from "../../../model/path.ts";
+import { list } from "../../../model/prose.ts";
+import { field, named } from "../../review/words.ts";
+import type { Rule } from "../rule.ts";
 
 export const ignoredChange: Rule = {
   id: "ignored-change",
@@ -14,10 +14,16 @@ export const ignoredChange: Rule = {
     const respects = hasSyncOption(application, "RespectIgnoreDifferences=true");
     for (const { manifest: resource, paths } of changes) {
       const row = merge.trace.comparison?.resources.find(({ manifest }) => manifest.key === resource.key);
-      const hidden = paths.filter((path) => row?.difference?.ignored.some((ignored) => startsWith(path, ignored) || startsWith(ignored, path)));
+      const hidden = paths.filter((path) =>
+        row?.difference?.ignored.some((ignored) => startsWith(path, ignored) || startsWith(ignored, path)),
+      );
       if (!hidden.length) continue;
       const isApplied = !respects && merge.done.some(({ manifest }) => manifest.key === resource.key);
-      const consequence = isApplied ? "This sync applies it only because something else changed too." : respects ? "No sync applies it." : "It starts no sync, and stays unapplied until something else does.";
+      const consequence = isApplied
+        ? "This sync applies it only because something else changed too."
+        : respects
+          ? "No sync applies it."
+          : "It starts no sync, and stays unapplied until something else does.";
       yield {
         resource,
         severity: isApplied ? "note" : "warning",

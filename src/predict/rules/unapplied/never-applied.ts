@@ -1,6 +1,6 @@
+import { HELM_HOOK, HOOK, isDeletionHook, isHook, syncPhases, valuesOf } from "../../../model/argocd/hooks.ts";
 import { code } from "../../../model/prose.ts";
-import { isHook, syncPhases, valuesOf, isDeletionHook, HOOK, HELM_HOOK } from "../../../model/argocd/hooks.ts";
-import { type Manifest } from "../../manifest.ts";
+import type { Manifest } from "../../manifest.ts";
 import { named } from "../../review/words.ts";
 import { introducing, type Rule } from "../rule.ts";
 
@@ -8,16 +8,27 @@ export const neverApplied: Rule = {
   id: "never-applied",
   severity: "warning",
   summary: "Argo CD drops a resource",
-  reason: "It never applies Helm's test and rollback hooks, a hook of a misspelt type, or a kind that its settings exclude.",
+  reason:
+    "It never applies Helm's test and rollback hooks, a hook of a misspelt type, or a kind that its settings exclude.",
   fix: "Use a hook type that Argo CD runs: PreSync, Sync, PostSync, SyncFail, PreDelete or PostDelete.",
   *check(review) {
     const isDropped = ({ annotations }: Manifest): boolean =>
-      isHook(annotations) && !syncPhases(annotations).length && !isDeletionHook(annotations, "PreDelete") && !isDeletionHook(annotations, "PostDelete");
+      isHook(annotations) &&
+      !syncPhases(annotations).length &&
+      !isDeletionHook(annotations, "PreDelete") &&
+      !isDeletionHook(annotations, "PostDelete");
     for (const resource of introducing(review, isDropped)) {
       const types = [HOOK, HELM_HOOK].flatMap((name) => valuesOf(resource.annotations, name));
-      const isHelmsOwn = types.length > 0 && types.every((type) => /^(test(-success|-failure)?|(pre|post)-rollback)$/.test(type));
+      const isHelmsOwn =
+        types.length > 0 && types.every((type) => /^(test(-success|-failure)?|(pre|post)-rollback)$/.test(type));
       const message = `${named(resource)} is a ${code(types.join())} hook, which Argo CD never runs.`;
-      yield { resource, severity: isHelmsOwn ? "note" : "warning", title: "A hook never runs", message, cause: types.join() };
+      yield {
+        resource,
+        severity: isHelmsOwn ? "note" : "warning",
+        title: "A hook never runs",
+        message,
+        cause: types.join(),
+      };
     }
     for (const resource of review.head.excluded) {
       if (review.base.excluded.some((old) => resource.isSameTextAs(old))) continue;

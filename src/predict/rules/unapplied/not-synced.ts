@@ -1,16 +1,19 @@
 import { isHook, isSkipped } from "../../../model/argocd/hooks.ts";
 import { allNamed, command } from "../../review/words.ts";
-import { type Rule } from "../rule.ts";
+import type { Rule } from "../rule.ts";
 
 export const notSynced: Rule = {
   id: "not-synced",
   severity: "warning",
   summary: "An automated Application is left out of sync",
-  reason: "Argo CD syncs a revision and source once. A later change to the destination or the policy, or a deleted object, waits for self-heal or the next commit.",
+  reason:
+    "Argo CD syncs a revision and source once. A later change to the destination or the policy, or a deleted object, waits for self-heal or the next commit.",
   fix: "Sync it by hand after the merge, or turn on `selfHeal`.",
   *check({ merge, application, head, after }) {
     if (merge.trace.idle?.why !== "already-attempted" || merge.outcome !== "succeeds") return;
-    const missing = head.targets.filter(({ key, annotations }) => !isHook(annotations) && !isSkipped(annotations) && !after.get(key));
+    const missing = head.targets.filter(
+      ({ key, annotations }) => !isHook(annotations) && !isSkipped(annotations) && !after.get(key),
+    );
     if (merge.operation && !missing.length) return;
     yield {
       resource: missing[0],

@@ -1,6 +1,6 @@
-import { code, list } from "../../../model/prose.ts";
 import { sourcesOf } from "../../../model/argocd/application.ts";
-import { type Rule } from "../rule.ts";
+import { code, list } from "../../../model/prose.ts";
+import type { Rule } from "../rule.ts";
 
 export const pinnedRevision: Rule = {
   id: "pinned-revision",
@@ -10,7 +10,13 @@ export const pinnedRevision: Rule = {
   fix: "To deploy it there, move its `targetRevision`.",
   *check({ input, application }) {
     if (input.selection !== "pinned") return;
-    const revisions = list([...new Set(sourcesOf(application).map(({ targetRevision }) => code(targetRevision || "HEAD")))]);
-    yield { title: "Not deployed by this merge", message: `It follows ${revisions}, not the target branch.`, cause: revisions };
+    const revisions = list([
+      ...new Set(sourcesOf(application).map(({ targetRevision }) => code(targetRevision || "HEAD"))),
+    ]);
+    yield {
+      title: "Not deployed by this merge",
+      message: `It follows ${revisions}, not the target branch.`,
+      cause: revisions,
+    };
   },
 };

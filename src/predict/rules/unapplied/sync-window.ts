@@ -1,5 +1,5 @@
 import { code } from "../../../model/prose.ts";
-import { type Rule } from "../rule.ts";
+import type { Rule } from "../rule.ts";
 
 export const syncWindow: Rule = {
   id: "sync-window",
@@ -10,11 +10,21 @@ export const syncWindow: Rule = {
   *check({ merge: { trace, trigger }, application }) {
     const project = code(application.spec.project);
     if (trace.idle?.why === "window") {
-      const fix = trace.idle.closure.allowsManual ? "Sync it by hand: the window allows that." : "Change the window, or set `manualSync` on it and sync by hand.";
-      yield { title: "A sync window blocks the sync", message: `A window of project ${project} is closed for days to come, so nothing is deployed, and the sync itself was not checked.`, fix };
+      const fix = trace.idle.closure.allowsManual
+        ? "Sync it by hand: the window allows that."
+        : "Change the window, or set `manualSync` on it and sync by hand.";
+      yield {
+        title: "A sync window blocks the sync",
+        message: `A window of project ${project} is closed for days to come, so nothing is deployed, and the sync itself was not checked.`,
+        fix,
+      };
     } else if (trace.deferred && !(trigger === "manual" && trace.deferred.allowsManual)) {
       const until = trace.deferred.until ? ` until ${trace.deferred.until.slice(0, 16).replace("T", " ")} UTC` : "";
-      yield { severity: "note", title: "A sync window is closed", message: `A window of project ${project} holds the sync${until}.` };
+      yield {
+        severity: "note",
+        title: "A sync window is closed",
+        message: `A window of project ${project} holds the sync${until}.`,
+      };
     }
   },
 };

@@ -1,10 +1,10 @@
+import { syncPhases } from "../../../model/argocd/hooks.ts";
 import { at } from "../../../model/json.ts";
 import { code } from "../../../model/prose.ts";
-import { syncPhases } from "../../../model/argocd/hooks.ts";
-import { type Manifest } from "../../manifest.ts";
-import { type Violation } from "../../cluster/violation.ts";
 import { checkSchema } from "../../cluster/validation/schema.ts";
-import { named, field } from "../../review/words.ts";
+import type { Violation } from "../../cluster/violation.ts";
+import type { Manifest } from "../../manifest.ts";
+import { field, named } from "../../review/words.ts";
 import { obstacles, type Rule } from "../rule.ts";
 
 export const unknownField: Rule = {
@@ -16,12 +16,24 @@ export const unknownField: Rule = {
   *check(review) {
     const unknownIn = (manifest: Manifest | undefined): Violation[] => {
       const type = manifest && review.after.typeOf(manifest);
-      return type ? checkSchema(manifest.object, type).filter((violation) => violation.type === "unknown-field" && at(manifest.object, ...violation.path) !== null) : [];
+      return type
+        ? checkSchema(manifest.object, type).filter(
+            (violation) => violation.type === "unknown-field" && at(manifest.object, ...violation.path) !== null,
+          )
+        : [];
     };
     const refused = obstacles(review, "violation").filter(({ violation }) => violation.type === "unknown-field");
     for (const { before, after: resource } of review.changes) {
-      if (!resource || !syncPhases(resource.annotations).length || refused.some((obstacle) => obstacle.resource.key === resource.key)) continue;
-      const found = unknownIn(resource).filter(({ path }) => !(review.renders.head?.status === "rendered" && review.renders.head.placeholders && path[0] === "sops"));
+      if (
+        !resource ||
+        !syncPhases(resource.annotations).length ||
+        refused.some((obstacle) => obstacle.resource.key === resource.key)
+      )
+        continue;
+      const found = unknownIn(resource).filter(
+        ({ path }) =>
+          !(review.renders.head?.status === "rendered" && review.renders.head.placeholders && path[0] === "sops"),
+      );
       const old = found.length && before ? unknownIn(before).map(({ path }) => field(before, path)) : [];
       for (const { path, suggestion } of found.filter((violation) => !old.includes(field(resource, violation.path)))) {
         yield {

@@ -1,6 +1,6 @@
 import { named } from "../../review/words.ts";
-import { type Rule } from "../rule.ts";
-import { waitsFor, describeWait } from "./wait.ts";
+import type { Rule } from "../rule.ts";
+import { describeWait, waitsFor } from "./wait.ts";
 
 export const autoscalerTargetMissing: Rule = {
   id: "autoscaler-target-missing",

@@ -1,6 +1,6 @@
-import { named, allNamed } from "../../review/words.ts";
-import { type Rule } from "../rule.ts";
-import { waitsFor, describeWait } from "./wait.ts";
+import { allNamed, named } from "../../review/words.ts";
+import type { Rule } from "../rule.ts";
+import { describeWait, waitsFor } from "./wait.ts";
 
 export const claimInUse: Rule = {
   id: "claim-in-use",

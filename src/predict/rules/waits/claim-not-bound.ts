@@ -1,8 +1,8 @@
 import { claimsOf, storageClassOf } from "../../cluster/storage.ts";
-import { compareSteps } from "../../sync/order.ts";
 import { named, stepName } from "../../review/words.ts";
-import { type Rule } from "../rule.ts";
-import { waitsFor, describeWait, firstTaskOf } from "./wait.ts";
+import { compareSteps } from "../../sync/order.ts";
+import type { Rule } from "../rule.ts";
+import { describeWait, firstTaskOf, waitsFor } from "./wait.ts";
 
 export const claimNotBound: Rule = {
   id: "claim-not-bound",
@@ -16,18 +16,32 @@ export const claimNotBound: Rule = {
       const title = `${named(resource)} ${wait.likely ? "may stay" : "stays"} Pending`;
       if (cause.type === "storage-class") {
         const message = `It needs ${named({ ref: cause.target })}, which is not there by then.`;
-        yield describeWait(review, wait, { title, message, fix: "Put the StorageClass in the claim's wave or an earlier one." });
+        yield describeWait(review, wait, {
+          title,
+          message,
+          fix: "Put the StorageClass in the claim's wave or an earlier one.",
+        });
         continue;
       }
       const consumer = review.head.targets.find((workload) => claimsOf(workload).includes(resource.ref.name));
       const [own, later] = [firstTaskOf(review.merge, resource), consumer && firstTaskOf(review.merge, consumer)];
-      const binding = storageClassOf(review.after, resource) ? "Its StorageClass binds" : "Its StorageClass is not in Git, and may bind";
+      const binding = storageClassOf(review.after, resource)
+        ? "Its StorageClass binds"
+        : "Its StorageClass is not in Git, and may bind";
       const isLater = consumer && own && later && compareSteps(later, own) > 0;
-      const user = isLater ? `${named(consumer)} comes only in ${stepName(later)}` : "no pod that can be scheduled uses it by then";
+      const user = isLater
+        ? `${named(consumer)} comes only in ${stepName(later)}`
+        : "no pod that can be scheduled uses it by then";
       yield describeWait(review, wait, {
         title,
         message: `${binding} only on first use, and ${user}.`,
-        chain: isLater ? [`${stepName(own)} waits for ${named(resource)}`, `${named(resource)} waits for a pod of ${named(consumer)}`, `${named(consumer)} comes in ${stepName(later)}, which waits for ${stepName(own)}`] : undefined,
+        chain: isLater
+          ? [
+              `${stepName(own)} waits for ${named(resource)}`,
+              `${named(resource)} waits for a pod of ${named(consumer)}`,
+              `${named(consumer)} comes in ${stepName(later)}, which waits for ${stepName(own)}`,
+            ]
+          : undefined,
       });
     }
   },

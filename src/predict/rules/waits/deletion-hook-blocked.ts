@@ -5,7 +5,8 @@ export const deletionHookBlocked: Rule = {
   id: "deletion-hook-blocked",
   severity: "error",
   summary: "An Application's deletion hooks cannot be rendered",
-  reason: "PreDelete and PostDelete hooks are rendered from Git at the moment of deletion. If that fails, the deletion never ends.",
+  reason:
+    "PreDelete and PostDelete hooks are rendered from Git at the moment of deletion. If that fails, the deletion never ends.",
   fix: "Remove the Application first, and its files in a later change.",
   *check(review) {
     if (review.merge.operation?.trigger !== "deletion" || !obstacles(review, "render").length) return;

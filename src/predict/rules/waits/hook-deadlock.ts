@@ -1,15 +1,19 @@
 import { isHook } from "../../../model/argocd/hooks.ts";
-import { type Rule } from "../rule.ts";
+import type { Rule } from "../rule.ts";
 import { describeReference, referenceWaits } from "./reference.ts";
 
 export const hookDeadlock: Rule = {
   id: "hook-deadlock",
   severity: "error",
   summary: "A hook needs something that comes only after it",
-  reason: "Argo CD waits for a hook before it goes on, so a hook that needs a later resource waits for ever. Waves order resources only within a phase.",
+  reason:
+    "Argo CD waits for a hook before it goes on, so a hook that needs a later resource waits for ever. Waves order resources only within a phase.",
   fix: "Make what it needs a hook of the same phase, or run the hook after it.",
   *check(review) {
-    const waits = referenceWaits(review, ({ resource, cause }) => isHook(resource.annotations) && !cause.undeclared && cause.reference.via !== "host");
+    const waits = referenceWaits(
+      review,
+      ({ resource, cause }) => isHook(resource.annotations) && !cause.undeclared && cause.reference.via !== "host",
+    );
     for (const wait of waits) yield describeReference(review, wait);
   },
 };

@@ -1,6 +1,6 @@
 import { waitsOf } from "../../cluster/readiness.ts";
 import { named } from "../../review/words.ts";
-import { type Rule } from "../rule.ts";
+import type { Rule } from "../rule.ts";
 import { neededName } from "./reference.ts";
 
 export const podsCannotStart: Rule = {

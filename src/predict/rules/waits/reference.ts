@@ -1,16 +1,15 @@
-import { code } from "../../../model/prose.ts";
-import { isHook, deletePolicies } from "../../../model/argocd/hooks.ts";
+import { deletePolicies, isHook } from "../../../model/argocd/hooks.ts";
 import { refKey } from "../../../model/kube/ref.ts";
-import { type Manifest } from "../../manifest.ts";
+import { code } from "../../../model/prose.ts";
 import { presenceOf, providersOf } from "../../cluster/presence.ts";
-import { type Task } from "../../sync/trace.ts";
-import { compareSteps } from "../../sync/order.ts";
-import { type Review } from "../../review/review.ts";
+import type { Manifest } from "../../manifest.ts";
+import type { Review } from "../../review/review.ts";
 import { named, stepName } from "../../review/words.ts";
-import { type Observation } from "../rule.ts";
-import { waitsFor, describeWait, firstTaskOf } from "./wait.ts";
-
+import { compareSteps } from "../../sync/order.ts";
+import type { Task } from "../../sync/trace.ts";
+import type { Observation } from "../rule.ts";
 import type { WaitOf } from "./wait.ts";
+import { describeWait, firstTaskOf, waitsFor } from "./wait.ts";
 
 type ReferenceWait = WaitOf<"reference">;
 
@@ -35,21 +34,41 @@ interface Absence {
 
 function absenceOf(review: Review, { resource, cause: { target, reference } }: ReferenceWait): Absence {
   const { after, before, head, merge, catalog } = review;
-  const provides = (makers: readonly Manifest[]): Manifest | undefined => providersOf(after, makers.filter(({ ref }) => ref.namespace === target.namespace), target, reference.key)[0];
+  const provides = (makers: readonly Manifest[]): Manifest | undefined =>
+    providersOf(
+      after,
+      makers.filter(({ ref }) => ref.namespace === target.namespace),
+      target,
+      reference.key,
+    )[0];
   const provider = provides(head.targets);
   const [comesIn, waiter] = [provider && firstTaskOf(merge, provider), firstTaskOf(merge, resource)];
   if (provider && comesIn && waiter && compareSteps(comesIn, waiter) > 0) {
-    const wasDeleted = isHook(provider.annotations) && deletePolicies(provider.annotations).includes("HookSucceeded") && after.facts.baselineOf(provider.key);
+    const wasDeleted =
+      isHook(provider.annotations) &&
+      deletePolicies(provider.annotations).includes("HookSucceeded") &&
+      after.facts.baselineOf(provider.key);
     const verb = presenceOf(before, target) === "present" ? "adds" : "creates";
-    const why = wasDeleted ? `which its delete policy removed after the last sync, and which comes back only in ${stepName(comesIn)}` : `which this sync ${verb} only in ${stepName(comesIn)}`;
-    const earlier = waiter.phase === "Sync" ? `Put ${named(provider)} in the Sync phase, in wave ${waiter.wave} or earlier` : `Make ${named(provider)} a ${waiter.phase} hook in wave ${waiter.wave} or earlier`;
-    const later = waiter.hook && comesIn.phase === "Sync" ? `, or run ${named(resource)} as a Sync hook in a later wave` : "";
+    const why = wasDeleted
+      ? `which its delete policy removed after the last sync, and which comes back only in ${stepName(comesIn)}`
+      : `which this sync ${verb} only in ${stepName(comesIn)}`;
+    const earlier =
+      waiter.phase === "Sync"
+        ? `Put ${named(provider)} in the Sync phase, in wave ${waiter.wave} or earlier`
+        : `Make ${named(provider)} a ${waiter.phase} hook in wave ${waiter.wave} or earlier`;
+    const later =
+      waiter.hook && comesIn.phase === "Sync" ? `, or run ${named(resource)} as a Sync hook in a later wave` : "";
     return { why, comesIn, fix: `${earlier}${later}. Or merge ${named(provider)} on its own first.` };
   }
   if (provider && comesIn) return { why: "which fails to apply", fix: `Correct ${named(provider)}.` };
-  if (provider) return { why: "which this sync does not apply", fix: `Remove the hook annotation from ${named(provider)}, or sync it first.` };
+  if (provider)
+    return {
+      why: "which this sync does not apply",
+      fix: `Remove the hook annotation from ${named(provider)}, or sync it first.`,
+    };
   const owner = catalog.application(provides(after.facts.declaredIn(target.namespace))?.tracking?.application ?? "");
-  if (owner) return { why: `which only a sync of ${code(owner.name)} creates`, fix: `Get ${code(owner.name)} synced first.` };
+  if (owner)
+    return { why: `which only a sync of ${code(owner.name)} creates`, fix: `Get ${code(owner.name)} synced first.` };
   return { why: "which this change removes", fix: `Keep it, or stop ${named(resource)} from using it.` };
 }
 
@@ -57,12 +76,19 @@ export function describeReference(review: Review, wait: ReferenceWait): Observat
   const { resource, cause } = wait;
   const [needed, { why, fix, comesIn }] = [neededName(review, cause), absenceOf(review, wait)];
   const waiter = firstTaskOf(review.merge, resource);
-  const verb = { serviceAccount: "runs as", host: "seems to connect to" }[String(cause.reference.via)] ?? (cause.target.kind === "PersistentVolumeClaim" ? "mounts" : "reads");
+  const verb =
+    { serviceAccount: "runs as", host: "seems to connect to" }[String(cause.reference.via)] ??
+    (cause.target.kind === "PersistentVolumeClaim" ? "mounts" : "reads");
   return describeWait(review, wait, {
     title: `${named(resource)} ${wait.likely ? "may never finish" : "cannot start"}`,
     message: `It ${verb} ${needed}, ${why}.`,
     fix,
-    chain: waiter && comesIn && [`${stepName(waiter)} waits for ${named(resource)}`, `${named(resource)} waits for ${needed}`, `${needed} comes in ${stepName(comesIn)}, which waits for ${stepName(waiter)}`],
+    chain: waiter &&
+      comesIn && [
+        `${stepName(waiter)} waits for ${named(resource)}`,
+        `${named(resource)} waits for ${needed}`,
+        `${needed} comes in ${stepName(comesIn)}, which waits for ${stepName(waiter)}`,
+      ],
     cause: `${resource.ref.kind} ${needed} ${why}`,
   });
 }

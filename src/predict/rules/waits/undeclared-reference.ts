@@ -1,8 +1,8 @@
 import { waitsOf } from "../../cluster/readiness.ts";
 import { named } from "../../review/words.ts";
-import { type Rule } from "../rule.ts";
+import type { Rule } from "../rule.ts";
+import { neededName, referenceWaits } from "./reference.ts";
 import { describeWait } from "./wait.ts";
-import { referenceWaits, neededName } from "./reference.ts";
 
 export const undeclaredReference: Rule = {
   id: "undeclared-reference",
@@ -16,13 +16,20 @@ export const undeclaredReference: Rule = {
     const awaited = referenceWaits(review, ({ cause }) => cause.undeclared);
     for (const wait of awaited) {
       const needed = neededName(review, wait.cause);
-      yield describeWait(review, wait, { title: `${needed} is not in Git`, message: `${named(wait.resource)} needs ${needed}, which may not exist.` });
+      yield describeWait(review, wait, {
+        title: `${needed} is not in Git`,
+        message: `${named(wait.resource)} needs ${needed}, which may not exist.`,
+      });
     }
     for (const live of review.after.trackedBy(review.id)) {
       for (const { resource, cause } of live.status === "pending" ? waitsOf(review.after, live) : []) {
         if (cause.type !== "reference" || !cause.undeclared) continue;
         const needed = neededName(review, cause);
-        yield { resource, title: `${needed} is not in Git`, message: `${named(resource)} needs ${needed}. Unless that exists in the cluster, its pods cannot start.` };
+        yield {
+          resource,
+          title: `${needed} is not in Git`,
+          message: `${named(resource)} needs ${needed}. Unless that exists in the cluster, its pods cannot start.`,
+        };
       }
     }
   },

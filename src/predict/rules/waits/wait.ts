@@ -1,10 +1,10 @@
-import { type Manifest } from "../../manifest.ts";
-import { type Wait, type Cause } from "../../cluster/readiness.ts";
-import { type Task } from "../../sync/trace.ts";
-import { type Review } from "../../review/review.ts";
-import { type Course } from "../../review/course.ts";
-import { stepName, duration, command } from "../../review/words.ts";
-import { obstacles, type Observation } from "../rule.ts";
+import type { Cause, Wait } from "../../cluster/readiness.ts";
+import type { Manifest } from "../../manifest.ts";
+import type { Course } from "../../review/course.ts";
+import type { Review } from "../../review/review.ts";
+import { command, duration, stepName } from "../../review/words.ts";
+import type { Task } from "../../sync/trace.ts";
+import { type Observation, obstacles } from "../rule.ts";
 
 export type WaitOf<T extends Cause["type"]> = Wait & { cause: Extract<Cause, { type: T }> };
 
@@ -21,21 +21,34 @@ export function firstTaskOf({ operation }: Course, { key }: Manifest): Task | un
 function consequence({ merge }: Review, { resource, likely, deadline }: Wait): string {
   const task = firstTaskOf(merge, resource);
   const where = task ? ` in ${stepName(task)}` : "";
-  if (merge.operation?.trigger === "deletion") return `The Application's deletion ${likely ? "may never end" : "never ends"}.`;
+  if (merge.operation?.trigger === "deletion")
+    return `The Application's deletion ${likely ? "may never end" : "never ends"}.`;
   if (likely) return `If so, the sync ${deadline === undefined ? "hangs" : "stalls and then fails"}${where}.`;
-  if (merge.operation?.outcome === "hangs") return `The sync hangs${where}, and blocks every later sync until someone terminates it.`;
+  if (merge.operation?.outcome === "hangs")
+    return `The sync hangs${where}, and blocks every later sync until someone terminates it.`;
   const retries = merge.operation?.retries ? ", and so do its retries" : "";
-  return deadline ? `The sync waits${where} until its deadline of ${duration(deadline)}, then fails${retries}.` : `The sync fails${where}${retries}.`;
+  return deadline
+    ? `The sync waits${where} until its deadline of ${duration(deadline)}, then fails${retries}.`
+    : `The sync fails${where}${retries}.`;
 }
 
 function diagnosis({ application, merge }: Review, { resource: { ref } }: Wait): string[] {
   const { name } = application.metadata;
-  const [kubectl, object] = [["kubectl", ...(ref.namespace ? ["-n", ref.namespace] : [])], `${ref.kind.toLowerCase()}/${ref.name}`];
+  const [kubectl, object] = [
+    ["kubectl", ...(ref.namespace ? ["-n", ref.namespace] : [])],
+    `${ref.kind.toLowerCase()}/${ref.name}`,
+  ];
   return [
     command("argocd", "app", "get", name, "--show-operation"),
     command(...kubectl, "describe", object),
-    ...(ref.kind === "Job" ? [`${command(...kubectl, "logs", object, "--all-containers")} > ${command(`${ref.name.replaceAll("/", "-")}.log`)}`] : []),
-    ...(merge.operation?.outcome === "hangs" && merge.operation.trigger !== "deletion" ? [command("argocd", "app", "terminate-op", name)] : []),
+    ...(ref.kind === "Job"
+      ? [
+          `${command(...kubectl, "logs", object, "--all-containers")} > ${command(`${ref.name.replaceAll("/", "-")}.log`)}`,
+        ]
+      : []),
+    ...(merge.operation?.outcome === "hangs" && merge.operation.trigger !== "deletion"
+      ? [command("argocd", "app", "terminate-op", name)]
+      : []),
   ];
 }
 

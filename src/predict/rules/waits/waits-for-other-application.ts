@@ -1,20 +1,25 @@
-import { named, allNamed } from "../../review/words.ts";
 import { hookJobsIn, isMigration } from "../../review/losses.ts";
-import { type Rule } from "../rule.ts";
+import { allNamed, named } from "../../review/words.ts";
+import type { Rule } from "../rule.ts";
 import { neededName } from "./reference.ts";
 
 export const waitsForOtherApplication: Rule = {
   id: "waits-for-other-application",
   severity: "warning",
   summary: "A sync needs what another Application brings",
-  reason: "Applications sync independently. One that needs another's work waits, or fails and retries, until that has synced.",
+  reason:
+    "Applications sync independently. One that needs another's work waits, or fails and retries, until that has synced.",
   fix: "Merge and sync what it needs first.",
   *check(review) {
     const { operation } = review.merge;
     if (operation?.outcome !== "succeeds") return;
     for (const { resource, cause } of operation.waitedForPerson) {
       const needed = cause.type === "reference" ? neededName(review, cause) : "another resource";
-      yield { resource, title: `${named(resource)} waits for a manual sync`, message: `It needs ${needed}, which comes only when someone syncs another Application. This sync hangs until then.` };
+      yield {
+        resource,
+        title: `${named(resource)} waits for a manual sync`,
+        message: `It needs ${needed}, which comes only when someone syncs another Application. This sync hangs until then.`,
+      };
     }
     const [first] = operation.overcome;
     if (!first?.resource) return;

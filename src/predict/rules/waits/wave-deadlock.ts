@@ -1,5 +1,5 @@
 import { isHook } from "../../../model/argocd/hooks.ts";
-import { type Rule } from "../rule.ts";
+import type { Rule } from "../rule.ts";
 import { describeReference, referenceWaits } from "./reference.ts";
 
 export const waveDeadlock: Rule = {
@@ -9,7 +9,10 @@ export const waveDeadlock: Rule = {
   reason: "Argo CD starts a later wave, or PostSync, only when every resource before it is healthy.",
   fix: "Move what it needs into the same wave or an earlier one.",
   *check(review) {
-    const waits = referenceWaits(review, ({ resource, cause }) => !isHook(resource.annotations) && !cause.undeclared && cause.reference.via !== "host");
+    const waits = referenceWaits(
+      review,
+      ({ resource, cause }) => !isHook(resource.annotations) && !cause.undeclared && cause.reference.via !== "host",
+    );
     for (const wait of waits) yield describeReference(review, wait);
   },
 };

@@ -1,0 +1,26 @@
+import { closest } from "fastest-levenshtein";
+import { UnusableInput } from "../load/errors.ts";
+import { ruleGroups, rules } from "../predict/rules/index.ts";
+
+function index(): string {
+  const width = Math.max(...rules.map(({ id }) => id.length));
+  const groups = ruleGroups.map((group) => [
+    group.title,
+    ...group.rules.map(({ id, severity, summary }) => `  ${id.padEnd(width)}  ${severity.padEnd(7)}  ${summary}`),
+  ]);
+  return groups.map((lines) => lines.join("\n")).join("\n\n");
+}
+
+export function explainCommand(id: string | undefined): void {
+  const rule = rules.find((one) => one.id === id);
+  if (id !== undefined && !rule) {
+    const nearest = closest(
+      id,
+      rules.map((one) => one.id),
+    );
+    throw new UnusableInput(
+      `There is no rule "${id}". Did you mean "${nearest}"? \`syncplan explain\` lists them all.`,
+    );
+  }
+  console.log(rule ? `${rule.id} (${rule.severity}): ${rule.summary}.\n\n${rule.reason}\n\nFix: ${rule.fix}` : index());
+}
