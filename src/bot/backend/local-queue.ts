@@ -1,0 +1,81 @@
+import { z } from "zod";
+import { ATTEMPTS, backoffMs, type Handler, type Queue } from "./backend.ts";
+import type { Sql } from "./sql.ts";
+
+const jobRow = z.object({ key: z.string(), due: z.number(), attempts: z.number() });
+const messageRow = z.object({ id: z.number(), body: z.string() });
+const OF_JOB = "WHERE queue = ? AND key = ?";
+
+/** A job stays in its table while it runs, so one that a crash interrupts is simply due at the next start. */
+export function localQueue(sql: Sql, name: string): Queue {
+  const running = new Map<string, Promise<void>>();
+  let worker: { handler: Handler; concurrency: number } | undefined;
+  let timer: NodeJS.Timeout | undefined;
+
+  const messagesAfter = (key: string, id: number): z.infer<typeof messageRow>[] =>
+    sql.all(messageRow, `SELECT id, body FROM messages ${OF_JOB} AND id > ? ORDER BY id`, name, key, id);
+  const reschedule = (key: string, due: number, attempts: number): void =>
+    sql.run(`UPDATE jobs SET due = ?, attempts = ? ${OF_JOB}`, due, attempts, name, key);
+
+  async function run(handler: Handler, key: string, attempt: number): Promise<void> {
+    const taken = messagesAfter(key, 0);
+    const last = taken.at(-1)?.id ?? 0;
+    const newer = async (): Promise<string[]> => messagesAfter(key, last).map(({ body }) => body);
+    try {
+      await handler({ key, attempt, messages: taken.map(({ body }) => body), newer, hold: async () => {} });
+    } catch {
+      if (attempt < ATTEMPTS) return reschedule(key, Date.now() + backoffMs(attempt), attempt);
+    }
+    sql.transaction(() => {
+      sql.run(`DELETE FROM messages ${OF_JOB} AND id <= ?`, name, key, last);
+      const [next] = sql.all(jobRow.pick({ due: true }), `SELECT due FROM messages ${OF_JOB} ORDER BY due`, name, key);
+      if (next) reschedule(key, next.due, 0);
+      else sql.run(`DELETE FROM jobs ${OF_JOB}`, name, key);
+    });
+  }
+
+  function startDue(): void {
+    clearTimeout(timer);
+    if (!worker || running.size >= worker.concurrency) return;
+    const next = "SELECT key, due, attempts FROM jobs WHERE queue = ? ORDER BY due LIMIT ?";
+    for (const { key, due, attempts } of sql.all(jobRow, next, name, worker.concurrency + 1)) {
+      if (running.has(key) || running.size >= worker.concurrency) continue;
+      if (due > Date.now()) {
+        timer = setTimeout(startDue, due - Date.now());
+        return;
+      }
+      const job = run(worker.handler, key, attempts + 1).finally(() => {
+        running.delete(key);
+        startDue();
+      });
+      running.set(key, job);
+    }
+  }
+
+  return {
+    async add(key, message, delayMs = 0) {
+      const due = Date.now() + delayMs;
+      sql.transaction(() => {
+        sql.run("INSERT INTO messages (queue, key, due, body) VALUES (?, ?, ?, ?)", name, key, due, message);
+        sql.run(
+          "INSERT INTO jobs VALUES (?, ?, ?, 0) ON CONFLICT DO UPDATE SET due = min(due, excluded.due)",
+          name,
+          key,
+          due,
+        );
+      });
+      setImmediate(startDue);
+    },
+    work(handler, concurrency) {
+      worker = { handler, concurrency };
+      startDue();
+    },
+    size: async () =>
+      sql.all(z.object({ n: z.number() }), "SELECT count(*) n FROM jobs WHERE queue = ?", name)[0]?.n ?? 0,
+    async drain() {
+      worker = undefined;
+      clearTimeout(timer);
+      await Promise.all(running.values());
+    },
+  };
+}

@@ -1,0 +1,96 @@
+import type { Logger } from "pino";
+import { z } from "zod";
+import type { Repository } from "../events.ts";
+import type { Forge, RepositoryClient, Role } from "../forge.ts";
+import { type FetchFor, unlessRefused } from "../http.ts";
+import type { GitHubSettings } from "../settings.ts";
+import { type Api, openApp, splitName, tokenApi } from "./api.ts";
+import { setCheck } from "./checks.ts";
+import { githubComments } from "./comments.ts";
+import { translate } from "./events.ts";
+import { parseQueueBranch, pullPayload, repositoryPayload, toGroupEvent, toPull, toRepository } from "./payloads.ts";
+
+/** GitHub takes 65,536, our marker included. */
+export const COMMENT_LIMIT = 65_000;
+
+export async function githubForge(settings: GitHubSettings, fetchFor: FetchFor, log: Logger): Promise<Forge> {
+  const probot = await openApp(settings, fetchFor("github"), log);
+  const app = await probot.auth();
+  const install = async (installationId: number | undefined): Promise<{ api: Api; token: string }> => {
+    const { token } = z.object({ token: z.string() }).parse(await app.auth({ type: "installation", installationId }));
+    return { token, api: tokenApi(settings.GITHUB_API_URL, token, fetchFor(`github/${installationId}`)) };
+  };
+
+  return {
+    name: "github",
+    commentLimit: COMMENT_LIMIT,
+    async verify(headers, body) {
+      const signature = headers["x-hub-signature-256"];
+      return (
+        typeof signature === "string" && signature !== "" && body !== "" && probot.webhooks.verify(body, signature)
+      );
+    },
+    translate: (headers, payload) => translate(String(headers["x-github-event"]), payload),
+    open: async (repository) => client(repository, settings.APP_ID, await install(repository.installation)),
+    async repositories() {
+      const found: Repository[] = [];
+      for (const { id, suspended_at } of await app.paginate(app.rest.apps.listInstallations, { per_page: 100 })) {
+        if (suspended_at) continue;
+        const { api } = await install(Number(id));
+        const listed = await unlessRefused(
+          api.paginate(api.rest.apps.listReposAccessibleToInstallation, { per_page: 100 }),
+        );
+        const live = z.array(repositoryPayload).parse(listed ?? []);
+        found.push(...live.filter(({ archived }) => !archived).map((each) => toRepository(each, Number(id))));
+      }
+      return found;
+    },
+  };
+}
+
+function client(repository: Repository, appId: number, { api, token }: { api: Api; token: string }): RepositoryClient {
+  const { name } = repository;
+  const repo = splitName(name);
+  const { pulls, repos, reactions, git } = api.rest;
+  return {
+    comments: githubComments(
+      api,
+      name,
+      // A person who comments through the app's OAuth flow is "via" the app too.
+      async () =>
+        ({ user, performed_via_github_app: via }) =>
+          user?.type === "Bot" && (via?.id ?? appId) === appId,
+    ),
+    remote: async () => ({ url: repository.cloneUrl, credential: { username: "x-access-token", password: token } }),
+    pull: async (pull_number) => toPull(pullPayload.parse((await pulls.get({ ...repo, pull_number })).data), name),
+    async openPulls() {
+      const all = await api.paginate(pulls.list, { ...repo, state: "open", per_page: 100 });
+      return all.map((each) => toPull(pullPayload.parse(each), name));
+    },
+    async mergeGroups() {
+      const { data } = await git.listMatchingRefs({ ...repo, ref: "heads/gh-readonly-queue/" });
+      return data.flatMap(({ ref, object }) => {
+        const entry = parseQueueBranch(ref);
+        const group = entry && { head_ref: ref, head_sha: object.sha, base_ref: entry.target, base_sha: entry.base };
+        return group ? [toGroupEvent(repository, group)] : [];
+      });
+    },
+    async role({ name: username }) {
+      const answer = await unlessRefused(repos.getCollaboratorPermissionLevel({ ...repo, username }));
+      return roleOf(answer?.data.permission, answer?.data.role_name);
+    },
+    react: async (_, comment_id) =>
+      void (await reactions.createForIssueComment({ ...repo, comment_id, content: "eyes" })),
+    setStatus: async (_, place, status, open) => ({
+      place,
+      id: await setCheck(api, { ...repo, appId, sha: place.sha }, status, open),
+    }),
+  };
+}
+
+/** `permission` calls a maintainer's role `write`. */
+function roleOf(permission: string | undefined, roleName: string | undefined): Role {
+  if (permission === "admin" || permission === "maintain") return permission;
+  if (permission !== "write") return "none";
+  return roleName === "maintain" ? "maintain" : "write";
+}

@@ -1,0 +1,36 @@
+import { closest } from "fastest-levenshtein";
+import { code } from "../../model/prose.ts";
+import { rules } from "../../predict/rules/index.ts";
+import { bullets, paragraph, phrase, strong, write } from "../../report/markdown/write.ts";
+
+export function sentence(prose: string): string {
+  return write(paragraph(...phrase(prose)));
+}
+
+export function help(): string {
+  return write(
+    paragraph(strong("syncplan's commands"), ...phrase(", for anyone with write access:")),
+    bullets([
+      "`/syncplan` plans again. On a fork, it lets this commit be planned.",
+      "`/syncplan plan APP-OR-ENVIRONMENT` shows the detail of one. The check still covers them all.",
+      "`/syncplan explain RULE` says what a rule looks for, and why.",
+      "`/syncplan accept REASON` lets the review's errors, and what it could not check, through.",
+      "`/syncplan help` shows this list.",
+    ]),
+  );
+}
+
+export function explanation(id: string): string {
+  const rule = rules.find((each) => each.id === id);
+  if (!rule) {
+    const nearest = closest(
+      id,
+      rules.map((each) => each.id),
+    );
+    return sentence(
+      `No rule is called ${code(id || "that")}. The nearest is ${code(nearest)}. Each finding names its rule.`,
+    );
+  }
+  const paragraphs = [rule.summary, rule.reason, `Fix: ${rule.fix}`].map((prose) => paragraph(...phrase(prose)));
+  return write(paragraph(strong(`${code(rule.id)} (${rule.severity})`)), ...paragraphs);
+}

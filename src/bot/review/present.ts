@@ -1,0 +1,118 @@
+import { z } from "zod";
+import type { Plan } from "../../model/plan.ts";
+import { code, list } from "../../model/prose.ts";
+import { unique } from "../../report/group.ts";
+import { type ReportOptions, renderReport } from "../../report/index.ts";
+import { matchesFocus } from "../../report/outline/names.ts";
+import { headline } from "../../report/outline/verdict.ts";
+import { clip, plain, shortCommit } from "../../report/text.ts";
+import { statusSchema } from "../forge.ts";
+import { annotationsOf } from "./annotations.ts";
+import { type Blocker, blockersOf, type GateRules } from "./gate.ts";
+
+/** All that is posted about a plan. */
+export const reviewSchema = z.object({
+  status: statusSchema,
+  comment: z.string(),
+  /** False when the change affects nothing: no comment is started, though an earlier one is brought up to date. */
+  worthComment: z.boolean(),
+  /** The ids of those that nobody has accepted. */
+  blockers: z.array(z.string()),
+});
+
+export type Review = z.infer<typeof reviewSchema>;
+
+export interface Presentation extends Omit<GateRules, "blockIncomplete"> {
+  reportOnly?: boolean;
+  /** Whether anyone listens for `/syncplan`. */
+  commands: boolean;
+  commentLimit: number;
+  reportUrl?: string;
+  focus?: string;
+}
+
+export interface Presented {
+  review: Review;
+  html?: string;
+}
+
+/** What the repository's configuration adds, once the operator's policy has been applied to it. */
+export interface Configured {
+  blockIncomplete: boolean;
+  ignoredKeys: string[];
+}
+
+const SUMMARY_LIMIT = 65_000;
+
+export async function present(plan: Plan, presentation: Presentation, configured: Configured): Promise<Presented> {
+  const { reportOnly, commands, commentLimit, focus } = presentation;
+  const blockers = blockersOf(plan, { ...presentation, blockIncomplete: configured.blockIncomplete });
+  const standing = blockers.filter(({ accepted }) => !accepted);
+  const blocked = standing.length > 0 && !reportOnly;
+  const worthComment = plan.applications.length > 0 || plan.verdict !== "pass";
+  const reportUrl = plan.applications.length > 0 ? presentation.reportUrl : undefined;
+  const focused = focus !== undefined && plan.applications.some((each) => matchesFocus(each, focus));
+
+  const options: ReportOptions = {
+    waived: blockers.length === 0 || blocked ? undefined : standing.length > 0 ? "report only" : "accepted",
+    notices: [
+      ...acceptanceNotices(blockers),
+      ...(reportOnly && standing.length > 0 ? ["Report-only mode: this would block the merge."] : []),
+      ...(plan.verdict === "incomplete" && blockers.length === 0 ? [NOT_BLOCKING] : []),
+      ...policyNotices(configured.ignoredKeys),
+      ...(focus === undefined ? [] : [focusNotice(focus, focused)]),
+    ],
+    acceptedBy: new Map(
+      blockers.flatMap(({ finding, accepted }) => (finding && accepted ? [[finding, accepted.by]] : [])),
+    ),
+    focus: focused ? focus : undefined,
+    rerun: commands
+      ? `Comment \`/syncplan\` to run again${blocked ? ACCEPT : ""}`
+      : "Run the CI job again to plan again",
+    reportUrl,
+  };
+  const markdown = (limit: number): Promise<string> => renderReport(plan, "markdown", { ...options, limit });
+  const comment = await markdown(commentLimit);
+  const status = {
+    state: blocked ? ("failure" as const) : ("success" as const),
+    title: statusTitle([options.waived, headline(plan)].filter(Boolean).join(": ")),
+    summary: commentLimit > SUMMARY_LIMIT ? await markdown(SUMMARY_LIMIT) : comment,
+    url: reportUrl,
+    annotations: worthComment ? annotationsOf(plan) : [],
+  };
+  return {
+    review: { status, comment, worthComment, blockers: standing.map(({ id }) => id) },
+    html: reportUrl && (await renderReport(plan, "html", options)),
+  };
+}
+
+const ACCEPT = ", or `/syncplan accept REASON` to merge anyway";
+const NOT_BLOCKING = "This repository lets a change through that was not checked (`gate.blockIncomplete`).";
+
+function statusTitle(prose: string): string {
+  return clip(
+    plain(prose).replace(/^./, (first) => first.toUpperCase()),
+    140,
+  );
+}
+
+function acceptanceNotices(blockers: Blocker[]): string[] {
+  const used = unique(blockers.flatMap(({ accepted }) => accepted ?? []));
+  return [
+    ...used
+      .slice(-10)
+      .map(({ by, commit, reason }) => `Accepted by ${code(by)} at ${code(shortCommit(commit))}: ${reason}`),
+    ...(used.length > 0 && blockers.some(({ accepted }) => !accepted)
+      ? ["That does not cover what is new since."]
+      : []),
+  ];
+}
+
+function policyNotices(keys: string[]): string[] {
+  return keys.length > 0 ? [`The operator's policy does not let \`.syncplan.yaml\` set ${list(keys.map(code))}.`] : [];
+}
+
+function focusNotice(focus: string, found: boolean): string {
+  if (found) return `Detail is shown for ${code(focus)} alone. The verdict covers the whole change.`;
+  return `No affected Application or environment is called ${code(focus)}, so all are shown.`;
+}

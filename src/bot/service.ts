@@ -1,0 +1,120 @@
+import { mkdir } from "node:fs/promises";
+import { setTimeout as sleep } from "node:timers/promises";
+import { type Logger, pino } from "pino";
+import { z } from "zod";
+import { UnusableInput } from "../load/errors.ts";
+import { readOperator } from "../load/operator.ts";
+import type { Backend } from "./backend/backend.ts";
+import { DAY, table } from "./backend/table.ts";
+import type { Forge } from "./forge.ts";
+import { describeError, type FetchFor, forgeFetch } from "./http.ts";
+import { openTables } from "./jobs/context.ts";
+import { handler, lanes, submitter } from "./jobs/dispatch.ts";
+import { createMetrics } from "./metrics.ts";
+import { readPolicy } from "./policy.ts";
+import { useProxyFromEnvironment } from "./proxy.ts";
+import { reportStore } from "./reports.ts";
+import { plannerPool } from "./review/planner.ts";
+import { addRoutes, baseServer } from "./server.ts";
+import { readSettings, requireForge, type Settings } from "./settings.ts";
+
+export interface Duties {
+  webhooks: boolean;
+  jobs: boolean;
+}
+
+/** Jobs spend most of their time waiting for the forge or for a planning process, so many run for each of those. */
+const JOBS_PER_PLANNER = 8;
+/** The jobs that a restart interrupted go first. */
+const FIRST_SWEEP_SECONDS = 15;
+
+/** Starts the service, and returns the function that drains and stops it. Throws `UnusableInput`. */
+export async function startService(env: NodeJS.ProcessEnv, duties: Duties): Promise<() => Promise<void>> {
+  const settings = readSettings(env);
+  requireForge(settings);
+  if (!settings.REDIS_URL && !(duties.webhooks && duties.jobs)) {
+    throw new UnusableInput("REDIS_URL: is not set. Without Redis, one `syncplan serve` does all the work.");
+  }
+  const operator = readOperator(env, "service");
+  const policy = await readPolicy(settings.SYNCPLAN_POLICY);
+  const log = pino({ level: settings.LOG_LEVEL });
+  useProxyFromEnvironment();
+
+  const backend = await openBackend(settings, log);
+  const { store } = backend;
+  const queues = {
+    reviews: backend.queue("reviews"),
+    commands: backend.queue("commands"),
+    sweeps: backend.queue("sweeps"),
+  };
+  const metrics = createMetrics(queues);
+  const fetchFor = forgeFetch(table(store, "pause-v1", z.number(), DAY), (status) =>
+    metrics.forgeRequests.inc({ status }),
+  );
+  const shared = {
+    settings,
+    operator,
+    policy,
+    log,
+    metrics,
+    forges: await openForges(settings, fetchFor, log),
+    tables: openTables(store),
+    reports: reportStore(store, settings.SYNCPLAN_REPORT_DAYS * DAY, settings.SYNCPLAN_REPORTS_MB * 2 ** 20),
+    submit: submitter(queues, settings),
+  };
+
+  const server = baseServer(metrics, log, backend.ping);
+  if (duties.webhooks) addRoutes(server, shared);
+  const port = duties.webhooks ? settings.PORT : settings.SYNCPLAN_WORKER_PORT;
+  let address: string | undefined;
+  if (port !== undefined) {
+    address = await server.listen({ port, host: settings.HOST }).catch(async (error) => {
+      await backend.close();
+      throw new UnusableInput(`${duties.webhooks ? "PORT" : "SYNCPLAN_WORKER_PORT"}: ${describeError(error)}`);
+    });
+  }
+
+  const planners = settings.SYNCPLAN_PLAN_CONCURRENCY;
+  const planner = duties.jobs ? plannerPool(planners, settings.SYNCPLAN_PLAN_SECONDS) : undefined;
+  if (planner)
+    for (const lane of lanes) queues[lane].work(handler({ ...shared, planner }, lane), planners * JOBS_PER_PLANNER);
+
+  let timer: NodeJS.Timeout | undefined;
+  const sweep = (): void => {
+    shared
+      .submit({ type: "sweep" })
+      .catch((error) => log.warn({ error: describeError(error) }, "could not start a sweep"));
+    timer = setTimeout(sweep, settings.SYNCPLAN_SWEEP_SECONDS * 1000);
+  };
+  if (duties.webhooks) timer = setTimeout(sweep, Math.min(FIRST_SWEEP_SECONDS, settings.SYNCPLAN_SWEEP_SECONDS) * 1000);
+
+  const forges = shared.forges.map(({ name }) => name);
+  log.info({ address, forges, queue: settings.REDIS_URL ? "redis" : "local" }, "started");
+
+  return async () => {
+    log.info("draining");
+    clearTimeout(timer);
+    const drain = Promise.all([server.close(), ...lanes.map((lane) => queues[lane].drain())]).then(() =>
+      backend.close(),
+    );
+    const drained = await Promise.race([drain.then(() => true), sleep(settings.SYNCPLAN_DRAIN_SECONDS * 1000, false)]);
+    planner?.close();
+    log.info(drained ? "stopped" : "stopped; unfinished jobs stay in the queue");
+  };
+}
+
+async function openBackend({ REDIS_URL, dataDir }: Settings, log: Logger): Promise<Backend> {
+  if (!REDIS_URL) return (await import("./backend/local.ts")).localBackend(dataDir);
+  await mkdir(dataDir, { recursive: true, mode: 0o700 });
+  const { redisBackend } = await import("./backend/redis.ts");
+  return redisBackend(REDIS_URL, (error) => log.warn({ error: describeError(error) }, "Redis failed"));
+}
+
+async function openForges(settings: Settings, fetchFor: FetchFor, log: Logger): Promise<Forge[]> {
+  const { github, gitlab, SYNCPLAN_REPOSITORIES } = settings;
+  const forges: Forge[] = [];
+  if (github) forges.push(await (await import("./github/forge.ts")).githubForge(github, fetchFor, log));
+  if (gitlab)
+    forges.push((await import("./gitlab/forge.ts")).gitlabForge(gitlab, fetchFor, Boolean(SYNCPLAN_REPOSITORIES)));
+  return forges;
+}

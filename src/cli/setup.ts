@@ -1,0 +1,48 @@
+import { constants, existsSync } from "node:fs";
+import { access, writeFile } from "node:fs/promises";
+import { dirname } from "node:path";
+import { z } from "zod";
+import { registerApp } from "../bot/github/register.ts";
+import { useProxyFromEnvironment } from "../bot/proxy.ts";
+import { parseEnvironment, webUrl } from "../bot/settings.ts";
+import { UnusableInput } from "../load/errors.ts";
+
+export interface SetupFlags {
+  url: string;
+  org?: string;
+  githubUrl: string;
+  port: string;
+  out: string;
+}
+
+const checked = z.object({ "--url": webUrl, "--github-url": webUrl, "--port": z.coerce.number().int().min(0) });
+
+export async function setupCommand({ org, out, ...flags }: SetupFlags): Promise<void> {
+  const given = parseEnvironment(checked, {
+    "--url": flags.url,
+    "--github-url": flags.githubUrl,
+    "--port": flags.port,
+  });
+  const { "--url": url, "--github-url": githubUrl, "--port": port } = given;
+  const enterprise = githubUrl !== "https://github.com";
+  const apiUrl = process.env.GITHUB_API_URL || (enterprise ? `${githubUrl}/api/v3` : "https://api.github.com");
+  // GitHub hands the key over once, so there must be somewhere to put it.
+  if (existsSync(out)) throw new UnusableInput(`${out} exists. Move it, or name another file with --out.`);
+  await access(dirname(out), constants.W_OK).catch(() => {
+    throw new UnusableInput(`${out} cannot be written. Name another file with --out.`);
+  });
+
+  useProxyFromEnvironment();
+  const app = await registerApp({ url, org, githubUrl, apiUrl, port }, (page) => console.log(`Open ${page}`));
+  const variables = {
+    APP_ID: app.id,
+    PRIVATE_KEY: Buffer.from(app.pem).toString("base64"),
+    WEBHOOK_SECRET: app.webhook_secret,
+    GITHUB_API_URL: apiUrl,
+    SYNCPLAN_PUBLIC_URL: url,
+  };
+  const lines = Object.entries(variables).map(([name, value]) => `${name}=${value}\n`);
+  await writeFile(out, lines.join(""), { mode: 0o600, flag: "wx" });
+  console.log(`Wrote the variables for \`syncplan serve\` to ${out}. Keep it secret.`);
+  console.log(`Install the app at ${app.html_url}/installations/new`);
+}
