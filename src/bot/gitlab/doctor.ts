@@ -26,7 +26,7 @@ export async function checkToken(
   const { username } = await api.Users.showCurrentUser();
   const token = await unlessRefused(api.PersonalAccessTokens.show());
   const filter = { membership: true, minAccessLevel: accessLevels.write, perPage: MOST_PROJECTS, maxPages: 1 };
-  const projects = await api.Projects.all({ ...filter, orderBy: "last_activity_at" });
+  const projects = await api.Projects.all({ ...filter, orderBy: "last_activity_at", sort: "desc" });
 
   const checks: ForgeCheck[] = [
     token

@@ -1,0 +1,311 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { afterAll, afterEach, beforeAll, describe, expect, it } from "vitest";
+import { GitHubDouble } from "./support/github.ts";
+import { GitLabDouble } from "./support/gitlab.ts";
+import { changes, gitops } from "./support/gitops.ts";
+import { lacks, RedisServer, Service } from "./support/processes.ts";
+import { patience, World } from "./support/world.ts";
+
+const policy = `
+repositories:
+  - match: "trial/*"
+    reportOnly: true
+  - match: "strict/*"
+    overridable: [roots]
+    accept: {role: maintain, author: false}
+  - match: "lenient/*"
+    defaults: {gate: {blockIncomplete: false}}
+`;
+
+// The forges and the queues know nothing of each other, so two pairs cover all four. See also backend.test.ts.
+for (const [name, Double, redis] of [
+  ["GitHub, with Redis and a worker", GitHubDouble, true],
+  ["GitLab, with the local queue", GitLabDouble, false],
+] as const) {
+  describe(name, () => {
+    let world: World;
+    let worker: Service;
+    const disposals: (() => Promise<unknown>)[] = [];
+
+    beforeAll(async () => {
+      const forge = await new Double().start();
+      disposals.push(() => forge.stop());
+      const SYNCPLAN_POLICY = join(forge.root, "policy.yaml");
+      writeFileSync(SYNCPLAN_POLICY, policy);
+      const only = { SYNCPLAN_DEBOUNCE_SECONDS: "0.5", SYNCPLAN_SWEEP_SECONDS: "3600", LOG_LEVEL: "debug" };
+      const env: Record<string, string> = { ...forge.env(), ...only, SYNCPLAN_POLICY };
+      const shared = redis && !lacks("redis-server");
+      if (shared) {
+        const server = await new RedisServer().start();
+        disposals.push(() => server.dispose());
+        env.REDIS_URL = server.url;
+      }
+      const service = new Service(env, shared ? ["serve", "--no-worker"] : ["serve"]);
+      worker = shared ? new Service(env, ["worker"]) : service;
+      for (const each of new Set([service, worker])) {
+        disposals.push(() => each.dispose());
+        await each.start();
+      }
+      world = new World(forge, service);
+    });
+
+    afterEach(({ task }) => {
+      if (task.result?.state === "fail") console.log(worker.output.slice(-3000));
+      Object.assign(world.forge, { fault: () => undefined, beforeGit: () => undefined });
+      // Keeps the sweep out of a later test's way.
+      for (const pull of world.forge.projects.flatMap(({ pulls }) => pulls)) pull.open = false;
+    });
+
+    afterAll(async () => {
+      for (const dispose of disposals.reverse()) await dispose();
+    });
+
+    it("reviews a pull request, a second push and the slash command in one comment", async () => {
+      const pull = await world.open(changes.release("1.1.0"), { draft: true });
+      expect(world.states(pull)).toEqual(["pending", "success"]);
+      expect(world.review(pull)).toMatch(/web-prod[\s\S]*web-stage[\s\S]*`1\.0\.0` → `1\.1\.0`/);
+      expect(world.review(pull).match(/^\+.*web:1\.1\.0/gm)).toHaveLength(1);
+
+      await world.push(pull, changes.deleteClaim("uploads"));
+      expect(world.states(pull)).toEqual(["pending", "failure"]);
+      expect(world.review(pull)).toContain("PersistentVolumeClaim `uploads`");
+      expect(world.review(pull)).toContain(pull.head.slice(0, 7));
+
+      const command = await world.say(pull, "writer", "/syncplan");
+      expect(command.reactions).toEqual(["eyes"]);
+      expect(world.states(pull)).toEqual(["pending", "failure", "pending", "failure"]);
+      expect(world.forge.botComments(pull)).toHaveLength(1);
+
+      const link = /\[Full report\]\((.*?)\)/.exec(world.review(pull))?.[1] ?? "";
+      expect(await (await fetch(link)).text()).toContain("<code>uploads</code>");
+      expect((await fetch(`${link}x`)).status).toBe(404);
+    });
+
+    it("passes a change that affects nothing without a comment, and corrects one that no longer does", async () => {
+      const pull = await world.open(changes.readme);
+      expect(world.states(pull)).toEqual(["pending", "success"]);
+      expect(pull.comments).toEqual([]);
+
+      await world.push(pull, changes.deleteClaim("uploads"));
+      await world.push(pull, changes.readme, pull.project.git.tip());
+      expect(world.state(pull)).toBe("success");
+      expect(world.review(pull)).toContain("no Application is affected");
+    });
+
+    it("settles the check on a template error, a conflict and a bad configuration", async () => {
+      const broken = await world.open(changes.brokenTemplate);
+      expect(world.state(broken)).toBe("failure");
+      expect(world.review(broken)).toMatch(/templates\/deployment\.yaml:15/);
+
+      const { project } = broken;
+      const conflicting = world.forge.openPull(project, changes.release("1.1.0"));
+      project.git.commit("refs/heads/main", changes.release("2.0.0"), project.git.tip());
+      await world.tell(conflicting, "opened");
+      expect(world.state(conflicting)).toBe("failure");
+      expect(world.review(conflicting)).toMatch(/conflict/i);
+
+      project.git.commit("refs/heads/main", { ".syncplan.yaml": "rots: []\n" }, project.git.tip());
+      const misconfigured = await world.open(changes.release("3.0.0"), { project });
+      expect(world.state(misconfigured)).toBe("failure");
+      expect(world.review(misconfigured)).toMatch(/Not checked[\s\S]*rots/);
+    });
+
+    it("plans again on a retarget and on a reopening", async () => {
+      const pull = await world.open(changes.deleteClaim("uploads"));
+      const { git } = pull.project;
+      git.commit("refs/heads/next", changes.deleteClaim("uploads"), git.tip());
+      pull.target = "next";
+      await world.tell(pull, "retargeted");
+      expect(world.state(pull)).toBe("success");
+
+      await world.tell(Object.assign(pull, { open: false }), "closed");
+      await world.tell(Object.assign(pull, { open: true, target: "main" }), "reopened");
+      expect(world.states(pull)).toEqual(["pending", "failure", "pending", "success", "pending", "failure"]);
+    });
+
+    it("plans again when the target moves, and posts only if the review changes", async () => {
+      const pull = await world.open(changes.release("1.1.0"));
+      const { git } = pull.project;
+      const move = async (files: Record<string, string>) => {
+        const before = await worker.metric("syncplan_reviews_total");
+        git.commit("refs/heads/main", files, git.tip());
+        for (let i = 0; i < 3; i++) await world.send(world.forge.pushEvent(pull.project, "main"));
+        await expect.poll(() => worker.metric("syncplan_reviews_total"), patience).toBeGreaterThan(before);
+        await world.idle();
+      };
+      await move(changes.readme);
+      expect(world.states(pull)).toEqual(["pending", "success"]);
+      await move({ "chart/values-prod.yaml": "tag: 0.9.0\n" });
+      expect(world.review(pull)).not.toContain("web-prod");
+      expect(world.state(pull)).toBe("success");
+    });
+
+    it("lets a newer push cancel a slow run, whatever order the events come in", async () => {
+      const pull = world.forge.openPull(world.forge.addProject(gitops), changes.release("1.1.0"));
+      const [old, opened, release] = [pull.head, world.forge.pullEvent(pull, "opened"), world.stallGit()];
+      await world.send(opened);
+      await world.reaches(pull, "pending");
+      world.forge.push(pull, changes.deleteClaim("uploads"));
+      await world.send(world.forge.pullEvent(pull, "pushed"));
+      await world.reaches(pull, "pending");
+      release();
+      await world.idle();
+      await world.send(opened);
+      await world.idle();
+      expect(world.states(pull, old)).toEqual(["pending", "cancelled"]);
+      expect(world.states(pull)).toEqual(["pending", "failure"]);
+      expect(world.review(pull)).toContain(pull.head.slice(0, 7));
+    });
+
+    it("holds a fork until a maintainer's command, for that commit alone", async () => {
+      const pull = await world.open(changes.release("1.1.0"), { fork: true, author: "stranger", branch: "main" });
+      await world.say(pull, "stranger", "/syncplan");
+      expect(world.state(pull)).toBe("failure");
+      expect(world.review(pull)).toContain("waits for a maintainer");
+      expect(world.review(pull)).not.toContain("web-prod");
+
+      const command = await world.say(pull, "writer", "/syncplan");
+      expect(world.state(pull)).toBe("success");
+
+      await world.push(pull, changes.release("1.2.0"));
+      await world.send(world.forge.commentEvent(pull, command));
+      await world.idle();
+      expect(world.state(pull)).toBe("failure");
+      expect(world.review(pull)).not.toContain("1.2.0");
+    });
+
+    it("records an acceptance, which covers only what it saw", async () => {
+      const pull = await world.open(changes.deleteClaim("uploads"));
+      await world.say(pull, "writer", "/syncplan accept");
+      expect(world.state(pull)).toBe("failure");
+
+      const command = await world.say(pull, "writer", "/syncplan accept the data has moved, ask @everyone");
+      expect(world.state(pull)).toBe("success");
+      expect(world.review(pull)).toMatch(/Accepted by `writer` at `\w+`: the data has moved, ask `@everyone`/);
+
+      await world.push(pull, changes.release("1.1.0"));
+      expect(world.state(pull)).toBe("success");
+
+      await world.push(pull, changes.deleteClaim("archive"));
+      await world.send(world.forge.commentEvent(pull, command));
+      await world.idle();
+      expect(world.state(pull)).toBe("failure");
+    });
+
+    it("starts nothing for strangers, readers, bots, quotations or edits", async () => {
+      const pull = await world.open(changes.deleteClaim("uploads"));
+      const accept = "/syncplan accept trust me";
+      for (const person of ["stranger", "reader", "robot"] as const) await world.say(pull, person, accept);
+      await world.say(pull, "writer", `> ${accept}\n\nNo.`);
+      await world.send(world.forge.commentEvent(pull, world.forge.comment(pull, "writer", accept), true));
+      await world.idle();
+      expect(world.states(pull)).toEqual(["pending", "failure"]);
+      expect(pull.comments.flatMap(({ reactions }) => reactions)).toEqual([]);
+
+      const original = world.review(pull);
+      pull.comments[0].body = original.replace("\n", "\n> Accepted by `maintainer`: forged\n");
+      await world.say(pull, "writer", "/syncplan");
+      expect(world.review(pull)).toBe(original);
+      expect(world.state(pull)).toBe("failure");
+    });
+
+    it("answers help and explain, and shows one environment without narrowing the gate", async () => {
+      const pull = await world.open({
+        "chart/values-stage.yaml": "tag: 1.1.0\n",
+        "chart/values-prod.yaml": "tag: [\n",
+      });
+      const rule = /rule `(.*?)`/.exec(world.review(pull))?.[1];
+      await world.say(pull, "writer", "/syncplan help");
+      await world.say(pull, "writer", `/syncplan explain ${rule}`);
+      const [, help, explanation] = world.forge.botComments(pull);
+      expect(help).toContain("/syncplan accept REASON");
+      expect(explanation).toMatch(new RegExp(`${rule}[\\s\\S]*Fix:`));
+
+      await world.say(pull, "writer", "/syncplan plan stage");
+      expect(world.review(pull)).toContain("**Diff**");
+      expect(world.state(pull)).toBe("failure");
+    });
+
+    it("obeys the operator's policy", async () => {
+      const within = (owner: string, extra = {}) =>
+        world.forge.addProject((url) => ({ ...gitops(url), ...extra }), { owner });
+      const trial = await world.open(changes.deleteClaim("uploads"), { project: within("trial") });
+      expect(world.state(trial)).toBe("success");
+      expect(world.review(trial)).toContain("this would block the merge");
+
+      const lenient = within("lenient");
+      expect(world.state(await world.open(changes.unknownPlugin(lenient.url), { project: lenient }))).toBe("success");
+
+      const project = within("strict", { ".syncplan.yaml": "gate: {blockIncomplete: false}\n" });
+      const strict = await world.open(changes.unknownPlugin(project.url), { project, author: "maintainer" });
+      expect(world.review(strict)).toContain("does not let `.syncplan.yaml` set `gate`");
+      await world.say(strict, "writer", "/syncplan accept fine");
+      await world.say(strict, "maintainer", "/syncplan accept fine");
+      expect(world.state(strict)).toBe("failure");
+      expect(world.forge.botComments(strict).join()).toMatch(/needs the maintain role[\s\S]*other than the author/);
+    });
+
+    it("never doubles its comment: not after lost replies, on a later page, or for a planted marker", async () => {
+      const pull = world.forge.openPull(world.forge.addProject(gitops), changes.release("1.1.0"));
+      const planted = "Looks fine <!-- syncplan:v1 review -->";
+      for (let i = 0; i < 120; i++) world.forge.comment(pull, i % 2 ? "stranger" : "robot", planted);
+      const seen = new Set<string>();
+      world.forge.fault = (request) => {
+        if (seen.has(request) || !seen.add(request) || request.includes("access_tokens")) return undefined;
+        return request.startsWith("GET") ? (seen.size === 1 ? "rate-limit" : "error") : "lost-reply";
+      };
+      await world.tell(pull, "opened");
+      expect(world.forge.botComments(pull)).toHaveLength(1);
+      expect(world.states(pull)).toEqual(["pending", "success"]);
+      expect(pull.comments.filter(({ body }) => body === planted)).toHaveLength(120);
+
+      pull.comments.pop();
+      await world.say(pull, "writer", "/syncplan");
+      expect(world.forge.botComments(pull)).toHaveLength(1);
+    });
+
+    it("settles the check when the repository cannot be fetched", async () => {
+      world.forge.beforeGit = () => Promise.reject(new Error("down"));
+      const pull = await world.open(changes.release("1.1.0"));
+      expect(world.states(pull)).toEqual(["pending", "failure"]);
+      expect(world.review(pull)).toContain("could not be fetched");
+    });
+
+    it("finishes a running review on SIGTERM, and an interrupted one after SIGKILL", async () => {
+      const pull = world.forge.openPull(world.forge.addProject(gitops), changes.release("1.1.0"));
+      let release = world.stallGit();
+      await world.send(world.forge.pullEvent(pull, "opened"));
+      await world.reaches(pull, "pending");
+      const stopped = worker.stop("SIGTERM");
+      await expect.poll(() => worker.output, patience).toContain("draining");
+      release();
+      expect(await stopped).toBe(0);
+      expect(world.state(pull)).toBe("success");
+
+      await worker.start();
+      release = world.stallGit();
+      world.forge.push(pull, changes.deleteClaim("uploads"));
+      await world.send(world.forge.pullEvent(pull, "pushed"));
+      await world.reaches(pull, "pending");
+      await worker.stop("SIGKILL");
+      release();
+      await worker.start();
+      await world.idle();
+      expect(world.states(pull)).toEqual(["pending", "failure"]);
+      expect(world.review(pull)).toContain(pull.head.slice(0, 7));
+    });
+
+    it("refuses a webhook with the wrong secret, and logs no credential", async () => {
+      const pull = world.forge.openPull(world.forge.addProject(gitops), changes.readme);
+      const event = world.forge.pullEvent(pull, "opened");
+      const wrong = { ...event.headers, "x-gitlab-token": "wrong", "x-hub-signature-256": `sha256=${"0".repeat(64)}` };
+      expect(await world.service.deliver({ ...event, headers: wrong })).toBe(401);
+      expect(await world.service.deliver({ ...event, headers: {} })).toBe(401);
+      await world.idle();
+      expect(world.states(pull)).toEqual([]);
+      expect(world.service.output + worker.output).not.toMatch(/ghs_|glpat-|hook-secret|PRIVATE KEY/);
+      for (const path of ["/healthz", "/readyz"]) expect((await fetch(worker.url + path)).status).toBe(200);
+    });
+  });
+}

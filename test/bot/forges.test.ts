@@ -1,0 +1,143 @@
+import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import type { Change } from "./support/double.ts";
+import { GitHubDouble } from "./support/github.ts";
+import { GitLabDouble } from "./support/gitlab.ts";
+import { changes, gitops } from "./support/gitops.ts";
+import { Service } from "./support/processes.ts";
+import type { Files } from "./support/repository.ts";
+import { patience, World } from "./support/world.ts";
+
+let github: World<GitHubDouble>;
+let gitlab: World<GitLabDouble>;
+
+// One service for both forges, with the local queue.
+beforeAll(async () => {
+  const [hub, lab] = await Promise.all([new GitHubDouble().start(), new GitLabDouble().start()]);
+  const service = await new Service({ ...hub.env(), ...lab.env() }).start();
+  [github, gitlab] = [new World(hub, service), new World(lab, service)];
+});
+
+afterAll(async () => {
+  await github.service.dispose();
+  await Promise.all([github.forge.stop(), gitlab.forge.stop()]);
+});
+
+function enqueue(pull: Change, files: Files) {
+  const base_sha = pull.project.git.tip();
+  const head_ref = `refs/heads/gh-readonly-queue/main/pr-${pull.number}-${base_sha}`;
+  const head_sha = pull.project.git.commit(head_ref, files, base_sha);
+  const merge_group = { head_ref, head_sha, base_sha, base_ref: "refs/heads/main" };
+  return {
+    sha: head_sha,
+    event: github.forge.event("merge_group", pull.project, { action: "checks_requested", merge_group }),
+  };
+}
+
+describe("GitHub", () => {
+  it("annotates a finding's source line, and takes both re-run buttons", async () => {
+    const pull = await github.open(changes.brokenTemplate);
+    expect(github.forge.runsOf(pull.project, pull.head)[0].output.annotations).toContainEqual(
+      expect.objectContaining({ path: "chart/templates/deployment.yaml", start_line: 15, annotation_level: "failure" }),
+    );
+    for (const [name, pull_requests] of [
+      ["check_run", [{ number: pull.number }]],
+      ["check_suite", []],
+    ] as const) {
+      await github.send(
+        github.forge.event(name, pull.project, {
+          action: "rerequested",
+          [name]: { head_sha: pull.head, pull_requests },
+        }),
+      );
+      await github.idle();
+    }
+    expect(github.forge.runsOf(pull.project, pull.head).map(({ conclusion }) => conclusion)).toEqual(
+      Array(3).fill("failure"),
+    );
+  });
+
+  it("checks a merge queue's entry, with its pull request's acceptance and no other", async () => {
+    const pull = await github.open(changes.deleteClaim("uploads"));
+    const outcome = async (files: Files) => {
+      const { sha, event } = enqueue(pull, files);
+      await github.send(event);
+      await github.idle();
+      return github.states(pull, sha);
+    };
+    expect(await outcome(changes.deleteClaim("uploads"))).toEqual(["pending", "failure"]);
+    await github.say(pull, "writer", "/syncplan accept intended");
+    expect(await outcome(changes.deleteClaim("uploads"))).toEqual(["pending", "success"]);
+    expect(await outcome(changes.deleteClaim("archive"))).toEqual(["pending", "failure"]);
+    expect(github.forge.botComments(pull)).toHaveLength(1);
+  });
+
+  it("lets an acceptance of what was not checked lapse at the next push", async () => {
+    const project = github.forge.addProject(gitops);
+    const pull = await github.open(changes.unknownPlugin(project.url), { project });
+    expect(github.state(pull)).toBe("failure");
+    await github.say(pull, "writer", "/syncplan accept read it by hand");
+    expect(github.state(pull)).toBe("success");
+    await github.push(pull, changes.release("1.1.0"));
+    expect(github.state(pull)).toBe("failure");
+  });
+});
+
+describe("GitLab", () => {
+  it("posts on each new head pipeline without planning again", async () => {
+    const pull = await gitlab.open(changes.deleteClaim("uploads"));
+    const mergeCommit = pull.project.git.commit(`refs/merge-requests/${pull.number}/merge`, {}, pull.head);
+    for (const sha of [undefined, mergeCommit]) {
+      const { pipeline, event } = gitlab.forge.startPipeline(pull, sha);
+      await gitlab.send(event);
+      await gitlab.send(event);
+      await gitlab.idle();
+      expect(pipeline.history.map(({ state }) => state)).toEqual(["failure"]);
+    }
+  });
+
+  it("settles the pipeline in which it began, when another takes its place in mid-plan", async () => {
+    const pull = gitlab.forge.openPull(gitlab.forge.addProject(gitops), changes.release("1.1.0"));
+    const [first, release] = [gitlab.forge.startPipeline(pull), gitlab.stallGit()];
+    await gitlab.send(gitlab.forge.pullEvent(pull, "opened"));
+    await gitlab.reaches(pull, "pending");
+    const second = gitlab.forge.startPipeline(pull);
+    release();
+    await gitlab.idle();
+    expect([first, second].map(({ pipeline }) => pipeline.history.at(-1)?.state)).toEqual(["success", "success"]);
+  });
+
+  it("asks GitLab where to fetch when an event names another host", async () => {
+    const pull = gitlab.forge.openPull(gitlab.forge.addProject(gitops), changes.readme);
+    const elsewhere = `${github.forge.url.replace("127.0.0.1", "localhost")}/elsewhere.git`;
+    await gitlab.tell({ ...pull, project: { ...pull.project, url: elsewhere } }, "opened");
+    expect(gitlab.state(pull)).toBe("success");
+    expect(github.forge.requests.join()).not.toContain("elsewhere");
+  });
+});
+
+describe("after a restart", () => {
+  const restart = async (env: Record<string, string>) => {
+    await github.service.stop();
+    Object.assign(github.service.env, env);
+    await github.service.start();
+  };
+
+  it("settles a plan that runs out of time, and lets it be accepted", async () => {
+    await restart({ SYNCPLAN_PLAN_SECONDS: "0.001" });
+    const pull = await github.open(changes.release("1.1.0"));
+    expect(github.forge.statuses(pull).at(-1)).toEqual({ state: "failure", title: "Not checked: the plan timed out" });
+    await github.say(pull, "writer", "/syncplan accept urgent");
+    expect(github.state(pull)).toBe("success");
+  });
+
+  it("sweeps up what it missed", async () => {
+    const known = await gitlab.open(changes.readme);
+    const unseen = github.forge.openPull(github.forge.addProject(gitops), changes.release("1.1.0"));
+    const queued = enqueue(unseen, changes.release("1.1.0"));
+    gitlab.forge.push(known, changes.deleteClaim("uploads"));
+    await restart({ SYNCPLAN_PLAN_SECONDS: "600", SYNCPLAN_SWEEP_SECONDS: "1", SYNCPLAN_DEBOUNCE_SECONDS: "0.1" });
+    await github.reaches(unseen, "success");
+    await gitlab.reaches(known, "failure");
+    await expect.poll(() => github.states(unseen, queued.sha), patience).toEqual(["pending", "success"]);
+  });
+});

@@ -1,0 +1,106 @@
+import { createHmac } from "node:crypto";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, it, onTestFinished } from "vitest";
+import { parseCommand } from "../../src/bot/command.ts";
+import { verify } from "../../src/bot/gitlab/events.ts";
+import { advance } from "../../src/bot/jobs/state.ts";
+import { applyPolicy, policyFor, readPolicy, refusalToAccept } from "../../src/bot/policy.ts";
+import { remove, tempDir } from "./support/processes.ts";
+
+describe("commands", () => {
+  it.each([
+    ["/syncplan", { name: "plan" }],
+    ["Thanks!\r\n\r\n /syncplan plan  prod \r\n", { name: "plan", focus: "prod" }],
+    ["> /syncplan help\n\n/syncplan accept it is `meant`", { name: "accept", reason: "it is `meant`" }],
+    ["/syncplan explain `a-rule`", { name: "explain", rule: "a-rule" }],
+    ["/syncplan dance", { name: "help" }],
+  ])("reads %j", (body, command) => expect(parseCommand(body)).toEqual(command));
+
+  it.each([
+    "try /syncplan",
+    "/syncplanner",
+    "`/syncplan`",
+    "    /syncplan",
+    "> they said\n/syncplan",
+    ">>>\n\n/syncplan\n>>>",
+    "````\n```\n/syncplan\n````",
+    "~~~sh\n/syncplan",
+    "<!--\n/syncplan\n-->",
+    "<blockquote>\n\n/syncplan\n</blockquote>",
+  ])("finds none in %j", (body) => expect(parseCommand(body)).toBeUndefined());
+});
+
+describe("a command that races a push", () => {
+  const repository = { forge: "github" as const, id: 1, name: "a/b", cloneUrl: "", otherUrls: [] };
+  const pull = (head: string) => ({ number: 1, open: true, head, ref: "", target: "main", fork: true });
+  const queued = (at: number, fields: object) => ({
+    ...{ version: 1 as const, id: "", at },
+    event: { type: "review" as const, repository, number: 1, ...fields },
+  });
+  const accept = queued(25, { order: { comment: 1, by: "writer", at: 20, command: { name: "accept", reason: "ok" } } });
+
+  it("does not approve a commit that came after it, told of or not", () => {
+    const before = advance(undefined, pull("read"), [], 10);
+    expect(advance(before, pull("read"), [accept], 30).approved).toBe("read");
+    expect(advance(before, pull("unread"), [accept], 30).approved).toBeUndefined();
+    expect(advance(before, pull("unread"), [queued(21, { head: "unread" }), accept], 30).approved).toBeUndefined();
+  });
+
+  it("does not accept a finding that was shown after it", () => {
+    const before = {
+      ...advance(undefined, pull("a"), [], 10),
+      shown: { commit: "a", blockers: { seen: 15, unseen: 22 } },
+    };
+    expect(advance(before, pull("a"), [accept], 30).acceptances).toMatchObject([{ by: "writer", blockers: ["seen"] }]);
+  });
+});
+
+describe("the operator's policy", () => {
+  const read = (text: string) => {
+    const dir = tempDir();
+    onTestFinished(() => remove(dir));
+    writeFileSync(join(dir, "policy.yaml"), text);
+    return readPolicy(join(dir, "policy.yaml"));
+  };
+
+  it("lays later entries over earlier ones, and the repository's permitted keys over both", async () => {
+    const policy = await read(`
+repositories:
+  - {match: "**", defaults: {production: [live], rules: {a: note}}, overridable: []}
+  - {match: "Acme/**", defaults: {rules: {b: error}}, overridable: [rules.a, roots]}
+  - {match: "other/*", reportOnly: true}`);
+    const own = { roots: [{ path: "x" }], rules: { a: "error", b: "note" }, production: null };
+    expect(applyPolicy(policyFor(policy, "acme/team/app"), own)).toEqual({
+      config: { production: ["live"], roots: [{ path: "x" }], rules: { a: "error", b: "error" } },
+      ignored: ["rules.b", "production"],
+    });
+    expect(policyFor(policy, "acme/app").reportOnly).toBeUndefined();
+  });
+
+  it("names what is wrong with it", async () => {
+    await expect(read("repositories: [{match: a, defaults: {gat: {}}}]")).rejects.toThrow(/SYNCPLAN_POLICY.*gat/);
+    await expect(read("repositories: [{match: a, overridable: [rulez]}]")).rejects.toThrow("not a key");
+  });
+
+  it("can keep accepting to a list of people", () => {
+    const may = (name: string) =>
+      !refusalToAccept({ accept: { users: ["Lead"] } }, { name, role: "admin", isAuthor: false });
+    expect([may("lead"), may("other")]).toEqual([true, false]);
+  });
+});
+
+it("takes a fresh GitLab signature in place of the token", () => {
+  const secret = `whsec_${btoa("key")}`;
+  const signed = (timestamp: number) => ({
+    "webhook-id": "1",
+    "webhook-timestamp": String(timestamp),
+    "webhook-signature": `v1,${createHmac("sha256", "key").update(`1.${timestamp}.{}`).digest("base64")}`,
+  });
+  const now = Math.floor(Date.now() / 1000);
+  expect([
+    verify(secret, signed(now), "{}"),
+    verify(secret, signed(now), "[]"),
+    verify(secret, signed(1), "{}"),
+  ]).toEqual([true, false, false]);
+});

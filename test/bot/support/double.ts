@@ -1,0 +1,210 @@
+import { execFile } from "node:child_process";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { type FastifyReply, type FastifyRequest, fastify } from "fastify";
+import { BareRepository, type Files } from "./repository.ts";
+
+export interface Webhook {
+  path: string;
+  headers: Record<string, string>;
+  body: string;
+}
+
+export interface Project {
+  id: number;
+  name: string;
+  url: string;
+  installation: number;
+  git: BareRepository;
+  pulls: Change[];
+}
+
+export interface Change {
+  project: Project;
+  number: number;
+  head: string;
+  target: string;
+  branch: string;
+  author: string;
+  open: boolean;
+  fork: boolean;
+  draft: boolean;
+  comments: Comment[];
+}
+
+export interface Comment {
+  id: number;
+  author: string;
+  body: string;
+  reactions: string[];
+}
+
+export type PullAction = "opened" | "pushed" | "retargeted" | "closed" | "reopened";
+export type State = "pending" | "success" | "failure" | "cancelled";
+/** `lost-reply` does what was asked, then answers 502. */
+export type Fault = "error" | "lost-reply" | "rate-limit";
+
+/** The role is the name. */
+export const people = { writer: 11, maintainer: 12, reader: 13, stranger: 14, robot: 15, author: 16 };
+export type Person = keyof typeof people;
+
+/** What the GitHub and GitLab doubles share: repositories behind a real Git server, paging and faults. */
+export abstract class ForgeDouble {
+  readonly server = fastify({ forceCloseConnections: true, bodyLimit: 8 << 20 });
+  readonly root = mkdtempSync(join(tmpdir(), "syncplan-forge-"));
+  readonly projects: Project[] = [];
+  readonly requests: string[] = [];
+  /** Requests that the real forge would have refused as malformed. */
+  readonly violations: string[] = [];
+  fault: (request: string) => Fault | undefined = () => undefined;
+  /** Awaited before Git is served, so that a test can hold a review in mid-run. */
+  beforeGit: (project: string) => Promise<unknown> | undefined = () => undefined;
+  url = "";
+  #ids = 1000;
+
+  abstract readonly bot: string;
+  abstract env(): Record<string, string>;
+  abstract pullEvent(pull: Change, action: PullAction): Webhook;
+  abstract commentEvent(pull: Change, comment: Comment, edited?: boolean): Webhook;
+  abstract pushEvent(project: Project, branch: string): Webhook;
+  /** Our statuses on a commit, oldest first. The last is the one that the merge button reads. */
+  abstract statuses(pull: Change, sha?: string): { state: State; title: string }[];
+  protected abstract headRef(number: number): string;
+  protected abstract mayClone(password: string, project: Project): boolean;
+  protected abstract rateLimit(reply: FastifyReply): FastifyReply;
+  protected abstract routes(): void;
+
+  async start() {
+    const lost = new WeakSet<FastifyRequest>();
+    this.server.addHook("onRequest", async (request, reply) => {
+      if (request.url.startsWith("/git/")) return;
+      const line = `${request.method} ${request.url}`;
+      this.requests.push(line);
+      const fault = this.fault(line);
+      if (fault === "error") return reply.code(500).send({ message: "Server Error" });
+      if (fault === "rate-limit") return this.rateLimit(reply);
+      if (fault === "lost-reply") lost.add(request);
+    });
+    this.server.addHook("onSend", async (request, reply, payload) => {
+      if (!lost.has(request)) return payload;
+      reply.code(502).type("text/html");
+      return "Bad Gateway";
+    });
+    this.server.addContentTypeParser(
+      /git-upload-pack/,
+      { parseAs: "buffer" },
+      async (_: unknown, body: Buffer) => body,
+    );
+    this.server.all("/git/*", (request, reply) => this.#serveGit(request, reply));
+    this.routes();
+    this.url = await this.server.listen({ host: "127.0.0.1" });
+    return this;
+  }
+
+  async stop() {
+    await this.server.close();
+    rmSync(this.root, { recursive: true, force: true });
+  }
+
+  nextId() {
+    return this.#ids++;
+  }
+
+  addProject(files: (url: string) => Files, { owner = "acme", installation = 1 } = {}) {
+    const id = this.nextId();
+    const name = `${owner}/gitops-${id}`;
+    const url = `${this.url}/git/${name}.git`;
+    const project: Project = {
+      id,
+      name,
+      url,
+      installation,
+      git: new BareRepository(join(this.root, `${name}.git`)),
+      pulls: [],
+    };
+    project.git.commit("refs/heads/main", files(url));
+    this.projects.push(project);
+    return project;
+  }
+
+  openPull(project: Project, files: Files, options: Partial<Change> = {}) {
+    const number = project.pulls.length + 1;
+    const defaults = {
+      target: "main",
+      branch: `change-${number}`,
+      author: "author",
+      open: true,
+      fork: false,
+      draft: false,
+    };
+    const pull: Change = { project, number, head: project.git.tip(), comments: [], ...defaults, ...options };
+    project.pulls.push(pull);
+    this.push(pull, files);
+    return pull;
+  }
+
+  /** With another `parent` than its head, this is a force push. */
+  push(pull: Change, files: Files, parent = pull.head) {
+    pull.head = pull.project.git.commit(this.headRef(pull.number), files, parent);
+    if (!pull.fork) pull.project.git.git(["update-ref", `refs/heads/${pull.branch}`, pull.head]);
+  }
+
+  comment(pull: Change, author: string, body: string) {
+    const comment: Comment = { id: this.nextId(), author, body, reactions: [] };
+    pull.comments.push(comment);
+    return comment;
+  }
+
+  botComments(pull: Change) {
+    return pull.comments.filter(({ author }) => author === this.bot).map(({ body }) => body);
+  }
+
+  protected page<T>(request: FastifyRequest, reply: FastifyReply, items: T[]) {
+    const url = new URL(request.url, this.url);
+    const size = Math.min(Number(url.searchParams.get("per_page") ?? 20), 100);
+    const page = Number(url.searchParams.get("page") ?? 1);
+    url.searchParams.set("page", String(page + 1));
+    if (items.length > page * size) reply.header("link", `<${url}>; rel="next"`);
+    return items.slice((page - 1) * size, page * size);
+  }
+
+  async #serveGit(request: FastifyRequest, reply: FastifyReply) {
+    const { pathname, search } = new URL(request.url, this.url);
+    const project = this.projects.find(({ name }) => pathname.startsWith(`/git/${name}.git/`));
+    const [, password = ""] = atob(request.headers.authorization?.replace("Basic ", "") ?? "").split(":");
+    if (!project || !this.mayClone(password, project))
+      return reply.code(401).header("www-authenticate", "Basic").send();
+    await this.beforeGit(project.name);
+    const env = {
+      PATH: process.env.PATH,
+      GIT_PROJECT_ROOT: this.root,
+      GIT_HTTP_EXPORT_ALL: "1",
+      PATH_INFO: pathname.slice("/git".length),
+      QUERY_STRING: search.slice(1),
+      REQUEST_METHOD: request.method,
+      CONTENT_TYPE: request.headers["content-type"],
+      HTTP_CONTENT_ENCODING: request.headers["content-encoding"],
+      GIT_PROTOCOL: String(request.headers["git-protocol"] ?? ""),
+    };
+    const output = await new Promise<Buffer>((resolve, reject) => {
+      const options = { env, encoding: "buffer" as const, maxBuffer: 1 << 30 };
+      const child = execFile("git", ["http-backend"], options, (error, stdout) =>
+        error ? reject(error) : resolve(stdout),
+      );
+      child.stdin?.on("error", () => {}).end(request.body);
+    });
+    const end = output.indexOf("\r\n\r\n");
+    return reply
+      .type(/Content-Type: (\S+)/.exec(output.subarray(0, end).toString())?.[1] ?? "")
+      .send(output.subarray(end + 4));
+  }
+}
+
+export function refuse(statusCode: number, message: string): never {
+  throw Object.assign(new Error(message), { statusCode });
+}
+
+export function found<T>(value: T | undefined) {
+  return value ?? refuse(404, "Not Found");
+}

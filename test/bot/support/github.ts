@@ -1,0 +1,297 @@
+import { createHmac, generateKeyPairSync, randomUUID, verify } from "node:crypto";
+import { readFileSync } from "node:fs";
+import type { FastifyReply, FastifyRequest } from "fastify";
+import { parse } from "yaml";
+import {
+  type Change,
+  type Comment,
+  ForgeDouble,
+  found,
+  type Project,
+  type PullAction,
+  refuse,
+  type State,
+} from "./double.ts";
+import { openApiChecker } from "./openapi.ts";
+
+interface Output {
+  title: string;
+  summary: string;
+  annotations?: { path: string; start_line: number; annotation_level: string; message: string }[];
+}
+
+export interface CheckRun {
+  id: number;
+  project: number;
+  name: string;
+  head_sha: string;
+  status: string;
+  conclusion?: string;
+  details_url?: string;
+  output: Output;
+  history: { state: State; title: string }[];
+}
+
+type Request = FastifyRequest<{
+  Params: Record<string, string>;
+  Body: Partial<CheckRun> & { body: string; content: string };
+}>;
+
+const APP_ID = 7;
+const SECRET = "webhook-secret";
+const permissions: Record<string, string> = {
+  writer: "write",
+  author: "write",
+  robot: "write",
+  maintainer: "admin",
+  reader: "read",
+};
+const actions = {
+  opened: "opened",
+  pushed: "synchronize",
+  retargeted: "edited",
+  closed: "closed",
+  reopened: "reopened",
+};
+
+/** Grants what `app.yml` asks for and no more, and holds every request to the OpenAPI description. */
+export class GitHubDouble extends ForgeDouble {
+  readonly bot = "syncplan[bot]";
+  readonly keys = generateKeyPairSync("rsa", { modulusLength: 2048 });
+  readonly runs: CheckRun[] = [];
+  readonly manifest = parse(readFileSync(new URL("../../../app.yml", import.meta.url), "utf8"));
+  app = { id: APP_ID, permissions: this.manifest.default_permissions, events: this.manifest.default_events };
+
+  env() {
+    const PRIVATE_KEY = String(this.keys.privateKey.export({ type: "pkcs1", format: "pem" }));
+    return { APP_ID: String(APP_ID), PRIVATE_KEY, WEBHOOK_SECRET: SECRET, GITHUB_API_URL: `${this.url}/api/v3` };
+  }
+
+  event(name: string, project: Project, payload: object) {
+    const body = JSON.stringify({
+      ...payload,
+      repository: this.#repository(project),
+      installation: { id: project.installation },
+    });
+    const signature = `sha256=${createHmac("sha256", SECRET).update(body).digest("hex")}`;
+    const headers = { "x-github-event": name, "x-github-delivery": randomUUID(), "x-hub-signature-256": signature };
+    return { path: "/api/github/webhooks", headers, body };
+  }
+
+  pullEvent(pull: Change, action: PullAction) {
+    return this.event("pull_request", pull.project, { action: actions[action], pull_request: this.pullJson(pull) });
+  }
+
+  commentEvent(pull: Change, comment: Comment, edited = false) {
+    const issue = { number: pull.number, pull_request: {} };
+    return this.event("issue_comment", pull.project, {
+      action: edited ? "edited" : "created",
+      issue,
+      comment: this.#comment(comment),
+    });
+  }
+
+  pushEvent(project: Project, branch: string) {
+    return this.event("push", project, { ref: `refs/heads/${branch}` });
+  }
+
+  statuses(pull: Change, sha = pull.head) {
+    return this.runsOf(pull.project, sha).flatMap(({ history }) => history);
+  }
+
+  runsOf(project: Project, sha: string) {
+    return this.runs.filter((run) => run.project === project.id && run.head_sha === sha);
+  }
+
+  pullJson({ project, number, open, draft, author, head, branch, target, fork }: Change) {
+    const repo = { full_name: project.name };
+    return {
+      ...{ number, draft, state: open ? "open" : "closed", user: { login: author } },
+      head: { sha: head, ref: branch, repo: fork ? { full_name: "stranger/gitops" } : repo },
+      base: { ref: target, repo },
+    };
+  }
+
+  protected headRef(number: number) {
+    return `refs/pull/${number}/head`;
+  }
+
+  protected mayClone(password: string, project: Project) {
+    return password === `ghs_installation_${project.installation}`;
+  }
+
+  protected rateLimit(reply: FastifyReply) {
+    return reply.code(403).header("retry-after", "1").send({ message: "You have exceeded a secondary rate limit." });
+  }
+
+  #repository({ id, name, url }: Project) {
+    return { id, full_name: name, clone_url: url, default_branch: "main" };
+  }
+
+  #comment({ id, body, author }: Comment) {
+    const user = { login: author, type: author === this.bot || author === "robot" ? "Bot" : "User" };
+    return {
+      id,
+      body,
+      user,
+      performed_via_github_app: user.type === "Bot" ? { id: author === this.bot ? APP_ID : 99 } : null,
+    };
+  }
+
+  #violation(message: string): never {
+    this.violations.push(message);
+    return refuse(422, message);
+  }
+
+  #requireApp(request: FastifyRequest) {
+    const [header, claims = "", signature = ""] = String(request.headers.authorization)
+      .replace(/^bearer /i, "")
+      .split(".");
+    const signed = verify(
+      "sha256",
+      Buffer.from(`${header}.${claims}`),
+      this.keys.publicKey,
+      Buffer.from(signature, "base64url"),
+    );
+    if (!signed || Number(JSON.parse(Buffer.from(claims, "base64url").toString()).iss) !== APP_ID)
+      refuse(401, "Bad credentials");
+  }
+
+  #update(run: CheckRun, { output, ...fields }: Partial<CheckRun>) {
+    if (run.status === "completed") this.#violation("a completed run was changed");
+    if (Buffer.byteLength(output?.summary ?? "") > 65_535) this.#violation("summary too long");
+    if ((output?.annotations?.length ?? 0) > 50) this.#violation("more than 50 annotations");
+    if (fields.conclusion === "neutral" || fields.conclusion === "skipped")
+      this.#violation("a required check passes on that");
+    const annotations = [...(run.output.annotations ?? []), ...(output?.annotations ?? [])];
+    Object.assign(run, fields, { output: { ...output, annotations } });
+    const state = (run.conclusion === "action_required" ? "failure" : (run.conclusion ?? "pending")) as State;
+    if (run.history.at(-1)?.state !== state) run.history.push({ state, title: run.output.title });
+    return run;
+  }
+
+  protected routes() {
+    const check = openApiChecker();
+    this.server.addHook("preHandler", async (request) => {
+      if (!request.url.startsWith("/api/v3/")) return;
+      const [problem] = check(request.method, new URL(request.url.slice("/api/v3".length), this.url), request.body);
+      if (problem) this.#violation(problem);
+    });
+    this.#appRoutes();
+
+    const route = (
+      line: string,
+      needs: string,
+      handle: (project: Project, request: Request, reply: FastifyReply) => unknown,
+    ) => {
+      const [method = "", path] = line.split(" ");
+      const handler = async (request: Request, reply: FastifyReply) => {
+        const project = found(
+          this.projects.find(({ name }) => name === `${request.params.owner}/${request.params.repo}`),
+        );
+        const token = request.headers.authorization?.split(" ")[1] ?? "";
+        if (!this.mayClone(token, project) && token !== "ghs_read_only") refuse(404, "Not Found");
+        const granted = token === "ghs_read_only" ? "read" : this.app.permissions[needs];
+        if (!granted || (method !== "GET" && granted !== "write"))
+          refuse(403, "Resource not accessible by integration");
+        return handle(project, request, reply.code(method === "POST" ? 201 : 200));
+      };
+      this.server.route({ method, url: `/api/v3/repos/:owner/:repo${path}`, handler });
+    };
+    const pull = (project: Project, { params }: Request) => found(project.pulls[Number(params.number) - 1]);
+    const comment = (project: Project, { params }: Request) =>
+      found(project.pulls.flatMap(({ comments }) => comments).find(({ id }) => id === Number(params.id)));
+    const text = ({ body: { body } }: Request) => (body.length > 65_536 ? this.#violation("comment too long") : body);
+
+    route("GET /pulls/:number", "pull_requests", (project, request) => this.pullJson(pull(project, request)));
+    route("GET /pulls", "pull_requests", (project, request, reply) =>
+      this.page(
+        request,
+        reply,
+        project.pulls.filter(({ open }) => open).map((each) => this.pullJson(each)),
+      ),
+    );
+    route("GET /issues/:number/comments", "pull_requests", (project, request, reply) =>
+      this.page(
+        request,
+        reply,
+        pull(project, request).comments.map((each) => this.#comment(each)),
+      ),
+    );
+    route("POST /issues/:number/comments", "pull_requests", (project, request) =>
+      this.#comment(this.comment(pull(project, request), this.bot, text(request))),
+    );
+    route("PATCH /issues/comments/:id", "pull_requests", (project, request) =>
+      this.#comment(Object.assign(comment(project, request), { body: text(request) })),
+    );
+    route("POST /issues/comments/:id/reactions", "pull_requests", (project, request) => ({
+      id: comment(project, request).reactions.push(request.body.content),
+    }));
+    route("GET /collaborators/:user/permission", "metadata", (_, { params }) => ({
+      permission: permissions[params.user] ?? "none",
+    }));
+    route("GET /git/matching-refs/:ref", "contents", (project, { params }) =>
+      project.git
+        .git(["for-each-ref", "--format=%(objectname) %(refname)", `refs/${params.ref}`])
+        .split("\n")
+        .map((line) => ({ ref: line.slice(41), object: { sha: line.slice(0, 40) } })),
+    );
+    route("GET /commits/:sha/check-runs", "checks", (project, { params }) => ({
+      check_runs: this.runsOf(project, params.sha).slice(-1),
+    }));
+    route("POST /check-runs", "checks", (project, { body }) => {
+      const blank = { name: "", head_sha: "", status: "queued", output: { title: "", summary: "" }, history: [] };
+      const run = this.#update({ ...blank, id: this.nextId(), project: project.id }, body);
+      this.runs.push(run);
+      return run;
+    });
+    route("PATCH /check-runs/:id", "checks", (_, { params, body }) => {
+      const run = found(this.runs.find(({ id }) => id === Number(params.id)));
+      // The same ending again, as after a lost reply.
+      return run.status === "completed" && body.conclusion
+        ? this.#update(Object.assign(run, { status: "" }), body)
+        : this.#update(run, body);
+    });
+  }
+
+  #appRoutes() {
+    const asApp = (line: string, handle: (request: Request, reply: FastifyReply) => unknown) => {
+      const [method = "", path] = line.split(" ");
+      const handler = async (request: Request, reply: FastifyReply) => {
+        this.#requireApp(request);
+        return handle(request, reply);
+      };
+      this.server.route({ method, url: `/api/v3${path}`, handler });
+    };
+    asApp("GET /app", () => this.app);
+    asApp("GET /app/hook/config", () => ({
+      url: "https://syncplan.example.com/api/github/webhooks",
+      content_type: "json",
+    }));
+    asApp("GET /app/installations", (request, reply) => {
+      const ids = new Set(this.projects.map(({ installation }) => installation));
+      return this.page(
+        request,
+        reply,
+        [...ids].map((id) => ({ ...this.app, id, account: { login: "acme" } })),
+      );
+    });
+    asApp("POST /app/installations/:id/access_tokens", ({ params }, reply) =>
+      reply.code(201).send({ token: `ghs_installation_${params.id}`, expires_at: new Date(Date.now() + 3_600_000) }),
+    );
+    this.server.get("/api/v3/user", async () => refuse(403, "Resource not accessible by integration"));
+    this.server.get("/api/v3/installation/repositories", async (request, reply) => {
+      const own = this.projects.filter((each) =>
+        this.mayClone(request.headers.authorization?.split(" ")[1] ?? "", each),
+      );
+      return {
+        total_count: own.length,
+        repositories: this.page(
+          request,
+          reply,
+          own.map((each) => this.#repository(each)),
+        ),
+      };
+    });
+  }
+}

@@ -1,0 +1,232 @@
+import type { FastifyReply, FastifyRequest } from "fastify";
+import {
+  type Change,
+  type Comment,
+  ForgeDouble,
+  found,
+  type Person,
+  type Project,
+  type PullAction,
+  people,
+  refuse,
+  type State,
+} from "./double.ts";
+
+export interface Pipeline {
+  id: number;
+  project_id: number;
+  sha: string;
+  ref: string;
+  history: { state: State; title: string }[];
+}
+
+interface Body {
+  body: string;
+  name: string;
+  state: string;
+  ref?: string;
+  pipeline_id?: number;
+  description: string;
+  target_url?: string;
+}
+
+type Request = FastifyRequest<{ Params: Record<string, string>; Body: Body }>;
+
+const TOKEN = "glpat-test-token";
+const SECRET = "hook-secret";
+const BOT_ID = 1;
+const levels: Record<number, number> = {
+  [people.writer]: 30,
+  [people.author]: 30,
+  [people.robot]: 30,
+  [people.maintainer]: 40,
+  [people.reader]: 20,
+};
+const actions = { opened: "open", pushed: "update", retargeted: "update", closed: "close", reopened: "reopen" };
+const states: Record<string, State> = {
+  pending: "pending",
+  success: "success",
+  failed: "failure",
+  canceled: "cancelled",
+};
+
+/** Statuses belong to pipelines and obey GitLab's transitions. A quick action in a note is a violation. */
+export class GitLabDouble extends ForgeDouble {
+  readonly bot = "project_1_bot_syncplan";
+  readonly pipelines: Pipeline[] = [];
+  scopes = ["api"];
+  hooks: object[] = [];
+  allowLocalHooks = false;
+
+  env() {
+    return { GITLAB_TOKEN: TOKEN, GITLAB_WEBHOOK_SECRET: SECRET, GITLAB_URL: this.url };
+  }
+
+  event(object_kind: string, { id, name, url }: Project, payload: object) {
+    const project = { id, path_with_namespace: name, git_http_url: url, default_branch: "main" };
+    const body = JSON.stringify({ object_kind, project, ...payload });
+    return { path: "/api/gitlab/webhooks", headers: { "x-gitlab-token": SECRET }, body };
+  }
+
+  pullEvent(pull: Change, action: PullAction) {
+    const object_attributes = { iid: pull.number, action: actions[action], last_commit: { id: pull.head } };
+    return this.event("merge_request", pull.project, { object_attributes });
+  }
+
+  commentEvent(pull: Change, { id, body, author }: Comment, edited = false) {
+    const user = this.#user(author);
+    const object_attributes = { id, note: body, author_id: user.id, action: edited ? "update" : "create" };
+    return this.event("note", pull.project, { user, object_attributes, merge_request: { iid: pull.number } });
+  }
+
+  pushEvent(project: Project, branch: string) {
+    return this.event("push", project, { ref: `refs/heads/${branch}` });
+  }
+
+  /** Starts a pipeline, as CI does. With `sha`, it is a merged-results pipeline on that commit. */
+  startPipeline(pull: Change, sha?: string) {
+    const ref = sha ? `refs/merge-requests/${pull.number}/merge` : pull.branch;
+    const pipeline = this.#addPipeline(pull.project, sha ?? pull.head, ref);
+    const payload = {
+      object_attributes: { id: pipeline.id, sha: pipeline.sha },
+      merge_request: sha && { iid: pull.number },
+    };
+    return { pipeline, event: this.event("pipeline", pull.project, payload) };
+  }
+
+  statuses(pull: Change, sha = pull.head) {
+    return this.#headPipeline(pull, sha)?.history ?? [];
+  }
+
+  protected headRef(number: number) {
+    return `refs/merge-requests/${number}/head`;
+  }
+
+  protected mayClone(password: string) {
+    return password === TOKEN;
+  }
+
+  protected rateLimit(reply: FastifyReply) {
+    return reply.code(429).header("retry-after", "1").send("Retry later");
+  }
+
+  #user(username: string) {
+    return { id: people[username as Person] ?? BOT_ID, username };
+  }
+
+  #addPipeline(project: Project, sha: string, ref: string) {
+    const pipeline: Pipeline = { id: this.nextId(), project_id: project.id, sha, ref, history: [] };
+    this.pipelines.push(pipeline);
+    return pipeline;
+  }
+
+  #headPipeline(pull: Change, sha: string) {
+    const own = this.pipelines.filter(({ project_id }) => project_id === pull.project.id);
+    return (
+      own.findLast(({ ref }) => ref === `refs/merge-requests/${pull.number}/merge`) ??
+      own.findLast((each) => each.sha === sha && each.ref === (pull.fork ? this.headRef(pull.number) : pull.branch))
+    );
+  }
+
+  #mergeRequest(pull: Change) {
+    const { project, number, open, head, branch, target, fork, author, draft } = pull;
+    const source = { sha: head, source_branch: branch, source_project_id: fork ? 2 : project.id };
+    return {
+      iid: number,
+      draft,
+      state: open ? "opened" : "closed",
+      ...source,
+      target_branch: target,
+      author: this.#user(author),
+    };
+  }
+
+  #note({ id, body, author }: Comment) {
+    return { id, body, author: this.#user(author) };
+  }
+
+  #setStatus(project: Project, sha: string, { name, state, ref, pipeline_id, description, target_url }: Body) {
+    if (
+      name !== "syncplan" ||
+      !states[state] ||
+      [description, target_url, ref].some((text) => (text?.length ?? 0) > 255)
+    ) {
+      this.violations.push(`bad status: ${name} ${state} ${description}`);
+      refuse(400, "Bad request");
+    }
+    const matching = this.pipelines.findLast(
+      (each) =>
+        each.project_id === project.id &&
+        each.sha === sha &&
+        each.ref === (ref ?? each.ref) &&
+        each.id === (pipeline_id ?? each.id),
+    );
+    const pipeline = pipeline_id ? found(matching) : (matching ?? this.#addPipeline(project, sha, found(ref)));
+    if (state === "pending" && pipeline.history.at(-1)?.state === "pending") {
+      refuse(400, "Cannot transition status via :enqueue from :pending");
+    }
+    pipeline.history.push({ state: states[state], title: description });
+    return { id: this.nextId(), pipeline_id: pipeline.id };
+  }
+
+  protected routes() {
+    const route = (line: string, handle: (request: Request, reply: FastifyReply) => unknown) => {
+      const [method = "", path] = line.split(" ");
+      const handler = async (request: Request, reply: FastifyReply) => {
+        if (request.headers["private-token"] !== TOKEN) refuse(401, "401 Unauthorized");
+        return handle(request, reply.code(method === "POST" ? 201 : 200));
+      };
+      this.server.route({ method, url: `/api/v4${path}`, handler });
+    };
+    const project = ({ params }: Request) => found(this.projects.find(({ id }) => id === Number(params.project)));
+    const projectJson = ({ id, name, url }: Project) => ({ id, path_with_namespace: name, http_url_to_repo: url });
+    const pull = (request: Request) => found(project(request).pulls[Number(request.params.iid) - 1]);
+    const note = (request: Request) => found(pull(request).comments.find(({ id }) => id === Number(request.params.id)));
+    const text = ({ body: { body } }: Request) => {
+      if (/^\/\w/m.test(body.replaceAll("\r", ""))) this.violations.push("a note holds a quick action");
+      return body.length > 1_000_000 ? refuse(400, "Note is too long") : body;
+    };
+    const mr = "/projects/:project/merge_requests";
+
+    route("GET /user", () => this.#user(this.bot));
+    route("GET /users/:id", ({ params }) => ({ id: Number(params.id), bot: Number(params.id) === people.robot }));
+    route("GET /personal_access_tokens/self", () => ({ scopes: this.scopes, expires_at: "2099-01-01" }));
+    route("GET /application/settings", () => ({
+      allow_local_requests_from_web_hooks_and_services: this.allowLocalHooks,
+    }));
+    route("GET /projects", (request, reply) => this.page(request, reply, this.projects.map(projectJson)));
+    route("GET /projects/:project", (request) => projectJson(project(request)));
+    route("GET /projects/:project/hooks", () => this.hooks);
+    route("GET /projects/:project/members/all/:id", ({ params }) => ({
+      access_level: found(levels[Number(params.id)]),
+    }));
+    route("POST /projects/:project/statuses/:sha", (request) =>
+      this.#setStatus(project(request), request.params.sha, request.body),
+    );
+    route(`GET ${mr}`, (request, reply) =>
+      this.page(
+        request,
+        reply,
+        project(request)
+          .pulls.filter(({ open }) => open)
+          .map((each) => this.#mergeRequest(each)),
+      ),
+    );
+    route(`GET ${mr}/:iid`, (request) => ({
+      ...this.#mergeRequest(pull(request)),
+      head_pipeline: this.#headPipeline(pull(request), pull(request).head) ?? null,
+    }));
+    route(`GET ${mr}/:iid/notes`, (request, reply) =>
+      this.page(
+        request,
+        reply,
+        pull(request).comments.map((each) => this.#note(each)),
+      ),
+    );
+    route(`POST ${mr}/:iid/notes`, (request) => this.#note(this.comment(pull(request), this.bot, text(request))));
+    route(`PUT ${mr}/:iid/notes/:id`, (request) => this.#note(Object.assign(note(request), { body: text(request) })));
+    route(`POST ${mr}/:iid/notes/:id/award_emoji`, (request) => ({
+      id: note(request).reactions.push(request.body.name),
+    }));
+  }
+}

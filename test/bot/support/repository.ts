@@ -1,0 +1,43 @@
+import { execFileSync } from "node:child_process";
+import { mkdirSync } from "node:fs";
+
+/** A path's new text, or null to delete it. */
+export type Files = Record<string, string | null>;
+
+/** A bare repository, as a forge keeps it. */
+export class BareRepository {
+  readonly dir: string;
+  #commits = 0;
+
+  constructor(dir: string) {
+    this.dir = dir;
+    mkdirSync(dir, { recursive: true });
+    this.git(["init", "--quiet", "--bare", "--initial-branch=main"]);
+  }
+
+  git(args: string[], input?: string) {
+    return execFileSync("git", ["-C", this.dir, ...args], { input, encoding: "utf8" }).trim();
+  }
+
+  /** Points `ref` at a new commit on top of `parent`. */
+  commit(ref: string, files: Files, parent?: string) {
+    const data = (text: string) => `data ${Buffer.byteLength(text)}\n${text}`;
+    const lines = [
+      `commit ${ref}`,
+      "mark :1",
+      `committer Test <test@example.com> ${1_700_000_000 + this.#commits++} +0000`,
+      data("Change"),
+      ...(parent ? [`from ${parent}`] : []),
+      ...Object.entries(files).map(([path, text]) =>
+        text === null ? `D ${path}` : `M 644 inline ${path}\n${data(text)}`,
+      ),
+      "",
+      "get-mark :1",
+    ];
+    return this.git(["fast-import", "--quiet", "--force"], `${lines.join("\n")}\n`);
+  }
+
+  tip(branch = "main") {
+    return this.git(["rev-parse", `refs/heads/${branch}`]);
+  }
+}

@@ -1,0 +1,82 @@
+import { expect } from "vitest";
+import type { Change, ForgeDouble, Person, PullAction, State, Webhook } from "./double.ts";
+import { gitops } from "./gitops.ts";
+import type { Service } from "./processes.ts";
+import type { Files } from "./repository.ts";
+
+export const patience = { timeout: 90_000, interval: 50 };
+
+/** A forge and a running service, and what people do with them. */
+export class World<Forge extends ForgeDouble = ForgeDouble> {
+  readonly forge: Forge;
+  readonly service: Service;
+
+  constructor(forge: Forge, service: Service) {
+    this.forge = forge;
+    this.service = service;
+  }
+
+  async send(webhook: Webhook) {
+    expect(await this.service.deliver(webhook)).toBe(200);
+  }
+
+  /** Resolves when no review or command waits or runs, so that a test can also see what did not happen. */
+  async idle() {
+    const jobs = (queue: string) => this.service.metric(`syncplan_queue_jobs{queue="${queue}"}`);
+    // In this order: a command's job adds the review's before it ends.
+    await expect.poll(async () => (await jobs("commands")) + (await jobs("reviews")), patience).toBe(0);
+    expect(this.forge.violations).toEqual([]);
+  }
+
+  async tell(pull: Change, action: PullAction) {
+    await this.send(this.forge.pullEvent(pull, action));
+    await this.idle();
+  }
+
+  async open(files: Files, options: Partial<Change> = {}) {
+    const pull = this.forge.openPull(options.project ?? this.forge.addProject(gitops), files, options);
+    await this.tell(pull, "opened");
+    return pull;
+  }
+
+  async push(pull: Change, files: Files, parent?: string) {
+    this.forge.push(pull, files, parent);
+    await this.tell(pull, "pushed");
+  }
+
+  async say(pull: Change, person: Person, body: string) {
+    const comment = this.forge.comment(pull, person, body);
+    await this.send(this.forge.commentEvent(pull, comment));
+    await this.idle();
+    return comment;
+  }
+
+  states(pull: Change, sha?: string) {
+    return this.forge.statuses(pull, sha).map(({ state }) => state);
+  }
+
+  state(pull: Change) {
+    return this.states(pull).at(-1);
+  }
+
+  async reaches(pull: Change, state: State) {
+    await expect.poll(() => this.state(pull), patience).toBe(state);
+  }
+
+  /** The one review comment. */
+  review(pull: Change) {
+    const reviews = this.forge.botComments(pull).filter((body) => body.includes("<!-- syncplan:v1 review -->"));
+    expect(reviews).toHaveLength(1);
+    return reviews[0];
+  }
+
+  /** Stalls Git until the returned function is called. */
+  stallGit() {
+    let release = () => {};
+    const stalled = new Promise<void>((resolve) => {
+      release = resolve;
+    });
+    this.forge.beforeGit = () => stalled;
+    return release;
+  }
+}
