@@ -14,7 +14,7 @@ const DEFAULT_LIMIT = 65_000;
 const icons = { pass: "✅", warn: "⚠️", fail: "⛔", incomplete: "❓" };
 
 export function comment(plan: Plan, options: ReportOptions): string {
-  const { limit = DEFAULT_LIMIT, waived, notices = [], focus } = options;
+  const { limit = DEFAULT_LIMIT, waived, notices = [] } = options;
   const title = `${waived ? "☑️" : icons[plan.verdict]} syncplan${waived ? ` (${waived})` : ""}: ${headline(plan)}`;
   const top = write(
     { type: "heading", depth: 3, children: phrase(title) },
@@ -22,8 +22,11 @@ export function comment(plan: Plan, options: ReportOptions): string {
     ...notices.map((notice) => ({ type: "blockquote" as const, children: [paragraph(...phrase(notice))] })),
   );
   const bottom = write(paragraph(...footer(options)));
-  const longestCode = Math.floor(limit / (focus === undefined ? 10 : 4));
-  const parts = [...tableParts(rows(plan)), ...outline(plan, options).map((each) => sectionPart(each, longestCode))];
+  const sections = outline(plan, options);
+  // The fewer diffs there are, the more room each may take.
+  const diffs = sections.find(({ id }) => id === "diff")?.items.length ?? 0;
+  const longestCode = Math.floor(limit / Math.min(diffs + 3, 10));
+  const parts = [...tableParts(rows(plan)), ...sections.map((each) => sectionPart(each, longestCode))];
   const middle = fit(parts, limit - bytes(top + bottom) - 5);
   return `${[top, middle, bottom].filter(Boolean).join("\n\n")}\n`;
 }

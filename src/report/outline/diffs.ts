@@ -33,6 +33,7 @@ export function diffItems(applications: ApplicationPlan[], where: Where): Item[]
  */
 function editKey(application: ApplicationPlan, diff: ResourceDiff): string {
   const parts = [groupKind(diff), diff.change, String(diff.hook)];
+  const anonymous = (value: string): string => (value === diff.name || value === application.name ? "" : value);
   let parents: { indent: number; text: string }[] = [];
   for (const line of diff.patch.split("\n")) {
     const text = line.slice(1);
@@ -41,7 +42,7 @@ function editKey(application: ApplicationPlan, diff: ResourceDiff): string {
     if (line.startsWith("@@") || line === "") continue;
     parents = parents.filter((parent) => parent.indent < indent);
     const ownNamespace = diff.change !== "changed" && text === `  namespace: ${diff.namespace}`;
-    if (line.startsWith(" ")) parents.push({ indent, text: text.replace(diff.name, "").replace(application.name, "") });
+    if (line.startsWith(" ")) parents.push({ indent, text: text.replace(/\S+$/, anonymous) });
     else if (!ownNamespace) parts.push(parents.at(-1)?.text ?? "", line);
   }
   return parts.join("\n");

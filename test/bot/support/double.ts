@@ -147,7 +147,7 @@ export abstract class ForgeDouble {
   /** With another `parent` than its head, this is a force push. */
   push(pull: Change, files: Files, parent = pull.head) {
     pull.head = pull.project.git.commit(this.headRef(pull.number), files, parent);
-    if (!pull.fork) pull.project.git.git(["update-ref", `refs/heads/${pull.branch}`, pull.head]);
+    if (!pull.fork) pull.project.git.point(`refs/heads/${pull.branch}`, pull.head);
   }
 
   comment(pull: Change, author: string, body: string) {

@@ -1,5 +1,6 @@
 import { execFileSync } from "node:child_process";
-import { mkdirSync } from "node:fs";
+import { mkdirSync, renameSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 
 /** A path's new text, or null to delete it. */
 export type Files = Record<string, string | null>;
@@ -35,6 +36,14 @@ export class BareRepository {
       "get-mark :1",
     ];
     return this.git(["fast-import", "--quiet", "--force"], `${lines.join("\n")}\n`);
+  }
+
+  /** Writes the ref's file, which is quicker than starting Git. */
+  point(ref: string, commit: string) {
+    const file = join(this.dir, ref);
+    mkdirSync(dirname(file), { recursive: true });
+    writeFileSync(`${file}.lock`, `${commit}\n`);
+    renameSync(`${file}.lock`, file);
   }
 
   tip(branch = "main") {

@@ -1,0 +1,64 @@
+import { execFileSync } from "node:child_process";
+import { RedisServer, Service } from "../../test/bot/support/processes.ts";
+
+/** One `serve` with the local queue, or one `serve --no-worker`, two workers and Redis. */
+export class Cluster {
+  readonly redis?: RedisServer;
+  readonly server: Service;
+  readonly workers: Service[];
+  kills = 0;
+  #restarts: Promise<unknown> = Promise.resolve();
+
+  constructor(mode: string, env: Record<string, string>) {
+    if (mode !== "local" && mode !== "redis") throw new Error(`The queue is local or redis, not ${mode}.`);
+    this.redis = mode === "redis" ? new RedisServer() : undefined;
+    this.server = new Service(env, this.redis ? ["serve", "--no-worker"] : ["serve"]);
+    this.workers = this.redis
+      ? [1, 2].map(() => new Service({ ...env, SYNCPLAN_PLAN_CONCURRENCY: "1" }, ["worker"]))
+      : [this.server];
+  }
+
+  get services() {
+    return [...new Set([this.server, ...this.workers])];
+  }
+
+  async start() {
+    await this.redis?.start();
+    for (const service of this.services) {
+      if (this.redis) service.env.REDIS_URL = this.redis.url;
+      await service.start();
+    }
+    return this;
+  }
+
+  killWorker() {
+    const worker = this.workers[this.kills++ % this.workers.length];
+    this.#restarts = this.#restarts.then(() => worker.stop("SIGKILL")).then(() => worker.start());
+    return this.#restarts;
+  }
+
+  async restartRedis() {
+    await this.redis?.stop("SIGKILL");
+    await this.redis?.start();
+  }
+
+  async busy() {
+    return (await this.server.metric('syncplan_queue_jobs{queue="reviews"}')) !== 0;
+  }
+
+  /** Resident memory of the process that answers webhooks, and of all the processes with their planners. */
+  memory() {
+    const pids = this.services.map(({ child }) => child?.pid);
+    const rows = execFileSync("ps", ["-A", "-o", "pid=,ppid=,rss="], { encoding: "utf8" })
+      .trim()
+      .split("\n")
+      .map((line) => line.trim().split(/\s+/).map(Number));
+    const total = (keep: (row: number[]) => boolean) =>
+      Math.round(rows.filter(keep).reduce((sum, row) => sum + row[2], 0) / 1024);
+    return `server ${total(([pid]) => pid === pids[0])}, all ${total(([pid, parent]) => pids.includes(pid) || pids.includes(parent))}`;
+  }
+
+  async dispose() {
+    for (const each of [...this.services, this.redis]) await each?.dispose();
+  }
+}

@@ -1,0 +1,69 @@
+// The load and fault run: npm run bench:load -- [local|redis]. It exits 1 if any pull request ends up wrong.
+import { availableParallelism, loadavg } from "node:os";
+import { setTimeout as sleep } from "node:timers/promises";
+import { GitHubDouble } from "../../test/bot/support/github.ts";
+import { Cluster } from "./cluster.ts";
+import { INSTALLATIONS, isRight, PULLS, random, traffic, WEBHOOKS } from "./traffic.ts";
+
+const WEBHOOKS_PER_SECOND = 20;
+const PATIENCE_MS = 15 * 60_000;
+
+async function run(mode: string) {
+  const next = random(1);
+  const forge = await new GitHubDouble().start();
+  const { pulls, steps } = traffic(forge, next);
+  const cluster = await new Cluster(mode, { ...forge.env(), SYNCPLAN_SWEEP_SECONDS: "30" }).start();
+  try {
+    let faults = 0;
+    forge.fault = () => {
+      if (next() >= 0.1) return undefined;
+      return (["error", "lost-reply", "rate-limit"] as const)[faults++ % 3];
+    };
+    const memoryAtStart = cluster.memory();
+    const started = performance.now();
+
+    const replies: number[] = [];
+    const pending: Promise<unknown>[] = [];
+    for (const [index, step] of steps.entries()) {
+      if (index % 200 === 100) pending.push(cluster.killWorker());
+      if (index === 550) pending.push(cluster.restartRedis());
+      const webhook = step();
+      const sent = performance.now();
+      // As with the real forges, a webhook that fails is not sent again.
+      const delivery = cluster.server.deliver(webhook).catch(() => 0);
+      pending.push(delivery.then((status) => status === 200 && replies.push(performance.now() - sent)));
+      await sleep(1000 / WEBHOOKS_PER_SECOND);
+    }
+    await Promise.all(pending);
+    const load = loadavg()[0];
+
+    const right = () => pulls.filter((each) => isRight(forge, each)).length;
+    while ((right() < PULLS || (await cluster.busy())) && performance.now() - started < PATIENCE_MS) await sleep(1000);
+
+    replies.sort((a, b) => a - b);
+    const percentile = (share: number) => replies[Math.ceil(replies.length * share) - 1].toFixed(0);
+    const leftPending = forge.runs.filter(({ status }) => status !== "completed").length;
+    const result = {
+      queue: mode,
+      traffic: `${WEBHOOKS} webhooks, ${PULLS} pull requests, ${INSTALLATIONS} installations`,
+      "one comment and the right status": `${right()} of ${PULLS}`,
+      "check runs left pending": leftPending,
+      "webhooks lost to outages": WEBHOOKS - replies.length,
+      "forge requests": `${forge.requests.length}, of which ${faults} failed and ${forge.violations.length} were invalid`,
+      SIGKILLs: cluster.kills,
+      "reply in ms": `median ${percentile(0.5)}, p99 ${percentile(0.99)}`,
+      "memory in MB, start": memoryAtStart,
+      "memory in MB, end": cluster.memory(),
+      seconds: Math.round((performance.now() - started) / 1000),
+      machine: `${availableParallelism()} cores, load average ${load.toFixed(1)}`,
+    };
+    console.log(JSON.stringify(result, null, 2));
+    if (right() < PULLS || leftPending > 0 || forge.violations.length > 0) process.exitCode = 1;
+  } finally {
+    await cluster.dispose();
+    await forge.stop();
+  }
+}
+
+const modes = process.argv.slice(2);
+for (const mode of modes.length > 0 ? modes : ["local", "redis"]) await run(mode);

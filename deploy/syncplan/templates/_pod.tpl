@@ -1,0 +1,83 @@
+{{- define "syncplan.labels" -}}
+app.kubernetes.io/name: syncplan
+app.kubernetes.io/instance: {{ .Release.Name }}
+app.kubernetes.io/component: {{ .component }}
+{{- end }}
+
+{{- define "syncplan.env" -}}
+SYNCPLAN_WORKER_PORT: "3000"
+{{- with .Values.ingress.host }}
+SYNCPLAN_PUBLIC_URL: https://{{ . }}
+{{- end }}
+{{- if .Values.policy }}
+SYNCPLAN_POLICY: /etc/syncplan/policy/policy.yaml
+{{- end }}
+{{- if .Values.caConfigMap }}
+{{- range list "NODE_EXTRA_CA_CERTS" "GIT_SSL_CAINFO" "SSL_CERT_FILE" }}
+{{ . }}: /etc/syncplan/ca/ca.crt
+{{- end }}
+{{- end }}
+{{- end }}
+
+{{/* A workload's selector and pods. It takes the chart's context, plus `component` and `args`. */}}
+{{- define "syncplan.pods" -}}
+selector:
+  matchLabels: {{- include "syncplan.labels" . | nindent 4 }}
+template:
+  metadata:
+    labels: {{- include "syncplan.labels" . | nindent 6 }}
+    annotations:
+      checksum/policy: {{ toYaml .Values.policy | sha256sum | quote }}
+  spec:
+    automountServiceAccountToken: false
+    enableServiceLinks: false
+    terminationGracePeriodSeconds: 35
+    securityContext: {{ toJson .Values.podSecurityContext }}
+    imagePullSecrets: {{ toJson .Values.imagePullSecrets }}
+    containers:
+      - name: syncplan
+        image: "{{ .Values.image.repository }}:{{ .Values.image.tag | default .Chart.AppVersion }}"
+        args: {{ toJson .args }}
+        envFrom:
+          - secretRef: { name: {{ quote .Values.secretName }} }
+        env:
+          {{- range $name, $value := mergeOverwrite (include "syncplan.env" . | fromYaml) .Values.env }}
+          - { name: {{ quote $name }}, value: {{ quote $value }} }
+          {{- end }}
+        ports:
+          - { name: http, containerPort: 3000 }
+        livenessProbe:
+          httpGet: { path: /healthz, port: http }
+          timeoutSeconds: 5
+        readinessProbe:
+          httpGet: { path: /readyz, port: http }
+          timeoutSeconds: 6
+        resources: {{ toJson .Values.resources }}
+        securityContext: {{ toJson .Values.securityContext }}
+        volumeMounts:
+          - { name: data, mountPath: /data }
+          - { name: tmp, mountPath: /tmp }
+          {{- if .Values.policy }}
+          - { name: policy, mountPath: /etc/syncplan/policy }
+          {{- end }}
+          {{- if .Values.caConfigMap }}
+          - { name: ca, mountPath: /etc/syncplan/ca }
+          {{- end }}
+          {{- range .Values.volumeMounts }}
+          - {{ toJson . }}
+          {{- end }}
+    volumes:
+      - { name: tmp, emptyDir: {} }
+      {{- if .Values.workers }}
+      - { name: data, emptyDir: { sizeLimit: {{ quote .Values.storage.size }} } }
+      {{- end }}
+      {{- if .Values.policy }}
+      - { name: policy, configMap: { name: {{ .Release.Name }}-policy } }
+      {{- end }}
+      {{- with .Values.caConfigMap }}
+      - { name: ca, configMap: { name: {{ quote . }} } }
+      {{- end }}
+      {{- range .Values.volumes }}
+      - {{ toJson . }}
+      {{- end }}
+{{- end }}

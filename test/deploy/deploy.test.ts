@@ -1,0 +1,129 @@
+import { execFileSync, spawnSync } from "node:child_process";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { validate } from "dockerfile-utils";
+import { afterAll, describe, expect, it } from "vitest";
+import { parse, stringify } from "yaml";
+import { readPolicy } from "../../src/bot/policy.ts";
+import { settingNames } from "../../src/bot/settings.ts";
+import { cleanEnv, cli, lacks, remove, tempDir } from "../bot/support/processes.ts";
+import { BareRepository } from "../bot/support/repository.ts";
+
+const dir = tempDir();
+const read = (path: string) => readFileSync(path, "utf8");
+const syncplan = (...args: string[]) =>
+  execFileSync(process.execPath, [cli, ...args], {
+    env: cleanEnv({ SYNCPLAN_CACHE_DIR: join(dir, "cache") }),
+    encoding: "utf8",
+  });
+
+afterAll(() => remove(dir));
+
+it("has a Dockerfile that lints clean and does not run as root", () => {
+  expect(validate(read("Dockerfile"))).toEqual([]);
+  expect(
+    read("Dockerfile")
+      .split(/^FROM /m)
+      .at(-1),
+  ).toMatch(/^USER [1-9]/m);
+});
+
+describe("the Helm chart", () => {
+  const url = "https://git.example.com/platform/syncplan.git";
+  const paths = readdirSync("deploy", { recursive: true, encoding: "utf8" }).filter((path) => /\.\w+$/.test(path));
+  const chart = Object.fromEntries(paths.map((path) => [`deploy/${path}`, read(`deploy/${path}`)]));
+  const everything = {
+    ...{
+      workers: 3,
+      caConfigMap: "ca",
+      env: { HTTPS_PROXY: "http://proxy.example.com:3128", SYNCPLAN_PLAN_SECONDS: 60 },
+    },
+    policy: { repositories: [{ match: "**", reportOnly: true }] },
+    ingress: { host: "syncplan.example.com", className: "nginx", tlsSecretName: "tls" },
+  };
+  const application = (valuesObject: object) => ({
+    "apps/syncplan.yaml": stringify({
+      ...{
+        apiVersion: "argoproj.io/v1alpha1",
+        kind: "Application",
+        metadata: { name: "syncplan", namespace: "argocd" },
+      },
+      spec: {
+        project: "default",
+        source: { repoURL: url, path: "deploy/syncplan", helm: { valuesObject } },
+        destination: { server: "https://kubernetes.default.svc", namespace: "syncplan" },
+        syncPolicy: { automated: { prune: true }, syncOptions: ["CreateNamespace=true"] },
+      },
+    }),
+  });
+
+  it.each([
+    ["one process", {}, ["Service", "StatefulSet"]],
+    ["workers", everything, ["ConfigMap", "Deployment", "Deployment", "Ingress", "Service"]],
+  ])("plans clean with %s, installed and upgraded", (name, values, kinds) => {
+    const git = new BareRepository(join(dir, name));
+    git.git(["remote", "add", "origin", url]);
+    const empty = git.commit("refs/heads/main", { "README.md": "" });
+    const installed = git.commit("refs/heads/main", { ...chart, ...application(values) }, empty);
+    const upgraded = git.commit("refs/heads/main", application({ ...values, image: { tag: "9.9.9" } }), installed);
+    const [install, upgrade] = [
+      [empty, installed],
+      [installed, upgraded],
+    ].map(([base, head]) =>
+      JSON.parse(syncplan("plan", "--repo", git.dir, "--base", base, "--head", head, "--format", "json")),
+    );
+    for (const plan of [install, upgrade]) {
+      expect(plan).toMatchObject({
+        verdict: "pass",
+        applications: [{ checked: "fully", sync: { outcome: "succeeds" } }],
+      });
+    }
+    expect(install.applications[0].sync.resources.map(({ kind }: { kind: string }) => kind).sort()).toEqual(kinds);
+  });
+});
+
+describe("the CI recipes", () => {
+  it.skipIf(lacks("actionlint"))("pass actionlint", () => {
+    expect(spawnSync("actionlint", ["examples/ci/github-actions.yml"], { encoding: "utf8" })).toMatchObject({
+      status: 0,
+      stdout: "",
+    });
+  });
+
+  it("use flags that the command has", () => {
+    const steps = [
+      parse(read("examples/ci/github-actions.yml")).jobs.syncplan.steps.at(-1).run,
+      parse(read("examples/ci/gitlab-ci.yml"))["syncplan-gate"].script.at(-1),
+    ];
+    const flags = steps.flatMap((step) => step.split("syncplan ci")[1].match(/--[\w-]+/g));
+    expect(syncplan("ci", "--help").match(/--[\w-]+/g)).toEqual(expect.arrayContaining(flags));
+  });
+});
+
+describe("the manual", () => {
+  it("lists every variable of the service", () => {
+    expect(settingNames.filter((name) => !read("docs/operating.md").includes(`\`${name}\``))).toEqual([]);
+  });
+
+  it("lists every command and flag", () => {
+    const commands = [
+      ...syncplan("--help")
+        .split("Commands:")[1]
+        .matchAll(/^ {2}(?!help)(\w+)/gm),
+    ].map(([, name]) => name);
+    const words = commands.flatMap((name) => [
+      `syncplan ${name}`,
+      ...(syncplan(name, "--help").match(/^ {2}--[\w-]+/gm) ?? []),
+    ]);
+    expect(commands).toContain("serve");
+    expect(words.filter((word) => !read("docs/commands.md").includes(word.trim()))).toEqual([]);
+  });
+
+  it("shows a policy that the service takes", async () => {
+    writeFileSync(
+      join(dir, "policy.yaml"),
+      /```yaml\n(version: 1[\s\S]*?)```/.exec(read("docs/operating.md"))?.[1] ?? "",
+    );
+    expect((await readPolicy(join(dir, "policy.yaml"))).repositories).toHaveLength(3);
+  });
+});
