@@ -30,8 +30,8 @@ export interface RepositoryClient {
   mergeGroups(): Promise<EventOf<"review">[]>;
   role(user: User): Promise<Role>;
   react(number: number, comment: number): Promise<void>;
-  /** `open` is the id of our pending status in that place, if we know of one. */
-  setStatus(pull: Pull, place: Place, status: Status, open?: number): Promise<{ place: Place; id?: number }>;
+  /** `open` says that we may have left a pending status in that place, and gives its id if we got one. */
+  setStatus(pull: Pull, place: Place, status: Status, open?: { id?: number }): Promise<{ place: Place; id?: number }>;
 }
 
 export interface Remote {

@@ -1,9 +1,9 @@
-import { once } from "node:events";
 import { type Duties, startService } from "../bot/service.ts";
 
 /** `serve` and `worker`: they run until a signal, then drain. */
 export async function runService(duties: Duties): Promise<void> {
-  const signalled = Promise.race([once(process, "SIGTERM"), once(process, "SIGINT")]);
+  // Not `once`: the lock library ends the process on a signal that it finds nobody else listening for.
+  const signalled = new Promise((resolve) => process.on("SIGTERM", resolve).on("SIGINT", resolve));
   const stop = await startService(process.env, duties);
   await signalled;
   await stop();

@@ -14,7 +14,13 @@ export function tokenApi(baseUrl: string, token: string | undefined, fetch: type
 /** Not `createProbot`, which reads `REDIS_URL` and then installs a client for it. */
 export function openApp(settings: GitHubSettings, fetch: typeof globalThis.fetch, log: Logger): Promise<Probot> {
   const { APP_ID: appId, PRIVATE_KEY: privateKey, WEBHOOK_SECRET: secret, GITHUB_API_URL: baseUrl } = settings;
-  const Octokit = ProbotOctokit.defaults((options: object) => ({ ...options, ...plain }));
+  // Left to itself, Probot asks github.com for an installation's token, whatever `baseUrl` says.
+  const { request } = tokenApi(baseUrl, undefined, fetch);
+  const Octokit = ProbotOctokit.defaults((options: { auth?: object }) => ({
+    ...options,
+    ...plain,
+    auth: { ...options.auth, request },
+  }));
   return new Probot({ appId, privateKey, secret, baseUrl, log, Octokit, request: { fetch } }).ready();
 }
 

@@ -28,12 +28,14 @@ export async function setCheck(
   api: Api,
   target: CheckTarget,
   status: Status,
-  open?: number,
+  open?: { id?: number },
 ): Promise<number | undefined> {
   const { owner, repo, sha: head_sha } = target;
   const { checks } = api.rest;
   const { state, title, summary = title, url: details_url } = status;
-  let id = open ?? (await unlessRefused(findOpen(api, target)));
+  // With no record of an open run, there is one only if our records were lost, which is not worth failing for.
+  const search = () => (open ? unlessRefused(findOpen(api, target)) : findOpen(api, target).catch(() => undefined));
+  let id = open?.id ?? (await search());
   if (id === undefined && state === "cancelled") return undefined;
   if (id === undefined) {
     const run = { owner, repo, head_sha, name: STATUS_NAME, output: { title: "Planning", summary: "Planning" } };

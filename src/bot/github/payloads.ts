@@ -33,6 +33,7 @@ export const pullPayload = z.object({
 });
 
 export function toPull({ number, state, user, head, base }: z.infer<typeof pullPayload>, repository: string): Pull {
+  const target = base.repo?.full_name ?? repository;
   return {
     number,
     open: state === "open",
@@ -40,7 +41,7 @@ export function toPull({ number, state, user, head, base }: z.infer<typeof pullP
     ref: `refs/pull/${number}/head`,
     target: base.ref,
     // A fork that has been deleted is null.
-    fork: head.repo?.full_name.toLowerCase() !== (base.repo?.full_name ?? repository).toLowerCase(),
+    fork: head.repo === null || (head.repo?.full_name ?? target).toLowerCase() !== target.toLowerCase(),
     author: user?.login,
   };
 }

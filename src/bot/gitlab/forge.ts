@@ -43,6 +43,7 @@ const mergeRequest = z.object({
   sha: commitId,
   source_branch: z.string(),
   target_branch: z.string(),
+  // Null once a fork has been deleted.
   source_project_id: z.number().nullish(),
   author: z.object({ username: z.string() }).nullish(),
   head_pipeline: z
@@ -57,7 +58,7 @@ const mergeRequest = z.object({
 
 export function toPull(payload: unknown, project: number): Pull {
   const { iid, state, sha, head_pipeline: head, ...rest } = mergeRequest.parse(payload);
-  const fork = rest.source_project_id !== project;
+  const fork = rest.source_project_id !== undefined && rest.source_project_id !== project;
   // Merged results and merge trains run on a commit of GitLab's making. Any other pipeline must be for the head.
   const current =
     head && ((head.sha ?? sha) === sha || /^refs\/merge-requests\/\d+\/(merge|train)$/.test(head.ref ?? ""));

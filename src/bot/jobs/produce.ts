@@ -48,7 +48,7 @@ export async function produceReview(context: Context, session: Session, signal: 
     const trace = error instanceof Error && "trace" in error ? error.trace : undefined;
     context.log.error({ job: reviewKey(session.subject), error: describeError(error), trace }, "no plan");
     if (state.tries < TRIES) throw error;
-    state.retry = trace === undefined;
+    state.retry = error instanceof GitError;
     return instead(error instanceof GitError ? obstacles.fetch(error.message) : obstacles.crash);
   }
 }

@@ -76,5 +76,7 @@ function obey(state: State, { comment, by, at, command }: NonNullable<EventOf<"r
   if (at >= state.headSince) state.approved = state.head;
   if (command.name !== "accept" || !state.shown) return;
   const blockers = Object.entries(state.shown.blockers).flatMap(([id, since]) => (since <= at ? [id] : []));
-  if (blockers.length > 0) state.acceptances.push({ by, reason: command.reason, commit: state.shown.commit, blockers });
+  const unread = state.shown.commit === state.head && at < state.headSince;
+  const commit = unread ? "an earlier commit" : state.shown.commit;
+  if (blockers.length > 0) state.acceptances.push({ by, reason: command.reason, commit, blockers });
 }

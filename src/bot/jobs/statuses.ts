@@ -20,13 +20,15 @@ export async function showStatus(session: Session, status: Status): Promise<void
   for (const [place] of groupBy(known.length > 0 ? known : [{ sha: pull.head }], placeKey)) {
     let entry = own.find((each) => placeKey(each.place) === placeKey(place));
     if (entry?.digest === digest) continue;
+    const open = entry?.open ? { id: entry.id } : undefined;
     if (!entry) {
-      // Noted first: a request that seems to fail may still leave a pending status behind.
       entry = { head: pull.head, place, open: true };
       state.statuses.push(entry);
     }
+    // Noted first: a request that seems to fail may still have changed the status.
+    Object.assign(entry, { open: true, id: open?.id, digest: undefined });
     await session.save();
-    const posted = await client.setStatus(pull, place, status, entry.open ? entry.id : undefined);
+    const posted = await client.setStatus(pull, place, status, open);
     Object.assign(entry, posted, { digest, open: status.state === "pending" });
     await session.save();
   }
@@ -37,7 +39,7 @@ export async function cancelStale(session: Session): Promise<void> {
   const { client, state, pull } = session;
   const title = pull.open ? "Superseded by a newer commit" : "Closed before the plan was ready";
   for (const entry of state.statuses.filter(({ head }) => !pull.open || head !== pull.head)) {
-    if (entry.open) await unlessRefused(client.setStatus(pull, entry.place, { state: "cancelled", title }, entry.id));
+    if (entry.open) await unlessRefused(client.setStatus(pull, entry.place, { state: "cancelled", title }, entry));
     state.statuses = state.statuses.filter((other) => other !== entry);
     await session.save();
   }

@@ -92,13 +92,13 @@ export abstract class ForgeDouble {
       return "Bad Gateway";
     });
     this.server.addContentTypeParser(
-      /git-upload-pack/,
+      "application/x-git-upload-pack-request",
       { parseAs: "buffer" },
       async (_: unknown, body: Buffer) => body,
     );
     this.server.all("/git/*", (request, reply) => this.#serveGit(request, reply));
     this.routes();
-    this.url = await this.server.listen({ host: "127.0.0.1" });
+    this.url = await this.server.listen({ host: "127.0.0.1", port: 0 });
     return this;
   }
 

@@ -13,8 +13,9 @@ export const cli = fileURLToPath(new URL("../../../dist/cli/main.js", import.met
 export function cleanEnv(env: Record<string, string>) {
   const steering = /^(GITHUB_|GITLAB_|CI_|ARGOCD_|REDIS_URL|APP_ID|PRIVATE_KEY|WEBHOOK_SECRET|SYNCPLAN_(?!TOOLS_))/;
   const inherited = Object.entries(process.env).filter(([name]) => !steering.test(name));
+  const NODE_OPTIONS = `--import ${new URL("loopback-only.js", import.meta.url)}`;
   const direct = `127.0.0.1,localhost,${process.env.no_proxy ?? process.env.NO_PROXY ?? ""}`;
-  return { ...Object.fromEntries(inherited), no_proxy: direct, NO_PROXY: direct, ...env };
+  return { ...Object.fromEntries(inherited), no_proxy: direct, NO_PROXY: direct, NODE_OPTIONS, ...env };
 }
 
 /** A test may be skipped for want of a program on a laptop, but not in CI. */

@@ -4,7 +4,7 @@ import { gitops } from "./gitops.ts";
 import type { Service } from "./processes.ts";
 import type { Files } from "./repository.ts";
 
-export const patience = { timeout: 90_000, interval: 50 };
+export const patience = { timeout: 60_000, interval: 50 };
 
 /** A forge and a running service, and what people do with them. */
 export class World<Forge extends ForgeDouble = ForgeDouble> {
