@@ -68,6 +68,7 @@ async function planHead(
     base,
     head: pull.head,
     url: remote.url,
+    otherUrls: repository.otherUrls,
     targetBranch: pull.target,
     defaultBranch: repository.defaultBranch,
     operator: withForge(operator, remote.url, remote.credential),

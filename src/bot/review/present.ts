@@ -38,15 +38,15 @@ export interface Presented {
 
 /** What the repository's configuration adds, once the operator's policy has been applied to it. */
 export interface Configured {
-  blockIncomplete: boolean;
-  ignoredKeys: string[];
+  blockIncomplete?: boolean;
+  ignoredKeys?: string[];
 }
 
 const SUMMARY_LIMIT = 65_000;
 
 export async function present(plan: Plan, presentation: Presentation, configured: Configured): Promise<Presented> {
   const { reportOnly, commands, commentLimit, focus } = presentation;
-  const blockers = blockersOf(plan, { ...presentation, blockIncomplete: configured.blockIncomplete });
+  const blockers = blockersOf(plan, { ...presentation, blockIncomplete: configured.blockIncomplete ?? true });
   const standing = blockers.filter(({ accepted }) => !accepted);
   const blocked = standing.length > 0 && !reportOnly;
   const worthComment = plan.applications.length > 0 || plan.verdict !== "pass";
@@ -108,7 +108,7 @@ function acceptanceNotices(blockers: Blocker[]): string[] {
   ];
 }
 
-function policyNotices(keys: string[]): string[] {
+function policyNotices(keys: string[] = []): string[] {
   return keys.length > 0 ? [`The operator's policy does not let \`.syncplan.yaml\` set ${list(keys.map(code))}.`] : [];
 }
 

@@ -1,5 +1,5 @@
 import { type LoadRequest, UnusableInput } from "../../load/index.ts";
-import { gateConfig } from "../../model/config/gate.ts";
+import type { Config } from "../../model/config/config.ts";
 import type { JsonObject } from "../../model/json.ts";
 import type { Plan } from "../../model/plan.ts";
 import { plan } from "../../plan.ts";
@@ -9,7 +9,7 @@ import { obstacles, presentObstacle } from "./unplanned.ts";
 
 /** Plain data, so that it can be sent to another process. */
 export interface Task {
-  request: Omit<LoadRequest, "policy" | "signal" | "onProgress"> & { head: string; targetBranch: string };
+  request: Omit<LoadRequest, "policy" | "onConfig" | "signal" | "onProgress"> & { head: string; targetBranch: string };
   policy: RepositoryPolicy;
   presentation: Presentation;
 }
@@ -17,17 +17,18 @@ export interface Task {
 /** The review of one change, for the service and for the CI step alike. */
 export async function reviewChange(task: Task, signal?: AbortSignal): Promise<Presented & { plan?: Plan }> {
   const { request, presentation } = task;
-  let configured: Configured = { blockIncomplete: true, ignoredKeys: [] };
-  let applied = false;
+  // Only the first configuration governs: a plan goes on to check the change's own, and may load earlier commits.
+  const configured: Configured = {};
   const policy = (own: JsonObject): JsonObject => {
     const { config, ignored } = applyPolicy(task.policy, own);
-    // A plan may go on to load earlier commits, whose configuration does not govern this merge.
-    if (!applied) configured = { ...configured, ...gateConfig.gate.safeParse(config.gate).data, ignoredKeys: ignored };
-    applied = true;
+    configured.ignoredKeys ??= ignored;
     return config;
   };
+  const onConfig = ({ gate }: Config): void => {
+    configured.blockIncomplete ??= gate.blockIncomplete;
+  };
   try {
-    const planned = await plan({ ...request, policy, signal });
+    const planned = await plan({ ...request, policy, onConfig, signal });
     return { ...(await present(planned, presentation, configured)), plan: planned };
   } catch (error) {
     if (!(error instanceof UnusableInput)) throw error;

@@ -60,5 +60,5 @@ export function presentObstacle(
     silenced: [],
     incomplete: true,
   };
-  return present(plan, { ...presentation, focus: undefined }, { blockIncomplete: true, ignoredKeys: [] });
+  return present(plan, { ...presentation, focus: undefined }, { blockIncomplete: true });
 }
