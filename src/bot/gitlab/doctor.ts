@@ -1,6 +1,7 @@
 import { lookup } from "node:dns/promises";
 import { BlockList, isIP } from "node:net";
 import { z } from "zod";
+import { isPrivateAddress } from "../../load/remote/guard.ts";
 import { type ForgeCheck, lacking } from "../check.ts";
 import { unlessRefused } from "../http.ts";
 import type { GitLabSettings } from "../settings.ts";
@@ -76,7 +77,7 @@ async function checkReach(api: Api, url: string | undefined): Promise<ForgeCheck
       message: `GitLab: if SYNCPLAN_PUBLIC_URL is a local address, hooks to it are blocked. ${remedy}`,
     };
   }
-  if (!within(LOCAL, found.address)) return { state: "ok", message: `GitLab: ${host} is not on a local network.` };
+  if (!isPrivateAddress(found.address)) return { state: "ok", message: `GitLab: ${host} is not on a local network.` };
   const rules = outbound.safeParse(await unlessRefused(api.ApplicationSettings.show())).data;
   if (!rules)
     return { state: "unknown", message: `GitLab: ${host} is a local address, which is blocked by default. ${remedy}` };
@@ -87,17 +88,6 @@ async function checkReach(api: Api, url: string | undefined): Promise<ForgeCheck
     ? { state: "ok", message: `GitLab: hooks to the local address ${host} are allowed.` }
     : { state: "problem", message: `GitLab: hooks to the local address ${host} are blocked. ${remedy}` };
 }
-
-const LOCAL = [
-  "10.0.0.0/8",
-  "100.64.0.0/10",
-  "127.0.0.0/8",
-  "169.254.0.0/16",
-  "172.16.0.0/12",
-  "192.168.0.0/16",
-  "::1",
-  "fc00::/7",
-];
 
 function within(ranges: string[], address: string): boolean {
   const family = (ip: string): "ipv4" | "ipv6" => (isIP(ip) === 6 ? "ipv6" : "ipv4");

@@ -1,4 +1,4 @@
-import { closest } from "fastest-levenshtein";
+import { nearest } from "../../load/nearest.ts";
 import { code } from "../../model/prose.ts";
 import { rules } from "../../predict/rules/index.ts";
 import { bullets, paragraph, phrase, strong, write } from "../../report/markdown/write.ts";
@@ -23,13 +23,12 @@ export function help(): string {
 export function explanation(id: string): string {
   const rule = rules.find((each) => each.id === id);
   if (!rule) {
-    const nearest = closest(
+    const guess = nearest(
       id,
       rules.map((each) => each.id),
     );
-    return sentence(
-      `No rule is called ${code(id || "that")}. The nearest is ${code(nearest)}. Each finding names its rule.`,
-    );
+    const hint = guess ? `Did you mean ${code(guess)}?` : "Each finding names its rule.";
+    return sentence(`${id ? `No rule is called ${code(id)}.` : "Say which: `/syncplan explain RULE`."} ${hint}`);
   }
   const paragraphs = [rule.summary, rule.reason, `Fix: ${rule.fix}`].map((prose) => paragraph(...phrase(prose)));
   return write(paragraph(strong(`${code(rule.id)} (${rule.severity})`)), ...paragraphs);
