@@ -2,6 +2,7 @@
 import { readFileSync } from "node:fs";
 import { Command, CommanderError, Option } from "commander";
 import { UnusableInput } from "../load/errors.ts";
+import { addForgeCommands } from "./forge-commands.ts";
 
 const UNUSABLE = 2;
 const { version } = JSON.parse(readFileSync(new URL("../../package.json", import.meta.url), "utf8"));
@@ -59,6 +60,8 @@ program
   .description("Gives a rule's reason and its fix. With no rule, lists them all.")
   .argument("[rule]", "a rule's id, as a finding gives it")
   .action(async (rule) => (await import("./explain.ts")).explainCommand(rule));
+
+addForgeCommands(program);
 
 try {
   await program.parseAsync();
