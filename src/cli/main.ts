@@ -54,6 +54,13 @@ repositoryCommand("render", "print the manifests that Argo CD would render")
   .addHelpText("after", "\nExit codes: 0 all rendered; 1 one fails to render; 2 one is not checked, or unusable input.")
   .action(async (options) => (await import("./render.ts")).renderCommand(options));
 
+repositoryCommand("doctor", "check the set-up, and list what syncplan finds")
+  .description("Checks the tools, the sandbox and the forge, and lists the repository's Applications and environments.")
+  .option("--install", "install the renderers that are missing")
+  .option("--argocd-version <version>", "check the tools of this Argo CD (default: the configured one)")
+  .addHelpText("after", "\nExit codes: 0 nothing is broken; 1 something is.")
+  .action(async (options) => (await import("./doctor.ts")).doctorCommand(options));
+
 program
   .command("explain")
   .summary("say what a rule is about")

@@ -23,3 +23,8 @@ export async function withProgress<T>(
     if (controller.signal.aborted) process.kill(process.pid, controller.signal.reason);
   }
 }
+
+/** Text from a repository must not steer the terminal. */
+export function printable(text: string): string {
+  return text.replace(/(?![\n\t])\p{Cc}/gu, "");
+}

@@ -3,7 +3,7 @@ import type { ApplicationInput } from "../model/inputs.ts";
 import type { Document } from "../model/kube/document.ts";
 import { parseYamlExactly } from "../model/kube/yaml.ts";
 import { operatorFor, type RepositoryOptions } from "./operator.ts";
-import { withProgress } from "./progress.ts";
+import { printable, withProgress } from "./progress.ts";
 
 interface RenderOptions extends RepositoryOptions {
   ref?: string;
@@ -59,11 +59,11 @@ export async function renderCommand(options: RenderOptions): Promise<void> {
   if (format === "json") process.stdout.write('{"applications":[');
   for (const [index, result] of results.entries()) {
     process.stdout.write(format === "json" ? `${index ? "," : ""}\n${asJson(result)}` : asYaml(result));
-    if (result.reason) console.error(`${result.instance}/${result.name}: ${result.reason}`);
+    if (result.reason) console.error(printable(`${result.instance}/${result.name}: ${result.reason}`));
   }
   if (format === "json") process.stdout.write("\n]}\n");
   const skipped = app ? [] : found.skipped;
-  for (const { what, reason } of skipped) console.error(`${what}: ${reason}`);
+  for (const { what, reason } of skipped) console.error(printable(`${what}: ${reason}`));
   const isIncomplete = skipped.length > 0 || results.some(({ checked }) => checked !== "fully");
   process.exitCode = results.some(({ failed }) => failed) ? 1 : isIncomplete ? 2 : 0;
 }

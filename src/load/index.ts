@@ -6,11 +6,14 @@ import { type Opened, withSession } from "./open.ts";
 import type { LoadRequest } from "./request.ts";
 import { assumptionsAbout } from "./select/assumptions.ts";
 import { Changes } from "./select/changes.ts";
+import { droppedValues } from "./select/dropped-values.ts";
+import { encryptedChanges } from "./select/encrypted.ts";
 import { gapProblems } from "./select/gaps.ts";
 import { neighboursAmong } from "./select/neighbours.ts";
 import { forEach, renderSides, sameOutput } from "./select/renders.ts";
 import { changedPlugins, pluginProblems, pluginsOf, select } from "./select/select.ts";
 import { followUnclaimed } from "./select/unclaimed.ts";
+import { unusedValues } from "./select/unused-values.ts";
 import { type Candidate, catalogOf } from "./select/versions.ts";
 
 export { UnusableInput } from "./errors.ts";
@@ -93,6 +96,9 @@ async function follow(opened: Opened, changes: Changes, { known, onProgress }: L
     applications: candidates.map(({ input }) => input),
     problems: [
       ...opened.problems,
+      ...(await unusedValues(affected, session)),
+      ...(await Promise.all(affected.map((candidate) => droppedValues(candidate, session)))).flat(),
+      ...(await encryptedChanges(affected, session)),
       ...gapProblems(discovery, changes),
       ...unclaimed.problems,
       ...pluginProblems(plugins, candidates),

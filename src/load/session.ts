@@ -19,6 +19,7 @@ import type { Outcome } from "./render/outcome.ts";
 import { type Plugin, readPlugins } from "./render/plugin/definition.ts";
 import type { Reads } from "./render/reads.ts";
 import type { LoadRequest } from "./request.ts";
+import type { Vocabulary } from "./select/keys.ts";
 import { Sandbox } from "./tools/sandbox.ts";
 import { Toolbox } from "./tools/toolbox.ts";
 
@@ -39,6 +40,7 @@ export interface Session {
   /** The plugins that the repository defines. They are never run. */
   declaredPlugins: Plugin[];
   documents: DocumentPool;
+  vocabularies: Memo<Promise<Vocabulary>>;
   charts: Memo<Promise<Chart>>;
   outcomes: Memo<Promise<Outcome>>;
   /** The large documents that this load has written to the cache. */
@@ -95,6 +97,7 @@ export function openSession(
     plugins: readPlugins(operator),
     declaredPlugins: [],
     documents: new DocumentPool(),
+    vocabularies: new Memo(),
     charts: new Memo(),
     outcomes: new Memo(),
     texts: new Memo(),

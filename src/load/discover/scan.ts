@@ -25,6 +25,8 @@ export interface Scan {
 export interface Facts {
   yields: boolean;
   isManifest: boolean;
+  /** It is not YAML until its actions are filled in. */
+  hasActions: boolean;
   settings: Fragment[];
   secrets: Json[];
   plugins: Plugin[];
@@ -80,6 +82,7 @@ function factsOf(content: Buffer): Facts | undefined {
       (declares && (!isDefinition || documents.some(isArgoObject))) ||
       (isTemplate && /argocd-cm|secret-type/.test(text)),
     isManifest: declares && (isTemplate ? /^\s?kind: *["']?App|^\s*\{\s*"/m.test(text) : documents.some(isArgoObject)),
+    hasActions: isTemplate && text.includes("{{"),
     settings: configures ? documents.flatMap(fragmentsIn) : [],
     secrets: documents.filter((document) => clusterOfSecret(document).length),
     plugins: configures ? documents.flatMap(pluginsIn) : [],
@@ -133,7 +136,8 @@ export async function scan(
       if (nameOf(path) === "Chart.yaml") result.charts.push(parentOf(path));
       if (KUSTOMIZATION_FILES.includes(nameOf(path))) result.kustomizations.push(parentOf(path));
       if (!facts) continue;
-      if (facts.isManifest && /\.(ya?ml|json)$/.test(path)) result.manifests.push(path);
+      const isTemplate = facts.hasActions && /(^|\/)templates\//.test(path);
+      if (facts.isManifest && !isTemplate && /\.(ya?ml|json)$/.test(path)) result.manifests.push(path);
       if (facts.settings.length) result.settings.set(path, facts.settings);
       result.clusters.push(...facts.secrets.flatMap((secret) => clusterOfSecret(secret, path)));
       result.plugins.push(...facts.plugins.map((plugin) => ({ plugin, path })));

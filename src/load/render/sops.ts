@@ -1,5 +1,5 @@
 import { hash } from "node:crypto";
-import { at, isObject, type Json } from "../../model/json.ts";
+import { isObject, type Json } from "../../model/json.ts";
 import { decodeText, tryParseYamlDocuments } from "../../model/kube/yaml.ts";
 
 const CIPHERTEXT = /^ENC\[AES256_GCM,.*,type:(\w+)\]$/s;
@@ -22,17 +22,16 @@ function mask(value: Json | undefined): Json {
   return type ? placeholder(String(value), type) : (value ?? null);
 }
 
-/** A SOPS file's documents as decrypting would give them, with placeholders for the values. Nothing is decrypted. */
-export function withPlaceholders(content: Buffer): Json[] {
+/** A SOPS file's documents without its own bookkeeping. The values are still ciphertext. */
+export function withoutMetadata(content: Buffer): Json[] {
   return tryParseYamlDocuments(decodeText(content))
-    .filter((document) => document !== null)
-    .map((document) =>
-      mask(
-        isObject(document) && at(document, "sops")
-          ? Object.fromEntries(Object.entries(document).filter(([key]) => key !== "sops"))
-          : document,
-      ),
-    );
+    .filter(isObject)
+    .map(({ sops: _, ...document }) => document);
+}
+
+/** Its documents as decrypting would give them, with placeholders for the values. Nothing is decrypted. */
+export function withPlaceholders(content: Buffer): Json[] {
+  return withoutMetadata(content).map(mask);
 }
 
 export function yamlOf(documents: readonly Json[]): string {

@@ -7,9 +7,10 @@ import { unitsOf } from "../discover/units.ts";
 import { lineageOf, nameOf, parentOf } from "../paths.ts";
 import { NEEDS_PLUGIN } from "../render/directory.ts";
 import type { Session } from "../session.ts";
-import { SIDES } from "../sides.ts";
+import { bothSides, SIDES } from "../sides.ts";
 import { Changes } from "./changes.ts";
 import { isProse } from "./gaps.ts";
+import { editedKeys, valuesIn } from "./keys.ts";
 
 export interface Unclaimed {
   /** The changed files that no known Application reads. */
@@ -82,9 +83,28 @@ export async function followUnclaimed(discovery: Discovery, changes: Changes, se
       location: { path: unknown[0] },
     });
   }
+  const deployed = new Set(
+    discovery.entries.flatMap(({ head }) =>
+      head?.reads.types.some(({ type }) => type === "helm") ? head.reads.folders : [],
+    ),
+  );
+  const strays = rest.filter((path) => VALUES_FILE.test(nameOf(path)) && deployed.has(parentOf(path)));
+  for (const path of strays) {
+    const values = await bothSides(async (side) => valuesIn(await trees[side].files.text(path).catch(() => "")));
+    if (!editedKeys(values.base, values.head).length) continue;
+    const fix = `List it in an Application's ${code("valueFiles")}. If that Application lives elsewhere, name its repository under ${code("repositories")}.`;
+    result.problems.push({
+      kind: "unused-value",
+      introduced: true,
+      message: `No known Application reads ${code(path)}, so the edit changes no output.`,
+      fix,
+      location: { path },
+    });
+  }
   const idle = rest.filter(
     (path) =>
       !unknown.includes(path) &&
+      !strays.includes(path) &&
       (manifests.includes(path) || isForTool(path) || isInBuild(path) || VALUES_FILE.test(path)),
   );
   if (idle.length)
