@@ -1,5 +1,4 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { keyOf } from "../../load/hash.ts";
 import type { Job } from "../backend/backend.ts";
 import { type EventOf, type Queued, repositoryKey } from "../events.ts";
 import type { Pull, RepositoryClient } from "../forge.ts";
@@ -8,7 +7,7 @@ import { upsertComment } from "../review/comment.ts";
 import type { Review } from "../review/present.ts";
 import { type Context, forgeOf, type Session } from "./context.ts";
 import { produceReview } from "./produce.ts";
-import { advance } from "./state.ts";
+import { advance, digestOf } from "./state.ts";
 import { cancelStale, showStatus } from "./statuses.ts";
 
 type Subject = EventOf<"review">;
@@ -122,7 +121,7 @@ async function publish(context: Context, session: Session, review: Review, attem
 }
 
 async function showComment({ client, state, pull, save }: Session, review: Review): Promise<void> {
-  const digest = keyOf(review.comment);
+  const digest = digestOf(review.comment, state);
   if (state.comment.digest === digest) return;
   // The comment may change even if the request seems to fail.
   state.comment.digest = undefined;

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { keyOf } from "../../load/hash.ts";
 import { type EventOf, placeSchema, type Queued } from "../events.ts";
 import type { Pull } from "../forge.ts";
 import { acceptanceSchema } from "../review/gate.ts";
@@ -43,6 +44,11 @@ export const stateSchema = z.object({
 
 export type State = z.infer<typeof stateSchema>;
 type Events = Queued<EventOf<"review">>[];
+
+/** A review that differs only in how it names the target's tip is the same review, and is not posted again. */
+export function digestOf(text: string, { base = "" }: State): string {
+  return keyOf(text.replace(/\b[0-9a-f]{7,}\b/g, (id) => (base.startsWith(id) ? "" : id)));
+}
 
 /** The state once it knows the pull request as it is now, and what people have asked for. */
 export function advance(previous: State | undefined, pull: Pull, events: Events, now: number): State {

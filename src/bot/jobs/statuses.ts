@@ -1,9 +1,9 @@
-import { keyOf } from "../../load/hash.ts";
 import { groupBy } from "../../report/group.ts";
 import type { Place } from "../events.ts";
 import type { Status } from "../forge.ts";
 import { unlessRefused } from "../http.ts";
 import type { Session } from "./context.ts";
+import { digestOf } from "./state.ts";
 
 const placeKey = ({ sha, pipeline }: Place): string => `${sha}/${pipeline?.id ?? ""}`;
 
@@ -15,7 +15,7 @@ export async function showStatus(session: Session, status: Status): Promise<void
   // GitLab may be slow to call the newest pipeline its head pipeline.
   const earlier = own.filter((entry) => entry.open || entry === own.at(-1)).map(({ place }) => place);
   const known = [...earlier, ...current];
-  const digest = keyOf(JSON.stringify(status));
+  const digest = digestOf(JSON.stringify(status), state);
 
   for (const [place] of groupBy(known.length > 0 ? known : [{ sha: pull.head }], placeKey)) {
     let entry = own.find((each) => placeKey(each.place) === placeKey(place));

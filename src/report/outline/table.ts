@@ -47,7 +47,8 @@ const triggers = {
   unknown: "unknown",
 };
 
-function onMerge({ sync, policy, change }: ApplicationPlan): string {
+function onMerge({ sync, policy, change, checked }: ApplicationPlan): string {
+  if (checked === "no" && sync.trigger === "unknown") return "unknown";
   const trigger = change === "removed" && sync.trigger === "automatic" ? "is deleted" : triggers[sync.trigger];
   return `${trigger}${policy.assumed ? " (assumed)" : ""}${sync.why ? `: ${sync.why}` : ""}`;
 }
