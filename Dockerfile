@@ -14,9 +14,11 @@ RUN apt-get update \
 COPY --from=build /build/package /opt/syncplan
 ENV SYNCPLAN_TOOLS_DIR=/opt/syncplan-tools SYNCPLAN_DATA_DIR=/data/state SYNCPLAN_CACHE_DIR=/data/cache
 # The renderers, at the versions and checksums that syncplan pins, so that it needs no internet to run.
+# Argo CD 3.5 brings Helm 4.
 ARG SYNCPLAN_TOOLS_MIRROR
 RUN ln -s /opt/syncplan/dist/cli/main.js /usr/local/bin/syncplan \
   && syncplan doctor --install \
+  && syncplan doctor --install --argocd-version 3.5 \
   && mkdir -p /data && chown -R node:node /data /opt/syncplan-tools
 USER 1000:1000
 WORKDIR /data

@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { RedisServer, Service } from "../../test/bot/support/processes.ts";
 
-/** One `serve` with the local queue, or one `serve --no-worker`, two workers and Redis. */
+/** One `serve` with the local queue, or one `serve --no-worker`, two workers and Redis. Either plans two at once. */
 export class Cluster {
   readonly redis?: RedisServer;
   readonly server: Service;
@@ -12,7 +12,10 @@ export class Cluster {
   constructor(mode: string, env: Record<string, string>) {
     if (mode !== "local" && mode !== "redis") throw new Error(`The queue is local or redis, not ${mode}.`);
     this.redis = mode === "redis" ? new RedisServer() : undefined;
-    this.server = new Service(env, this.redis ? ["serve", "--no-worker"] : ["serve"]);
+    this.server = new Service(
+      { ...env, SYNCPLAN_PLAN_CONCURRENCY: "2" },
+      this.redis ? ["serve", "--no-worker"] : ["serve"],
+    );
     this.workers = this.redis
       ? [1, 2].map(() => new Service({ ...env, SYNCPLAN_PLAN_CONCURRENCY: "1" }, ["worker"]))
       : [this.server];

@@ -1,6 +1,7 @@
 // The load and fault run: npm run bench:load -- [local|redis]. It exits 1 if any pull request ends up wrong.
 import { availableParallelism, loadavg } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
+import { Worker } from "node:worker_threads";
 import { GitHubDouble } from "../../test/bot/support/github.ts";
 import { Cluster } from "./cluster.ts";
 import { INSTALLATIONS, isRight, PULLS, random, traffic, WEBHOOKS } from "./traffic.ts";
@@ -22,25 +23,24 @@ async function run(mode: string) {
     const memoryAtStart = cluster.memory();
     const started = performance.now();
 
-    const replies: number[] = [];
+    const answers: (number | null)[] = [];
+    const sender = new Worker(new URL("sender.js", import.meta.url)).on("message", (ms) => answers.push(ms));
     const pending: Promise<unknown>[] = [];
     for (const [index, step] of steps.entries()) {
       if (index % 200 === 100) pending.push(cluster.killWorker());
       if (index === 550) pending.push(cluster.restartRedis());
-      const webhook = step();
-      const sent = performance.now();
-      // As with the real forges, a webhook that fails is not sent again.
-      const delivery = cluster.server.deliver(webhook).catch(() => 0);
-      pending.push(delivery.then((status) => status === 200 && replies.push(performance.now() - sent)));
+      sender.postMessage({ url: cluster.server.url, ...step() });
       await sleep(1000 / WEBHOOKS_PER_SECOND);
     }
     await Promise.all(pending);
     const load = loadavg()[0];
+    while (answers.length < WEBHOOKS) await sleep(100);
+    await sender.terminate();
 
     const right = () => pulls.filter((each) => isRight(forge, each)).length;
     while ((right() < PULLS || (await cluster.busy())) && performance.now() - started < PATIENCE_MS) await sleep(1000);
 
-    replies.sort((a, b) => a - b);
+    const replies = answers.filter((ms) => ms !== null).sort((a, b) => a - b);
     const percentile = (share: number) => replies[Math.ceil(replies.length * share) - 1].toFixed(0);
     const leftPending = forge.runs.filter(({ status }) => status !== "completed").length;
     const result = {

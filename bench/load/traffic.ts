@@ -28,7 +28,7 @@ export function traffic(forge: ForgeDouble, next: () => number) {
     const project = projects[i % INSTALLATIONS];
     const pull = forge.openPull(project, changes.readme, { open: false });
     const fails = (push: number) => (i + push) % 2 === 1;
-    // Made beforehand, so that Git does not stall the process that times the replies.
+    // Made beforehand, so that Git does not upset the pace.
     const heads = Array.from({ length: PUSHES }, (_, push) => {
       const files = { ...changes.release(`2.${i}.${push}`), ...(fails(push) && changes.deleteClaim("uploads")) };
       return project.git.commit(`refs/prepared/${i}/${push}`, files, "refs/heads/main");

@@ -23,8 +23,8 @@ export interface Duties {
   jobs: boolean;
 }
 
-/** Jobs spend most of their time waiting for the forge or for a planning process, so many run for each of those. */
-const JOBS_PER_PLANNER = 8;
+/** Jobs spend most of their time waiting for the forge or for a planning process, so several run for each of those. */
+const JOBS_PER_PLANNER = 4;
 /** The jobs that a restart interrupted go first. */
 const FIRST_SWEEP_SECONDS = 15;
 

@@ -47,7 +47,7 @@ const service = z.object({
     .transform((text) => text.split(/[\s,]+/).filter(Boolean))
     .optional(),
   SYNCPLAN_WORKER_PORT: port.optional(),
-  SYNCPLAN_PLAN_CONCURRENCY: count.int().default(2),
+  SYNCPLAN_PLAN_CONCURRENCY: count.int().default(4),
   SYNCPLAN_PLAN_SECONDS: count.default(600),
   SYNCPLAN_DEBOUNCE_SECONDS: count.default(10),
   SYNCPLAN_SWEEP_SECONDS: count.default(300),

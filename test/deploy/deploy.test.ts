@@ -73,6 +73,9 @@ describe("the Helm chart", () => {
       JSON.parse(syncplan("plan", "--repo", git.dir, "--base", base, "--head", head, "--format", "json")),
     );
     for (const plan of [install, upgrade]) {
+      expect(
+        [plan, ...plan.applications].flatMap(({ findings }) => findings).filter(({ severity }) => severity !== "note"),
+      ).toEqual([]);
       expect(plan).toMatchObject({
         verdict: "pass",
         applications: [{ checked: "fully", sync: { outcome: "succeeds" } }],

@@ -11,11 +11,8 @@ const markdown = (...args: Parameters<typeof plan>) => renderReport(plan(...args
 const unfolded = (comment: string) => comment.replace(/<details>[\s\S]*?<\/details>/g, "");
 
 describe("a report", () => {
-  it.each([
-    ["markdown", "md"],
-    ["terminal", "txt"],
-  ] as const)("says all that a plan holds, as %s", async (format, extension) => {
-    await expect(await renderReport(fullPlan(), format)).toMatchFileSnapshot(`expected/full.${extension}`);
+  it.each(["markdown", "terminal"] as const)("says all that a plan holds, as %s", async (format) => {
+    await expect(await renderReport(fullPlan(), format)).toMatchFileSnapshot(`expected/${format}.txt`);
   });
 
   it("is JSON that the published schema describes", async () => {

@@ -1,14 +1,11 @@
 import { join } from "node:path";
-import { GitError } from "../../load/git/git.ts";
 import { withForge } from "../../load/operator.ts";
 import { reviewKey } from "../events.ts";
 import type { Remote } from "../forge.ts";
-import { describeError } from "../http.ts";
 import { policyFor } from "../policy.ts";
 import { newReportToken } from "../reports.ts";
-import { checkout } from "../review/checkout.ts";
-import { PlanTimeout } from "../review/planner.ts";
-import type { Presentation, Presented, Review } from "../review/present.ts";
+import type { Assignment } from "../review/planner-process.ts";
+import type { Presentation, Review } from "../review/present.ts";
 import { type Obstacle, obstacles, presentObstacle } from "../review/unplanned.ts";
 import { type Context, forgeOf, type Session } from "./context.ts";
 
@@ -37,45 +34,42 @@ export async function produceReview(context: Context, session: Session, signal: 
   // Counted beforehand, so that a plan which takes the whole service down still gets its final status.
   state.tries++;
   await session.save();
-  try {
-    if (state.tries > 2 * TRIES) throw new Error("the service stopped during each try");
-    const { review, html } = await planHead(context, session, { remote, presentation, signal });
-    if (html && state.reportToken) await context.reports.save(state.reportToken, html);
-    return review;
-  } catch (error) {
-    signal.throwIfAborted();
-    if (error instanceof PlanTimeout) return instead(obstacles.timeout(String(context.settings.SYNCPLAN_PLAN_SECONDS)));
-    const trace = error instanceof Error && "trace" in error ? error.trace : undefined;
-    context.log.error({ job: reviewKey(session.subject), error: describeError(error), trace }, "no plan");
-    if (state.tries < TRIES) throw error;
-    state.retry = error instanceof GitError;
-    return instead(error instanceof GitError ? obstacles.fetch(error.message) : obstacles.crash);
+  if (state.tries > 2 * TRIES) return instead(obstacles.crash);
+  const observe = context.metrics.planSeconds.startTimer();
+  const outcome = await context.planner.run({ ...assignmentOf(context, session, remote), presentation }, signal);
+  observe();
+
+  if (outcome.result === "timeout") return instead(obstacles.timeout(String(context.settings.SYNCPLAN_PLAN_SECONDS)));
+  if (outcome.result === "reviewed") {
+    state.base = outcome.base;
+    if (outcome.html && state.reportToken) await context.reports.save(state.reportToken, outcome.html);
+    return outcome.review;
   }
+  context.log.error({ job: reviewKey(session.subject), ...outcome }, "no plan");
+  if (state.tries < TRIES) throw new Error(`no plan: ${outcome.result}`);
+  state.retry = outcome.result === "unfetched";
+  return instead(state.retry ? obstacles.fetch(outcome.error) : obstacles.crash);
 }
 
-async function planHead(
-  { settings, planner, operator, policy, metrics }: Context,
-  { subject: { repository }, pull, state }: Session,
-  given: { remote: Remote; presentation: Presentation; signal: AbortSignal },
-): Promise<Presented> {
-  const { remote, presentation, signal } = given;
-  const mirrors = { root: join(settings.dataDir, "mirrors"), maxBytes: settings.SYNCPLAN_MIRRORS_MB * 2 ** 20 };
-  const observe = metrics.planSeconds.startTimer();
-  const { repo, base } = await checkout(mirrors, remote, pull, signal);
-  state.base = base;
-  const request = {
-    repo,
-    base,
-    head: pull.head,
-    url: remote.url,
-    otherUrls: repository.otherUrls,
-    targetBranch: pull.target,
-    defaultBranch: repository.defaultBranch,
-    operator: withForge(operator, remote.url, remote.credential),
+function assignmentOf(
+  { settings, operator, policy }: Context,
+  { subject: { repository }, pull }: Session,
+  remote: Remote,
+): Omit<Assignment, "presentation"> {
+  return {
+    mirrors: { root: join(settings.dataDir, "mirrors"), maxBytes: settings.SYNCPLAN_MIRRORS_MB * 2 ** 20 },
+    remote,
+    pull,
+    policy: policyFor(policy, repository.name),
+    request: {
+      head: pull.head,
+      url: remote.url,
+      otherUrls: repository.otherUrls,
+      targetBranch: pull.target,
+      defaultBranch: repository.defaultBranch,
+      operator: withForge(operator, remote.url, remote.credential),
+    },
   };
-  const presented = await planner.run({ request, presentation, policy: policyFor(policy, repository.name) }, signal);
-  observe();
-  return presented;
 }
 
 async function presentationOf(context: Context, { subject, state, pull }: Session): Promise<Presentation> {

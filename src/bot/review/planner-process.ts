@@ -1,26 +1,49 @@
+import { GitError } from "../../load/git/git.ts";
+import type { Pull, Remote } from "../forge.ts";
 import { describeError } from "../http.ts";
 import { useProxyFromEnvironment } from "../proxy.ts";
+import { checkout, type Mirrors } from "./checkout.ts";
 import type { Presented } from "./present.ts";
 import { reviewChange, type Task } from "./review.ts";
 
-export type Answer = ({ presented: Presented } | { error: string }) & { memoryBytes: number };
+/** A task whose repository is yet to be fetched. */
+export interface Assignment extends Omit<Task, "request"> {
+  request: Omit<Task["request"], "repo" | "base">;
+  mirrors: Mirrors;
+  remote: Remote;
+  pull: Pull;
+}
 
-function withFrames(error: unknown): string {
-  const frames = error instanceof Error ? (error.stack?.match(/^ {4}at .*/gm) ?? []) : [];
-  return [describeError(error), ...frames].join("\n");
+export type Outcome =
+  | ({ result: "reviewed"; base: string } & Presented)
+  | { result: "unfetched" | "crashed"; error: string }
+  | { result: "timeout" };
+
+export interface Answer {
+  outcome: Outcome;
+  memoryBytes: number;
+}
+
+async function carryOut({ mirrors, remote, pull, ...task }: Assignment, signal: AbortSignal): Promise<Outcome> {
+  try {
+    const fetched = await checkout(mirrors, remote, pull, signal);
+    const { review, html } = await reviewChange({ ...task, request: { ...task.request, ...fetched } }, signal);
+    return { result: "reviewed", base: fetched.base, review, html };
+  } catch (error) {
+    if (error instanceof GitError) return { result: "unfetched", error: error.message };
+    const frames = error instanceof Error ? (error.stack?.match(/^ {4}at .*/gm) ?? []) : [];
+    return { result: "crashed", error: [describeError(error), ...frames].join("\n") };
+  }
 }
 
 useProxyFromEnvironment();
 const stopping = new AbortController();
 let current: Promise<unknown> = Promise.resolve();
 
-process.on("message", (task: Task) => {
-  current = reviewChange(task, stopping.signal)
-    .then(
-      ({ review, html }) => ({ presented: { review, html } }),
-      (error) => ({ error: withFrames(error) }),
-    )
-    .then((result) => process.connected && process.send?.({ ...result, memoryBytes: process.memoryUsage.rss() }));
+process.on("message", (assignment: Assignment) => {
+  current = carryOut(assignment, stopping.signal).then((outcome) => {
+    if (process.connected) process.send?.({ outcome, memoryBytes: process.memoryUsage.rss() } satisfies Answer);
+  });
 });
 
 // The service has gone, or wants no more of this plan. The abort ends the renderers and removes their files.

@@ -1,40 +1,38 @@
 import { type ChildProcess, fork } from "node:child_process";
 import pLimit from "p-limit";
 import { serviceSecrets } from "../settings.ts";
-import type { Answer } from "./planner-process.ts";
-import type { Presented } from "./present.ts";
-import type { Task } from "./review.ts";
-
-export class PlanTimeout extends Error {}
+import type { Answer, Assignment, Outcome } from "./planner-process.ts";
 
 export interface Planner {
-  run(task: Task, signal: AbortSignal): Promise<Presented>;
+  /** Rejects only when the signal aborts. */
+  run(assignment: Assignment, signal: AbortSignal): Promise<Outcome>;
   close(): void;
 }
 
 const RECYCLE_BYTES = 400 * 2 ** 20;
 const GRACE_MS = 3000;
+const IDLE_MS = 60_000;
 
-/** Plans run in processes of their own, so that none can stall a webhook's answer or take the service down with it. */
+/** Git and the plans run in processes of their own, so that none can delay a webhook's answer or end the service. */
 export function plannerPool(concurrency: number, timeoutSeconds: number): Planner {
   const limit = pLimit(concurrency);
+  // One is always kept warm.
   const idle = [start()];
+  const shrink = setTimeout(() => idle.splice(1).forEach(stop), IDLE_MS).unref();
 
-  async function run(task: Task, signal: AbortSignal): Promise<Presented> {
+  async function run(assignment: Assignment, signal: AbortSignal): Promise<Outcome> {
     signal.throwIfAborted();
     let child = idle.pop();
     while (!child?.connected) child = idle.pop() ?? start();
-    const answer = await ask(child, task, signal, timeoutSeconds).catch((error) => {
-      stop(child);
-      throw error;
-    });
-    if (answer.memoryBytes > RECYCLE_BYTES) stop(child);
+    const { outcome, memoryBytes } = await ask(child, assignment, signal, timeoutSeconds);
+    if (memoryBytes > RECYCLE_BYTES) stop(child);
     else idle.push(child);
-    if ("error" in answer) throw Object.assign(new Error("planning failed"), { trace: answer.error });
-    return answer.presented;
+    shrink.refresh();
+    signal.throwIfAborted();
+    return outcome;
   }
 
-  return { run: (task, signal) => limit(run, task, signal), close: () => idle.splice(0).forEach(stop) };
+  return { run: (assignment, signal) => limit(run, assignment, signal), close: () => idle.splice(0).forEach(stop) };
 }
 
 function start(): ChildProcess {
@@ -49,19 +47,21 @@ function stop(child: ChildProcess): void {
   setTimeout(() => child.kill("SIGKILL"), GRACE_MS).unref();
 }
 
-function ask(child: ChildProcess, task: Task, signal: AbortSignal, seconds: number): Promise<Answer> {
-  let release = (): void => {};
-  return new Promise<Answer>((resolve, reject) => {
-    const timer = setTimeout(() => reject(new PlanTimeout()), seconds * 1000);
-    const abort = (): void => reject(signal.reason);
-    const exit = (code: number | null, by: string | null): void =>
-      reject(new Error(`the planning process ended with ${by ?? code}`));
-    release = () => {
+function ask(child: ChildProcess, assignment: Assignment, signal: AbortSignal, seconds: number): Promise<Answer> {
+  return new Promise((resolve) => {
+    const settle = (answer: Answer): void => {
       clearTimeout(timer);
       signal.removeEventListener("abort", abort);
-      child.off("message", resolve).off("exit", exit).off("error", reject);
+      child.off("message", settle).off("exit", crash).off("error", crash);
+      resolve(answer);
     };
+    // A process that has not answered is never used again.
+    const giveUp = (outcome: Outcome): void => settle({ outcome, memoryBytes: Number.POSITIVE_INFINITY });
+    const crash = (cause: unknown, by?: string | null): void =>
+      giveUp({ result: "crashed", error: `the planning process ended: ${by ?? cause}` });
+    const abort = (): void => crash("superseded");
+    const timer = setTimeout(giveUp, seconds * 1000, { result: "timeout" });
     signal.addEventListener("abort", abort);
-    child.on("message", resolve).on("exit", exit).on("error", reject).send(task);
-  }).finally(() => release());
+    child.on("message", settle).on("exit", crash).on("error", crash).send(assignment);
+  });
 }

@@ -1,7 +1,7 @@
 import type { ApplicationPlan, Plan, Sync } from "../../model/plan.ts";
 import { code } from "../../model/prose.ts";
 import { word } from "./names.ts";
-import { countActions, hasError } from "./verdict.ts";
+import { countActions, hasError, isUnchanged } from "./verdict.ts";
 
 export const columns = ["Environment", "Application", "On merge", "Changes", "Outcome", "Revert"];
 
@@ -35,9 +35,10 @@ export function rows(plan: Plan): Row[] {
 const presence = { added: " (new)", changed: "", removed: " (removed)" };
 
 function urgency(application: ApplicationPlan): number {
-  if (hasError(application)) return 3;
-  if (application.checked !== "fully") return 2;
-  return application.findings.some(({ severity }) => severity === "warning") ? 1 : 0;
+  if (hasError(application)) return 4;
+  if (application.checked !== "fully") return 3;
+  if (application.findings.some(({ severity }) => severity === "warning")) return 2;
+  return isUnchanged(application) ? 0 : 1;
 }
 
 const triggers = {

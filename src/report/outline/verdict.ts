@@ -8,6 +8,10 @@ export function hasError(application: ApplicationPlan): boolean {
   return application.findings.some(({ severity, side }) => severity === "error" && side !== "revert");
 }
 
+export function isUnchanged({ change, diffs, sync }: ApplicationPlan): boolean {
+  return change === "changed" && diffs.length === 0 && sync.resources.length === 0;
+}
+
 /** The verdict and its reason, in one line. */
 export function headline(plan: Plan): string {
   const found = causes(plan);
@@ -24,7 +28,8 @@ export function headline(plan: Plan): string {
     case "warn":
       return `${plural(count("warning"), "warning")} to review`;
     case "pass":
-      return plan.applications.length === 0 ? "no Application is affected" : "no problems found";
+      if (plan.applications.length === 0) return "no Application is affected";
+      return plan.applications.every(isUnchanged) ? "no changes to what is deployed" : "no problems found";
   }
 }
 
