@@ -41,21 +41,30 @@ describe("the Helm chart", () => {
     policy: { repositories: [{ match: "**", reportOnly: true }] },
     ingress: { host: "syncplan.example.com", className: "nginx", tlsSecretName: "tls" },
   };
-  const application = (valuesObject: object) => ({
-    "apps/syncplan.yaml": stringify({
-      ...{
-        apiVersion: "argoproj.io/v1alpha1",
-        kind: "Application",
-        metadata: { name: "syncplan", namespace: "argocd" },
-      },
+  const declare = (name: string, source: object) => ({
+    [`apps/${name}.yaml`]: stringify({
+      apiVersion: "argoproj.io/v1alpha1",
+      kind: "Application",
+      metadata: { name, namespace: "argocd" },
       spec: {
         project: "default",
-        source: { repoURL: url, path: "deploy/syncplan", helm: { valuesObject } },
+        source: { repoURL: url, ...source },
         destination: { server: "https://kubernetes.default.svc", namespace: "syncplan" },
         syncPolicy: { automated: { prune: true }, syncOptions: ["CreateNamespace=true"] },
       },
     }),
   });
+  const application = (valuesObject: object) =>
+    declare("syncplan", { path: "deploy/syncplan", helm: { valuesObject } });
+  const authorities = {
+    ...declare("trust", { path: "trust" }),
+    "trust/ca.yaml": stringify({
+      apiVersion: "v1",
+      kind: "ConfigMap",
+      metadata: { name: "ca" },
+      data: { "ca.crt": "" },
+    }),
+  };
 
   it.each([
     ["one process", {}, ["Service", "StatefulSet"]],
@@ -63,11 +72,11 @@ describe("the Helm chart", () => {
   ])("plans clean with %s, installed and upgraded", (name, values, kinds) => {
     const git = new BareRepository(join(dir, name));
     git.git(["remote", "add", "origin", url]);
-    const empty = git.commit("refs/heads/main", { "README.md": "" });
-    const installed = git.commit("refs/heads/main", { ...chart, ...application(values) }, empty);
+    const before = git.commit("refs/heads/main", authorities);
+    const installed = git.commit("refs/heads/main", { ...chart, ...application(values) }, before);
     const upgraded = git.commit("refs/heads/main", application({ ...values, image: { tag: "9.9.9" } }), installed);
     const [install, upgrade] = [
-      [empty, installed],
+      [before, installed],
       [installed, upgraded],
     ].map(([base, head]) =>
       JSON.parse(syncplan("plan", "--repo", git.dir, "--base", base, "--head", head, "--format", "json")),

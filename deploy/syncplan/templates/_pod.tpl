@@ -39,7 +39,8 @@ template:
         image: "{{ .Values.image.repository }}:{{ .Values.image.tag | default .Chart.AppVersion }}"
         args: {{ toJson .args }}
         envFrom:
-          - secretRef: { name: {{ quote .Values.secretName }} }
+          # Optional, so that the variables may come another way. With none, syncplan stops and names them.
+          - secretRef: { name: {{ quote .Values.secretName }}, optional: true }
         env:
           {{- range $name, $value := mergeOverwrite (include "syncplan.env" . | fromYaml) .Values.env }}
           - { name: {{ quote $name }}, value: {{ quote $value }} }
