@@ -6,7 +6,7 @@ export function redisBackend(url: string, onError: (error: Error) => void): Back
   const clients: Redis[] = [];
   const closers: (() => Promise<void>)[] = [];
   const connect = (commandTimeout?: number): Redis => {
-    const client = new Redis(url, { maxRetriesPerRequest: null, commandTimeout, retryStrategy: () => 500 });
+    const client = new Redis(url, { maxRetriesPerRequest: null, commandTimeout });
     clients.push(client.on("error", onError));
     return client;
   };
