@@ -92,6 +92,9 @@ export async function renderSides(candidate: Candidate, session: Session): Promi
     before.documents.some(({ text }) => /P(re|ost)Delete|p(re|ost)-delete/.test(text))
   ) {
     await store("base", "head");
+  } else if (!entry.base && !isDelivered && !input.head?.set && !input.head?.assumed) {
+    // A revert takes its files away, but not the Application.
+    await store("head", "base");
   }
   evenOut(input);
   excuseGuess(input);

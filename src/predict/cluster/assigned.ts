@@ -2,7 +2,7 @@ import { at, isObject, type Json, type JsonObject, listAt, objectAt, type Path, 
 import { withValue } from "../../model/path.ts";
 
 /** Stands for a value that the cluster chose and Git does not hold. */
-export const ASSIGNED = "(assigned by the cluster)";
+export const ASSIGNED = "assigned-by-the-cluster";
 
 const SERVICE_ADDRESS: Path = ["spec", "clusterIP"];
 

@@ -33,15 +33,13 @@ const DEFAULTS: Readonly<Record<string, Defaults>> = {
   HTTPGetAction: { path: "/", scheme: "HTTP" },
   ObjectFieldSelector: { apiVersion: "v1" },
   ResourceFieldSelector: { divisor: "0" },
-  PodSpec: (value) => ({
+  PodSpec: {
     dnsPolicy: "ClusterFirst",
     restartPolicy: "Always",
     schedulerName: "default-scheduler",
     securityContext: {},
     terminationGracePeriodSeconds: 30,
-    serviceAccount: value.serviceAccountName,
-    serviceAccountName: value.serviceAccount,
-  }),
+  },
   Volume: (value) => (Object.keys(value).every((key) => key === "name") ? { emptyDir: {} } : {}),
   SecretVolumeSource: FILE_MODE,
   ConfigMapVolumeSource: FILE_MODE,
@@ -137,4 +135,10 @@ function fill(value: JsonObject, defaults: JsonObject): JsonObject {
 export function withDefaults(definition: string, value: JsonObject): JsonObject {
   const defaults = DEFAULTS[definition];
   return defaults ? fill(value, typeof defaults === "function" ? defaults(value) : defaults) : value;
+}
+
+/** The API server keeps a deprecated twin of the field, which brings it back when a manifest drops it. */
+export function withAccountAlias(podSpec: JsonObject): JsonObject {
+  const name = podSpec.serviceAccountName ?? podSpec.serviceAccount;
+  return { ...podSpec, serviceAccount: name, serviceAccountName: name };
 }

@@ -2,7 +2,7 @@ import { equal, isObject, type Json, type JsonObject, objectAt } from "../../mod
 import { canonicalQuantity } from "../../model/kube/quantity.ts";
 import type { Schema } from "../../model/kube/schema.ts";
 import { fieldOf, resolve, type Type } from "./api.ts";
-import { withDefaults } from "./defaults.ts";
+import { withAccountAlias, withDefaults } from "./defaults.ts";
 
 /** Go fields that are no pointers, so that their zero value is stored as absent. The schema does not say which. */
 const ZERO_IS_ABSENT: ReadonlySet<string> = new Set(
@@ -18,7 +18,7 @@ const EMPTY_IS_ABSENT: ReadonlySet<string> = new Set([
 const SET_BY_THE_SERVER = ["creationTimestamp", "generation", "managedFields", "resourceVersion", "selfLink", "uid"];
 
 export interface NormalizeOptions {
-  /** The API server drops unknown fields; Argo CD's diff keeps them. */
+  /** As Argo CD's diff sees it, which keeps the unknown fields that the API server drops. */
   keepUnknown?: boolean;
   withoutDefaults?: boolean;
 }
@@ -52,6 +52,7 @@ function normalizeObject(value: JsonObject, declared: Schema, type: Type, option
     );
   if (isGo && value.storageClassName === "") source.storageClassName = "";
   if (isGo && !options.withoutDefaults) source = withDefaults(name, source);
+  if (name === "PodSpec" && !options.keepUnknown) source = withAccountAlias(source);
   for (const [key, item] of Object.entries(source)) add(key, item);
   if (!isGo && !options.withoutDefaults) {
     for (const [key, field] of Object.entries(schema.properties ?? {})) if (value[key] == null) add(key, field.default);

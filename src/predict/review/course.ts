@@ -23,14 +23,14 @@ export interface Course {
 
 function triggerOf({ idle, awaitsParent }: Trace, operation: Operation | undefined): Sync["trigger"] {
   if (idle?.why === "unchecked") return "unknown";
-  if (operation?.trigger === "deletion") return awaitsParent ? "manual" : "automatic";
+  if (operation?.trigger === "deletion")
+    return operation.outcome !== "succeeds" ? "none" : awaitsParent ? "manual" : "automatic";
   return operation?.trigger ?? "none";
 }
 
 function outcomeOf({ idle, queued }: Trace, operation: Operation | undefined, obstacles: Obstacle[]): Sync["outcome"] {
   if (queued) return "hangs";
   if (idle?.why === "unchecked") return "unknown";
-  // A deletion that is refused goes on trying for ever.
   if (operation && operation.outcome !== "succeeds") return operation.outcome;
   if (idle?.why === "refused") return "fails";
   return obstacles.some(({ certainty }) => certainty === "likely") ? "unknown" : "succeeds";

@@ -39,8 +39,8 @@ export class Controller {
   syncByHand?: () => void;
   /** Where its latest operation writes. */
   cluster?: Cluster;
+  isDoomed = false;
   readonly #landing: Landing;
-  #isDoomed = false;
 
   constructor(landing: Landing, deployed: Deployed) {
     this.#landing = landing;
@@ -51,7 +51,7 @@ export class Controller {
 
   /** Gives it a new spec, or with none deletes it. */
   deliver(version: ApplicationVersion | undefined): void {
-    this.#isDoomed = !version;
+    this.isDoomed = !version;
     if (version && !this.deployed.version) this.deployed.lastSync = undefined;
     if (version) this.deployed.version = version;
     this.isStale = true;
@@ -59,7 +59,7 @@ export class Controller {
 
   /** Does what it can. Returns whether that was more than to go on waiting. */
   step(): boolean {
-    const looks = this.isStale && (!this.running || (this.#isDoomed && this.running.operation.trigger !== "deletion"));
+    const looks = this.isStale && (!this.running || (this.isDoomed && this.running.operation.trigger !== "deletion"));
     if (looks) this.#reconcile();
     if (!this.running) return looks;
     const next = this.running.walk.next();
@@ -101,7 +101,7 @@ export class Controller {
       targets: catalog.targetsOf(input, version, side).targets,
       jq: catalog.jq,
     };
-    if (this.#isDoomed) this.#delete(context, render ?? NOTHING);
+    if (this.isDoomed) this.#delete(context, render ?? NOTHING);
     else
       this.trace.idle = this.#look(context, render, obstacles, closureOf(project, version.object, catalog.inputs.now));
   }
@@ -159,7 +159,9 @@ export class Controller {
   }
 
   #delete(context: SyncContext, render: Render): void {
+    // While its deletion is stuck, an Application that cannot render shows that as its state.
     const operation = newOperation("deletion", context.version);
+    if (render.status === "failed") operation.outcome = "fails";
     this.trace.idle = undefined;
     this.#start(
       operation,
@@ -168,7 +170,7 @@ export class Controller {
       () => {
         if (operation.outcome !== "succeeds") return;
         this.deployed.rendered = [];
-        if (this.#isDoomed) this.deployed.version = undefined;
+        if (this.isDoomed) this.deployed.version = undefined;
         this.deployed.lastSync = undefined;
       },
     );

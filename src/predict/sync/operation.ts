@@ -6,6 +6,7 @@ import { isCertain, type Operation } from "./trace.ts";
 
 /** A sync that has failed this often has met everything that could change its luck. */
 const TELLING_RETRIES = 3;
+const STALL_SECONDS = 60;
 
 export function newOperation(trigger: Operation["trigger"], version: Operation["version"]): Operation {
   return {
@@ -51,10 +52,14 @@ export function* sync(context: SyncContext, compare: Comparer, operation: Operat
       operation.retries = retries;
       return;
     }
-    if (retries >= Math.min(limit, TELLING_RETRIES)) {
+    // What a retry does after a long stall is beyond the recordings, and the stall is the news.
+    const hasStalled = attempt.obstacles.some(
+      (obstacle) => obstacle.type === "wait" && (obstacle.wait.deadline ?? 0) >= STALL_SECONDS,
+    );
+    if (hasStalled || retries >= Math.min(limit, TELLING_RETRIES)) {
       operation.outcome = "fails";
       operation.steps = first.steps;
-      operation.retries = limit;
+      operation.retries = hasStalled ? 0 : limit;
       return;
     }
     // The backoff: other Applications get their turn.

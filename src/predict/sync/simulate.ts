@@ -35,7 +35,10 @@ class Scheduler {
   readonly #depths: Map<Controller, number>;
   readonly #deliveries: Deliveries;
 
-  constructor(depths: Map<Controller, number>, deliveries: Deliveries) {
+  readonly #order: Order;
+
+  constructor(depths: Map<Controller, number>, deliveries: Deliveries, order: Order) {
+    this.#order = order;
     this.#depths = depths;
     this.#deliveries = deliveries;
     this.#controllers = new Map([...depths.keys()].map((controller) => [idOf(controller.deployed.input), controller]));
@@ -51,7 +54,10 @@ class Scheduler {
 
   #pass(): boolean {
     let hasMoved = false;
-    for (const controller of this.#controllers.values()) {
+    const all = [...this.#controllers.values()];
+    // A deletion needs no render, so it is usually done before a successor can adopt anything.
+    const isEarly = (controller: Controller): boolean => controller.isDoomed === (this.#order === "children-first");
+    for (const controller of [...all.filter(isEarly), ...all.filter((one) => !isEarly(one))]) {
       if (!controller.isStale && !controller.running) continue;
       hasMoved = controller.step() || hasMoved;
       if (controller.cluster) hasMoved = this.#publish(controller.cluster, controller) || hasMoved;
@@ -143,7 +149,7 @@ export function simulate(catalog: Catalog, before: World, side: Side, order: Ord
         sign * (second - first || compareText(idOf(a.deployed.input), idOf(b.deployed.input))),
     );
   const controllers = entries.map(([controller]) => controller);
-  const scheduler = new Scheduler(new Map(entries), new Deliveries(landing, controllers));
+  const scheduler = new Scheduler(new Map(entries), new Deliveries(landing, controllers), order);
   for (const controller of controllers)
     controller.isStale = controller.deployed.input.selection === "affected" || controller.deployed.isDisturbed;
   scheduler.run();

@@ -1,5 +1,5 @@
 // A world is one side of a scenario: { name, topology, apps, project? }, and an app is
-// { id, namespace, automated?, options, resources, finalizer?, ignoreDifferences?, retry? }.
+// { id, namespace, automated?, options, resources, finalizer?, ignoreDifferences?, retry?, edit? }.
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { stringify } from "yaml";
@@ -23,6 +23,7 @@ function application(world, app, path = `manifests/${app.id}`) {
     },
     ignoreDifferences: app.ignoreDifferences,
   });
+  app.edit?.(manifest);
   if (app.finalizer) manifest.metadata.finalizers = ["resources-finalizer.argocd.argoproj.io"];
   return app.wave ? inWave(manifest, app.wave) : manifest;
 }
@@ -37,7 +38,7 @@ function applicationSet(world) {
   return argo("ApplicationSet", world.name, {
     goTemplate: true,
     generators: [{ list: { elements } }],
-    syncPolicy: world.preserve ? { preserveResourcesOnDeletion: true } : undefined,
+    syncPolicy: world.preserve ? { preserveResourcesOnDeletion: true } : world.setPolicy,
     template: { metadata: { name: metadata.name }, spec },
   });
 }

@@ -9,13 +9,15 @@ export const removalNotSeen: Rule = {
   severity: "warning",
   summary: "A removed field stays in the cluster",
   reason:
-    "Argo CD notices a removed field only through its record of the last apply, which `Replace=true` does not keep. And a key that leaves a Secret's `stringData` stays in its `data`.",
+    "Argo CD notices a removed field only through its record of the last apply, which `Replace=true` does not keep. A key that leaves a Secret's `stringData` stays in its `data`, and `serviceAccountName` comes back from its deprecated twin.",
   fix: "Remove it in the cluster too, or sync the resource once with `Replace=true`.",
   *check({ changes, after, merge, input }) {
     if (merge.outcome !== "succeeds" || !input.head || (merge.trace.idle && !merge.operation)) return;
     for (const { after: resource, old, now, paths } of changes) {
       const live = resource && !isHook(resource.annotations) ? after.get(resource.key) : undefined;
-      if (!resource || !live || (!resource.is("/Secret") && live.written?.method !== "replace")) continue;
+      const dropsAccount = paths.some((path) => path.at(-1) === "serviceAccountName");
+      if (!resource || !live || !(resource.is("/Secret") || dropsAccount || live.written?.method === "replace"))
+        continue;
       const kept = paths.filter(
         (path) => at(now, ...path) === undefined && equal(at(live.stored.object, ...path), at(old, ...path)),
       );
