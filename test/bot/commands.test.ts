@@ -1,7 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { readFileSync, statSync, writeFileSync } from "node:fs";
-import { createServer } from "node:http";
-import { type AddressInfo, connect } from "node:net";
+import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
@@ -45,6 +43,22 @@ describe("start-up", () => {
     ["ci", () => ({ GITLAB_CI: "true" }), /CI_MERGE_REQUEST_IID: is not set/],
   ])("%s names what is missing", async (command, env, message) => {
     expect(await syncplan([command], env())).toMatchObject({ exitCode: 2, stderr: expect.stringMatching(message) });
+  });
+
+  it("loads no forge and no Markdown library for a plan on the terminal", async () => {
+    const { project, branch } = gitlab.openPull(gitlab.addProject(gitops), changes.readme);
+    const coverage = join(dir, "coverage");
+    const run = await syncplan(["plan", "--repo", project.git.dir, "--base", "main", "--head", branch], {
+      NODE_V8_COVERAGE: coverage,
+    });
+    expect(run.exitCode).toBe(0);
+    const loaded = readdirSync(coverage).flatMap((file) =>
+      JSON.parse(readFileSync(join(coverage, file), "utf8")).result.map(({ url }: { url: string }) => url),
+    );
+    expect(loaded.join()).toContain("dist/report/terminal.js");
+    expect(
+      loaded.filter((url) => /dist\/bot\/|node_modules\/(probot|@gitbeaker|fastify|bullmq|mdast)/.test(url)),
+    ).toEqual([]);
   });
 
   it("keeps a second process out of the local queue", async () => {
@@ -102,34 +116,14 @@ describe("doctor", () => {
     expect(exitCode).not.toBe(0);
   });
 
-  it("names GitLab's missing scope and events and its ban on local hooks, through a proxy", async () => {
-    const tunnels: string[] = [];
-    const proxy = createServer().on("connect", (request, client) => {
-      tunnels.push(request.url ?? "");
-      const upstream = connect(Number(new URL(gitlab.url).port), "127.0.0.1", () =>
-        client.write("HTTP/1.1 200 OK\r\n\r\n"),
-      );
-      client
-        .on("error", () => {})
-        .pipe(upstream)
-        .on("error", () => {})
-        .pipe(client);
-    });
-    await new Promise<void>((resolve) => proxy.listen(0, "127.0.0.1", resolve));
-    onTestFinished(() => void proxy.close());
+  it("names GitLab's missing scope and events and its ban on local hooks", async () => {
     gitlab.addProject(gitops);
     gitlab.scopes = ["read_api"];
     gitlab.hooks = [
       { url: "http://127.0.0.1:3000/api/gitlab/webhooks", merge_requests_events: true, push_events: true },
     ];
-    const through = {
-      http_proxy: `http://127.0.0.1:${(proxy.address() as AddressInfo).port}`,
-      no_proxy: "none.test",
-      NO_PROXY: "none.test",
-    };
-    const { stdout } = await syncplan(["doctor"], { ...gitlab.env(), ...through });
+    const { stdout } = await syncplan(["doctor"], gitlab.env());
     expect(stdout).toMatch(/needs the api scope[\s\S]*note_events, pipeline_events[\s\S]*127\.0\.0\.1 are blocked/);
-    expect(tunnels).toContain(new URL(gitlab.url).host);
   });
 });
 

@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
 import type { Change } from "./support/double.ts";
 import { GitHubDouble } from "./support/github.ts";
 import { GitLabDouble } from "./support/gitlab.ts";
@@ -54,6 +54,28 @@ describe("GitHub", () => {
     expect(github.forge.runsOf(pull.project, pull.head).map(({ conclusion }) => conclusion)).toEqual(
       Array(3).fill("failure"),
     );
+  });
+
+  it("sends more annotations than one request takes", async () => {
+    const manifest = (i: number) => `{apiVersion: v1, kind: ConfigMap, metadata: {name: Not_Valid_${i}}}`;
+    const pull = await github.open(
+      Object.fromEntries(Array.from({ length: 60 }, (_, i) => [`chart/templates/${i}.yaml`, manifest(i)])),
+    );
+    const [{ conclusion, output }] = github.forge.runsOf(pull.project, pull.head);
+    expect(conclusion).toBe("failure");
+    expect(new Set(output.annotations?.map(({ path }) => path)).size).toBe(60);
+  });
+
+  it("settles the check when every planning process crashes", async () => {
+    github.forge.beforeGit = () => {
+      for (const pid of github.service.children()) process.kill(pid, "SIGKILL");
+      return undefined;
+    };
+    onTestFinished(() => {
+      github.forge.beforeGit = () => undefined;
+    });
+    const pull = await github.open(changes.release("1.1.0"));
+    expect(github.forge.statuses(pull).at(-1)).toEqual({ state: "failure", title: "Not checked: syncplan failed" });
   });
 
   it("checks a merge queue's entry, with its pull request's acceptance and no other", async () => {

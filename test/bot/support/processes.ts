@@ -126,6 +126,12 @@ export class Service extends Daemon {
     return reply.status;
   }
 
+  /** The ids of its planning processes. */
+  children() {
+    const { stdout } = spawnSync("pgrep", ["-P", String(this.child?.pid)], { encoding: "utf8" });
+    return stdout.split("\n").filter(Boolean).map(Number);
+  }
+
   /** The sum of the series whose names start with `name`. */
   async metric(name: string) {
     const lines = (await (await fetch(`${this.url}/metrics`)).text())
