@@ -19,11 +19,11 @@ repositories:
 `;
 
 // The forges and the queues know nothing of each other, so two pairs cover all four. See also backend.test.ts.
-for (const [name, Double, redis] of [
-  ["GitHub, with Redis and a worker", GitHubDouble, true],
-  ["GitLab, with the local queue", GitLabDouble, false],
+for (const [name, Double, shared] of [
+  ["GitHub", GitHubDouble, !lacks("redis-server")],
+  ["GitLab", GitLabDouble, false],
 ] as const) {
-  describe(name, () => {
+  describe(`${name}, with ${shared ? "Redis and a worker" : "the local queue"}`, () => {
     let world: World;
     let worker: Service;
     const disposals: (() => Promise<unknown>)[] = [];
@@ -35,7 +35,6 @@ for (const [name, Double, redis] of [
       writeFileSync(SYNCPLAN_POLICY, policy);
       const only = { SYNCPLAN_DEBOUNCE_SECONDS: "0.5", SYNCPLAN_SWEEP_SECONDS: "3600", LOG_LEVEL: "debug" };
       const env: Record<string, string> = { ...forge.env(), ...only, SYNCPLAN_POLICY };
-      const shared = redis && !lacks("redis-server");
       if (shared) {
         const server = await new RedisServer().start();
         disposals.push(() => server.dispose());

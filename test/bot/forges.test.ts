@@ -66,6 +66,20 @@ describe("GitHub", () => {
     expect(new Set(output.annotations?.map(({ path }) => path)).size).toBe(60);
   });
 
+  it("shows a Secret's changed key, and its value nowhere", async () => {
+    const secret = (value: string) => ({
+      "chart/templates/secret.yaml": `{apiVersion: v1, kind: Secret, metadata: {name: db}, stringData: {password: ${value}}}`,
+    });
+    const project = github.forge.addProject((url) => ({ ...gitops(url), ...secret("old-s3cret") }));
+    const pull = await github.open(secret("new-s3cret"), { project });
+    const [run] = github.forge.runsOf(project, pull.head);
+    const shown = [github.review(pull), JSON.stringify(run), await (await fetch(run.details_url ?? "")).text()];
+    for (const text of shown) expect(text).toContain("password");
+    expect([...shown, github.service.output].join()).not.toMatch(
+      new RegExp(`s3cret|${btoa("new-s3cret").slice(0, 12)}`),
+    );
+  });
+
   it("settles the check when every planning process crashes", async () => {
     github.forge.beforeGit = () => {
       for (const pid of github.service.children()) process.kill(pid, "SIGKILL");

@@ -25,10 +25,10 @@ function findingItem(cause: Cause, where: Where, { acceptedBy }: ReportOptions):
   return {
     severity: finding.severity,
     lead: `${finding.title.replace(/\.$/, "")}${scope && ` (${scope})`}.`,
-    text: `${finding.message}${reach(findings)}`,
+    text: `${finding.message}${reach(findings)}${finding.fix ? "" : ` (${source.join(", ")})`}`,
     blocks: [
       ...listBlock(finding.chain, true),
-      { type: "text", text: `${finding.fix && `Fix: ${finding.fix} `}(${source.join(", ")})` },
+      ...(finding.fix ? [{ type: "text" as const, text: `Fix: ${finding.fix} (${source.join(", ")})` }] : []),
       ...snippetBlock(finding.snippet),
       ...commandBlock(finding.commands),
     ],
