@@ -4,6 +4,7 @@ import { loadJq } from "./load/tools/jq.ts";
 import type { Inputs } from "./model/inputs.ts";
 import type { ApplicationPlan, Finding, Plan } from "./model/plan.ts";
 import { draft, finish } from "./predict/index.ts";
+import { withLivePolicies } from "./predict/live/policy.ts";
 import { Catalog } from "./predict/sync/catalog.ts";
 import { excuse, pathsBehind, relationOf, wentWrong } from "./predict/undo.ts";
 
@@ -22,7 +23,7 @@ async function catalogOf(inputs: Inputs): Promise<Catalog> {
   ];
   const needsJq =
     rules.some(({ jqPathExpressions }) => jqPathExpressions.length) &&
-    inputs.applications.some(({ selection }) => selection === "affected");
+    inputs.applications.some(({ selection }) => selection !== "untouched");
   const wanted = [...new Set(versions.map(({ cluster }) => cluster.kubernetesVersion))];
   const apis = await Promise.all(wanted.map(async (version) => [version, await loadKubernetesApi(version)] as const));
   return new Catalog(inputs, new Map(apis), needsJq ? await loadJq() : () => []);
@@ -67,6 +68,8 @@ async function failedOriginals(request: LoadRequest, present: Catalog, plan: Pla
 
   const commits = new Map<Finding, string>();
   for (const application of plan.applications) {
+    // The live state has already told whether the earlier sync got through.
+    if (application.live?.checked) continue;
     for (const finding of application.findings.filter(({ severity }) => severity === "error")) {
       // History that does not load, as in a shallow clone, excuses nothing.
       const commit = await originalOf(application, finding).catch(() => request.signal?.throwIfAborted());
@@ -78,7 +81,11 @@ async function failedOriginals(request: LoadRequest, present: Catalog, plan: Pla
 
 /** Load, then predict. Throws `UnusableInput`. */
 export async function plan(request: LoadRequest): Promise<Plan> {
-  const catalog = await catalogOf(await load(request));
+  const isLive = request.operator.live.servers.length > 0;
+  const inputs = isLive
+    ? await (await import("./load/live/live.ts")).loadWithLiveState(request, load)
+    : await load(request);
+  const catalog = await catalogOf(withLivePolicies(inputs));
   const drafted = draft(catalog);
   return finish(excuse(drafted, await failedOriginals(request, catalog, drafted)), catalog.inputs);
 }

@@ -2,6 +2,7 @@ import type { Inputs, Problem } from "../model/inputs.ts";
 import { compareText } from "../model/json.ts";
 import { code, list } from "../model/prose.ts";
 import { discover } from "./discover/discover.ts";
+import { waitingForACommit } from "./live/waiting.ts";
 import { type Opened, withSession } from "./open.ts";
 import type { LoadRequest } from "./request.ts";
 import { assumptionsAbout } from "./select/assumptions.ts";
@@ -85,7 +86,8 @@ async function follow(opened: Opened, changes: Changes, { known, onProgress }: L
   });
   const affected = candidates.filter(({ input }) => input.selection === "affected");
 
-  const neighbours = await neighboursAmong(candidates, session.subject.trees.head.files);
+  const nearby = await neighboursAmong(candidates, session.subject.trees.head.files);
+  const neighbours = [...new Set([...nearby, ...waitingForACommit(candidates, known)])];
   await forEach(neighbours, "Rendering neighbours", onProgress, async (candidate) => {
     if (candidate.input.selection === "untouched") candidate.input.selection = "neighbour";
     await renderSides(candidate, session);

@@ -2,6 +2,7 @@ import { availableParallelism, homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { z } from "zod";
 import { UnusableInput } from "./errors.ts";
+import { type ArgoServer, readServers } from "./live/servers.ts";
 
 /** A login for one repository, or for every URL under a prefix. */
 export interface Credential {
@@ -51,6 +52,8 @@ export interface Operator {
   localRepositories: { url: string; folder: string }[];
   /** Proxy and certificate variables, for downloads and for plugins that have the network. */
   network: Record<string, string>;
+  /** The Argo CDs whose live state may be read. */
+  live: { servers: ArgoServer[]; caFile?: string; timeoutSeconds: number };
   limits: Limits;
 }
 
@@ -102,6 +105,9 @@ const variables = z.object({
   SYNCPLAN_CROSS_REPOSITORY: pairs,
   SYNCPLAN_OFFLINE: z.stringbool().default(false),
   SYNCPLAN_LOCAL_REPOSITORIES: pairs,
+  SYNCPLAN_ARGOCD_SERVERS: pairs,
+  SYNCPLAN_ARGOCD_CA: folder,
+  SYNCPLAN_ARGOCD_TIMEOUT_SECONDS: count.default(10),
   SYNCPLAN_RENDER_SECONDS: count.default(90),
   SYNCPLAN_RENDER_MEMORY_MB: count.default(4096),
   SYNCPLAN_MAX_OUTPUT_MB: count.default(100),
@@ -144,6 +150,11 @@ export function readOperator(env: NodeJS.ProcessEnv, mode: "cli" | "service" = "
     offline: given.SYNCPLAN_OFFLINE,
     localRepositories: given.SYNCPLAN_LOCAL_REPOSITORIES.map(([url, path]) => ({ url, folder: resolve(path) })),
     network: Object.fromEntries(set.filter(([name]) => NETWORK_VARIABLES.test(name))),
+    live: {
+      servers: readServers(env, given.SYNCPLAN_ARGOCD_SERVERS),
+      caFile: given.SYNCPLAN_ARGOCD_CA,
+      timeoutSeconds: given.SYNCPLAN_ARGOCD_TIMEOUT_SECONDS,
+    },
     limits: {
       renderSeconds: given.SYNCPLAN_RENDER_SECONDS,
       renderMemoryBytes: given.SYNCPLAN_RENDER_MEMORY_MB * MB,

@@ -1,4 +1,5 @@
 import type { Application } from "./argocd/application.ts";
+import type { Live } from "./argocd/live.ts";
 import type { AppProject } from "./argocd/project.ts";
 import type { ApplicationSetPolicy, Settings } from "./argocd/settings.ts";
 import type { Config } from "./config/config.ts";
@@ -56,6 +57,10 @@ export interface ApplicationInput {
   changedPaths: string[];
   base?: ApplicationVersion;
   head?: ApplicationVersion;
+  /** Present when live access is configured, for those that are rendered and exist already. */
+  live?: Live;
+  /** Git's sync policy, kept when the plan follows a different one that the cluster holds. */
+  declaredPolicy?: Application["spec"]["syncPolicy"] | null;
 }
 
 /** An Application as one side declares it. */

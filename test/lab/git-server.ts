@@ -34,7 +34,7 @@ function serveGit(request, response, url) {
         .split("\r\n")
         .map((line) => line.split(": ")),
     );
-    response.writeHead(Number.parseInt(headers.Status ?? "200"), headers).end(reply.subarray(end + 4));
+    response.writeHead(Number.parseInt(headers.Status ?? "200", 10), headers).end(reply.subarray(end + 4));
   });
 }
 

@@ -25,6 +25,8 @@ export interface LiveObject {
   /** `pending`: a claim is not bound, or the pods of the current template have not started. */
   status: "pending" | "ready" | "failed";
   failure?: Wait;
+  /** What is wrong with its pods in the real cluster, until they are replaced. */
+  ailment?: string;
   /** The version whose pods exist. An old one stays for as long as its successor cannot start. */
   pods?: Manifest;
   terminating?: boolean;
@@ -105,12 +107,13 @@ export class Cluster {
   remove(key: string): void {
     const before = this.#unindex(key);
     if (!before) return;
-    this.markDeleted(before.stored);
+    entryOf(this.#deleted, before.stored.ref.namespace, () => []).push(before.stored);
     this.#record({ before }, before);
   }
 
-  markDeleted(manifest: Manifest): void {
-    entryOf(this.#deleted, manifest.ref.namespace, () => []).push(manifest);
+  /** Takes back an object that we had only supposed to be there. */
+  forget(key: string): void {
+    this.#unindex(key);
   }
 
   takeEvents(): ClusterEvent[] {

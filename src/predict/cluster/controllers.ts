@@ -1,9 +1,18 @@
-import { stringAt } from "../../model/json.ts";
+import { numberAt, stringAt } from "../../model/json.ts";
+import type { Manifest } from "../manifest.ts";
 import { bind } from "./assigned.ts";
 import type { Cluster, LiveObject } from "./cluster.ts";
-import { CLAIM, CRD, NAMESPACE } from "./kinds.ts";
+import { CLAIM, CRD, JOB, NAMESPACE } from "./kinds.ts";
 import { runsPods, waitsOf } from "./readiness.ts";
 import { holdersOf } from "./storage.ts";
+
+const FLEETING_SECONDS = 10;
+
+/** A finished Job with so short a TTL is gone before anyone can merge again. */
+export function isFleeting(manifest: Manifest): boolean {
+  if (!manifest.is(JOB) || !manifest.content.mentions("ttlSecondsAfterFinished")) return false;
+  return (numberAt(manifest.object, "spec", "ttlSecondsAfterFinished") ?? Number.POSITIVE_INFINITY) <= FLEETING_SECONDS;
+}
 
 /** A claim stays while pods use it, and a Namespace until its contents have gone. Anything else goes at once. */
 export function requestDeletion(cluster: Cluster, live: LiveObject): void {
@@ -21,7 +30,7 @@ export function requestDeletion(cluster: Cluster, live: LiveObject): void {
 
 export function markReady(cluster: Cluster, live: LiveObject): void {
   const stored = live.stored.is(CLAIM) ? live.stored.with(bind(live.stored.object)) : live.stored;
-  cluster.put({ ...live, stored, status: "ready", pods: runsPods(stored) ? stored : undefined });
+  cluster.put({ ...live, stored, status: "ready", ailment: undefined, pods: runsPods(stored) ? stored : undefined });
 }
 
 function tend(cluster: Cluster, live: LiveObject): void {

@@ -24,7 +24,7 @@ export class ClusterFacts {
   readonly #existing = new Set(
     ["default", "kube-system", "kube-public", "kube-node-lease"].map((name) => refKey(namespaceRef(name))),
   );
-  readonly #observed = new Set<string>();
+  readonly #observed = new Map<string, boolean>();
 
   constructor(api: Api, operators: Operators) {
     this.api = api;
@@ -47,9 +47,9 @@ export class ClusterFacts {
     this.#existing.add(refKey(ref));
   }
 
-  /** We have read this namespace's live state, so the target branch is no evidence of what is there. */
-  addObserved(namespace: string): void {
-    this.#observed.add(namespace);
+  /** We have read this namespace's live state: `wholly`, or as far as Argo CD manages it. */
+  addObserved(namespace: string, wholly: boolean): void {
+    this.#observed.set(namespace, wholly || this.isWhollyObserved(namespace));
   }
 
   baselineOf(key: string): { manifest: Manifest; method: Method } | undefined {
@@ -77,6 +77,10 @@ export class ClusterFacts {
 
   isObserved(namespace: string): boolean {
     return this.#observed.has(namespace);
+  }
+
+  isWhollyObserved(namespace: string): boolean {
+    return this.#observed.get(namespace) ?? false;
   }
 
   usesKind({ group, kind }: Ref): boolean {

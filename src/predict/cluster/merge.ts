@@ -26,7 +26,14 @@ function mergeList(previous: Json[], desired: Json[], live: Json[], field: Schem
   if (!keys) return desired;
   const index = (items: Json[]): Map<string, Json> => new Map(items.map((item) => [itemKey(item, keys), item]));
   const [before, wanted, current] = [index(previous), index(desired), index(live)];
-  if (wanted.size < desired.length || current.size < live.length) return desired;
+  if (wanted.size < desired.length || current.size < live.length) {
+    // A patch cannot add a second item under a key that the live list has already.
+    const twins = (items: Json[], item: Json): Json[] =>
+      items.filter((other) => itemKey(other, keys) === itemKey(item, keys));
+    const isAdded = (item: Json): boolean =>
+      twins(live, item).length > 0 && twins(desired, item).indexOf(item) >= twins(live, item).length;
+    return how.side === "client" ? desired.filter((item) => !isAdded(item)) : desired;
+  }
   const items = { ...field?.items, retainKeys: field?.retainKeys };
   return [
     ...[...wanted].map(([key, item]) => mergeValue(before.get(key), item, current.get(key), items, how)),

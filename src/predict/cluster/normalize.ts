@@ -65,6 +65,11 @@ function normalizeValue(value: Json, declared: Schema, type: Type, options: Norm
   // A CRD's own schema is stored as given, and can run to megabytes.
   if (name === "JSONSchemaProps") return value;
   if (schema.type === "quantity") return canonicalQuantity(value) ?? value;
+  if (isObject(value) && name === "PersistentVolumeClaim") {
+    // A StatefulSet's claim template is stored with a kind and a status, which a manifest may give or not.
+    const { apiVersion: _version, kind: _kind, status: _status, ...template } = value;
+    return normalizeObject(template, declared, type, options);
+  }
   if (isObject(value)) return normalizeObject(value, declared, type, options);
   const { items } = schema;
   return Array.isArray(value) && items ? value.map((item) => normalizeValue(item, items, type, options)) : value;

@@ -47,12 +47,12 @@ export function presenceOf(cluster: Cluster, ref: Ref, key?: string): Presence {
   const has = (makers: readonly Manifest[], wanted = key): boolean =>
     providersOf(cluster, makers, ref, wanted).length > 0;
   if (has(live)) return "present";
-  if (cluster.get(ref)?.terminating || has(cluster.deletedIn(ref.namespace)) || has(facts.baselineIn(ref.namespace)))
-    return "absent";
+  if (cluster.get(ref)?.terminating || has(cluster.deletedIn(ref.namespace))) return "absent";
+  if (has(facts.baselineIn(ref.namespace))) return "absent";
   const isHeld = providersOf(cluster, live, ref).length > 0;
   if ((facts.exists(ref) && !isHeld) || wasNeeded(cluster, ref, isHeld ? key : undefined)) return "present";
   if (providersOf(cluster, facts.declaredIn(ref.namespace), ref, isHeld ? key : undefined).length) return "absent";
-  if (isHeld && facts.isObserved(ref.namespace)) return "absent";
+  if (isHeld ? facts.isObserved(ref.namespace) : facts.isWhollyObserved(ref.namespace)) return "absent";
   return !isHeld && live.some((maker) => mayBeMadeBy(cluster, maker, ref)) ? "present" : "unknown";
 }
 

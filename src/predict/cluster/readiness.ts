@@ -5,8 +5,8 @@ import { type Reference, referencesOf } from "../../model/kube/references.ts";
 import type { Manifest } from "../manifest.ts";
 import type { Cluster, LiveObject } from "./cluster.ts";
 import { AUTOSCALER, CLAIM, DEPLOYMENT, JOB, ROLLOUT, RUNS_PODS } from "./kinds.ts";
-import { clusterPresenceOf, presenceOf } from "./presence.ts";
-import { claimsOf, holdersOf, storageClassOf, storageClassRef } from "./storage.ts";
+import { clusterPresenceOf, presenceOf, providersOf } from "./presence.ts";
+import { bindingModeOf, claimsOf, holdersOf, storageClassRef } from "./storage.ts";
 
 export type Cause =
   /** `undeclared`: nothing in Git provides it. */
@@ -15,6 +15,7 @@ export type Cause =
   | { type: "storage-class"; target: Ref }
   | { type: "scale-target"; target: Ref }
   | { type: "paused"; field: string }
+  | { type: "ailment"; ailment: string }
   | { type: "deletion"; holders: Manifest[] }
   | { type: "confirmation"; option: string };
 
@@ -47,13 +48,19 @@ function deadlineOf(workload: Manifest, cause: Cause): number | undefined {
     : undefined;
 }
 
+function knownIn(cluster: Cluster, namespace: string): Manifest[] {
+  return [...cluster.facts.declaredIn(namespace), ...cluster.deletedIn(namespace)];
+}
+
 function* missingReferences(cluster: Cluster, workload: Manifest): Generator<Reason> {
   for (const reference of referencesOf(workload.object)) {
     if (reference.optional) continue;
     const target = { group: "", kind: reference.kind, namespace: workload.ref.namespace, name: reference.name };
     const presence = presenceOf(cluster, target, reference.key);
     const isHost = reference.via === "host";
-    if (presence === "present" || (isHost && presence === "unknown")) continue;
+    // A host that Git never provides is somewhere else.
+    if (presence === "present" || (isHost && !providersOf(cluster, knownIn(cluster, target.namespace), target).length))
+      continue;
     const cause: Cause = { type: "reference", target, reference, undeclared: presence === "unknown" };
     const likely = presence === "unknown" || (isHost && !cluster.facts.isObserved(target.namespace));
     yield { cause, likely, deadline: deadlineOf(workload, cause) };
@@ -98,12 +105,12 @@ function* claimReasons(cluster: Cluster, claim: Manifest): Generator<Reason> {
     return;
   }
   if (neighbours.some((workload) => isScheduled(cluster, workload, claim.ref))) return;
-  const storageClass = storageClassOf(cluster, claim);
-  if (storageClass && stringAt(storageClass.object, "volumeBindingMode") !== "WaitForFirstConsumer") return;
+  const mode = bindingModeOf(cluster, claim);
+  if (mode === "Immediate") return;
   const hasOperator = neighbours.some(
     (other) => !cluster.facts.api.isBuiltIn(other.ref) && other.content.mentions(claim.ref.name),
   );
-  yield { cause: { type: "first-consumer" }, likely: !storageClass || hasOperator };
+  yield { cause: { type: "first-consumer" }, likely: !mode || hasOperator };
 }
 
 function* autoscalerReasons(cluster: Cluster, { object, ref }: Manifest): Generator<Reason> {
@@ -116,7 +123,7 @@ function* autoscalerReasons(cluster: Cluster, { object, ref }: Manifest): Genera
     name: stringAt(scaled, "name") ?? "",
   };
   const isTarget = (other: Manifest): boolean => other.ref.kind === target.kind && other.ref.name === target.name;
-  const isKnown = [...cluster.facts.declaredIn(ref.namespace), ...cluster.deletedIn(ref.namespace)].some(isTarget);
+  const isKnown = knownIn(cluster, ref.namespace).some(isTarget);
   if (isKnown && !cluster.get(target)) yield { cause: { type: "scale-target", target }, likely: false, deadline: 0 };
 }
 
@@ -131,6 +138,7 @@ export function waitsOf(cluster: Cluster, live: LiveObject): Wait[] {
   if (live.terminating)
     return [{ resource, cause: { type: "deletion", holders: holdersOf(cluster, resource.ref) }, likely: false }];
   if (live.status !== "pending") return [];
+  if (live.ailment) return [{ resource, cause: { type: "ailment", ailment: live.ailment }, likely: true }];
   if (resource.is(CLAIM)) return [...claimReasons(cluster, resource)].map((reason) => ({ resource, ...reason }));
   const reasons = resource.is(AUTOSCALER) ? autoscalerReasons(cluster, resource) : workloadReasons(cluster, live);
   return [...reasons].map((reason) => ({ resource, ...reason }));

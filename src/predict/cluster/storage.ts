@@ -4,6 +4,7 @@ import { referencesOf } from "../../model/kube/references.ts";
 import type { Manifest } from "../manifest.ts";
 import { ASSIGNED } from "./assigned.ts";
 import type { Cluster } from "./cluster.ts";
+import { CLAIM } from "./kinds.ts";
 
 const STORAGE_CLASS = "storage.k8s.io/StorageClass";
 
@@ -22,6 +23,21 @@ export function storageClassOf(cluster: Cluster, claim: Manifest): Manifest | un
     .inNamespace("", STORAGE_CLASS)
     .map(({ stored }) => stored)
     .find(isDefault);
+}
+
+/** From the class, or from a live claim of the same class: the scheduler marks those that waited for it. */
+export function bindingModeOf(cluster: Cluster, claim: Manifest): string | undefined {
+  const storageClass = storageClassOf(cluster, claim);
+  if (storageClass) return stringAt(storageClass.object, "volumeBindingMode");
+  const name = storageClassRef(claim)?.name;
+  const marks = cluster
+    .inNamespace(claim.ref.namespace, CLAIM)
+    .filter(({ stored, managedFields }) => managedFields && name && storageClassRef(stored)?.name === name)
+    .map(({ stored }) => stored.annotations);
+  if (marks.some((annotations) => "volume.kubernetes.io/selected-node" in annotations)) return "WaitForFirstConsumer";
+  return marks.some((annotations) => "volume.kubernetes.io/storage-provisioner" in annotations)
+    ? "Immediate"
+    : undefined;
 }
 
 /** A class that Git does not hold is assumed to allow it. */

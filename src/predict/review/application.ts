@@ -4,6 +4,7 @@ import { unstablePaths } from "../diff/noise.ts";
 import type { Differ } from "../diff/patch.ts";
 import { scrubberFor } from "../diff/secrets.ts";
 import { chartChanges, imageChanges } from "../diff/versions.ts";
+import { liveReportOf } from "../live/report.ts";
 import type { Manifest } from "../manifest.ts";
 import { idOf, SIDES } from "../sync/catalog.ts";
 import { goingBackOf } from "./going-back.ts";
@@ -75,5 +76,6 @@ export function applicationPlanOf(review: Review, findings: Finding[], differ: D
     diffs,
     images: imageChanges(changes),
     charts: chartChanges(renders.base, renders.head),
+    live: liveReportOf(review, scrub),
   };
 }

@@ -39,9 +39,8 @@ export function* reviewsOf(catalog: Catalog, world: World): Generator<Review> {
     const id = idOf(input);
     // Its parent never gets as far as creating it. The parent's plan says so.
     if (!input.base && !merge.after.applications.get(id)?.version) return false;
-    return (
-      input.selection === "affected" || input.selection === "pinned" || Boolean(merge.traces.get(id)?.operations.length)
-    );
+    if (input.selection === "affected" || input.selection === "pinned") return true;
+    return Boolean(merge.traces.get(id)?.operations.length) && mergeOf(id).effects.length > 0;
   }
 
   for (const input of catalog.inputs.applications.filter(isConcerned)) {

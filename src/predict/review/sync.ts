@@ -3,6 +3,7 @@ import type { Step, Sync } from "../../model/plan.ts";
 import { code } from "../../model/prose.ts";
 import { isCertain, type Operation, type TraceStep } from "../sync/trace.ts";
 import type { Course } from "./course.ts";
+import { awaitedOnScripts } from "./health.ts";
 import type { Review } from "./review.ts";
 
 function stepsOf({ operation, obstacles }: Course): Step[] {
@@ -72,7 +73,7 @@ export function syncOf(review: Review, course: Course): Sync {
   const stops = operation !== undefined && operation.outcome !== "succeeds";
   return {
     trigger,
-    outcome,
+    outcome: outcome === "succeeds" && awaitedOnScripts(review, course, "custom").length ? "unknown" : outcome,
     resources: effects.filter(({ listed }) => listed).map(({ manifest, action }) => ({ ...manifest.ref, action })),
     steps: stepsOf(course),
     why: whyOf(review, course, review.id),

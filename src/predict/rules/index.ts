@@ -6,11 +6,16 @@ import { prunableData } from "./deletion/prunable-data.ts";
 import { prunedStillUsed } from "./deletion/pruned-still-used.ts";
 import { revertFails } from "./deletion/revert-fails.ts";
 import { syncRace } from "./deletion/sync-race.ts";
+import { alreadyUnhealthy } from "./drift/already-unhealthy.ts";
+import { driftOverwritten } from "./drift/drift-overwritten.ts";
 import { ignoreMatchesNothing } from "./drift/ignore-matches-nothing.ts";
 import { ignoreNotRespected } from "./drift/ignore-not-respected.ts";
 import { injectedField } from "./drift/injected-field.ts";
+import { liveNotChecked } from "./drift/live-not-checked.ts";
+import { operationInProgress } from "./drift/operation-in-progress.ts";
 import { replicasBesideAutoscaler } from "./drift/replicas-beside-autoscaler.ts";
 import { replicasRemoved } from "./drift/replicas-removed.ts";
+import { ridesAlong } from "./drift/rides-along.ts";
 import { unstableOutput } from "./drift/unstable-output.ts";
 import { droppedValue } from "./inputs/dropped-value.ts";
 import { duplicateResource } from "./inputs/duplicate-resource.ts";
@@ -54,6 +59,7 @@ import { neverApplied } from "./unapplied/never-applied.ts";
 import { notSynced } from "./unapplied/not-synced.ts";
 import { pinnedRevision } from "./unapplied/pinned-revision.ts";
 import { removalNotSeen } from "./unapplied/removal-not-seen.ts";
+import { repeatedMergeKey } from "./unapplied/repeated-merge-key.ts";
 import { syncParentFirst } from "./unapplied/sync-parent-first.ts";
 import { syncWindow } from "./unapplied/sync-window.ts";
 import { unknownField } from "./unapplied/unknown-field.ts";
@@ -62,8 +68,10 @@ import { claimInUse } from "./waits/claim-in-use.ts";
 import { claimNotBound } from "./waits/claim-not-bound.ts";
 import { databaseNotReady } from "./waits/database-not-ready.ts";
 import { deletionHookBlocked } from "./waits/deletion-hook-blocked.ts";
+import { healthUnknown } from "./waits/health-unknown.ts";
 import { hookDeadlock } from "./waits/hook-deadlock.ts";
 import { newClusterDeadlock } from "./waits/new-cluster-deadlock.ts";
+import { noHealthCheck } from "./waits/no-health-check.ts";
 import { pausedWorkload } from "./waits/paused-workload.ts";
 import { podsCannotStart } from "./waits/pods-cannot-start.ts";
 import { pruneConfirm } from "./waits/prune-confirm.ts";
@@ -112,8 +120,10 @@ export const ruleGroups: readonly { title: string; rules: Rule[] }[] = [
       claimNotBound,
       databaseNotReady,
       deletionHookBlocked,
+      healthUnknown,
       hookDeadlock,
       newClusterDeadlock,
+      noHealthCheck,
       pausedWorkload,
       podsCannotStart,
       pruneConfirm,
@@ -145,6 +155,7 @@ export const ruleGroups: readonly { title: string; rules: Rule[] }[] = [
       notSynced,
       pinnedRevision,
       removalNotSeen,
+      repeatedMergeKey,
       syncParentFirst,
       syncWindow,
       unknownField,
@@ -171,11 +182,16 @@ export const ruleGroups: readonly { title: string; rules: Rule[] }[] = [
   {
     title: "Where Git and the cluster differ",
     rules: [
+      alreadyUnhealthy,
+      driftOverwritten,
       ignoreMatchesNothing,
       ignoreNotRespected,
       injectedField,
+      liveNotChecked,
+      operationInProgress,
       replicasBesideAutoscaler,
       replicasRemoved,
+      ridesAlong,
       unstableOutput,
     ],
   },

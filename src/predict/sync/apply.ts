@@ -87,7 +87,8 @@ function update(
   }
   if (obstacles.some(isCertain)) return obstacles;
   const stored = manifest.with(object);
-  cluster.put({ ...live, stored, ...recordOf(manifest, method, live), status: statusAfter(live, stored) });
+  const ailment = equal(at(object, "spec"), at(live.stored.object, "spec")) ? live.ailment : undefined;
+  cluster.put({ ...live, stored, ...recordOf(manifest, method, live), status: statusAfter(live, stored), ailment });
   return obstacles;
 }
 

@@ -44,15 +44,19 @@ function* runHooks(
 ): Waiting<boolean> {
   const isOfPhase = ({ annotations }: Manifest): boolean => isDeletionHook(annotations, phase);
   if (!had.some(isOfPhase)) return true;
-  const hooks = (now.status === "failed" ? had : context.targets).filter(isOfPhase);
+  if (now.status === "failed") {
+    // Usually Argo CD sees the broken render first, and drops the hooks' finalizer.
+    operation.obstacles.push({ type: "render", failure: now, certainty: "likely" });
+    return true;
+  }
+  const hooks = context.targets.filter(isOfPhase);
   operation.steps.push({
     phase,
     wave: 0,
     reached: true,
     tasks: hooks.map((manifest) => ({ phase, wave: 0, manifest, hook: true, prune: false })),
   });
-  if (now.status === "failed") operation.obstacles.push({ type: "render", failure: now, certainty: "certain" });
-  else operation.obstacles.push(...hooks.flatMap((hook) => applyObject(context, hook, true)));
+  operation.obstacles.push(...hooks.flatMap((hook) => applyObject(context, hook, true)));
   if (!operation.obstacles.some(isCertain))
     operation.obstacles.push(...(yield* until(context, hooks)).map(waitObstacle));
   if (operation.obstacles.some(isCertain)) return false;

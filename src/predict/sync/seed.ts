@@ -1,13 +1,14 @@
 import { deletePolicies, isHook, syncPhases } from "../../model/argocd/hooks.ts";
 import { hasSyncOption } from "../../model/argocd/options.ts";
 import type { ApplicationInput, ApplicationVersion } from "../../model/inputs.ts";
-import { numberAt } from "../../model/json.ts";
 import { groupKind } from "../../model/kube/ref.ts";
 import { bind } from "../cluster/assigned.ts";
 import { Cluster } from "../cluster/cluster.ts";
+import { isFleeting } from "../cluster/controllers.ts";
 import { namespaceRef } from "../cluster/facts.ts";
-import { CLAIM, JOB, RUNS_PODS } from "../cluster/kinds.ts";
+import { CLAIM, RUNS_PODS } from "../cluster/kinds.ts";
 import { type Method, resultOf } from "../cluster/write.ts";
+import { seedLive } from "../live/seed.ts";
 import type { Manifest } from "../manifest.ts";
 import { type Catalog, idOf } from "./catalog.ts";
 import { methodOf, recordOf } from "./method.ts";
@@ -15,19 +16,12 @@ import { managedNamespace } from "./tasks.ts";
 import { lastSyncOf } from "./trigger.ts";
 import { clusterIn, type Deployed, type World } from "./world.ts";
 
-/** A finished Job with a TTL this short is gone before anyone can merge again. */
-const FLEETING_SECONDS = 10;
-
 /** Whether a successful sync leaves it in the cluster. */
 function stays(manifest: Manifest): boolean {
   const { annotations } = manifest;
   if (!syncPhases(annotations).some((phase) => phase !== "SyncFail")) return false;
   if (isHook(annotations) && deletePolicies(annotations).includes("HookSucceeded")) return false;
-  const mayExpire = manifest.is(JOB) && manifest.content.mentions("ttlSecondsAfterFinished");
-  return (
-    !mayExpire ||
-    (numberAt(manifest.object, "spec", "ttlSecondsAfterFinished") ?? Number.POSITIVE_INFINITY) > FLEETING_SECONDS
-  );
+  return !isFleeting(manifest);
 }
 
 function deploy(cluster: Cluster, manifest: Manifest, method: Method): void {
@@ -62,12 +56,13 @@ function seedApplication(
       cluster.get(manifest.key)?.stored.tracking && hasSyncOption(version.object, "FailOnSharedResource=true");
     if (stays(manifest) && !yields) deploy(cluster, manifest, method);
   }
+  if (input.live?.checked) seedLive(cluster, input, input.live);
   // The target branch does not render, so an older commit is deployed. Anything may exist.
-  if (render?.status === "failed")
+  else if (render?.status === "failed")
     for (const { ref } of catalog.targetsOf(input, input.head, "head").targets) cluster.facts.addExisting(ref);
   const lastSync =
     render?.status === "rendered" ? lastSyncOf({ application: version.object, render }, "base", true) : undefined;
-  return { input, version, lastSync, rendered: targets, stuck: false, isDisturbed: false };
+  return { input, version, lastSync, rendered: targets, stuck: false, isDisturbed: input.live?.checked === true };
 }
 
 /** The world in which the target branch is deployed, whole and healthy. */

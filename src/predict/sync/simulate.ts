@@ -1,12 +1,12 @@
 import type { ApplicationInput, Side } from "../../model/inputs.ts";
 import { compareText } from "../../model/json.ts";
 import type { Cluster } from "../cluster/cluster.ts";
-import { markReady, settle } from "../cluster/controllers.ts";
+import { isFleeting, markReady, settle } from "../cluster/controllers.ts";
 import { type Catalog, idOf } from "./catalog.ts";
 import { Controller } from "./controller.ts";
 import { Deliveries } from "./delivery.ts";
 import type { Trace } from "./trace.ts";
-import { cloneWorld, type World } from "./world.ts";
+import { cloneWorld, type Deployed, type World } from "./world.ts";
 
 export interface Simulation {
   before: World;
@@ -26,6 +26,12 @@ function depthOf(catalog: Catalog, input: ApplicationInput): number {
     next = catalog.application(idOf({ instance: input.instance, name: (next.head ?? next.base)?.parent ?? "" }));
   }
   return seen.size;
+}
+
+function shedsObjects(catalog: Catalog, { input, rendered }: Deployed, side: Side): boolean {
+  if (input.selection !== "affected") return false;
+  const kept = new Set(catalog.targetsOf(input, input[side], side).targets.map(({ key }) => key));
+  return rendered.some(({ key }) => !kept.has(key));
 }
 
 /** Runs every Application's controller until nothing more can happen. */
@@ -142,11 +148,16 @@ export function simulate(catalog: Catalog, before: World, side: Side, order: Ord
   const world = cloneWorld(before);
   const landing = { catalog, world, side };
   const sign = order === "children-first" ? 1 : -1;
+  // Prunes come first in a step, so of two that start together, the one that sheds an object usually gets to it first.
+  const sheds = new Set([...world.applications.values()].filter((deployed) => shedsObjects(catalog, deployed, side)));
   const entries = [...world.applications.values()]
     .map((deployed): [Controller, number] => [new Controller(landing, deployed), depthOf(catalog, deployed.input)])
     .sort(
       ([a, first], [b, second]) =>
-        sign * (second - first || compareText(idOf(a.deployed.input), idOf(b.deployed.input))),
+        sign *
+        (second - first ||
+          Number(sheds.has(b.deployed)) - Number(sheds.has(a.deployed)) ||
+          compareText(idOf(a.deployed.input), idOf(b.deployed.input))),
     );
   const controllers = entries.map(([controller]) => controller);
   const scheduler = new Scheduler(new Map(entries), new Deliveries(landing, controllers), order);
@@ -157,6 +168,8 @@ export function simulate(catalog: Catalog, before: World, side: Side, order: Ord
   const touched: Simulation["touched"] = new Map();
   for (const [name, cluster] of world.clusters) {
     for (const [key, actor] of scheduler.actors.get(cluster) ?? []) {
+      const live = cluster.get(key);
+      if (live?.status === "ready" && isFleeting(live.stored)) cluster.remove(key);
       const list = touched.get(actor) ?? [];
       touched.set(actor, list);
       list.push({ cluster: name, key });

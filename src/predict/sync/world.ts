@@ -14,7 +14,7 @@ export interface Deployed {
   rendered: Manifest[];
   /** An operation of it hangs. */
   stuck: boolean;
-  /** Another Application has changed its objects, so the next commit may find it out of sync. */
+  /** Its objects may not be as Git left them, so the next commit may find it out of sync. */
   isDisturbed: boolean;
 }
 

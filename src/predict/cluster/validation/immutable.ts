@@ -121,17 +121,12 @@ const IMMUTABLE: Readonly<Record<string, Rule[] | ((live: JsonObject, next: Json
   "storage.k8s.io/VolumeAttributesClass": ["driverName", "parameters"],
 };
 
-/** Claim templates are stored with a kind and a status, which a manifest may give or not. */
-function isEcho(path: Path): boolean {
-  return path[1] === "volumeClaimTemplates" && ["apiVersion", "kind", "status"].includes(String(path[3]));
-}
-
 function* checkRule(rule: Rule, live: JsonObject, next: JsonObject): Generator<Violation> {
   const { within, except } = typeof rule === "string" ? { within: rule, except: [] } : rule;
   const root = within.split(".");
   const free = except.flatMap((pattern) => matchPaths(next, `${within}.${pattern}`));
   const paths = changedPaths(at(live, ...root), at(next, ...root), root).filter(
-    (path) => !isEcho(path) && !free.some((prefix) => startsWith(path, prefix)),
+    (path) => !free.some((prefix) => startsWith(path, prefix)),
   );
   // The manifest may only be spelling out what the cluster chose.
   const mayBeEqual = (path: Path): boolean =>

@@ -26,7 +26,7 @@ export const automationTurnedOn: Rule = {
     if (!effects.length) return;
     yield {
       title: `This turns on ${list(effects.map(([name = ""]) => name))}`,
-      message: `Argo CD at once ${list(effects.map(([, effect = ""]) => effect))}.`,
+      message: `From the moment of the merge, ${list(effects.map(([name, effect]) => `${name} ${effect}`))}.`,
       commands: [command("argocd", "app", "diff", base.object.metadata.name)],
     };
   },

@@ -1,4 +1,4 @@
-import { claimsOf, storageClassOf } from "../../cluster/storage.ts";
+import { bindingModeOf, claimsOf } from "../../cluster/storage.ts";
 import { named, stepName } from "../../review/words.ts";
 import { compareSteps } from "../../sync/order.ts";
 import type { Rule } from "../rule.ts";
@@ -25,7 +25,7 @@ export const claimNotBound: Rule = {
       }
       const consumer = review.head.targets.find((workload) => claimsOf(workload).includes(resource.ref.name));
       const [own, later] = [firstTaskOf(review.merge, resource), consumer && firstTaskOf(review.merge, consumer)];
-      const binding = storageClassOf(review.after, resource)
+      const binding = bindingModeOf(review.after, resource)
         ? "Its StorageClass binds"
         : "Its StorageClass is not in Git, and may bind";
       const isLater = consumer && own && later && compareSteps(later, own) > 0;

@@ -1,0 +1,72 @@
+import { readFile } from "node:fs/promises";
+import { rootCertificates } from "node:tls";
+import { EnvHttpProxyAgent, request } from "undici";
+import type { z } from "zod";
+import { code, plural } from "../../model/prose.ts";
+import { NotChecked } from "../errors.ts";
+import type { Operator } from "../operator.ts";
+import type { ArgoServer } from "./servers.ts";
+
+const REFUSALS: Readonly<Record<number, string>> = {
+  401: "rejected the token (401), which may have expired. Give syncplan a new one",
+  403: "refused access (403). Grant the token's role `applications, get` for it",
+};
+
+/** Reads Argo CD's API. It can send nothing but GET, and asks for no refresh. Throws `NotChecked`. */
+export class ArgoClient {
+  readonly server: ArgoServer;
+  readonly #agent: EnvHttpProxyAgent;
+  readonly #seconds: number;
+
+  private constructor(server: ArgoServer, agent: EnvHttpProxyAgent, seconds: number) {
+    this.server = server;
+    this.#agent = agent;
+    this.#seconds = seconds;
+  }
+
+  static async open(server: ArgoServer, { network, limits, live }: Operator): Promise<ArgoClient> {
+    const tls = live.caFile ? { ca: [...rootCertificates, await readFile(live.caFile, "utf8")] } : undefined;
+    const agent = new EnvHttpProxyAgent({
+      httpProxy: network.http_proxy ?? network.HTTP_PROXY ?? "",
+      httpsProxy: network.https_proxy ?? network.HTTPS_PROXY ?? "",
+      noProxy: network.no_proxy ?? network.NO_PROXY ?? "",
+      maxResponseSize: limits.downloadBytes,
+      connect: tls,
+      requestTls: tls,
+    });
+    return new ArgoClient(server, agent, live.timeoutSeconds);
+  }
+
+  /** One deadline for a whole round of requests, so that a slow server costs its timeout once. */
+  deadline(signal: AbortSignal | undefined): AbortSignal {
+    return AbortSignal.any([AbortSignal.timeout(this.#seconds * 1000), ...(signal ? [signal] : [])]);
+  }
+
+  async get<T>(path: string, schema: z.ZodType<T>, signal: AbortSignal): Promise<T> {
+    const { url, token } = this.server;
+    const fault = (what: string): NotChecked => new NotChecked(`Argo CD at ${code(new URL(url).host)} ${what}.`);
+    try {
+      const { statusCode, body } = await request(`${url}/api/v1/${path}`, {
+        dispatcher: this.#agent,
+        signal,
+        headers: { authorization: `Bearer ${token}` },
+      });
+      if (statusCode === 200) return schema.parse(await body.json());
+      await body.dump();
+      throw fault(REFUSALS[statusCode] ?? `answered ${statusCode}`);
+    } catch (error) {
+      if (error instanceof NotChecked) throw error;
+      if (signal.aborted)
+        throw fault(
+          `did not answer within ${plural(this.#seconds, "second")}. Raise \`SYNCPLAN_ARGOCD_TIMEOUT_SECONDS\`, or run the plan again`,
+        );
+      // Only the code: a parser's message can quote the reply.
+      const cause = error instanceof Error && "code" in error ? String(error.code) : undefined;
+      throw fault(cause ? `could not be reached (${cause})` : "gave a reply that is not its API's");
+    }
+  }
+
+  close(): Promise<void> {
+    return this.#agent.destroy();
+  }
+}

@@ -1,0 +1,56 @@
+import { z } from "zod";
+import { isObject, type JsonObject } from "../../model/json.ts";
+
+const text = z.string().default("");
+const strings = z.record(z.string(), z.string()).default({});
+const object = z.custom<JsonObject>(isObject);
+const ref = { group: text, kind: text, namespace: text, name: text };
+
+/** Go leaves an empty list out, or writes it as null. */
+function listOf<T>(item: z.ZodType<T>): z.ZodType<T[]> {
+  return z
+    .array(item)
+    .nullish()
+    .transform((items) => items ?? []);
+}
+
+const embedded = text.transform((json): JsonObject | undefined => {
+  const value: unknown = JSON.parse(json || "null");
+  return isObject(value) ? value : undefined;
+});
+
+export const objectsReply = z.object({ items: listOf(object) });
+
+export const clustersReply = z.object({
+  items: listOf(
+    z.object({
+      name: text,
+      server: text,
+      labels: strings,
+      annotations: strings,
+      serverVersion: z.string().optional(),
+      info: z.object({ serverVersion: z.string().optional(), apiVersions: z.array(z.string()).optional() }).optional(),
+    }),
+  ),
+});
+
+export const resourcesReply = z.object({
+  items: listOf(z.object({ ...ref, liveState: embedded, targetState: embedded })),
+});
+
+const node = z.object({
+  ...ref,
+  parentRefs: listOf(z.object(ref)),
+  health: z.object({ status: text, message: text }).optional(),
+  info: listOf(z.object({ name: text, value: text })),
+});
+
+export const treeReply = z.object({ nodes: listOf(node), orphanedNodes: listOf(node) });
+
+export const statusSchema = z
+  .object({
+    health: z.object({ status: text }).optional(),
+    conditions: listOf(z.object({ type: text, message: text })),
+    operationState: z.object({ phase: text, message: text, startedAt: text }).optional(),
+  })
+  .prefault({ conditions: [] });

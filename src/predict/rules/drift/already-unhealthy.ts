@@ -1,0 +1,18 @@
+import { named } from "../../review/words.ts";
+import type { Rule } from "../rule.ts";
+import { describeWait, waitsFor } from "../waits/wait.ts";
+
+export const alreadyUnhealthy: Rule = {
+  id: "already-unhealthy",
+  severity: "warning",
+  summary: "The sync waits for a resource that is unhealthy now",
+  reason:
+    "Each step waits for all its resources, unchanged ones too, and this change does not replace the broken pods.",
+  fix: "Repair it first, or in this change.",
+  *check(review) {
+    for (const wait of waitsFor(review, "ailment")) {
+      const message = `It shows ${wait.cause.ailment} in the cluster, and may stay that way.`;
+      yield describeWait(review, wait, { title: `${named(wait.resource)} is not healthy now`, message });
+    }
+  },
+};

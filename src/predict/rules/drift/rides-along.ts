@@ -1,0 +1,19 @@
+import { driftOf } from "../../live/drift.ts";
+import { allNamed } from "../../review/words.ts";
+import type { Rule } from "../rule.ts";
+
+export const ridesAlong: Rule = {
+  id: "rides-along",
+  severity: "note",
+  summary: "The next sync also applies earlier merges",
+  reason: "A sync applies the whole revision, so changes that were merged and never synced go out with this one.",
+  fix: "Review `argocd app diff` before syncing.",
+  *check(review) {
+    const earlier = review.merge.operation ? driftOf(review).ridesAlong : [];
+    if (!earlier.length) return;
+    yield {
+      title: "Earlier changes ride along",
+      message: `The sync also has ${allNamed(earlier.map((ref) => ({ ref })))} waiting from before this change.`,
+    };
+  },
+};

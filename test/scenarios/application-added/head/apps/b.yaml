@@ -1,0 +1,19 @@
+apiVersion: argoproj.io/v1alpha1
+kind: Application
+metadata:
+  name: application-added-b
+  namespace: argocd
+spec:
+  project: default
+  source:
+    repoURL: https://git.example.com/acme/application-added.git
+    targetRevision: main
+    path: manifests/b
+  destination:
+    server: https://kubernetes.default.svc
+    namespace: application-added-b
+  syncPolicy:
+    automated:
+      prune: true
+    syncOptions:
+      - CreateNamespace=true

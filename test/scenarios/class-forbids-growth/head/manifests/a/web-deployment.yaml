@@ -1,0 +1,23 @@
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: web
+spec:
+  selector:
+    matchLabels:
+      app: web
+  template:
+    metadata:
+      labels:
+        app: web
+    spec:
+      containers:
+        - name: main
+          image: example.com/web:1.0
+          volumeMounts:
+            - name: volume-0
+              mountPath: /volume-0
+      volumes:
+        - name: volume-0
+          persistentVolumeClaim:
+            claimName: data

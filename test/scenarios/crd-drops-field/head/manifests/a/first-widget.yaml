@@ -1,0 +1,8 @@
+apiVersion: crd-drops-field.example.com/v1
+kind: Widget
+metadata:
+  name: first
+spec:
+  size: 1
+  shape: round
+  colour: red

@@ -1,0 +1,7 @@
+apiVersion: crd-sets-maximum.example.com/v1
+kind: Widget
+metadata:
+  name: first
+spec:
+  size: 11
+  shape: round

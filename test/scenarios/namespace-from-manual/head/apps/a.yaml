@@ -1,0 +1,21 @@
+apiVersion: argoproj.io/v1alpha1
+kind: Application
+metadata:
+  name: namespace-from-manual-a
+  namespace: argocd
+spec:
+  project: default
+  source:
+    repoURL: https://git.example.com/acme/namespace-from-manual.git
+    targetRevision: main
+    path: manifests/a
+  destination:
+    server: https://kubernetes.default.svc
+    namespace: namespace-from-manual-a
+  syncPolicy:
+    automated:
+      prune: true
+    syncOptions:
+      - CreateNamespace=true
+    retry:
+      limit: 0

@@ -1,0 +1,14 @@
+apiVersion: argoproj.io/v1alpha1
+kind: AppProject
+metadata:
+  name: project-drops-source
+  namespace: argocd
+spec:
+  sourceRepos:
+    - https://git.example.com/acme/*
+  destinations:
+    - server: "*"
+      namespace: project-drops-source*
+  clusterResourceWhitelist:
+    - group: "*"
+      kind: "*"

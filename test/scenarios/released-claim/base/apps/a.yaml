@@ -1,0 +1,20 @@
+apiVersion: argoproj.io/v1alpha1
+kind: Application
+metadata:
+  name: released-claim-a
+  namespace: argocd
+spec:
+  project: default
+  source:
+    repoURL: https://git.example.com/acme/released-claim.git
+    targetRevision: main
+    path: manifests/a
+  destination:
+    server: https://kubernetes.default.svc
+    namespace: released-claim-a
+  syncPolicy:
+    automated:
+      prune: true
+    syncOptions:
+      - CreateNamespace=true
+      - PruneLast=true

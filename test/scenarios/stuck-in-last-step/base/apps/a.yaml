@@ -1,0 +1,19 @@
+apiVersion: argoproj.io/v1alpha1
+kind: Application
+metadata:
+  name: stuck-in-last-step-a
+  namespace: argocd
+spec:
+  project: default
+  source:
+    repoURL: https://git.example.com/acme/stuck-in-last-step.git
+    targetRevision: main
+    path: manifests/a
+  destination:
+    server: https://kubernetes.default.svc
+    namespace: stuck-in-last-step-a
+  syncPolicy:
+    automated:
+      prune: true
+    syncOptions:
+      - CreateNamespace=true
