@@ -40,7 +40,8 @@ export function* reviewsOf(catalog: Catalog, world: World): Generator<Review> {
     // Its parent never gets as far as creating it. The parent's plan says so.
     if (!input.base && !merge.after.applications.get(id)?.version) return false;
     if (input.selection === "affected" || input.selection === "pinned") return true;
-    return Boolean(merge.traces.get(id)?.operations.length) && mergeOf(id).effects.length > 0;
+    // One that is always out of sync is synced by every commit, to no effect.
+    return Boolean(merge.traces.get(id)?.operations.length) && (!input.live?.checked || mergeOf(id).effects.length > 0);
   }
 
   for (const input of catalog.inputs.applications.filter(isConcerned)) {
