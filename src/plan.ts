@@ -5,7 +5,7 @@ import type { Inputs } from "./model/inputs.ts";
 import type { ApplicationPlan, Finding, Plan } from "./model/plan.ts";
 import { draft, finish } from "./predict/index.ts";
 import { withLivePolicies } from "./predict/live/policy.ts";
-import { Catalog } from "./predict/sync/catalog.ts";
+import { Catalog, idOf } from "./predict/sync/catalog.ts";
 import { excuse, pathsBehind, relationOf, wentWrong } from "./predict/undo.ts";
 
 /** How far back we look for a resource's last change, and how many earlier plans one plan may cost. */
@@ -32,12 +32,15 @@ async function catalogOf(inputs: Inputs): Promise<Catalog> {
 /** Finds the errors that only take back a change whose sync failed, and for each that change's commit. */
 async function failedOriginals(request: LoadRequest, present: Catalog, plan: Plan): Promise<Map<Finding, string>> {
   const { inputs } = present;
+  const failing = plan.applications.filter(({ findings }) => findings.some(({ severity }) => severity === "error"));
+  const parents = failing.flatMap((application) => present.application(idOf(application))?.base?.parent ?? []);
+  const only = new Set([...failing.map(({ name }) => name), ...parents]);
   const earlier = new Map<string, { catalog: Catalog; plan: Plan }>();
   async function between(base: string, head: string): Promise<{ catalog: Catalog; plan: Plan } | undefined> {
     const key = `${base}..${head}`;
     if (!earlier.has(key) && earlier.size < MOST_PLANS) {
       const catalog = await catalogOf(
-        await load({ ...request, base, head, targetBranch: inputs.repository.targetBranch }),
+        await load({ ...request, base, head, only, onConfig: undefined, targetBranch: inputs.repository.targetBranch }),
       );
       earlier.set(key, { catalog, plan: draft(catalog) });
     }
@@ -67,7 +70,7 @@ async function failedOriginals(request: LoadRequest, present: Catalog, plan: Pla
   }
 
   const commits = new Map<Finding, string>();
-  for (const application of plan.applications) {
+  for (const application of failing) {
     // The live state has already told whether the earlier sync got through.
     if (application.live?.checked) continue;
     for (const finding of application.findings.filter(({ severity }) => severity === "error")) {

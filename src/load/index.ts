@@ -53,7 +53,7 @@ function conflicted(paths: string[], targetBranch: string): Findings {
   return { instances: [], applications: [], problems: [problem], assumptions: [] };
 }
 
-async function follow(opened: Opened, changes: Changes, { known, onProgress }: LoadRequest): Promise<Findings> {
+async function follow(opened: Opened, changes: Changes, { known, only, onProgress }: LoadRequest): Promise<Findings> {
   const { session } = opened;
   onProgress?.({ message: "Finding Applications" });
   const discovery = await discover(session, known);
@@ -65,6 +65,7 @@ async function follow(opened: Opened, changes: Changes, { known, onProgress }: L
   const { candidates, instances } = catalog;
   const plugins = changedPlugins(discovery);
   select(catalog, changes, plugins, session);
+  for (const { input } of only ? candidates : []) if (!only?.has(input.name)) input.selection = "untouched";
 
   // A plugin may read any file. Where nothing else accounts for a changed one, its output decides.
   const isInDoubt = ({ entry, input }: Candidate): boolean =>

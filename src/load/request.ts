@@ -24,6 +24,8 @@ export interface LoadRequest {
   /** Told which configuration governs, once it has been read. */
   onConfig?: (config: Config) => void;
   known?: KnownInstance[];
+  /** Render only the Applications of these names, and their neighbours. */
+  only?: ReadonlySet<string>;
   operator: Operator;
   signal?: AbortSignal;
   onProgress?: (progress: Progress) => void;

@@ -8,6 +8,7 @@ import { findingsOf, problemFinding } from "./review/findings.ts";
 import { conclude } from "./review/policy.ts";
 import type { Review } from "./review/review.ts";
 import { reviewsOf } from "./review/reviews.ts";
+import { isSpecChanged } from "./review/root.ts";
 import { rules } from "./rules/index.ts";
 import { type Catalog, idOf } from "./sync/catalog.ts";
 import { seedWorld } from "./sync/seed.ts";
@@ -20,13 +21,21 @@ function kindsWithoutSchema({ changes, after }: Review): string[] {
   );
 }
 
+/** Its files changed, and nothing came of it. */
+function isQuiet({ diffs, findings, sync, checked, charts, live }: ApplicationPlan): boolean {
+  const isIdle = sync.trigger === "none" && sync.outcome === "succeeds" && !sync.resources.length;
+  return isIdle && checked === "fully" && [diffs, findings, charts, live?.drift ?? []].every((items) => !items.length);
+}
+
 /** The plan before the team's severities and silences. */
 export function draft(catalog: Catalog): Plan {
   const { inputs } = catalog;
   const differ = new Differ();
   const applications = new Map<string, ApplicationPlan>();
+  const keptSpecs = new Set<string>();
   const unknownKinds = new Set<string>();
   for (const review of reviewsOf(catalog, seedWorld(catalog))) {
+    if (!isSpecChanged(review)) keptSpecs.add(review.id);
     applications.set(review.id, applicationPlanOf(review, findingsOf(review), differ));
     for (const kind of kindsWithoutSchema(review)) unknownKinds.add(code(kind));
   }
@@ -35,6 +44,7 @@ export function draft(catalog: Catalog): Plan {
     const owner = problem.application && applications.get(idOf(problem.application));
     (owner?.findings ?? findings).push(problemFinding(problem));
   }
+  for (const [id, application] of applications) if (keptSpecs.has(id) && isQuiet(application)) applications.delete(id);
   const hasGaps =
     inputs.problems.some(({ kind }) => kind === "not-checked") ||
     [...applications.values()].some(({ checked }) => checked !== "fully");

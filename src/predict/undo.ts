@@ -4,6 +4,7 @@ import { type Ref, refKey } from "../model/kube/ref.ts";
 import type { ApplicationPlan, Finding, Plan } from "../model/plan.ts";
 import { code } from "../model/prose.ts";
 import { normalize } from "./cluster/normalize.ts";
+import { isSpecChanged } from "./review/root.ts";
 import { type Catalog, idOf } from "./sync/catalog.ts";
 
 /** A resource as one side declares it; with none named, all of the Application's. */
@@ -42,8 +43,14 @@ export function wentWrong(plan: Plan, application: ApplicationPlan, { resource }
   );
 }
 
-export function pathsBehind({ applications }: Inputs, application: ApplicationPlan, { location }: Finding): string[] {
-  const changed = applications.find((input) => idOf(input) === idOf(application))?.changedPaths ?? [];
+export function pathsBehind(
+  { applications, changedPaths }: Inputs,
+  application: ApplicationPlan,
+  { location }: Finding,
+): string[] {
+  const input = applications.find((one) => idOf(one) === idOf(application));
+  // Any changed file may be the one that gave it a new spec.
+  const changed = input && !isSpecChanged({ input }) ? input.changedPaths : changedPaths;
   return [...new Set([...changed, ...(location ? [location.path] : [])])].sort();
 }
 
@@ -57,10 +64,9 @@ export function excuse(plan: Plan, commits: ReadonlyMap<Finding, string>): Plan 
       return {
         ...finding,
         severity: "warning",
-        title: `This takes back ${code(commit.slice(0, 7))}, whose sync did not get through`,
-        message: `If that sync is still failed or stuck, this change only restores what worked. If someone got it through by hand: ${finding.message}`,
-        fix: "Check the Application's last operation, and terminate it if it is still running.",
-        cause: `undo ${finding.cause}`,
+        title: `Only if ${code(commit.slice(0, 7))} got through: ${finding.title}`,
+        message: `This takes back ${code(commit.slice(0, 7))}, whose own sync should have failed or hung. If it did, this change only restores what worked. If someone got it through by hand: ${finding.message}`,
+        fix: `Check the Application's last operation, and terminate it if it is still running. If it succeeded: ${finding.fix}`,
       };
     });
     const isOpen = application.sync.outcome !== "succeeds" && findings.every(({ severity }) => severity !== "error");

@@ -3,9 +3,11 @@ import type { Problem } from "../../model/inputs.ts";
 import { compareText } from "../../model/json.ts";
 import { refKey } from "../../model/kube/ref.ts";
 import type { Finding, Severity } from "../../model/plan.ts";
+import { code } from "../../model/prose.ts";
 import { rules } from "../rules/index.ts";
 import type { Observation, Rule } from "../rules/rule.ts";
 import type { Review } from "./review.ts";
+import { rootToSync } from "./root.ts";
 
 const RANK: Readonly<Record<Severity, number>> = { error: 0, warning: 1, note: 2 };
 
@@ -55,6 +57,8 @@ function check(rule: Rule, review: Review): Finding[] {
     version.origin ?? (input.changedPaths[0] === undefined ? undefined : { path: input.changedPaths[0] });
   return [...(rule.check?.(review) ?? [])].map((observation) => {
     const finding = toFinding(rule, observation, review.id);
+    const root = finding.severity === "error" && finding.resource && input.head ? rootToSync(review) : undefined;
+    if (root) finding.message += ` It comes with a new spec, so sync the root ${code(root.name)} first.`;
     const severity = version.assumed && rule.dependsOnPolicy ? atMost("warning", finding.severity) : finding.severity;
     return { ...finding, severity, location: finding.location ?? fallback };
   });

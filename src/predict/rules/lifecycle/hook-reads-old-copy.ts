@@ -27,6 +27,7 @@ export const hookReadsOldCopy: Rule = {
           : keys.filter((name) => reads.some(({ key }) => key === name));
         yield {
           resource,
+          cause: `${named(change.manifest)} ${seen}`,
           title: `${named(resource)} gets the old ${change.manifest.ref.kind}`,
           message: `It runs in ${stepName(runs)} and reads ${named(change.manifest)}, which is updated only in ${stepName(updated)}. It does not see the change to ${list(seen.map(code))}.`,
         };

@@ -1,4 +1,5 @@
 import { code } from "../../../model/prose.ts";
+import { rootToSync } from "../../review/root.ts";
 import { command } from "../../review/words.ts";
 import type { Rule } from "../rule.ts";
 
@@ -8,16 +9,15 @@ export const syncParentFirst: Rule = {
   summary: "The change reaches an Application only through its parent",
   reason:
     "An Application's spec is a resource of its parent. Until someone syncs the parent, the child renders as before.",
-  fix: "Sync the parent first.",
-  *check({ merge: { trace, operation }, changes, input }) {
-    const isSpecChanged = JSON.stringify(input.base?.object) !== JSON.stringify(input.head?.object);
-    if (!trace.awaitsParent || !isSpecChanged || !(operation || changes.length)) return;
-    const parent = code(trace.awaitsParent);
+  fix: "Sync the root first.",
+  *check(review) {
+    const root = rootToSync(review);
+    if (!root || !(review.merge.operation || review.changes.length)) return;
     yield {
-      title: `Sync ${parent} first`,
-      message: `This change comes through the Application's spec, which ${parent} deploys. Nothing of it shows here until someone syncs that.`,
+      title: `Sync the root ${code(root.name)} first`,
+      message: "It holds the Application's spec, which changes. Until it is synced, the Application keeps the old one.",
       fix: "",
-      commands: [command("argocd", "app", "sync", trace.awaitsParent)],
+      commands: root.isApplication ? [command("argocd", "app", "sync", root.name)] : undefined,
     };
   },
 };
