@@ -1,5 +1,6 @@
 import type { Verdict } from "../model/plan.ts";
 import { plan } from "../plan.ts";
+import { rules } from "../predict/rules/index.ts";
 import { type Format, renderReport } from "../report/index.ts";
 import { operatorFor, type RepositoryOptions } from "./operator.ts";
 import { withProgress } from "./progress.ts";
@@ -21,6 +22,6 @@ export async function planCommand(options: PlanOptions): Promise<void> {
   );
   const { FORCE_COLOR } = process.env;
   const color = FORCE_COLOR ? FORCE_COLOR !== "0" : Boolean(process.stdout.isTTY && process.stdout.hasColors());
-  process.stdout.write(await renderReport(result, format, { color }));
+  process.stdout.write(await renderReport(result, format, { color, rules }));
   process.exitCode = EXIT_CODES[result.verdict];
 }

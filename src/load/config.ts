@@ -51,8 +51,13 @@ function isAboutAKey(issue: z.core.$ZodIssue): boolean {
 
 async function readObject(text: string, name: string): Promise<JsonObject> {
   if (!text) return {};
-  const { parseDocument } = await import("yaml");
-  const document = parseDocument(text, { merge: true });
+  const { isScalar, parseAllDocuments } = await import("yaml");
+  const [document, second] = parseAllDocuments(text, { merge: true }).filter(
+    ({ contents, errors }) => errors.length || !isScalar(contents) || contents.value !== null,
+  );
+  if (!document) return {};
+  if (second)
+    throw new UnusableInput(`${name}:${text.slice(0, second.range[0]).split("\n").length}: expected one YAML document`);
   const [error] = document.errors;
   if (error)
     throw new UnusableInput(`${name}:${error.linePos?.[0].line ?? 1}: ${error.message.replace(/ at line.*/s, "")}`);

@@ -68,7 +68,7 @@ export interface Limits {
   concurrency: number;
 }
 
-const MB = 2 ** 20;
+const bytes = (megabytes: number): number => Math.ceil(megabytes * 2 ** 20);
 const NETWORK_VARIABLES = /^(https?_proxy|no_proxy|SSL_CERT_(FILE|DIR)|GIT_SSL_CAINFO|NODE_EXTRA_CA_CERTS)$/i;
 
 const list = z
@@ -157,12 +157,12 @@ export function readOperator(env: NodeJS.ProcessEnv, mode: "cli" | "service" = "
     },
     limits: {
       renderSeconds: given.SYNCPLAN_RENDER_SECONDS,
-      renderMemoryBytes: given.SYNCPLAN_RENDER_MEMORY_MB * MB,
-      outputBytes: given.SYNCPLAN_MAX_OUTPUT_MB * MB,
-      fileBytes: given.SYNCPLAN_MAX_FILE_MB * MB,
-      downloadBytes: given.SYNCPLAN_MAX_DOWNLOAD_MB * MB,
+      renderMemoryBytes: bytes(given.SYNCPLAN_RENDER_MEMORY_MB),
+      outputBytes: bytes(given.SYNCPLAN_MAX_OUTPUT_MB),
+      fileBytes: bytes(given.SYNCPLAN_MAX_FILE_MB),
+      downloadBytes: bytes(given.SYNCPLAN_MAX_DOWNLOAD_MB),
       applications: given.SYNCPLAN_MAX_APPLICATIONS,
-      cacheBytes: given.SYNCPLAN_CACHE_MB * MB,
+      cacheBytes: bytes(given.SYNCPLAN_CACHE_MB),
       concurrency: given.SYNCPLAN_RENDER_CONCURRENCY ?? availableParallelism(),
     },
   };

@@ -73,7 +73,7 @@ function setbackOf(render: Render): Setback | undefined {
 class Expansion {
   readonly harvest: Harvest;
   readonly #ground: Ground;
-  readonly #seen = new Set<Application>();
+  readonly #seen = new Map<Application, FoundApplication>();
 
   constructor(root: Root, ground: Ground) {
     this.harvest = {
@@ -177,10 +177,20 @@ class Expansion {
         return [];
       }),
     );
-    const fresh = taken.flat().filter(({ object }) => !this.#seen.has(object) && this.#seen.add(object));
+    const fresh = taken.flat().filter((found) => this.#isNew(found));
     harvest.applications = harvest.applications.concat(fresh);
     checkCount(harvest.applications.length, this.#ground.session);
     return fresh;
+  }
+
+  /** A root may turn out to deploy its own siblings. It is never made its own ancestor. */
+  #isNew(found: FoundApplication): boolean {
+    const earlier = this.#seen.get(found.object);
+    const descendsFrom = (one: Trail["parent"]): boolean =>
+      one !== undefined && (one === earlier || descendsFrom(one.parent));
+    if (!earlier) this.#seen.set(found.object, found);
+    else if (!earlier.parent && !descendsFrom(found.parent)) earlier.parent = found.parent;
+    return !earlier;
   }
 
   async #take(document: Document, trail: Trail): Promise<FoundApplication[]> {

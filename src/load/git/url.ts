@@ -1,4 +1,5 @@
-const SCP_LIKE = /^(?:[^@/\s]+@)?([^:/\s]+):(?!\/\/)(.*)$/;
+/** `user@host:path`. Without a user, `host:5000/path` is a registry and its port. */
+const SCP_LIKE = /^(?:[^@/\s]+@|(?![^:]*:\d+(?:\/|$)))([^:/\s]+):(?!\/\/)(.*)$/;
 
 function parse(url: string): { host: string; path: string } {
   const text = url.trim();
@@ -6,7 +7,7 @@ function parse(url: string): { host: string; path: string } {
   if (scp) return { host: scp[1] ?? "", path: scp[2] ?? "" };
   const [, scheme = "", authority = "", path = ""] = /^(?:([a-z+]+):\/\/)?(?:[^/]*@)?([^/]*)(.*)$/is.exec(text) ?? [];
   // SSH and HTTPS reach one repository on different ports, so only a web port tells two servers apart.
-  const port = /^https?$/i.test(scheme) ? /:(80|443)$/ : /:\d+$/;
+  const port = /ssh|git/i.test(scheme) ? /:\d+$/ : /:(80|443)$/;
   return { host: authority.replace(port, "").replace(/:(?=\D)/, "/"), path };
 }
 

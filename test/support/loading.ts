@@ -1,0 +1,88 @@
+import { execFileSync } from "node:child_process";
+import { expect } from "vitest";
+import { type LoadRequest, load } from "../../src/load/index.ts";
+import { readOperator } from "../../src/load/operator.ts";
+import { inspectSetup } from "../../src/load/setup.ts";
+import { survey } from "../../src/load/survey.ts";
+import type { ApplicationInput, Inputs } from "../../src/model/inputs.ts";
+import { manifestOf } from "../../src/model/kube/document.ts";
+import type { Render } from "../../src/model/render.ts";
+import { type Files, Repository, tempFolder } from "./repository.ts";
+
+type Env = Record<string, string>;
+type Options = Partial<LoadRequest> & { env?: Env };
+
+/** Lets a test download from its own servers, and from nowhere else. */
+export const LOOPBACK = { SYNCPLAN_OFFLINE: "false", SYNCPLAN_ALLOWED_SOURCES: "127.0.0.1" };
+
+/** Offline, with an empty cache and the machine's tools. */
+export function environment(env: Env = {}) {
+  const { PATH, HOME, XDG_CACHE_HOME, SYNCPLAN_TOOLS_DIR } = process.env;
+  return {
+    PATH,
+    HOME,
+    XDG_CACHE_HOME,
+    SYNCPLAN_TOOLS_DIR,
+    SYNCPLAN_OFFLINE: "true",
+    SYNCPLAN_CACHE_DIR: tempFolder(),
+    ...env,
+  };
+}
+
+export function operator(env: Env = {}, mode: "cli" | "service" = "cli") {
+  return readOperator(environment(env), mode);
+}
+
+export async function toolPath(name: string) {
+  const { tools } = await inspectSetup({ operator: operator() });
+  return tools.find((tool) => tool.name === name)?.found?.program ?? name;
+}
+
+export async function helm(cwd: string, ...args: string[]) {
+  const env = { HOME: tempFolder() };
+  return execFileSync(await toolPath("helm"), args, { cwd, env, encoding: "utf8", stdio: "pipe" });
+}
+
+export function loadBranch(repository: Repository, { env, ...request }: Options = {}) {
+  return load({ repo: repository.path, base: "main", head: "change", operator: operator(env), ...request });
+}
+
+export function loadChange(base: Files, change: Files, options: Options = {}) {
+  const repository = new Repository(base);
+  repository.branch("change", change);
+  return loadBranch(repository, options);
+}
+
+export function surveyOf(files: Files | Repository, { env, ...request }: Options = {}) {
+  const { path } = files instanceof Repository ? files : new Repository(files);
+  return survey({ repo: path, head: "main", operator: operator(env), ...request });
+}
+
+export async function namesIn(files: Files, options: Options = {}) {
+  return (await surveyOf(files, options)).applications.map(({ name, instance }) =>
+    instance === "default" ? name : `${instance}/${name}`,
+  );
+}
+
+/** The render of the first Application. */
+export async function renderOf(files: Files | Repository, options: Options = {}) {
+  return (await surveyOf(files, options)).applications[0]?.head?.renders.head as Render;
+}
+
+export function manifests(render: Render | undefined) {
+  expect(render).toMatchObject({ status: "rendered" });
+  return render?.status === "rendered" ? render.documents.map(manifestOf) : [];
+}
+
+/** The data of all its ConfigMaps. */
+export function dataOf(render: Render | undefined): Record<string, string> {
+  return Object.assign({}, ...manifests(render).map(({ data }) => data));
+}
+
+export function selected({ applications }: Inputs, selection: ApplicationInput["selection"] = "affected") {
+  return applications.filter((input) => input.selection === selection).map(({ name }) => name);
+}
+
+export function named({ applications }: Pick<Inputs, "applications">, name: string) {
+  return applications.find((input) => input.name === name) as ApplicationInput;
+}
