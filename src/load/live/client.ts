@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import { readFile } from "node:fs/promises";
 import { rootCertificates } from "node:tls";
 import { EnvHttpProxyAgent, request } from "undici";
@@ -39,7 +40,12 @@ export class ArgoClient {
 
   /** One deadline for a whole round of requests, so that a slow server costs its timeout once. */
   deadline(signal: AbortSignal | undefined): AbortSignal {
-    return AbortSignal.any([AbortSignal.timeout(this.#seconds * 1000), ...(signal ? [signal] : [])]);
+    const timer = new AbortController();
+    // `AbortSignal.any` holds a timeout signal weakly on Node 20, which can then be collected before it fires.
+    setTimeout(() => timer.abort(), this.#seconds * 1000).unref();
+    const deadline = AbortSignal.any([timer.signal, ...(signal ? [signal] : [])]);
+    setMaxListeners(0, deadline);
+    return deadline;
   }
 
   async get<T>(path: string, schema: z.ZodType<T>, signal: AbortSignal): Promise<T> {

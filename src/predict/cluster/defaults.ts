@@ -25,7 +25,7 @@ const container: Defaults = (value) => ({
 
 const rolling: Defaults = ({ type = "RollingUpdate" }) => (type === "RollingUpdate" ? { type, rollingUpdate: {} } : {});
 
-/** What the API server fills in, by schema definition. `test/lab/dry-run.test.ts` holds it against a real one. */
+/** What the API server fills in, by schema definition. `test/lab/dry-run.lab.ts` holds it against a real one. */
 const DEFAULTS: Readonly<Record<string, Defaults>> = {
   Container: container,
   ContainerPort: { protocol: "TCP" },
@@ -82,6 +82,7 @@ const DEFAULTS: Readonly<Record<string, Defaults>> = {
   PersistentVolumeClaimSpec: { volumeMode: "Filesystem" },
   PersistentVolumeSpec: { volumeMode: "Filesystem", persistentVolumeReclaimPolicy: "Retain" },
   StorageClass: { reclaimPolicy: "Delete", volumeBindingMode: "Immediate" },
+  CSIDriver: { spec: {} },
   CSIDriverSpec: {
     attachRequired: true,
     fsGroupPolicy: "ReadWriteOnceWithFSType",

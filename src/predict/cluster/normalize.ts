@@ -45,12 +45,11 @@ function normalizeObject(value: JsonObject, declared: Schema, type: Type, option
     if (!(isGo && schema.properties && isAbsent(key, normal, resolve(type, field)))) entries.push([key, normal]);
   };
 
-  let source = value;
-  if (isGo)
-    source = Object.fromEntries(
-      Object.entries(value).filter(([, item]) => item !== null && (item !== "" || !schema.properties)),
-    );
-  if (isGo && value.storageClassName === "") source.storageClassName = "";
+  // An empty field gets its default just as a missing one does.
+  const isEmpty = ([key, item]: [string, Json | undefined]): boolean =>
+    item === null || equal(item, []) || (item === "" && key !== "storageClassName");
+  let source =
+    isGo && schema.properties ? Object.fromEntries(Object.entries(value).filter((entry) => !isEmpty(entry))) : value;
   if (isGo && !options.withoutDefaults) source = withDefaults(name, source);
   if (name === "PodSpec" && !options.keepUnknown) source = withAccountAlias(source);
   for (const [key, item] of Object.entries(source)) add(key, item);

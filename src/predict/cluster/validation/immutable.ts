@@ -31,7 +31,7 @@ const SCHEDULING = ["affinity.nodeAffinity", "nodeSelector", "tolerations", "sch
   (field) => `spec.${field}`,
 );
 
-/** `test/lab/dry-run.test.ts` holds this against a real API server. Built-in kinds that it omits have no such field. */
+/** `test/lab/dry-run.lab.ts` holds this against a real API server. Built-in kinds that it omits have no such field. */
 const IMMUTABLE: Readonly<Record<string, Rule[] | ((live: JsonObject, next: JsonObject) => Rule[])>> = {
   "apps/Deployment": SELECTOR,
   "apps/DaemonSet": SELECTOR,
