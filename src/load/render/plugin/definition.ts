@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
+import { READY_PLUGINS } from "../../bundled.ts";
 import { z } from "zod";
 import type { Json } from "../../../model/json.ts";
 import { decodeText, parseYaml, YamlError } from "../../../model/kube/yaml.ts";
@@ -77,11 +77,10 @@ function foldersIn(root: string): string[] {
 export function readPlugins({ pluginsDir, readyPlugins }: Operator): Plugin[] {
   if (pluginsDir && !existsSync(pluginsDir))
     throw new UnusableInput(`SYNCPLAN_PLUGINS: there is no folder ${pluginsDir}`);
-  const bundled = fileURLToPath(new URL("../../../../plugins", import.meta.url));
-  const unknown = readyPlugins.find((name) => !foldersIn(bundled).includes(name));
+  const unknown = readyPlugins.find((name) => !foldersIn(READY_PLUGINS).includes(name));
   if (unknown)
-    throw new UnusableInput(`SYNCPLAN_READY_PLUGINS: "${unknown}" is not one of ${foldersIn(bundled).join(", ")}`);
+    throw new UnusableInput(`SYNCPLAN_READY_PLUGINS: "${unknown}" is not one of ${foldersIn(READY_PLUGINS).join(", ")}`);
   const own = pluginsDir ? foldersIn(pluginsDir).map((name) => readPlugin(join(pluginsDir, name))) : [];
   own.sort((a, b) => (a.name < b.name ? -1 : 1));
-  return [...own, ...readyPlugins.map((name) => readPlugin(join(bundled, name)))];
+  return [...own, ...readyPlugins.map((name) => readPlugin(join(READY_PLUGINS, name)))];
 }
