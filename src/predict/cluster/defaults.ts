@@ -99,6 +99,7 @@ const DEFAULTS: Readonly<Record<string, Defaults>> = {
   ValidatingWebhook: WEBHOOK,
   MutatingWebhook: { ...WEBHOOK, reinvocationPolicy: "Never" },
   RuleWithOperations: { scope: "*" },
+  ServiceReference: { port: 443 },
   CustomResourceDefinitionSpec: { conversion: { strategy: "None" } },
   CustomResourceDefinitionNames: (value) => ({
     singular: stringAt(value, "kind")?.toLowerCase(),

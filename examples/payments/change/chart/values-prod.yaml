@@ -1,0 +1,3 @@
+replicas: 3
+database:
+  secret: db-v2

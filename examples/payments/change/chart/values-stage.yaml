@@ -1,0 +1,2 @@
+database:
+  secret: db-v2

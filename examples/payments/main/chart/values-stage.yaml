@@ -1,0 +1,3 @@
+legacyFlags: true
+database:
+  secret: db-v2
