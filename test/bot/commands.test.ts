@@ -52,9 +52,13 @@ describe("start-up", () => {
       NODE_V8_COVERAGE: coverage,
     });
     expect(run.exitCode).toBe(0);
-    const loaded = readdirSync(coverage).flatMap((file) =>
+    const urls: string[] = readdirSync(coverage).flatMap((file) =>
       JSON.parse(readFileSync(join(coverage, file), "utf8")).result.map(({ url }: { url: string }) => url),
     );
+    // A bundle names each of its sources in a comment.
+    const loaded = urls
+      .filter((url) => url.startsWith("file:"))
+      .flatMap((url) => [url, ...(readFileSync(new URL(url), "utf8").match(/^\/\/ \S+\.[cm]?js$/gm) ?? [])]);
     expect(loaded.join()).toContain("dist/report/terminal.js");
     expect(
       loaded.filter((url) => /dist\/bot\/|node_modules\/(probot|@gitbeaker|fastify|bullmq|mdast)/.test(url)),

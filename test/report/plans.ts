@@ -88,6 +88,7 @@ export function fullPlan(text = (value: string) => value): Plan {
         { ...secret, action: "create" },
         { ...api, action: "update" },
         { ...flags, action: "orphan" },
+        { ...ref("PersistentVolumeClaim", text("ledger")), action: "orphan" },
       ],
       prunable: [flags],
       applied: [ref("ServiceAccount", text("migrator"))],

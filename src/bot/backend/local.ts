@@ -33,7 +33,7 @@ export function localBackend(dataDir: string): Backend {
 function open(dataDir: string): Database.Database {
   try {
     mkdirSync(dataDir, { recursive: true, mode: 0o700 });
-    const database = new Database(join(dataDir, "state-v1.db"), { timeout: 5000 });
+    const database = new Database(join(dataDir, "state-v1.db"), { timeout: 2000 });
     database.exec(SCHEMA);
     return database;
   } catch (error) {

@@ -1,3 +1,4 @@
+import { refKey } from "../../model/kube/ref.ts";
 import type { Action, Plan } from "../../model/plan.ts";
 import { code, plural } from "../../model/prose.ts";
 import type { ReportOptions } from "../options.ts";
@@ -19,6 +20,10 @@ export function outline(plan: Plan, options: ReportOptions): Section[] {
   const having = (wanted: Action): Item[] =>
     resourceItems(plan, where, ({ sync }) => sync.resources.filter(({ action }) => action === wanted));
   const prunable = resourceItems(plan, where, ({ sync }) => sync.prunable);
+  const orphaned = resourceItems(plan, where, ({ sync }) => {
+    const listedApart = new Set(sync.prunable.map(refKey));
+    return sync.resources.filter((each) => each.action === "orphan" && !listedApart.has(refKey(each)));
+  });
   const assumptions = plan.assumptions.map((text) => ({ text, applications: [] }));
   const silenced = plan.silenced.map(({ rule, reason, count }) => ({
     text: `${plural(count, "finding")} of ${code(rule)}: ${reason}`,
@@ -30,8 +35,8 @@ export function outline(plan: Plan, options: ReportOptions): Section[] {
     lines("unchecked", "Not checked", uncheckedItems(plan, where)),
     lines("deleted", "Deleted", having("delete")),
     lines("replaced", "Replaced (deleted, then created again)", having("recreate")),
-    lines("orphaned", "Left running, though gone from Git", having("orphan")),
-    lines("prunable", "Deleted if the manual sync ticks prune", prunable),
+    lines("orphaned", "Left running, though gone from Git", orphaned),
+    lines("prunable", "Left running, but deleted if the manual sync ticks prune", prunable),
     entries("warnings", "Warnings", findings.warning, false),
     lines("charts", "Charts", versionItems(plan, where, "charts")),
     lines("images", "Images", versionItems(plan, where, "images")),
