@@ -26,11 +26,15 @@ export class NotChecked extends Error {
 
 export type Setback = Refused | NotChecked;
 
-export function isSetback(error: unknown): error is Setback {
-  return error instanceof Refused || error instanceof NotChecked;
-}
-
 /** Returns a setback instead of throwing it, so that one broken Application never hides the others. */
 export function attempt<T>(work: Promise<T>): Promise<T | Setback> {
-  return work.catch((error) => (isSetback(error) ? error : Promise.reject(error)));
+  return work.catch((error) => {
+    if (error instanceof Refused || error instanceof NotChecked) return error;
+    if (![TypeError, RangeError, SyntaxError].some((type) => error instanceof type)) throw error;
+    // Input that we did not foresee. The message may quote it, so only the place is given.
+    const place = /at (\S+)/.exec(error.stack.slice(String(error).length))?.[1];
+    return new NotChecked(
+      `syncplan could not handle its input (${error.name} in ${place?.replace(/.*\//, "")}). Report this as a bug.`,
+    );
+  });
 }

@@ -6,7 +6,6 @@ import { waitingForACommit } from "./live/waiting.ts";
 import { type Opened, withSession } from "./open.ts";
 import type { LoadRequest } from "./request.ts";
 import { assumptionsAbout } from "./select/assumptions.ts";
-import { Changes } from "./select/changes.ts";
 import { droppedValues } from "./select/dropped-values.ts";
 import { encryptedChanges } from "./select/encrypted.ts";
 import { gapProblems } from "./select/gaps.ts";
@@ -27,9 +26,9 @@ type Findings = Pick<Inputs, "instances" | "applications" | "problems" | "assump
 export function load(request: LoadRequest): Promise<Inputs> {
   return withSession(request, false, async (opened) => {
     const { session, commits, conflicts } = opened;
-    const { url, targetBranch, trees } = session.subject;
-    const changes = new Changes(trees.head.files.changesFrom(trees.base.files));
-    const found = conflicts.length ? conflicted(conflicts, targetBranch) : await follow(opened, changes, request);
+    const { url, targetBranch } = session.subject;
+    const { changes } = session;
+    const found = conflicts.length ? conflicted(conflicts, targetBranch) : await follow(opened, request);
     const repository = { url, targetBranch };
     return {
       repository,
@@ -53,8 +52,9 @@ function conflicted(paths: string[], targetBranch: string): Findings {
   return { instances: [], applications: [], problems: [problem], assumptions: [] };
 }
 
-async function follow(opened: Opened, changes: Changes, { known, only, onProgress }: LoadRequest): Promise<Findings> {
+async function follow(opened: Opened, { known, only, onProgress }: LoadRequest): Promise<Findings> {
   const { session } = opened;
+  const { changes } = session;
   onProgress?.({ message: "Finding Applications" });
   const discovery = await discover(session, known);
   const unclaimed = await followUnclaimed(discovery, changes, session);

@@ -4,6 +4,8 @@ import picomatch from "picomatch";
 // Paths here are relative to a repository's root, which is "".
 
 export function joinPath(...parts: string[]): string {
+  const plain = parts.filter(Boolean).join("/");
+  if (!/(^|\/)\.{0,2}(\/|$)/.test(plain)) return plain;
   const joined = posix.join(".", ...parts).replace(/\/$/, "");
   return joined === "." ? "" : joined;
 }

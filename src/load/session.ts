@@ -1,12 +1,14 @@
 import { mkdtempSync, rmSync } from "node:fs";
+import { lstat, readdir, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import pLimit, { type LimitFunction } from "p-limit";
 import type { Application } from "../model/argocd/application.ts";
 import type { Config } from "../model/config/config.ts";
 import type { Sides } from "../model/inputs.ts";
+import type { JsonObject } from "../model/json.ts";
 import { Cache } from "./cache.ts";
-import type { Setback } from "./errors.ts";
+import { GoTemplates } from "./discover/template/go.ts";
 import { Memo } from "./memo.ts";
 import type { Operator } from "./operator.ts";
 import { readCredentials } from "./remote/credentials.ts";
@@ -19,6 +21,7 @@ import type { Outcome } from "./render/outcome.ts";
 import { type Plugin, readPlugins } from "./render/plugin/definition.ts";
 import type { Reads } from "./render/reads.ts";
 import type { LoadRequest } from "./request.ts";
+import { Changes } from "./select/changes.ts";
 import type { Vocabulary } from "./select/keys.ts";
 import { Sandbox } from "./tools/sandbox.ts";
 import { Toolbox } from "./tools/toolbox.ts";
@@ -31,6 +34,7 @@ export interface Session {
   operator: Operator;
   config: Config;
   subject: Subject;
+  changes: Changes;
   repositories: Repositories;
   downloads: Downloads;
   cache: Cache;
@@ -45,7 +49,9 @@ export interface Session {
   outcomes: Memo<Promise<Outcome>>;
   /** The large documents that this load has written to the cache. */
   texts: Memo<void>;
-  templates: Memo<Promise<Buffer | Setback>>;
+  templates: GoTemplates;
+  /** What each ApplicationSet generates, by the set and its parameters. */
+  generated: Memo<Promise<JsonObject[]>>;
   /** Parsed Applications, by their text, so that both sides share those that are unchanged. */
   applications: Memo<Application>;
   reads: Sides<WeakMap<Application, Promise<Reads>>>;
@@ -56,9 +62,22 @@ export interface Session {
 
 export type Defer = (cleanUp: () => unknown) => void;
 
+const SCRATCH = "syncplan-load-";
+const ABANDONED_MS = 6 * 3_600_000;
+
+/** A service that is killed in mid-plan leaves its folder behind. */
+async function removeAbandoned(): Promise<void> {
+  for (const name of (await readdir(tmpdir())).filter((entry) => entry.startsWith(SCRATCH))) {
+    const path = join(tmpdir(), name);
+    const { uid, mtimeMs } = await lstat(path);
+    if (uid === process.getuid?.() && Date.now() - mtimeMs > ABANDONED_MS)
+      await rm(path, { recursive: true, force: true });
+  }
+}
+
 /** Lends a private folder, and runs the deferred clean-ups however `work` ends. */
 export async function withScratch<T>(work: (scratch: string, defer: Defer) => Promise<T>): Promise<T> {
-  const scratch = mkdtempSync(join(tmpdir(), "syncplan-"));
+  const scratch = mkdtempSync(join(tmpdir(), SCRATCH));
   const cleanUps: (() => unknown)[] = [];
   try {
     return await work(scratch, (cleanUp) => cleanUps.push(cleanUp));
@@ -82,18 +101,21 @@ export function openSession(
   const http = new Http(operator, signal);
   const sandbox = new Sandbox(operator, scratch, signal);
   const repositories = new Repositories(subject, { operator, credentials, reader, scratch, signal });
+  const tools = new Toolbox(request, config.argocdVersion ?? DEFAULT_ARGOCD, cache, sandbox);
   defer(() => repositories.close());
   defer(() => http.close());
+  if (operator.untrusted) defer(() => removeAbandoned().catch(() => {}));
   defer(() => cache.trim(operator.limits.cacheBytes));
   return {
     operator,
     config,
     subject,
+    changes: Changes.between(subject.trees.base.files, subject.trees.head.files),
     repositories,
     cache,
     sandbox,
     downloads: new Downloads(operator, http, cache, credentials),
-    tools: new Toolbox(request, config.argocdVersion ?? DEFAULT_ARGOCD, cache, sandbox),
+    tools,
     plugins: readPlugins(operator),
     declaredPlugins: [],
     documents: new DocumentPool(),
@@ -101,7 +123,8 @@ export function openSession(
     charts: new Memo(),
     outcomes: new Memo(),
     texts: new Memo(),
-    templates: new Memo(),
+    templates: new GoTemplates(tools, sandbox, cache),
+    generated: new Memo(),
     applications: new Memo(),
     reads: { base: new WeakMap(), head: new WeakMap() },
     apiVersions: new Memo(),

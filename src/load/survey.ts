@@ -2,6 +2,7 @@ import type { ApplicationInput } from "../model/inputs.ts";
 import { compareText } from "../model/json.ts";
 import { assumedEntries, usesThisRepository } from "./discover/assumed.ts";
 import { discover } from "./discover/discover.ts";
+import { aliasHint } from "./discover/identity.ts";
 import { UnusableInput } from "./errors.ts";
 import { nearest } from "./nearest.ts";
 import { withSession } from "./open.ts";
@@ -63,7 +64,11 @@ export function survey(request: LoadRequest, names: readonly string[] = []): Pro
       applications: chosen.map(({ input }) => ({ ...input, base: undefined })),
       skipped: [...gaps, ...discovery.unread],
       unknownClusters: discovery.harvests.head.flatMap(({ standIns }) => standIns),
-      assumptions: [...assumptions, ...assumptionsAbout(chosen, session)],
+      assumptions: [
+        ...assumptions,
+        ...(usesThisRepository(discovery) ? [] : await aliasHint(session)),
+        ...assumptionsAbout(chosen, session),
+      ],
     };
   });
 }

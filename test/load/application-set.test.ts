@@ -58,6 +58,29 @@ describe("generators", () => {
     expect([named(inputs, "b").head, named(inputs, "c").base]).toEqual([undefined, undefined]);
   });
 
+  it("leaves out only the Applications that share a name", async () => {
+    const { applications, skipped } = await surveyOf({
+      ...web,
+      "set.yaml": applicationSet([...one, ...one, { list: { elements: [{ a: "z" }] } }], "{{a}}", "web"),
+    });
+    expect([applications, skipped]).toMatchObject([
+      [{ name: "z" }],
+      [{ reason: expect.stringContaining("duplicate name: x") }],
+    ]);
+  });
+
+  it("keeps one set's error from the others that are evaluated with it", async () => {
+    const sets = ["{{ .a }}1", '{{ fail "no" }}', "{{ .a }}3"].map((name, index) => ({
+      ...applicationSet(one, name, "web", { goTemplate: true }),
+      metadata: { name: `set-${index}` },
+    }));
+    const { applications, skipped } = await surveyOf({ ...web, "sets.yaml": sets });
+    expect([applications, skipped]).toMatchObject([
+      [{ name: "x1" }, { name: "x3" }],
+      [{ what: "ApplicationSet `set-1`" }],
+    ]);
+  });
+
   it("refuses quickly a matrix past the limit", async () => {
     const list = { list: { elements: Array.from({ length: 500 }, () => ({})) } };
     await expect(

@@ -49,6 +49,12 @@ describe("a directory", () => {
     expect(dataOf(named(inputs, "web").head?.renders.head)).toEqual({ a: "2" });
   });
 
+  it("lets input that trips syncplan up hide no other Application", async () => {
+    const other = application("zoo", source("web"));
+    const { applications } = await surveyOf({ ...files, ...app({ include: "*".repeat(70_000) }), "zoo.yaml": other });
+    expect(applications.map(({ head }) => head?.renders.head?.status)).toEqual(["unchecked", "rendered"]);
+  });
+
   it("does not take a Helmfile for an empty directory", async () => {
     expect(await renderOf({ "web/helmfile.yaml": { releases: [] }, ...app() })).toMatchObject({ status: "unchecked" });
   });

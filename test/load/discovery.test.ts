@@ -304,6 +304,18 @@ describe("what no Application reads", () => {
     ).toMatchObject({ status: "unchecked" });
   });
 
+  it("points out that a fork's Applications name another repository", async () => {
+    const inputs = await loadChange(family, edit, { url: "https://git.example.com/me/fork.git" });
+    expect(inputs.assumptions.join()).toContain("add it to `aliases`");
+    expect(
+      selected(
+        await loadChange({ ...family, ".syncplan.yaml": { aliases: [REPO_URL] } }, edit, {
+          url: "https://git.example.com/me/fork.git",
+        }),
+      ),
+    ).toEqual(["web"]);
+  });
+
   it("does not call a Helmfile of a repository without Applications unchanged", async () => {
     expect((await loadChange({ "helmfile.yaml": { releases: [] } }, { "prod.yaml": { a: 1 } })).problems).toMatchObject(
       [{ kind: "not-checked" }],

@@ -3,6 +3,7 @@ import { selectorSchema, selects } from "../../model/argocd/application-set.ts";
 import { at, isObject, type JsonObject, listAt, objectAt, stringAt } from "../../model/json.ts";
 import { parseYaml, YamlError } from "../../model/kube/yaml.ts";
 import { Refused } from "../errors.ts";
+import { keyOf } from "../hash.ts";
 import { parseObject } from "../parse.ts";
 import { clusters } from "./generators/clusters.ts";
 import { git } from "./generators/git.ts";
@@ -102,7 +103,14 @@ export async function generateApplications(context: Context): Promise<JsonObject
       }),
     );
     checkCount(groups.flat().length, session);
-    return (await fill(groups.flat(), set, session)).map((filled) => finish(filled, context));
+    const key = keyOf(
+      set,
+      groups.flat().map(({ params }) => params),
+      groups.map(({ length }) => length),
+    );
+    return await session.generated.get(key, async () =>
+      (await fill(groups.flat(), set, session)).map((filled) => finish(filled, context)),
+    );
   } catch (error) {
     throw error instanceof YamlError
       ? new Refused(`its templatePatch or elementsYaml is not YAML: ${error.message}`)

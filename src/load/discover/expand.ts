@@ -241,11 +241,23 @@ class Expansion {
     }
     if (objects instanceof Error) throw objects;
     const names = objects.map(({ metadata }) => metadata.name).sort();
-    const twice = names.find((name, index) => name === names[index + 1]);
-    if (twice) throw new Refused(`it contains applications with duplicate name: ${twice}`);
+    const repeated = new Set(names.filter((name, index) => name === names[index + 1]));
+    if (repeated.size) {
+      // The controller leaves these alone, and goes on with the others.
+      const setback = new Refused(`it contains applications with duplicate name: ${[...repeated].join(", ")}`);
+      this.harvest.gaps.push({
+        ...trail,
+        what: `ApplicationSet ${code(set.metadata.name)}`,
+        setback,
+        reach: [],
+        version: setback.message,
+      });
+    }
     const owner = { name: set.metadata.name, policy: set.spec.syncPolicy.applicationsSync };
     return Promise.all(
-      objects.map(async (object) => ({ ...trail, object, set: owner, standIn, reads: await this.#readsOf(object) })),
+      objects
+        .filter(({ metadata }) => !repeated.has(metadata.name))
+        .map(async (object) => ({ ...trail, object, set: owner, standIn, reads: await this.#readsOf(object) })),
     );
   }
 

@@ -1,6 +1,8 @@
+import { code } from "../../model/prose.ts";
 import type { Snapshot } from "../git/snapshot.ts";
-import { repositoryId } from "../git/url.ts";
+import { repositoryId, withoutPassword } from "../git/url.ts";
 import { joinPath } from "../paths.ts";
+import type { Session } from "../session.ts";
 
 const NEARBY = 200;
 
@@ -18,4 +20,12 @@ export async function guessUrl(files: Snapshot): Promise<string | undefined> {
     }
   }
   return [...votes.values()].sort((a, b) => b.count - a.count)[0]?.url;
+}
+
+/** For a repository whose Applications all name another, as in a fork or a mirror. */
+export async function aliasHint({ subject, repositories }: Session): Promise<string[]> {
+  const url = await guessUrl(subject.trees.head.files);
+  if (!url || repositories.isOwn(url)) return [];
+  const remedy = `If that is this repository too, add it to ${code("aliases")} in ${code(".syncplan.yaml")}.`;
+  return [`The Applications here name ${code(withoutPassword(url))}, which is taken for another repository. ${remedy}`];
 }

@@ -1,6 +1,6 @@
 import { hash } from "node:crypto";
-import { isObject, type JsonObject } from "../../model/json.ts";
-import { decodeText, tryParseYamlDocuments } from "../../model/kube/yaml.ts";
+import { isObject, type Json, type JsonObject } from "../../model/json.ts";
+import { decodeText, parseYamlDocuments, YamlError } from "../../model/kube/yaml.ts";
 import { code } from "../../model/prose.ts";
 import { NotChecked } from "../errors.ts";
 import { keyOf } from "../hash.ts";
@@ -29,7 +29,7 @@ export class Snapshot {
   readonly #reader: Reader;
   readonly #maxFileBytes: number;
   readonly #files = new Memo<string[]>();
-  readonly #objects = new Memo<Promise<JsonObject>>();
+  readonly #documents = new Memo<Promise<Json[]>>();
 
   private constructor(entries: Map<string, Entry>, links: Map<string, string>, reader: Reader, maxFileBytes: number) {
     this.#entries = entries;
@@ -166,11 +166,16 @@ export class Snapshot {
   }
 
   /** A YAML file's map, shared between callers. Empty when it is missing or broken: the real tool will say so. */
-  object(path: string): Promise<JsonObject> {
-    return this.#objects.get(path, async () => {
-      const [first] = tryParseYamlDocuments(await this.text(path));
-      return isObject(first) ? first : {};
-    });
+  async object(path: string): Promise<JsonObject> {
+    const [first] = await this.documents(path).catch((error) =>
+      error instanceof YamlError ? [] : Promise.reject(error),
+    );
+    return isObject(first) ? first : {};
+  }
+
+  /** A YAML file's documents, shared between callers. Throws `YamlError`. */
+  documents(path: string): Promise<Json[]> {
+    return this.#documents.get(path, async () => parseYamlDocuments(await this.text(path)));
   }
 
   /** The files that differ from another snapshot's, sorted. */

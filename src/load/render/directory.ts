@@ -102,6 +102,7 @@ export const directory: Renderer = {
     return {
       key: ["directory", manifests, tool && [tool.version, jsonnetKey(job)]],
       workspace: new Workspace().mount(REPO, job.files, await reads(job)),
+      writesNothing: true,
       async run(root) {
         const contents = await Promise.all(manifests.map((file) => job.files.read(file)));
         const documents: Document[][] = [];

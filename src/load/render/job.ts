@@ -37,6 +37,8 @@ export interface Recipe {
   run(root: string): Promise<Document[]>;
   /** Its templates name a function whose result changes, so it is rendered twice. */
   mayVary?: boolean;
+  /** Its program leaves the workspace as it found it, so the next render can use the same folder. */
+  writesNothing?: boolean;
   /** It reads the network, so its output is not kept. */
   floats?: boolean;
   /** Says why a failure with this message may be ours rather than the repository's. */

@@ -36,22 +36,26 @@ export function outcomeOf(recipe: Recipe, session: Session): Promise<Outcome> {
 
 async function produce(recipe: Recipe, { sandbox }: Session): Promise<Outcome> {
   const once = (edit?: Edit): Promise<Document[] | RenderFailure> =>
-    sandbox.within(async (root) => {
-      try {
-        await recipe.workspace.materialize(root, edit);
-        return await recipe.run(root);
-      } catch (error) {
-        if (error instanceof YamlError)
-          return { status: "failed", cause: "tool", message: `failed to unmarshal manifest: ${error.message}` };
-        if (!(error instanceof Refused)) throw error;
-        const plain = error.message
-          .replaceAll(`${root}/${REPO}/`, "")
-          .replaceAll(`${root}/${REPO}`, ".")
-          .replaceAll(`${root}/`, "");
-        const message = redact(plain, await recipe.workspace.contents().catch(() => [])).slice(0, MESSAGE_LENGTH);
-        return { status: "failed", cause: error.cause, message, location: error.location };
-      }
-    });
+    sandbox.within(
+      async (root, isLaidOut) => {
+        if (isLaidOut) recipe.workspace.rewrite(root);
+        else await recipe.workspace.materialize(root, edit);
+        try {
+          return await recipe.run(root);
+        } catch (error) {
+          if (error instanceof YamlError)
+            return { status: "failed", cause: "tool", message: `failed to unmarshal manifest: ${error.message}` };
+          if (!(error instanceof Refused)) throw error;
+          const plain = error.message
+            .replaceAll(`${root}/${REPO}/`, "")
+            .replaceAll(`${root}/${REPO}`, ".")
+            .replaceAll(`${root}/`, "");
+          const message = redact(plain, await recipe.workspace.contents().catch(() => [])).slice(0, MESSAGE_LENGTH);
+          return { status: "failed", cause: error.cause, message, location: error.location };
+        }
+      },
+      recipe.writesNothing && !edit ? recipe.workspace.layout() : undefined,
+    );
   const first = await once();
   if (!Array.isArray(first)) return first;
   const second = recipe.mayVary ? await once(shiftClock) : undefined;

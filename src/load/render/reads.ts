@@ -24,9 +24,19 @@ export interface Reads {
 const DECIDES_TYPE = [...KUSTOMIZATION_FILES, "Chart.yaml"];
 
 export function readsOf(application: Application, side: Side, session: Session): Promise<Reads> {
-  const reads = session.reads[side].get(application) ?? inspectSources(application, side, session);
+  const reads =
+    session.reads[side].get(application) ??
+    (side === "head" ? readsAtHead(application, session) : inspectSources(application, side, session));
   session.reads[side].set(application, reads);
   return reads;
+}
+
+/** Where a change only edits files, an Application that read none of them reads the same as before. */
+async function readsAtHead(application: Application, session: Session): Promise<Reads> {
+  const { changes, plugins } = session;
+  const before = changes.onlyEdits ? await readsOf(application, "base", session) : undefined;
+  const isSame = before && !changes.within(before.paths, before.pinned, plugins.length ? before.folders : []).length;
+  return isSame ? before : inspectSources(application, "head", session);
 }
 
 async function inspectSources(application: Application, side: Side, session: Session): Promise<Reads> {

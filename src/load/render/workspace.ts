@@ -1,8 +1,9 @@
 import { hash } from "node:crypto";
-import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
+import { mkdirSync, symlinkSync, unlinkSync, writeFileSync } from "node:fs";
 import { code } from "../../model/prose.ts";
 import { NotChecked, Refused } from "../errors.ts";
 import type { Snapshot } from "../git/snapshot.ts";
+import { keyOf } from "../hash.ts";
 import { escapes, joinPath, lineageOf, parentOf } from "../paths.ts";
 import { pack } from "../remote/archive.ts";
 
@@ -42,23 +43,37 @@ export class Workspace {
 
   /** Git's tree ids stand for whole folders, so nothing is read to compute it. */
   key(): unknown {
+    return [this.layout(), [...this.#written.values()].map((content) => hash("sha256", content))];
+  }
+
+  /** The same for workspaces that differ only in what their written files hold. */
+  layout(): string {
     const ids = (files: Snapshot, paths: readonly string[]): string[] =>
       paths.map((path) => `${path} ${files.entry(path)?.type} ${files.entry(path)?.id}`);
-    return [
+    return keyOf(
       this.#mounts.map(({ at, files, paths }) => [at, ids(files, paths)]),
       this.#archives.map(({ at, files, folder }) => [at, ids(files, files.reach([folder]))]),
-      [...this.#written].map(([path, content]) => [path, hash("sha256", content)]),
-    ];
+      [...this.#written.keys()],
+    );
   }
 
   /** Every plain file, those in archives too. */
   async contents(): Promise<Item[]> {
     const packed = await Promise.all(this.#archives.map(({ files, folder }) => filesIn(files, folder)));
-    return [...(await this.#layout()).items.values(), ...packed.flat()];
+    return [...(await this.#plan()).items.values(), ...packed.flat()];
+  }
+
+  /** Turns a folder that holds a workspace of the same layout into this one. */
+  rewrite(root: string): void {
+    for (const [path, content] of this.#written) {
+      // Overwriting in place makes some file systems flush.
+      unlinkSync(`${root}/${path}`);
+      writeFileSync(`${root}/${path}`, content);
+    }
   }
 
   async materialize(root: string, edit: Edit = (_, content) => content): Promise<void> {
-    const { items, links, folders } = await this.#layout();
+    const { items, links, folders } = await this.#plan();
     for (const { at, files, folder } of this.#archives) {
       const members = await filesIn(files, folder);
       const content = await pack(members.map(({ path, content }) => [`chart/${path}`, edit(path, content)]));
@@ -80,7 +95,7 @@ export class Workspace {
     }
   }
 
-  async #layout(): Promise<{ items: Map<string, Item>; links: Map<string, string>; folders: Set<string> }> {
+  async #plan(): Promise<{ items: Map<string, Item>; links: Map<string, string>; folders: Set<string> }> {
     const [links, folders] = [new Map<string, string>(), new Set<string>()];
     const reading: (() => Promise<Item>)[] = [];
     for (const { at, files, paths } of this.#mounts) {

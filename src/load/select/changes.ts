@@ -1,3 +1,4 @@
+import type { Snapshot } from "../git/snapshot.ts";
 import { lineageOf } from "../paths.ts";
 
 /** The paths that a change touches. */
@@ -5,7 +6,19 @@ export class Changes {
   readonly paths: readonly string[];
   readonly #under = new Map<string, string[]>();
 
-  constructor(paths: readonly string[]) {
+  /** No file comes, goes or changes its type, and no link changes its target. */
+  readonly onlyEdits: boolean;
+
+  static between(base: Snapshot, head: Snapshot): Changes {
+    const paths = base === head ? [] : head.changesFrom(base);
+    return new Changes(
+      paths,
+      paths.every((path) => base.entry(path)?.type === "file" && head.entry(path)?.type === "file"),
+    );
+  }
+
+  constructor(paths: readonly string[], onlyEdits = false) {
+    this.onlyEdits = onlyEdits;
     this.paths = paths;
     for (const path of paths) {
       for (const folder of lineageOf(path)) {

@@ -2,6 +2,7 @@ import type { Problem } from "../../model/inputs.ts";
 import { code, list } from "../../model/prose.ts";
 import { assumedEntries, claimedPaths, usesThisRepository } from "../discover/assumed.ts";
 import type { Discovery, Entry } from "../discover/discover.ts";
+import { aliasHint } from "../discover/identity.ts";
 import { isIgnored } from "../discover/scan.ts";
 import { unitsOf } from "../discover/units.ts";
 import { lineageOf, nameOf, parentOf } from "../paths.ts";
@@ -35,6 +36,7 @@ export async function followUnclaimed(discovery: Discovery, changes: Changes, se
   if (!paths.length) return result;
 
   const isBare = !usesThisRepository(discovery);
+  if (isBare && discovery.entries.length) result.assumptions.push(...(await aliasHint(session)));
   const scans = SIDES.map((side) => discovery.grounds[side].scan);
   const builds = new Set(scans.flatMap(({ charts, kustomizations }) => [...charts, ...kustomizations]));
   const parts = await Promise.all(scans.map((scan) => unitsOf(scan, session)));

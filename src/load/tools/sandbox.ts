@@ -1,4 +1,5 @@
-import { mkdirSync, realpathSync, rmSync } from "node:fs";
+import { mkdirSync, realpathSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { code } from "../../model/prose.ts";
 import { NotChecked } from "../errors.ts";
@@ -21,6 +22,7 @@ export interface Command {
 
 const readOnly = (paths: readonly string[]): string[] => paths.flatMap((path) => ["--ro-bind-try", path, path]);
 
+const MAX_IDLE = 16;
 export const SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin";
 const PROGRAM_FOLDERS = ["bin", "sbin", "lib", "lib64", "libexec"].flatMap((name) => [`/${name}`, `/usr/${name}`]);
 const SYSTEM = [...PROGRAM_FOLDERS, "/usr/share", "/usr/local/bin", "/usr/local/lib", "/etc/alternatives"];
@@ -42,6 +44,7 @@ export class Sandbox {
   readonly #signal: AbortSignal | undefined;
   readonly #prlimit: string | undefined;
   #bubblewrap: Promise<{ program?: string; reason?: string }> | undefined;
+  readonly #idle: { layout: string; root: string }[] = [];
   #folders = 0;
 
   constructor(operator: Operator, scratch: string, signal?: AbortSignal) {
@@ -63,14 +66,26 @@ export class Sandbox {
     return this.#bubblewrap;
   }
 
-  /** Lends an empty folder. */
-  async within<T>(work: (root: string) => Promise<T>): Promise<T> {
-    const root = join(this.#scratch, `work-${this.#folders++}`);
-    mkdirSync(root);
+  /**
+   * Lends an empty folder. With a `layout`, it may lend one that an earlier call left with that layout: making and
+   * removing folders costs a tenth of a render. That is only for programs that write nothing.
+   */
+  async within<T>(work: (root: string, isLaidOut: boolean) => Promise<T>, layout?: string): Promise<T> {
+    const index = this.#idle.findLastIndex((folder) => folder.layout === layout);
+    const [used] = index < 0 ? [] : this.#idle.splice(index, 1);
+    const root = used?.root ?? join(this.#scratch, `work-${this.#folders++}`);
+    if (!used) mkdirSync(root);
+    let spent: string | undefined = root;
     try {
-      return await work(root);
+      const result = await work(root, used !== undefined);
+      if (layout) {
+        this.#idle.push({ layout, root });
+        spent = this.#idle.length > MAX_IDLE ? this.#idle.shift()?.root : undefined;
+      }
+      return result;
     } finally {
-      rmSync(root, { recursive: true, force: true });
+      // Whatever stays goes with the scratch folder.
+      if (spent) await rm(spent, { recursive: true, force: true }).catch(() => {});
     }
   }
 
@@ -80,7 +95,9 @@ export class Sandbox {
     const { root, cwd = root, mounts = [] } = command;
     const { program: bubblewrap } = await this.isolation();
     const line = [command.program, ...command.args];
-    if (this.#prlimit) line.unshift(this.#prlimit, `--data=${limits.renderMemoryBytes}`, "--core=0", "--");
+    // The limit on processor time ends a renderer that outlives us.
+    const bounded = [`--data=${limits.renderMemoryBytes}`, `--cpu=${Math.ceil(limits.renderSeconds * 8)}`, "--core=0"];
+    if (this.#prlimit) line.unshift(this.#prlimit, ...bounded, "--");
     if (bubblewrap) {
       const certificates = Object.values(network).filter((value) => value.startsWith("/"));
       const online = command.network ? ["--share-net", ...readOnly([...FOR_NETWORK, ...certificates])] : [];

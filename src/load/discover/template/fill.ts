@@ -2,7 +2,6 @@ import type { ApplicationSet } from "../../../model/argocd/application-set.ts";
 import { isObject, type Json, type JsonObject } from "../../../model/json.ts";
 import { Refused } from "../../errors.ts";
 import type { Session } from "../../session.ts";
-import { evaluateGo } from "./go.ts";
 
 export interface Blank {
   value: JsonObject;
@@ -13,9 +12,9 @@ function mapStrings(value: Json | undefined, change: (text: string) => string): 
   if (typeof value === "string") return value.includes("{{") ? change(value) : value;
   if (Array.isArray(value)) return value.map((item) => mapStrings(item, change));
   if (!isObject(value)) return value ?? null;
-  return Object.fromEntries(
-    Object.entries(value).map(([key, item]) => [mapStrings(key, change), mapStrings(item, change)]),
-  );
+  const changed: JsonObject = {};
+  for (const key in value) changed[key.includes("{{") ? change(key) : key] = mapStrings(value[key], change);
+  return { ...changed };
 }
 
 /** The older template language: a name in braces. One that is not a string parameter stays as it is. */
@@ -35,7 +34,7 @@ export async function fill(blanks: Blank[], { spec }: ApplicationSet, session: S
     mapStrings(value, change) as JsonObject;
   if (!spec.goTemplate) return blanks.map(({ value, params }) => filled(value, (text) => substitute(text, params)));
   const found = new Map<JsonObject, string[]>();
-  const batches = blanks.map(({ value, params }) => {
+  const rows = blanks.map(({ value, params }) => {
     if (!found.has(value)) {
       const templates = new Set<string>();
       mapStrings(value, (text) => {
@@ -46,7 +45,7 @@ export async function fill(blanks: Blank[], { spec }: ApplicationSet, session: S
     }
     return { params, templates: found.get(value) ?? [] };
   });
-  const results = await evaluateGo(batches, spec.goTemplateOptions, session);
+  const results = await session.templates.evaluate(rows, spec.goTemplateOptions);
   return blanks.map(({ value }, row) =>
     filled(value, (text) => results[row]?.[found.get(value)?.indexOf(text) ?? -1] ?? ""),
   );

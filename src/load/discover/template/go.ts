@@ -1,74 +1,127 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { type JsonObject, listAt } from "../../../model/json.ts";
 import { parseYaml } from "../../../model/kube/yaml.ts";
-import { attempt, NotChecked, Refused } from "../../errors.ts";
+import type { Cache } from "../../cache.ts";
+import { NotChecked, Refused } from "../../errors.ts";
 import { keyOf } from "../../hash.ts";
+import { Memo } from "../../memo.ts";
 import { Workspace } from "../../render/workspace.ts";
-import type { Session } from "../../session.ts";
+import type { Sandbox } from "../../tools/sandbox.ts";
+import type { Toolbox } from "../../tools/toolbox.ts";
 import { HELPERS, rewriteForHelm } from "./rewrite.ts";
 
 /** Templates to fill in with one set of parameters. */
-export interface Batch {
+export interface Row {
   templates: string[];
   params: JsonObject;
 }
 
+/** One caller's rows, and each of their templates as rewritten for Helm. */
+interface Request {
+  rows: Row[];
+  rewritten: Map<string, string>;
+}
+
+type Answer = { texts: string[][] } | { error: string };
+
 // Helm deletes "<no value>" from its output, which base64 hides from it.
 const DRIVER = `rows:
 {{- range .Values.rows | mustFromJson }}{{ $params := .params }}
-- [{{ range .templates }}"{{ include (printf "set/templates/_%v" .) $params | b64enc }}",{{ end }}]
+- [{{ range .templates }}"{{ include (printf "set/templates/_%s" .) $params | b64enc }}",{{ end }}]
 {{- end }}
 `;
 const CERTAIN =
   /map has no entry for key.*|(?<=execution error at \(.*\): ).*|(?<=parse error at \(.*\): )(?!function).*/;
+const GATHER_MS = 5;
 
-async function runHelm(workspace: Workspace, session: Session): Promise<Buffer> {
-  const tool = await session.tools.get("helm");
-  const args = ["template", "set", "--set-file", "rows=rows.json"];
-  return session.cache.through(keyOf("go template", tool.version, workspace.key()), async () => {
-    const { code, stdout, stderr } = await session.processes(() =>
-      session.sandbox.within(async (root) => {
-        await workspace.materialize(root);
-        return session.sandbox.run({ program: tool.program, args, root, mounts: [tool.mount] });
-      }),
-    );
-    return code === 0 ? stdout : Buffer.from(JSON.stringify({ error: stderr }));
-  });
-}
+/** Evaluates Go templates with Helm's engine. Sets that ask at about the same time share one run of it. */
+export class GoTemplates {
+  readonly #tools: Toolbox;
+  readonly #sandbox: Sandbox;
+  readonly #cache: Cache;
+  readonly #answers = new Memo<Promise<Buffer>>();
+  #gathering: { requests: Request[]; answers: Promise<Answer[]> } | undefined;
+  #lastRun: Promise<unknown> = Promise.resolve();
 
-/** Evaluates Go templates, all in one run of Helm. Throws `Refused` only for what is sure to fail in Argo CD too. */
-export async function evaluateGo(batches: Batch[], options: readonly string[], session: Session): Promise<string[][]> {
-  const numbers = new Map(
-    [...new Set(batches.flatMap(({ templates }) => templates))].map((template, index) => [template, index]),
-  );
-  if (!numbers.size) return batches.map(() => []);
-  const rows = batches.map(({ templates, params }) => ({
-    params,
-    templates: templates.map((template) => String(numbers.get(template))),
-  }));
-  const workspace = new Workspace()
-    .write("set/Chart.yaml", "{apiVersion: v2, name: set, version: 1.0.0}")
-    .write("set/templates/_helpers", HELPERS)
-    .write("set/templates/rows.yaml", DRIVER)
-    .write("rows.json", JSON.stringify(rows));
-  for (const [template, number] of numbers)
-    workspace.write(`set/templates/_${number}`, rewriteForHelm(template, options));
-
-  const output = await session.templates.get(keyOf(workspace.key()), () => attempt(runHelm(workspace, session)));
-  if (output instanceof Error) throw output;
-  const result = parseYaml(output.toString());
-  const error = result && typeof result === "object" && "error" in result ? String(result.error) : undefined;
-  if (error === undefined) {
-    return listAt(result, "rows").map((row) =>
-      listAt(row).map((text) => Buffer.from(String(text), "base64").toString()),
-    );
+  constructor(tools: Toolbox, sandbox: Sandbox, cache: Cache) {
+    this.#tools = tools;
+    this.#sandbox = sandbox;
+    this.#cache = cache;
   }
-  const certain = CERTAIN.exec(error)?.[0];
-  if (certain) throw new Refused(`failed to execute go template: ${certain}`);
-  const said = error
-    .replace(/\s*Use --debug.*/s, "")
-    .split(/>:\s+|\): /)
-    .at(-1)
-    ?.trim()
-    .slice(0, 300);
-  throw new NotChecked(`A Go template could not be evaluated (${said}). Check it with \`argocd appset generate\`.`);
+
+  /** Throws `Refused` only for what is sure to fail in Argo CD too. */
+  async evaluate(rows: Row[], options: readonly string[]): Promise<string[][]> {
+    const distinct = [...new Set(rows.flatMap(({ templates }) => templates))];
+    if (!distinct.length) return rows.map(() => []);
+    const request = {
+      rows,
+      rewritten: new Map(distinct.map((template) => [template, rewriteForHelm(template, options)])),
+    };
+    const key = keyOf("go template", (await this.#tools.get("helm")).version, HELPERS, [...request.rewritten], rows);
+    const ask = async (): Promise<Buffer> => Buffer.from(JSON.stringify(await this.#ask(request)));
+    const answer: Answer = JSON.parse((await this.#answers.get(key, () => this.#cache.through(key, ask))).toString());
+    if ("texts" in answer) return answer.texts;
+    const certain = CERTAIN.exec(answer.error)?.[0];
+    if (certain) throw new Refused(`failed to execute go template: ${certain}`);
+    const said = answer.error
+      .replace(/\s*Use --debug.*/s, "")
+      .split(/>:\s+|\): /)
+      .at(-1)
+      ?.trim()
+      .slice(0, 300);
+    throw new NotChecked(`A Go template could not be evaluated (${said}). Check it with \`argocd appset generate\`.`);
+  }
+
+  async #ask(request: Request): Promise<Answer | undefined> {
+    // Helm's named templates are global, so a set that defines one must not meet another's.
+    if ([...request.rewritten.keys()].some((template) => /\b(define|block)\b/.test(template)))
+      return (await this.#run([request]))[0];
+    if (!this.#gathering) {
+      const requests: Request[] = [];
+      const answers = Promise.allSettled([this.#lastRun, sleep(GATHER_MS)]).then(() => {
+        this.#gathering = undefined;
+        return this.#run(requests);
+      });
+      this.#gathering = { requests, answers };
+      this.#lastRun = answers;
+    }
+    const { requests, answers } = this.#gathering;
+    const index = requests.push(request) - 1;
+    return (await answers)[index];
+  }
+
+  async #run(requests: Request[]): Promise<Answer[]> {
+    const workspace = new Workspace()
+      .write("set/Chart.yaml", "{apiVersion: v2, name: set, version: 1.0.0}")
+      .write("set/templates/_helpers", HELPERS)
+      .write("set/templates/rows.yaml", DRIVER);
+    const rows = requests.flatMap(({ rows: own, rewritten }) => {
+      const names = new Map([...rewritten].map(([template, text]) => [template, keyOf(text)]));
+      for (const text of rewritten.values()) workspace.write(`set/templates/_${keyOf(text)}`, text);
+      return own.map(({ params, templates }) => ({
+        params,
+        templates: templates.map((template) => names.get(template)),
+      }));
+    });
+    workspace.write("rows.json", JSON.stringify(rows));
+    const { program, mount } = await this.#tools.get("helm");
+    const { code, stdout, stderr } = await this.#sandbox.within(async (root) => {
+      await workspace.materialize(root);
+      return this.#sandbox.run({
+        program,
+        args: ["template", "set", "--set-file", "rows=rows.json"],
+        root,
+        mounts: [mount],
+      });
+    });
+    if (code === 0) {
+      const decode = (text: unknown): string => Buffer.from(String(text), "base64").toString();
+      const texts = listAt(parseYaml(stdout.toString()), "rows").map((row) => listAt(row).map(decode));
+      return requests.map((request) => ({ texts: texts.splice(0, request.rows.length) }));
+    }
+    if (requests.length === 1) return [{ error: stderr }];
+    // Halving finds whose error it is.
+    const half = requests.length >> 1;
+    return [...(await this.#run(requests.slice(0, half))), ...(await this.#run(requests.slice(half)))];
+  }
 }

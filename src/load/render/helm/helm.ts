@@ -47,6 +47,8 @@ async function prepare(job: Job, target: Target, session: Session): Promise<Reci
       `A name in ${code("fileParameters")} holds = or a comma, and so could name another file. Rename it.`,
     );
   }
+  if (options.version && options.version !== "v3")
+    throw new Refused(`helm chart version '${options.version}' is not supported`);
   const chart = await chartAt(job.files, job.path, session);
   const [tool, capabilities, dependencies, loaded] = await Promise.all([
     session.tools.get("helm"),
@@ -110,6 +112,7 @@ async function prepare(job: Job, target: Target, session: Session): Promise<Reci
     placeholders: loaded.some(({ encrypted }) => encrypted),
     charts: dependencies.remote,
     excuse: schemaUrl,
+    writesNothing: true,
     async run(root) {
       const cwd = `${root}/${joinPath(REPO, job.path)}`;
       const result = await session.sandbox.run({ program: tool.program, args, root, cwd, mounts: [tool.mount] });

@@ -96,6 +96,12 @@ async function prepare(given: Job, target: Target, session: Session): Promise<Re
     flags.push(...capabilities.apiVersions.split(",").flatMap((version) => ["--helm-api-versions", version]));
   }
   const edits = editsOf(job);
+  const { version } = job.source.kustomize ?? {};
+  if (version && !/^v?5\b/.test(version)) {
+    assembly.missing.push(
+      `It asks for Kustomize ${code(version)}, and was rendered with version 5. Compare the two by hand.`,
+    );
+  }
   const runsPrograms = allowed.some((flag) => /exec|plugins/.test(flag));
   return {
     key: ["kustomize", tool.version, helm?.version, job.path, edits, flags, runsPrograms && job.variables],

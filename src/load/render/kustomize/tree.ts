@@ -1,5 +1,5 @@
 import { isObject, type Json, type JsonObject, listAt, stringAt } from "../../../model/json.ts";
-import { parseYamlDocuments, tryParseYamlDocuments, YamlError } from "../../../model/kube/yaml.ts";
+import { tryParseYamlDocuments, YamlError } from "../../../model/kube/yaml.ts";
 import type { Snapshot } from "../../git/snapshot.ts";
 import { escapes, joinPath } from "../../paths.ts";
 import { isRemote, kustomizationIn, type Reference, type Role, referencesIn } from "./references.ts";
@@ -63,7 +63,7 @@ export async function walkKustomization(files: Snapshot, start: string, extra: J
       tree.reads.add(joinPath(folder, name));
     let documents: Json[] = [];
     try {
-      documents = parseYamlDocuments(await files.text(file));
+      documents = structuredClone(await files.documents(file));
     } catch (error) {
       if (!(error instanceof YamlError)) throw error;
       tree.unreadable ??= { file, error };

@@ -1,9 +1,9 @@
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { READY_PLUGINS } from "../../bundled.ts";
 import { z } from "zod";
 import type { Json } from "../../../model/json.ts";
 import { decodeText, parseYaml, YamlError } from "../../../model/kube/yaml.ts";
+import { READY_PLUGINS } from "../../bundled.ts";
 import { UnusableInput } from "../../errors.ts";
 import { keyOf } from "../../hash.ts";
 import type { Operator } from "../../operator.ts";
@@ -79,7 +79,9 @@ export function readPlugins({ pluginsDir, readyPlugins }: Operator): Plugin[] {
     throw new UnusableInput(`SYNCPLAN_PLUGINS: there is no folder ${pluginsDir}`);
   const unknown = readyPlugins.find((name) => !foldersIn(READY_PLUGINS).includes(name));
   if (unknown)
-    throw new UnusableInput(`SYNCPLAN_READY_PLUGINS: "${unknown}" is not one of ${foldersIn(READY_PLUGINS).join(", ")}`);
+    throw new UnusableInput(
+      `SYNCPLAN_READY_PLUGINS: "${unknown}" is not one of ${foldersIn(READY_PLUGINS).join(", ")}`,
+    );
   const own = pluginsDir ? foldersIn(pluginsDir).map((name) => readPlugin(join(pluginsDir, name))) : [];
   own.sort((a, b) => (a.name < b.name ? -1 : 1));
   return [...own, ...readyPlugins.map((name) => readPlugin(join(READY_PLUGINS, name)))];
