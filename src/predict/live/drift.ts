@@ -1,6 +1,6 @@
 import { isHook, isSkipped } from "../../model/argocd/hooks.ts";
 import { automationOf } from "../../model/argocd/options.ts";
-import { at, compareText, equal, isObject, type JsonObject } from "../../model/json.ts";
+import { at, equal, isObject, type JsonObject } from "../../model/json.ts";
 import { startsWith, withValue } from "../../model/path.ts";
 import type { Drift, LiveReport } from "../../model/plan.ts";
 import type { Type } from "../cluster/api.ts";
@@ -96,9 +96,7 @@ export function driftOf(
   if (!input.live?.checked) return report;
   const brief = (text: string | undefined): string | undefined =>
     text && scrub(text).replace(new RegExp(`^(.{${LONGEST_VALUE}}).+$`, "s"), "$1…");
-  const targets = base.targets
-    .filter(({ annotations }) => !isHook(annotations) && !isSkipped(annotations))
-    .sort((a, b) => compareText(a.key, b.key));
+  const targets = base.targets.filter(({ annotations }) => !isHook(annotations) && !isSkipped(annotations));
   for (const declared of targets) {
     const live = before.get(declared.key);
     const { drift, isBehind } = live ? compare(review, declared, live) : { drift: [], isBehind: true };

@@ -2,7 +2,7 @@ import { sourcesOf } from "../../model/argocd/application.ts";
 import type { ResourceFilter, Settings } from "../../model/argocd/settings.ts";
 import { defaultSettings } from "../../model/argocd/settings.ts";
 import type { ApplicationInput, ApplicationVersion, Inputs, Instance, Side } from "../../model/inputs.ts";
-import { stringAt } from "../../model/json.ts";
+import { compareText, stringAt } from "../../model/json.ts";
 import type { KubernetesApi } from "../../model/kube/api.ts";
 import type { Document } from "../../model/kube/document.ts";
 import { groupKind, type Ref } from "../../model/kube/ref.ts";
@@ -101,7 +101,7 @@ export class Catalog {
       if (isExcluded(settings, manifest.ref, version.cluster.server)) result.excluded.push(manifest);
       else byKey.set(manifest.key, manifest);
     }
-    result.targets = [...byKey.values()];
+    result.targets = [...byKey.values()].sort((a, b) => compareText(a.key, b.key));
     this.#targets[side].set(version, result);
     return result;
   }

@@ -28,7 +28,7 @@ export const installHookEverySync: Rule = {
         yield {
           resource,
           title: `${named(resource)} runs on every sync`,
-          message: `It is a \`${moment}-install\` hook, which Argo CD runs on upgrades too.`,
+          message: `It is a \`${moment}-install\` hook, which Argo CD runs on every sync, not only the first.`,
         };
       }
       const isNew = [...installs, ...introducing(review, (manifest) => isOnlyFor(manifest, "upgrade", moment))];

@@ -1,0 +1,114 @@
+// Builds Inputs from plain manifests and predicts: no repository, no process and no mock.
+import { loadKubernetesApi } from "../../src/load/kubernetes.ts";
+import { loadJq } from "../../src/load/tools/jq.ts";
+import { applicationSchema } from "../../src/model/argocd/application.ts";
+import { projectSchema } from "../../src/model/argocd/project.ts";
+import { defaultSettings } from "../../src/model/argocd/settings.ts";
+import { configSchema } from "../../src/model/config/config.ts";
+import { splitApiVersion } from "../../src/model/kube/ref.ts";
+import { draft, finish } from "../../src/predict/index.ts";
+import { withLivePolicies } from "../../src/predict/live/policy.ts";
+import { Catalog } from "../../src/predict/sync/catalog.ts";
+import { application, IN_CLUSTER, source } from "../support/manifests.ts";
+
+const api = await loadKubernetesApi("1.34");
+const jq = await loadJq();
+
+export const AUTOMATED = { syncPolicy: { automated: { prune: true }, syncOptions: ["CreateNamespace=true"] } };
+
+function documentOf(object) {
+  const { apiVersion, kind, metadata } = object;
+  const text = JSON.stringify(object);
+  const ref = {
+    group: splitApiVersion(apiVersion).group,
+    kind,
+    namespace: metadata.namespace ?? "",
+    name: metadata.name ?? "",
+  };
+  return { ref, apiVersion, hash: text, text, origin: { path: `web/${metadata.name}.yaml`, line: 1 } };
+}
+
+/** One Application, `web`. Options that end in `After` apply to head alone. */
+export function predict(base, head, options = {}) {
+  const {
+    spec = AUTOMATED,
+    specAfter = spec,
+    render = {},
+    renderAfter = render,
+    settings,
+    project,
+    config = {},
+  } = options;
+  const {
+    environment = "prod",
+    kubernetesVersion = "1.34",
+    assumed = false,
+    now = "2026-03-02T12:00:00Z",
+    live,
+  } = options;
+  const version = (side, manifests, more, extra) => ({
+    object: applicationSchema.parse(application("web", source("web"), more)),
+    assumed,
+    cluster: { name: "in-cluster", server: IN_CLUSTER, kubernetesVersion },
+    renders: {
+      [side]: {
+        status: "rendered",
+        documents: manifests.map(documentOf),
+        sources: [
+          { repoURL: source("").repoURL, targetRevision: "main", revision: side, follows: "merge", charts: [] },
+        ],
+        unstable: [],
+        placeholders: false,
+        ...extra,
+      },
+    },
+  });
+  const both = (value) => ({ base: value, head: value });
+  const projects = project ? [{ object: projectSchema.parse({ metadata: { name: "default" }, spec: project }) }] : [];
+  const inputs = {
+    repository: { url: source("").repoURL, targetBranch: "main" },
+    commits: { base: "a".repeat(40), head: "b".repeat(40) },
+    changedPaths: ["web/all.yaml"],
+    now,
+    config: configSchema.parse(config),
+    instances: [
+      {
+        name: "default",
+        argocdVersion: "3.4",
+        settings: both({ ...defaultSettings(), ...settings }),
+        projects: both(projects),
+      },
+    ],
+    applications: [
+      {
+        name: "web",
+        instance: "default",
+        environment,
+        selection: "affected",
+        changedPaths: ["web/all.yaml"],
+        base: version("base", base, spec, render),
+        head: version("head", head, specAfter, renderAfter),
+        live,
+      },
+    ],
+    problems: [],
+    assumptions: [],
+  };
+  return finish(draft(new Catalog(withLivePolicies(inputs), new Map([[kubernetesVersion, api]]), jq)), inputs);
+}
+
+export const findingsOf = (plan, rule) =>
+  plan.applications.flatMap(({ findings }) => findings).filter((finding) => finding.rule === rule);
+
+/** A copy, edited. */
+export function edited(manifest, edit) {
+  const copy = structuredClone(manifest);
+  edit(copy);
+  return copy;
+}
+
+export const bumped = (workload) =>
+  edited(workload, (copy) => {
+    const { spec } = (copy.spec.jobTemplate ?? copy).spec.template;
+    spec.containers[0].image += "1";
+  });
