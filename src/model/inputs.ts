@@ -3,6 +3,7 @@ import type { Live } from "./argocd/live.ts";
 import type { AppProject } from "./argocd/project.ts";
 import type { ApplicationSetPolicy, Settings } from "./argocd/settings.ts";
 import type { Config } from "./config/config.ts";
+import type { Ref } from "./kube/ref.ts";
 import type { Location } from "./location.ts";
 import type { Render } from "./render.ts";
 
@@ -33,6 +34,8 @@ export interface Instance {
   argocdVersion: string;
   settings: Sides<Settings>;
   projects: Sides<Declared<AppProject>[]>;
+  /** What its roots hold besides Applications. Like those, it is taken to be applied at the merge. */
+  bootstrapped: Ref[];
 }
 
 export interface Declared<T> {

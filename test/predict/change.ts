@@ -77,6 +77,7 @@ export function predict(base, head, options = {}) {
         argocdVersion: "3.4",
         settings: both({ ...defaultSettings(), ...settings }),
         projects: both(projects),
+        bootstrapped: [],
       },
     ],
     applications: [

@@ -80,6 +80,7 @@ class Expansion {
       root,
       applications: [],
       projects: [],
+      others: [],
       settings: [],
       clusters: [],
       standIns: [],
@@ -169,6 +170,7 @@ class Expansion {
         if (kind === "ConfigMap" && name.startsWith("argocd-"))
           harvest.settings.push(...fragmentsIn(manifestOf(document)));
         if (kind === "Secret") harvest.clusters.push(...clusterOfSecret(manifestOf(document), origin?.path));
+        if (group !== "argoproj.io" && !from.parent) harvest.others.push(document.ref);
         if (group !== "argoproj.io") return [];
         const result = await attempt(this.#take(document, trail));
         if (!(result instanceof Error)) return result;

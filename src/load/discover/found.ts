@@ -1,6 +1,7 @@
 import type { Application } from "../../model/argocd/application.ts";
 import type { AppProject } from "../../model/argocd/project.ts";
 import type { ApplicationVersion } from "../../model/inputs.ts";
+import type { Ref } from "../../model/kube/ref.ts";
 import type { Location } from "../../model/location.ts";
 import type { Setback } from "../errors.ts";
 import type { Reads } from "../render/reads.ts";
@@ -52,6 +53,8 @@ export interface Harvest {
   root: Root;
   applications: FoundApplication[];
   projects: FoundProject[];
+  /** What else the root itself holds, such as a Namespace for each Application. */
+  others: Ref[];
   settings: Fragment[];
   clusters: ClusterEntry[];
   /** The clusters that had to be made up. */

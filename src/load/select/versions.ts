@@ -39,6 +39,9 @@ export function catalogOf(entries: Entry[], discovery: Discovery, { config }: Se
       name,
       argocdVersion: config.argocdVersion ?? DEFAULT_ARGOCD,
       settings: eachSide((side) => settingsOf(discovery.instance(name, side).settings)),
+      bootstrapped: SIDES.flatMap((side) => discovery.harvests[side])
+        .filter(({ root }) => discovery.instanceOf({ root, owners: [] }) === name)
+        .flatMap(({ others }) => others),
       projects: eachSide((side) =>
         discovery.instance(name, side).projects.map((project) => ({
           object: project.object,

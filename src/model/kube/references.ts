@@ -1,15 +1,22 @@
 import { at, type Json, type JsonObject, listAt, stringAt } from "../json.ts";
 import { containersOf, podSpecOf } from "./pods.ts";
 
-/** Something in the same namespace that a manifest's pods use. */
+/** Something that a manifest's pods use: in their namespace, unless it is a class. */
 export interface Reference {
-  kind: "Secret" | "ConfigMap" | "ServiceAccount" | "PersistentVolumeClaim" | "Service";
+  kind:
+    | "Secret"
+    | "ConfigMap"
+    | "ServiceAccount"
+    | "PersistentVolumeClaim"
+    | "Service"
+    | "PriorityClass"
+    | "RuntimeClass";
   name: string;
   key?: string;
   /** The pod starts without it. */
   optional: boolean;
   /** `host` is a guess: a variable that looks like the address of a database. */
-  via: "env" | "envFrom" | "volume" | "subPath" | "serviceAccount" | "imagePullSecret" | "host";
+  via: "env" | "envFrom" | "volume" | "subPath" | "serviceAccount" | "imagePullSecret" | "host" | "class";
 }
 
 const HOST_VARIABLE =

@@ -73,7 +73,9 @@ function mergeObject(
     if (value === undefined) continue;
     merged.set(
       key,
-      value === null ? undefined : mergeValue(at(previous, key), value, at(live, key), fieldOf(schema, key), how),
+      value === null && how.side === "client"
+        ? undefined
+        : mergeValue(at(previous, key), value, at(live, key), fieldOf(schema, key), how),
     );
   }
   const result = Object.fromEntries([...merged].filter(([, value]) => value !== undefined));

@@ -36,6 +36,8 @@ function normalizeObject(value: JsonObject, declared: Schema, type: Type, option
   const entries: [string, Json][] = [];
   const add = (key: string, item: Json | undefined): void => {
     const field = fieldOf(schema, key);
+    // Go reads a null in a map of strings as "".
+    if (item === null && isGo && !schema.properties && field?.type === "string") entries.push([key, ""]);
     if (item === undefined || (item === null && !field?.nullable)) return;
     if (!field) {
       if (options.keepUnknown || schema.keepsUnknown || !schema.properties) entries.push([key, item]);

@@ -57,7 +57,7 @@ function keysOf({ ref, object }: Manifest): string[] | undefined {
 
 /** What `maker` puts in its namespace under this name: itself, or an operator's work. */
 export function productOf(maker: Manifest, wanted: Ref, operators: Operators): Product | undefined {
-  if (maker.ref.group === "" && maker.ref.kind === wanted.kind && maker.ref.name === wanted.name) {
+  if (maker.ref.group === wanted.group && maker.ref.kind === wanted.kind && maker.ref.name === wanted.name) {
     const entries = ["data", "stringData", "binaryData"].flatMap((field) => Object.keys(objectAt(maker.object, field)));
     const isFilledLater = stringAt(maker.object, "type") === "kubernetes.io/service-account-token";
     return { kind: wanted.kind, name: wanted.name, keys: isFilledLater ? undefined : entries };

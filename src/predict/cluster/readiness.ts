@@ -67,6 +67,35 @@ function* missingReferences(cluster: Cluster, workload: Manifest): Generator<Rea
   }
 }
 
+const POD_CLASSES = [
+  ["priorityClassName", "scheduling.k8s.io", "PriorityClass"],
+  ["runtimeClassName", "node.k8s.io", "RuntimeClass"],
+] as const;
+
+/** Admission refuses a pod whose class does not exist. Clusters bring many classes, so only a known absence counts. */
+function* missingClasses(cluster: Cluster, workload: Manifest): Generator<Reason> {
+  for (const [field, group, kind] of POD_CLASSES) {
+    const target = { group, kind, namespace: "", name: stringAt(podSpecOf(workload.object), field) ?? "" };
+    if (!target.name || clusterPresenceOf(cluster, target) !== "absent") continue;
+    const cause: Cause = {
+      type: "reference",
+      target,
+      reference: { kind, name: target.name, optional: false, via: "class" },
+      undeclared: false,
+    };
+    yield { cause, likely: false, deadline: deadlineOf(workload, cause) };
+  }
+}
+
+/** What keeps the API server from creating a bare Pod at all. A controller would go on trying. */
+export function admissionWaits(cluster: Cluster, resource: Manifest): Wait[] {
+  if (!resource.is("/Pod")) return [];
+  const accounts = [...missingReferences(cluster, resource)].filter(
+    ({ cause }) => cause.type === "reference" && cause.reference.via === "serviceAccount",
+  );
+  return [...accounts, ...missingClasses(cluster, resource)].map((reason) => ({ ...reason, resource, deadline: 0 }));
+}
+
 /** A Rollout's first version skips its steps, so only a later one can stop at a pause. */
 function pausedBy({ stored, pods }: LiveObject): string | undefined {
   const spec = at(stored.object, "spec");
@@ -84,7 +113,8 @@ function pausedBy({ stored, pods }: LiveObject): string | undefined {
 function* workloadReasons(cluster: Cluster, live: LiveObject): Generator<Reason> {
   const field = pausedBy(live);
   if (field) yield { cause: { type: "paused", field }, likely: false };
-  else if (runsPods(live.stored)) yield* missingReferences(cluster, live.stored);
+  else if (runsPods(live.stored))
+    yield* [...missingReferences(cluster, live.stored), ...missingClasses(cluster, live.stored)];
 }
 
 /** A pod reaches the scheduler, which binds its claims, once its account and all its claims exist. */

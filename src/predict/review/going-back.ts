@@ -33,7 +33,13 @@ function* consequences(review: Review): Generator<Consequence> {
       summary: "terminate the operation first",
       text: "The stuck sync blocks every later one, the revert too, until someone terminates it.",
     };
-  const why = whyRevertStops(review);
+  const stays = !input.base && revert.after.applications.get(review.id)?.version;
+  if (stays)
+    yield {
+      summary: "delete the Application",
+      text: "Nothing in Git deploys this Application, so a revert does not delete it.",
+    };
+  const why = stays ? undefined : whyRevertStops(review);
   if (why)
     yield {
       summary: revert.operation?.outcome === "hangs" ? "hangs" : "fails",
@@ -49,7 +55,10 @@ function* consequences(review: Review): Generator<Consequence> {
       summary: "deletes data",
       text: `The revert deletes ${allNamed(doomed)}, with all that was written there since.`,
     };
-  const migrations = migrationsIn(merge);
+  // A migration that this change does not touch has nothing new to do.
+  const migrations = migrationsIn(merge).filter(({ key }) =>
+    review.changes.some(({ manifest }) => manifest.key === key),
+  );
   if (migrations.length)
     yield {
       summary: "does not undo the migration",
@@ -66,12 +75,6 @@ function* consequences(review: Review): Generator<Consequence> {
   if (others("orphan")) yield { text: `It leaves ${others("orphan")} running.` };
   const hooks = hookJobsIn(revert);
   if (hooks.length) yield { text: `A \`git revert\` runs ${allNamed(hooks)} again, with the old image.` };
-  if (!input.base && revert.after.applications.get(review.id)?.version) {
-    yield {
-      summary: "delete the Application",
-      text: "The revert does not delete the Application: that takes `argocd app delete`.",
-    };
-  }
 }
 
 function commandsOf({ merge, revert, input, application, catalog, id }: Review): string[] {

@@ -62,7 +62,11 @@ export function prunableOf(
   application: Review["application"],
 ): Sync["prunable"] {
   if (operation?.trigger === "deletion" || automationOf(application)?.prune) return [];
-  const extra = trace.comparison?.resources.filter(({ target, status }) => !target && status === "out-of-sync") ?? [];
+  const extra =
+    trace.comparison?.resources.filter(
+      ({ manifest, target, status }) =>
+        !target && status === "out-of-sync" && !trace.comparison?.hooks.some(({ key }) => key === manifest.key),
+    ) ?? [];
   return extra
     .filter(({ manifest }) => guardOf("Prune", manifest.annotations, application) !== "false")
     .map(({ manifest }) => manifest.ref);

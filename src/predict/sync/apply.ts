@@ -4,7 +4,7 @@ import type { LiveObject } from "../cluster/cluster.ts";
 import { requestDeletion } from "../cluster/controllers.ts";
 import { CLAIM, CRD, JOB, NAMESPACE } from "../cluster/kinds.ts";
 import { namespacePresence } from "../cluster/presence.ts";
-import { startsPending, waitsOf } from "../cluster/readiness.ts";
+import { admissionWaits, startsPending, waitsOf } from "../cluster/readiness.ts";
 import { canGrow } from "../cluster/storage.ts";
 import { invalid, type Violation } from "../cluster/violation.ts";
 import { type Method, resultOf, write } from "../cluster/write.ts";
@@ -23,6 +23,11 @@ function create(context: SyncContext, manifest: Manifest, method: Method): Obsta
     namespace === "present"
       ? []
       : [{ type: "namespace", resource: manifest, certainty: namespace === "absent" ? "certain" : "likely" }];
+  obstacles.push(
+    ...admissionWaits(cluster, manifest)
+      .filter(({ likely }) => !likely)
+      .map(waitObstacle),
+  );
   const request = { manifest, method, type: cluster.typeOf(manifest) };
   const baseline = cluster.facts.baselineOf(manifest.key);
   if (!manifest.isSameTextAs(baseline?.manifest) || baseline?.method !== method) {

@@ -166,7 +166,9 @@ export class Attempt {
     let succeeded = true;
     for (const task of tasks.filter(({ prune }) => !prune)) {
       const obstacles = applyObject(this.#context, task.manifest, task.hook);
-      const waits = obstacles.flatMap((obstacle) => (obstacle.type === "wait" ? [obstacle.wait] : []));
+      const waits = obstacles.flatMap((obstacle) =>
+        obstacle.type === "wait" && obstacle.wait.cause.type === "deletion" ? [obstacle.wait] : [],
+      );
       while (waits.length) yield waits;
       this.#finish(task, obstacles.some(isCertain) ? "failed" : "running", obstacles);
       succeeded &&= !obstacles.some(isCertain);

@@ -10,7 +10,7 @@ import type { Render } from "../../model/render.ts";
 import { Api } from "../cluster/api.ts";
 import { ClusterFacts } from "../cluster/facts.ts";
 import { CRD } from "../cluster/kinds.ts";
-import { Contents, Manifest } from "../manifest.ts";
+import { Contents, Manifest, once } from "../manifest.ts";
 import type { Jq } from "./context.ts";
 import { matchesGlob } from "./glob.ts";
 
@@ -45,6 +45,16 @@ export class Catalog {
   readonly #instances: Map<string, Instance>;
   readonly #applications: Map<string, ApplicationInput>;
   readonly #contents = new Contents();
+  readonly #projects = once(() => {
+    const { instances, applications } = this.inputs;
+    const declared = instances.flatMap(({ name, projects }) =>
+      [...projects.base, ...projects.head].map(({ object }) => `${name}/${object.metadata.name}`),
+    );
+    return new Set([
+      ...declared,
+      ...applications.flatMap(({ instance, base }) => (base ? `${instance}/${base.object.spec.project}` : [])),
+    ]);
+  });
   readonly #targets = { base: new Map<ApplicationVersion, Targets>(), head: new Map<ApplicationVersion, Targets>() };
 
   constructor(inputs: Inputs, apis: ReadonlyMap<string, KubernetesApi>, jq: Jq) {
@@ -66,6 +76,11 @@ export class Catalog {
 
   instanceOf(input: ApplicationInput): Instance | undefined {
     return this.#instances.get(input.instance);
+  }
+
+  /** Git declares it on either side, or an Application of the target branch belongs to it. */
+  isProjectKnown(instance: string, name: string): boolean {
+    return this.#projects().has(`${instance}/${name}`);
   }
 
   settingsOf(input: ApplicationInput, side: Side): Settings {

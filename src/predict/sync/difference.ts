@@ -1,11 +1,9 @@
 import { usesServerSideDiff } from "../../model/argocd/options.ts";
 import type { JsonObject } from "../../model/json.ts";
-import { groupKind } from "../../model/kube/ref.ts";
 import { changedPaths } from "../../model/path.ts";
-import { assignOnUpdate } from "../cluster/assigned.ts";
 import type { LiveObject } from "../cluster/cluster.ts";
 import { merge } from "../cluster/merge.ts";
-import { foldStringData, normalize } from "../cluster/normalize.ts";
+import { normalize } from "../cluster/normalize.ts";
 import { canGrow } from "../cluster/storage.ts";
 import { checkSchema } from "../cluster/validation/schema.ts";
 import { write } from "../cluster/write.ts";
@@ -43,9 +41,12 @@ export function differenceOf(context: SyncContext, target: Manifest, live: LiveO
 
   const type = context.cluster.typeOf(target);
   const current: JsonObject = { ...live.stored.object, apiVersion: target.apiVersion };
-  const previous = foldStringData((isTyped ? live.serverApplied : live.lastApplied)?.object ?? {});
-  const merged = merge(previous, foldStringData(target.object), current, type, isTyped ? "server" : "client");
-  const predicted = assignOnUpdate(groupKind(target.ref), current, normalize(merged, type, { keepUnknown: true }));
+  // Argo CD passes both manifests through the kind's Go type first, and knows nothing of what the cluster assigns.
+  const remarshal = (object: JsonObject): JsonObject =>
+    normalize(object, type, { keepUnknown: true, withoutDefaults: true });
+  const previous = remarshal((isTyped ? live.serverApplied : live.lastApplied)?.object ?? {});
+  const merged = merge(previous, remarshal(target.object), current, type, isTyped ? "server" : "client");
+  const predicted = normalize(merged, type, { keepUnknown: true });
   const all = changedPaths(current, predicted);
   const hide = (object: JsonObject, other: JsonObject): JsonObject =>
     without(object, ignoredPaths(context, object, live, other));

@@ -35,7 +35,13 @@ export function permissionsOf(
 ): Permissions {
   const name = version.object.spec.project;
   const project = version.assumed ? undefined : world.projects.get(`${input.instance}/${name}`);
-  if (!project) return { obstacles: [], deny: () => undefined };
+  if (!project) {
+    const isNew = name !== "default" && !version.assumed && !catalog.isProjectKnown(input.instance, name);
+    return {
+      obstacles: isNew ? [{ type: "project", denial: { what: "project", subject: name }, certainty: "likely" }] : [],
+      deny: () => undefined,
+    };
+  }
   if (project === "removed")
     return {
       obstacles: [{ type: "project", denial: { what: "project", subject: name }, certainty: "certain" }],

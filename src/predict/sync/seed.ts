@@ -70,6 +70,9 @@ export function seedWorld(catalog: Catalog): World {
   const clusters = new Map([...catalog.facts].map(([key, facts]) => [key, new Cluster(facts)]));
   const world: World = { clusters, applications: new Map(), projects: new Map() };
   for (const instance of catalog.inputs.instances) {
+    const own = clusters.get(`${instance.name}/in-cluster`)?.facts;
+    for (const ref of instance.bootstrapped)
+      own?.addExisting(own.api.isNamespaced(ref) ? ref : { ...ref, namespace: "" });
     for (const { object } of instance.projects.base)
       world.projects.set(`${instance.name}/${object.metadata.name}`, object);
   }

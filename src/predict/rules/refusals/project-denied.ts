@@ -21,6 +21,16 @@ export const projectDenied: Rule = {
     const project = code(review.application.spec.project);
     for (const { denial, resource, certainty } of obstacles(review, "project")) {
       const { what, subject } = denial;
+      if (what === "project" && certainty === "likely") {
+        const message = `No AppProject in Git is called ${project}, and no other Application uses it. Unless it exists in Argo CD, nothing syncs.`;
+        yield {
+          severity: "warning",
+          title: `Project ${project} may not exist`,
+          message,
+          fix: "Check its name, or create it first.",
+        };
+        continue;
+      }
       const consequence = certainty === "certain" && !resource ? "so nothing syncs" : consequenceOf(review, certainty);
       yield {
         resource,

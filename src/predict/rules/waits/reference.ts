@@ -77,7 +77,7 @@ export function describeReference(review: Review, wait: ReferenceWait): Observat
   const [needed, { why, fix, comesIn }] = [neededName(review, cause), absenceOf(review, wait)];
   const waiter = firstTaskOf(review.merge, resource);
   const verb =
-    { serviceAccount: "runs as", host: "seems to connect to" }[String(cause.reference.via)] ??
+    { serviceAccount: "runs as", host: "seems to connect to", class: "needs" }[String(cause.reference.via)] ??
     (cause.target.kind === "PersistentVolumeClaim" ? "mounts" : "reads");
   return describeWait(review, wait, {
     title: `${named(resource)} ${wait.likely ? "may never finish" : "cannot start"}`,

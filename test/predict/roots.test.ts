@@ -1,0 +1,37 @@
+import { expect, test } from "vitest";
+import { plan } from "../../src/plan.ts";
+import * as m from "../accuracy/random/manifests.ts";
+import { operator } from "../support/loading.ts";
+import { application, chart, source } from "../support/manifests.ts";
+import { Repository, yaml } from "../support/repository.ts";
+import { findingsOf } from "./change.ts";
+
+function planChange(base, change) {
+  const repository = new Repository(base);
+  repository.branch("change", change);
+  return plan({ repo: repository.path, base: "main", head: "change", operator: operator() });
+}
+
+test("a Namespace that the root holds beside a new Application exists", async () => {
+  const added = (...more) =>
+    planChange(
+      { "web/web.yaml": m.deployment("web") },
+      { "apps/web.yaml": [...more, application("web", source("web"))] },
+    );
+  expect(findingsOf(await added(), "missing-namespace")).toHaveLength(1);
+  expect((await added(m.namespace("web"))).verdict).toBe("pass");
+});
+
+test("Jobs that change through a value of the root chart have one cause, which says to sync the root first", async () => {
+  const helm = { parameters: [{ name: "tag", value: "{{ .Values.tag }}" }] };
+  const job = yaml(m.job("task")).replace("task:1.0", "task:{{ .Values.tag }}");
+  const files = {
+    ...chart("root"),
+    ...chart("jobs"),
+    "root/templates/apps.yaml": yaml(["a", "b"].map((name) => application(name, source("jobs", { helm })))),
+    "jobs/templates/job.yaml": job,
+  };
+  const findings = findingsOf(await planChange(files, { "root/values.yaml": { tag: "v2" } }), "immutable-field");
+  expect([findings.length, new Set(findings.map(({ cause }) => cause)).size]).toEqual([2, 1]);
+  expect(findings[0].message).toContain("sync the root `root` first");
+});
