@@ -136,7 +136,8 @@ for (const [name, Double, shared] of [
       await move(changes.readme);
       expect(world.states(pull)).toEqual(["pending", "success"]);
       await move({ "chart/values-prod.yaml": "tag: 0.9.0\n" });
-      expect(world.review(pull)).toContain("`1.0.0` → `1.1.0` (stage)");
+      expect(world.review(pull)).toContain("`1.0.0` → `1.1.0` (`web-stage`)");
+      expect(world.review(pull)).not.toContain("web-prod");
       expect(world.state(pull)).toBe("success");
     });
 
