@@ -71,6 +71,14 @@ function excuseGuess({ base, head }: ApplicationInput): void {
   };
 }
 
+/** Deletion hooks are rendered, and a confirmation is awaited, with the files as they are at that moment. */
+function mayStallDeletion(render: Render | undefined): boolean {
+  return (
+    render?.status === "rendered" &&
+    render.documents.some(({ text }) => /P(re|ost)Delete|p(re|ost)-delete|=confirm/.test(text))
+  );
+}
+
 /** Renders each side's spec from its own files, and from the other side's where Argo CD will meet that pair. */
 export async function renderSides(candidate: Candidate, session: Session): Promise<void> {
   const { entry, input } = candidate;
@@ -81,21 +89,15 @@ export async function renderSides(candidate: Candidate, session: Session): Promi
     if (version) version.renders[files] = render;
     return render;
   };
-  const [before] = await Promise.all(SIDES.map((side) => store(side, side)));
+  const [before, after] = await Promise.all(SIDES.map((side) => store(side, side)));
   // A child's spec arrives only when its parent syncs.
   const isDelivered = Boolean(input.base?.parent ?? input.head?.parent);
   if (specChanges && isDelivered && input.changedPaths.length)
     await Promise.all([store("base", "head"), store("head", "base")]);
-  else if (
-    !entry.head &&
-    before?.status === "rendered" &&
-    before.documents.some(({ text }) => /P(re|ost)Delete|p(re|ost)-delete/.test(text))
-  ) {
-    await store("base", "head");
-  } else if (!entry.base && !isDelivered && !input.head?.set && !input.head?.assumed) {
-    // A revert takes its files away, but not the Application.
+  else if (!entry.head && mayStallDeletion(before)) await store("base", "head");
+  // A revert takes a new Application's files away. It takes the Application too only if something deploys that.
+  else if (!entry.base && (mayStallDeletion(after) || !(isDelivered || input.head?.set || input.head?.assumed)))
     await store("head", "base");
-  }
   evenOut(input);
   excuseGuess(input);
 }

@@ -83,6 +83,16 @@ export function seedWorld(catalog: Catalog): World {
     if (!head) continue;
     const { facts } = clusterIn(world, catalog.clusterKey(input, head));
     for (const manifest of catalog.targetsOf(input, head, "head").targets) facts.addDeclared(manifest);
+    // Until a parent delivers its new destination, it sends the new files to the old one.
+    const isMoving =
+      base &&
+      head.parent &&
+      JSON.stringify(base.object.spec.destination) !== JSON.stringify(head.object.spec.destination);
+    for (const manifest of isMoving && input.changedPaths.length
+      ? catalog.targetsOf(input, base, "head").targets
+      : []) {
+      clusterIn(world, catalog.clusterKey(input, base ?? head)).facts.addDeclared(manifest);
+    }
     if (head.assumed) facts.addExisting(namespaceRef(head.object.spec.destination.namespace));
   }
   return world;

@@ -1,0 +1,8 @@
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: h
+  annotations:
+    argocd.argoproj.io/hook: PreSync
+data:
+  main: one

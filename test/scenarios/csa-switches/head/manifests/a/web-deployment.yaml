@@ -1,0 +1,29 @@
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: web
+spec:
+  selector:
+    matchLabels:
+      app: web
+  template:
+    metadata:
+      labels:
+        app: web
+    spec:
+      containers:
+        - name: main
+          image: example.com/web:1.0
+          readinessProbe:
+            tcpSocket:
+              port: 80
+          env:
+            - name: A
+              valueFrom:
+                configMapKeyRef:
+                  name: c
+                  key: main
+      volumes:
+        - name: v
+          secret:
+            secretName: s

@@ -1,0 +1,20 @@
+apiVersion: argoproj.io/v1alpha1
+kind: Application
+metadata:
+  name: ssa-null-value-a
+  namespace: argocd
+spec:
+  project: default
+  source:
+    repoURL: https://git.example.com/acme/ssa-null-value.git
+    targetRevision: main
+    path: manifests/a
+  destination:
+    server: https://kubernetes.default.svc
+    namespace: ssa-null-value-a
+  syncPolicy:
+    automated:
+      prune: true
+    syncOptions:
+      - CreateNamespace=true
+      - ServerSideApply=true
