@@ -74,7 +74,7 @@ async function readObject(text: string, name: string): Promise<JsonObject> {
 
 /** Throws `UnusableInput` with a `FILE:LINE: message` for each fault. */
 export async function parseConfig(text: string, name: string, policy?: LoadRequest["policy"]): Promise<Config> {
-  const written = await readObject(text, name);
+  const written = await readObject(text.replace(/\r\n?/g, "\n"), name);
   const parsed = configSchema.safeParse(policy ? policy(written) : written);
   if (parsed.success) return parsed.data;
   const lines = parsed.error.issues

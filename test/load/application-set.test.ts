@@ -15,7 +15,7 @@ describe("generators", () => {
       new Repository({ ...setFiles, ...web, "set.yaml": set }, { url: SET_URL }),
     );
     expect(applications.flatMap(({ name, head }) => (head?.set ? name : []))).toEqual(names ?? []);
-    expect(skipped).toHaveLength(names ? 0 : 1);
+    expect(skipped).toHaveLength(names?.every((name) => /^[a-z0-9-]+$/.test(name)) ? 0 : 1);
   });
 
   it("evaluates Go templates as Argo CD does", async () => {
@@ -66,6 +66,18 @@ describe("generators", () => {
     expect([applications, skipped]).toMatchObject([
       [{ name: "z" }],
       [{ reason: expect.stringContaining("duplicate name: x") }],
+    ]);
+  });
+
+  it("fails a change that generates a name that Kubernetes refuses", async () => {
+    const set = applicationSet(
+      [{ git: { repoURL: REPO_URL, directories: [{ path: "envs/*" }] } }],
+      "{{path.basename}}",
+      "web",
+    );
+    const { problems } = await loadChange({ ...web, "set.yaml": set, "envs/qa/a": "" }, { "envs/My_Lab/a": "" });
+    expect(problems).toMatchObject([
+      { kind: "invalid-file", introduced: true, message: expect.stringContaining("My_Lab") },
     ]);
   });
 

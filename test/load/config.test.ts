@@ -16,6 +16,7 @@ describe(".syncplan.yaml", () => {
     ["rules:\n  a:\n    severty: note\n", 'f:3: unknown key "severty". Did you mean "severity"?'],
     ["\nkubernetesVersion: 1.30\n", "f:2: kubernetesVersion: expected a version in quotes"],
     ["ignore: []\nignore: []\n", "f:2: Map keys must be unique"],
+    ["roots: []\rrots: []\r", 'unknown key "rots"'],
     ["- a\n", "f:1: expected a map"],
   ])("says what is wrong with %j", (text, message) => expect(parseConfig(text, "f")).rejects.toThrow(message));
 

@@ -142,6 +142,15 @@ describe("broken declarations", () => {
     expect(selected(inputs)).toEqual(["web"]);
   });
 
+  it("reports an Application whose kind is misspelt", async () => {
+    const { problems } = await loadChange(family, {
+      "new.yaml": { ...application("new", source("web")), kind: "Aplication" },
+    });
+    expect(problems).toMatchObject([
+      { kind: "invalid-file", message: expect.stringContaining('Did you mean "Application"?') },
+    ]);
+  });
+
   it("names the field of an invalid Application, once, when it is introduced", async () => {
     const bad = { "bad.yaml": application("bad", source("web", { targetRevision: 2 })) };
     expect((await loadChange(family, bad)).problems).toMatchObject([

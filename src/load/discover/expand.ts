@@ -1,14 +1,13 @@
-import { type Application, sourcesOf } from "../../model/argocd/application.ts";
+import type { Application } from "../../model/argocd/application.ts";
 import { applicationSetSchema } from "../../model/argocd/application-set.ts";
 import { projectSchema } from "../../model/argocd/project.ts";
 import type { Side } from "../../model/inputs.ts";
-import { type JsonObject, listAt, objectAt, stringAt } from "../../model/json.ts";
+import type { JsonObject } from "../../model/json.ts";
 import { type Document, manifestOf } from "../../model/kube/document.ts";
 import { code } from "../../model/prose.ts";
 import type { Render } from "../../model/render.ts";
 import { attempt, NotChecked, Refused, type Setback } from "../errors.ts";
 import { parseObject } from "../parse.ts";
-import { globBase, joinPath } from "../paths.ts";
 import { documentsOfFile } from "../render/directory.ts";
 import { documentsOfValue } from "../render/documents.ts";
 import { type Reads, readsOf } from "../render/reads.ts";
@@ -20,6 +19,7 @@ import { applicationOf } from "./declared.ts";
 import type { FoundApplication, Harvest, Trail } from "./found.ts";
 import { checkCount } from "./limit.ts";
 import { DEFAULT_INSTANCE, place } from "./placement.ts";
+import { mayYield, reachOf } from "./prospects.ts";
 import type { Root } from "./roots.ts";
 import type { Scan } from "./scan.ts";
 import { buildOptionsOf, type Fragment, fragmentsIn, usesNewGlobbing } from "./settings.ts";
@@ -34,35 +34,7 @@ export interface Ground {
 }
 
 const MAX_DEPTH = 32;
-
-/** Whether rendering it could give Applications or settings. Nothing else is rendered during discovery. */
-function mayYield({ object, reads }: FoundApplication, { scan, session }: Ground): boolean {
-  if ([reads.paths, reads.pinned].some((paths) => paths.some((path) => scan.yielding.has(path)))) return true;
-  const isForArgo = object.spec.destination.namespace === (object.metadata.namespace ?? "argocd");
-  return sourcesOf(object).some(({ repoURL, targetRevision, chart, helm }) => {
-    if (helm && /kind\\?"?: ?\\?"?(Application|AppProject)/.test(JSON.stringify(helm))) return true;
-    if (chart) return /argocd-apps|apps?-of-apps/.test(chart) || (isForArgo && !/^argo-?cd/.test(chart));
-    return isForArgo && !session.repositories.moves(repoURL, targetRevision);
-  });
-}
-
-/** The folders of this repository that a set's Applications could read, going by its template. */
-function reachOf(set: JsonObject, { repositories }: Session): string[] {
-  const spec = objectAt(set, "spec", "template", "spec");
-  const sources = [objectAt(spec, "source"), ...listAt(spec, "sources")].filter((source) => {
-    const [url = "", revision = ""] = [stringAt(source, "repoURL"), stringAt(source, "targetRevision")];
-    // A preview of a pull request's own branch is not deployed by a merge.
-    if (/head_(short_)?sha/.test(revision) || stringAt(source, "chart")) return false;
-    return (
-      url.includes("{{") ||
-      (revision.includes("{{") ? repositories.isOwn(url) : Boolean(url) && repositories.moves(url, revision))
-    );
-  });
-  return sources.map((source) => {
-    const path = stringAt(source, "path") ?? "";
-    return joinPath(path.includes("{{") ? globBase(path) : path);
-  });
-}
+const DNS_NAME = /^[a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?$/;
 
 function setbackOf(render: Render): Setback | undefined {
   if (render.status === "failed") return new Refused(render.message, render.location);
@@ -95,7 +67,7 @@ class Expansion {
     const { root } = this.harvest;
     let level = await this.#collect(await this.#rootDocuments(), { root, owners: [root.id] });
     for (let depth = 0; level.length; depth++) {
-      const parents = level.filter((found) => mayYield(found, this.#ground));
+      const parents = level.filter((found) => mayYield(found, this.#ground.scan, this.#ground.session));
       const tooDeep: Render = {
         status: "unchecked",
         reason: `Applications nest more than ${MAX_DEPTH} deep here. Break the cycle.`,
@@ -204,7 +176,11 @@ class Expansion {
         object: parseObject(projectSchema, manifestOf(document), `AppProject "${name}"`),
       });
     if (kind === "ApplicationSet") return this.#generate(manifestOf(document), trail);
-    if (kind !== "Application") return [];
+    if (kind !== "Application") {
+      const isMisspelt = /^ {2}destination:/m.test(document.text) && document.text.includes("repoURL");
+      if (isMisspelt) throw new Refused(`no matches for kind "${kind}". Did you mean "Application"?`);
+      return [];
+    }
     const object = session.applications.get(document.hash, () => applicationOf(manifestOf(document), session));
     return [{ ...trail, object, reads: await this.#readsOf(object) }];
   }
@@ -244,11 +220,17 @@ class Expansion {
     if (objects instanceof Error) throw objects;
     const names = objects.map(({ metadata }) => metadata.name).sort();
     const repeated = new Set(names.filter((name, index) => name === names[index + 1]));
-    if (repeated.size) {
-      // The controller leaves these alone, and goes on with the others.
-      const setback = new Refused(`it contains applications with duplicate name: ${[...repeated].join(", ")}`);
+    const illegal = standIn ? [] : names.filter((name) => !DNS_NAME.test(name));
+    // The controller goes on with the others.
+    for (const [fault, which] of [
+      ["duplicate name", [...repeated]],
+      ["a name that Kubernetes refuses", illegal],
+    ] as const) {
+      if (!which.length) continue;
+      const setback = new Refused(`it contains applications with ${fault}: ${which.slice(0, 5).join(", ")}`);
       this.harvest.gaps.push({
         ...trail,
+        owners: [...trail.owners, setback.message],
         what: `ApplicationSet ${code(set.metadata.name)}`,
         setback,
         reach: [],

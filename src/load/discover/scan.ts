@@ -1,4 +1,4 @@
-import { isObject, type Json, listAt, objectAt, stringAt } from "../../model/json.ts";
+import { at, isObject, type Json, listAt, objectAt, stringAt } from "../../model/json.ts";
 import { decodeText, tryParseYamlDocuments } from "../../model/kube/yaml.ts";
 import type { Snapshot } from "../git/snapshot.ts";
 import type { Memo } from "../memo.ts";
@@ -40,11 +40,10 @@ const ARGO_CONFIG =
   /argocd-(cmd-params-)?cm\b|secret-type["']?:\s*["']?cluster|^\s*(cm|cmp|params):|ConfigManagementPlugin/m;
 const BATCH = 512;
 
-export function isArgoObject(document: Json): boolean {
-  return (
-    Boolean(stringAt(document, "apiVersion")?.startsWith("argoproj.io/")) &&
-    ARGO_KIND.test(`kind: ${stringAt(document, "kind")}`)
-  );
+/** An Application with a misspelt kind counts, so that it is reported rather than passed over. */
+function isArgoObject(document: Json): boolean {
+  if (!stringAt(document, "apiVersion")?.startsWith("argoproj.io/")) return false;
+  return ARGO_KIND.test(`kind: ${stringAt(document, "kind")}`) || at(document, "spec", "destination") !== undefined;
 }
 
 function pluginsIn(value: Json | undefined): Plugin[] {
@@ -71,7 +70,9 @@ function pluginsIn(value: Json | undefined): Plugin[] {
 function factsOf(content: Buffer): Facts | undefined {
   if ((content[0] ?? 0) < 0xfe && !HINTS.some((hint) => content.includes(hint))) return undefined;
   const text = decodeText(content);
-  const declares = (text.includes("argoproj.io") && ARGO_KIND.test(text)) || TEMPLATED_KIND.test(text);
+  const declares =
+    (text.includes("argoproj.io") && (ARGO_KIND.test(text) || /^ {2}destination:/m.test(text))) ||
+    TEMPLATED_KIND.test(text);
   const configures = ARGO_CONFIG.test(text);
   if (!declares && !configures) return undefined;
   const documents = tryParseYamlDocuments(text).flatMap((document) => [document, ...listAt(document, "items")]);
