@@ -7,7 +7,10 @@ import { execa } from "execa";
 
 const here = import.meta.dirname;
 const repo = mkdtempSync(join(tmpdir(), "syncplan-example-"));
-const git = (...args) => execa("git", ["-c", "user.name=Example", "-c", "user.email=dev@example.com", "-c", "commit.gpgsign=false", ...args], { cwd: repo });
+const git = (...args) =>
+  execa("git", ["-c", "user.name=Example", "-c", "user.email=dev@example.com", "-c", "commit.gpgsign=false", ...args], {
+    cwd: repo,
+  });
 
 cpSync(join(here, "main"), repo, { recursive: true });
 await git("init", "--initial-branch=main");
@@ -21,7 +24,15 @@ await git("rm", "chart/templates/legacy-flags.yaml");
 await git("add", "--all");
 await git("commit", "--message=Release 1.5.0, with a migration and a new database Secret");
 
-const plan = [join(here, "../../dist/cli/main.js"), "plan", "--repo", repo, "--head", "change", ...process.argv.slice(2)];
+const plan = [
+  join(here, "../../dist/cli/main.js"),
+  "plan",
+  "--repo",
+  repo,
+  "--head",
+  "change",
+  ...process.argv.slice(2),
+];
 const { exitCode } = await execa(process.execPath, plan, { stdio: "inherit", reject: false });
 rmSync(repo, { recursive: true });
 // The plan exits 1, as the change would hang. For the example that is success.

@@ -15,3 +15,6 @@ export function list(items: readonly string[], most = 3): string {
   const shown = items.length > most + 1 ? [...items.slice(0, most), `${items.length - most} more`] : items;
   return shown.length > 1 ? `${shown.slice(0, -1).join(", ")} and ${shown.at(-1)}` : (shown[0] ?? "");
 }
+
+/** The fix of a finding that only informs. Reports leave it out. */
+export const NO_FIX = "Nothing needs doing.";

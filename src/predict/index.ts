@@ -1,3 +1,4 @@
+import { closest } from "fastest-levenshtein";
 import type { Inputs } from "../model/inputs.ts";
 import { compareText } from "../model/json.ts";
 import type { ApplicationPlan, Plan } from "../model/plan.ts";
@@ -11,6 +12,7 @@ import { reviewsOf } from "./review/reviews.ts";
 import { isSpecChanged } from "./review/root.ts";
 import { rules } from "./rules/index.ts";
 import { type Catalog, idOf } from "./sync/catalog.ts";
+import { matchesGlob } from "./sync/glob.ts";
 import { seedWorld } from "./sync/seed.ts";
 
 function kindsWithoutSchema({ changes, after }: Review): string[] {
@@ -63,5 +65,17 @@ export function draft(catalog: Catalog): Plan {
 }
 
 export function finish(plan: Plan, { config }: Inputs): Plan {
-  return conclude(plan, config, new Map(rules.map(({ id, severity }) => [id, severity])));
+  const ids = rules.map(({ id }) => id);
+  const named = [...Object.keys(config.rules), ...config.silence.map(({ rule }) => rule)];
+  const misspelt = named
+    .filter((pattern) => !ids.some((id) => matchesGlob(pattern, id)))
+    .map(
+      (id) =>
+        `The configuration names a rule ${code(id)}, which does not exist. Did you mean ${code(closest(id, ids))}?`,
+    );
+  return conclude(
+    { ...plan, assumptions: [...plan.assumptions, ...misspelt] },
+    config,
+    new Map(rules.map(({ id, severity }) => [id, severity])),
+  );
 }

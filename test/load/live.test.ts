@@ -163,8 +163,19 @@ describe("the plan starts from the live state", () => {
   });
 
   test("a tracked claim that Git no longer knows is pruned", async () => {
-    const result = await planAgainst({ live: { a: [web, m.claim("forgotten")] } });
+    const cautious = app("a", {}, { syncPolicy: { automated: {} } });
+    const state = { applications: [cautious, app("b")], live: { a: [web, m.claim("forgotten")] } };
+    const result = await planAgainst(
+      state,
+      { "apps/all.yaml": [cautious, app("b")] },
+      { "apps/all.yaml": [app("a"), app("b")] },
+    );
     expect(findingsOf(result, "data-loss")).toMatchObject([{ severity: "error", resource: { name: "forgotten" } }]);
+  });
+
+  test("a failure that is already waiting in the cluster does not block this change", async () => {
+    const result = await planAgainst({ live: { a: [web, m.job("task")] } }, { "a/task.yaml": bumped(m.job("task")) });
+    expect([result.verdict, result.applications[0].sync.outcome]).toEqual(["warn", "fails"]);
   });
 
   test("automated sync that was turned off by hand", async () => {

@@ -141,6 +141,11 @@ describe("a team's settings", () => {
     ]);
   });
 
+  test("a misspelt rule gets the nearest one", () => {
+    const { assumptions } = predict(...change, { config: { rules: { "imutable-field": "note" } } });
+    expect(assumptions.join()).toContain("Did you mean `immutable-field`?");
+  });
+
   test.for([{ kind: "Job" }, { resource: "Job/ta*" }, { path: "web/*" }])(
     "what %o silences is counted",
     (selection) => {

@@ -6,6 +6,7 @@ import type { Finding, Severity } from "../../model/plan.ts";
 import { code } from "../../model/prose.ts";
 import { rules } from "../rules/index.ts";
 import type { Observation, Rule } from "../rules/rule.ts";
+import type { Course } from "./course.ts";
 import type { Review } from "./review.ts";
 import { rootToSync } from "./root.ts";
 
@@ -67,27 +68,44 @@ function check(rule: Rule, review: Review): Finding[] {
 const sameSubject = (a: Finding, b: Finding): boolean =>
   JSON.stringify([a.rule, a.resource]) === JSON.stringify([b.rule, b.resource]);
 
-function asRace(finding: Finding): Finding {
-  return {
-    ...finding,
-    severity: "warning",
-    message: `${finding.message} That depends on which Application sees the commit first.`,
-  };
+function errorsIn(review: Review, course: Course): Finding[] {
+  const findings = rules
+    .filter(({ severity }) => severity === "error")
+    .flatMap((rule) => check(rule, { ...review, merge: course }));
+  return findings.filter(({ severity }) => severity === "error");
+}
+
+function softened(finding: Finding, why: string): Finding {
+  return { ...finding, severity: "warning", message: `${finding.message} ${why}` };
 }
 
 /** An error is certain only if it comes in whichever order the Applications see the commit. */
-export function findingsOf(review: Review): Finding[] {
-  const findings = rules.flatMap((rule) => check(rule, review));
-  if (!review.otherwise) return findings;
-  const other = { ...review, merge: review.otherwise };
-  const errors = rules
-    .filter(({ severity }) => severity === "error")
-    .flatMap((rule) => check(rule, other))
-    .filter(({ severity }) => severity === "error");
+function withRaces(findings: Finding[], others: Finding[]): Finding[] {
+  const why = "That depends on which Application sees the commit first.";
   return [
     ...findings.map((finding) =>
-      finding.severity === "error" && !errors.some((error) => sameSubject(error, finding)) ? asRace(finding) : finding,
+      finding.severity === "error" && !others.some((other) => sameSubject(other, finding))
+        ? softened(finding, why)
+        : finding,
     ),
-    ...errors.filter((error) => !findings.some((finding) => sameSubject(error, finding))).map(asRace),
+    ...others
+      .filter((other) => !findings.some((finding) => sameSubject(other, finding)))
+      .map((other) => softened(other, why)),
   ];
+}
+
+/** What the cluster has coming without this change is no reason to block it. */
+function withOldTroubles(findings: Finding[], old: Finding[]): Finding[] {
+  const isOld = (finding: Finding): boolean =>
+    finding.severity === "error" && old.some((other) => sameSubject(other, finding));
+  return findings.map((finding) =>
+    isOld(finding) ? softened(finding, "The target branch as it is would do the same.") : finding,
+  );
+}
+
+export function findingsOf(review: Review): Finding[] {
+  const { otherwise, anyway } = review;
+  const findings = rules.flatMap((rule) => check(rule, review));
+  const certain = otherwise ? withRaces(findings, errorsIn(review, otherwise)) : findings;
+  return anyway ? withOldTroubles(certain, errorsIn(review, anyway)) : certain;
 }

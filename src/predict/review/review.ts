@@ -24,6 +24,8 @@ export interface Review {
   revert: Course;
   /** The merge again, with the Applications seeing it in the opposite order. Only where that can matter. */
   otherwise?: Course;
+  /** With live state: a sync of the target branch as it is, to tell what would go wrong without this change. */
+  anyway?: Course;
   /** Its cluster, before and after the merge. */
   before: Cluster;
   after: Cluster;

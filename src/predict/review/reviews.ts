@@ -35,6 +35,9 @@ export function* reviewsOf(catalog: Catalog, world: World): Generator<Review> {
     ? courseReader(catalog, simulate(catalog, world, "head", "parents-first"))
     : undefined;
 
+  const isLive = catalog.inputs.applications.some(({ live }) => live?.checked);
+  const anywayOf = isLive ? courseReader(catalog, simulate(catalog, world, "base")) : undefined;
+
   function isConcerned(input: ApplicationInput): boolean {
     const id = idOf(input);
     // Its parent never gets as far as creating it. The parent's plan says so.
@@ -70,6 +73,7 @@ export function* reviewsOf(catalog: Catalog, world: World): Generator<Review> {
       merge: mergeOf(id),
       revert: revertOf(id),
       otherwise: otherwiseOf?.(id),
+      anyway: input.live?.checked ? anywayOf?.(id) : undefined,
       before: clusterIn(world, key),
       after,
       catalog,

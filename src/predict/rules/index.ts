@@ -60,6 +60,7 @@ import { notSynced } from "./unapplied/not-synced.ts";
 import { pinnedRevision } from "./unapplied/pinned-revision.ts";
 import { removalNotSeen } from "./unapplied/removal-not-seen.ts";
 import { repeatedMergeKey } from "./unapplied/repeated-merge-key.ts";
+import { setPolicy } from "./unapplied/set-policy.ts";
 import { syncParentFirst } from "./unapplied/sync-parent-first.ts";
 import { syncWindow } from "./unapplied/sync-window.ts";
 import { unknownField } from "./unapplied/unknown-field.ts";
@@ -156,6 +157,7 @@ export const ruleGroups: readonly { title: string; rules: Rule[] }[] = [
       pinnedRevision,
       removalNotSeen,
       repeatedMergeKey,
+      setPolicy,
       syncParentFirst,
       syncWindow,
       unknownField,

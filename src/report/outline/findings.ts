@@ -1,5 +1,5 @@
 import type { Finding, Plan, Severity } from "../../model/plan.ts";
-import { code, list, plural } from "../../model/prose.ts";
+import { code, list, NO_FIX, plural } from "../../model/prose.ts";
 import { type Cause, causes } from "../causes.ts";
 import { groupBy, unique } from "../group.ts";
 import type { ReportOptions } from "../options.ts";
@@ -28,7 +28,9 @@ function findingItem(cause: Cause, where: Where, { acceptedBy }: ReportOptions):
     text: `${finding.message}${reach(findings)}${finding.fix ? "" : ` (${source.join(", ")})`}`,
     blocks: [
       ...listBlock(finding.chain, true),
-      ...(finding.fix ? [{ type: "text" as const, text: `Fix: ${finding.fix} (${source.join(", ")})` }] : []),
+      ...(finding.fix !== NO_FIX
+        ? [{ type: "text" as const, text: `Fix: ${finding.fix} (${source.join(", ")})` }]
+        : []),
       ...snippetBlock(finding.snippet),
       ...commandBlock(finding.commands),
     ],

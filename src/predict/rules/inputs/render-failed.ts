@@ -1,3 +1,4 @@
+import { NO_FIX } from "../../../model/prose.ts";
 import { obstacles, type Rule, SEVERITY_OF } from "../rule.ts";
 
 export const renderFailed: Rule = {
@@ -28,7 +29,7 @@ export const renderFailed: Rule = {
         title: "This change makes it render again",
         message:
           "It does not render on the target branch, so what is deployed is unknown, and every resource is shown as new.",
-        fix: "",
+        fix: NO_FIX,
       };
     }
   },

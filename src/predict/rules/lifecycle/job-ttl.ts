@@ -1,6 +1,7 @@
 import { isHook } from "../../../model/argocd/hooks.ts";
 import { automationOf } from "../../../model/argocd/options.ts";
 import { numberAt } from "../../../model/json.ts";
+import { NO_FIX } from "../../../model/prose.ts";
 import { JOB } from "../../cluster/kinds.ts";
 import type { Manifest } from "../../manifest.ts";
 import { named } from "../../review/words.ts";
@@ -28,7 +29,7 @@ export const jobTtl: Rule = {
         title: "A Job has a TTL",
         message: `\`ttlSecondsAfterFinished\` deletes ${named(resource)}: ${effect}.`,
         cause: effect,
-        fix: isHook(resource.annotations) ? "" : undefined,
+        fix: isHook(resource.annotations) ? NO_FIX : undefined,
       };
     }
   },

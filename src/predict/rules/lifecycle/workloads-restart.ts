@@ -1,4 +1,5 @@
 import { at, equal, stringAt } from "../../../model/json.ts";
+import { NO_FIX } from "../../../model/prose.ts";
 import { JOB } from "../../cluster/kinds.ts";
 import { runsPods } from "../../cluster/readiness.ts";
 import { named } from "../../review/words.ts";
@@ -25,7 +26,7 @@ export const workloadsRestart: Rule = {
         resource,
         title: isAtOnce ? "Pods restart, with downtime" : "Pods restart",
         message: `${named(resource)} replaces its pods${isAtOnce ? " all at once" : ""}.`,
-        fix: "",
+        fix: NO_FIX,
       };
     }
   },

@@ -1,3 +1,4 @@
+import { NO_FIX } from "../../../model/prose.ts";
 import { hookJobsIn, isMigration } from "../../review/losses.ts";
 import { allNamed, named } from "../../review/words.ts";
 import type { Rule } from "../rule.ts";
@@ -29,7 +30,7 @@ export const waitsForOtherApplication: Rule = {
       severity: "note",
       title: "The sync may need a retry",
       message: `${named(first.resource)} can be refused at first. A retry gets past it${repeated.length ? `, and runs ${allNamed(repeated)} again` : ""}.`,
-      fix: "",
+      fix: NO_FIX,
     };
   },
 };
