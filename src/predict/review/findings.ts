@@ -65,8 +65,10 @@ function check(rule: Rule, review: Review): Finding[] {
   });
 }
 
-const sameSubject = (a: Finding, b: Finding): boolean =>
-  JSON.stringify([a.rule, a.resource]) === JSON.stringify([b.rule, b.resource]);
+/** Not the namespace: under its old spec, an Application may meet the same trouble somewhere else. */
+function sameSubject(a: Finding, b: Finding): boolean {
+  return a.rule === b.rule && a.resource?.kind === b.resource?.kind && a.resource?.name === b.resource?.name;
+}
 
 function errorsIn(review: Review, course: Course): Finding[] {
   const findings = rules

@@ -64,3 +64,19 @@ export function permissionsOf(
     },
   };
 }
+
+/** An operation reads the project again for each step and retry, so one that arrives meanwhile counts. */
+export function currentDenials(
+  catalog: Catalog,
+  world: World,
+  input: ApplicationInput,
+  version: ApplicationVersion,
+): SyncContext["deny"] {
+  const key = `${input.instance}/${version.object.spec.project}`;
+  let [project, { deny }] = [world.projects.get(key), permissionsOf(catalog, world, input, version)];
+  return (ref) => {
+    if (project !== world.projects.get(key))
+      [project, { deny }] = [world.projects.get(key), permissionsOf(catalog, world, input, version)];
+    return deny(ref);
+  };
+}

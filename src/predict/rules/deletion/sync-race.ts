@@ -6,6 +6,8 @@ import type { Rule } from "../rule.ts";
 const summaryOf = ({ effects }: Course): string[] =>
   effects.filter(({ listed }) => listed).map(({ manifest, action }) => `${action} ${manifest.key}`);
 
+const syncs = ({ trace }: Course): boolean => trace.operations.some(({ trigger }) => trigger !== "deletion");
+
 export const syncRace: Rule = {
   id: "sync-race",
   severity: "warning",
@@ -24,7 +26,7 @@ export const syncRace: Rule = {
         ({ manifest, action, listed }) => listed && !ours.includes(`${action} ${manifest.key}`),
       ),
     ];
-    const isSame = merge.outcome === otherwise.outcome && merge.trigger === otherwise.trigger;
+    const isSame = merge.outcome === otherwise.outcome && syncs(merge) === syncs(otherwise);
     if (isSame && !differing.length) return;
     const destroyed = differing.filter(isDestructive).map(({ manifest }) => manifest);
     const subject = destroyed.length

@@ -1,0 +1,19 @@
+apiVersion: argoproj.io/v1alpha1
+kind: Application
+metadata:
+  name: leaving-child-a-a
+  namespace: argocd
+spec:
+  project: default
+  source:
+    repoURL: https://git.example.com/acme/leaving-child-a.git
+    targetRevision: main
+    path: manifests/a
+  destination:
+    server: https://kubernetes.default.svc
+    namespace: leaving-child-a-a
+  syncPolicy:
+    automated:
+      prune: true
+    syncOptions:
+      - CreateNamespace=true

@@ -1,0 +1,19 @@
+apiVersion: argoproj.io/v1alpha1
+kind: Application
+metadata:
+  name: leaving-child-c-b
+  namespace: argocd
+spec:
+  project: default
+  source:
+    repoURL: https://git.example.com/acme/leaving-child-c.git
+    targetRevision: main
+    path: manifests/b
+  destination:
+    server: https://kubernetes.default.svc
+    namespace: leaving-child-c-b
+  syncPolicy:
+    automated:
+      prune: true
+    syncOptions:
+      - CreateNamespace=true

@@ -1,0 +1,35 @@
+apiVersion: argoproj.io/v1alpha1
+kind: ApplicationSet
+metadata:
+  name: policy-create-update
+  namespace: argocd
+spec:
+  goTemplate: true
+  generators:
+    - list:
+        elements:
+          - id: a
+            namespace: policy-create-update-moved
+            folder: a
+          - id: c
+            namespace: policy-create-update-c
+            folder: c
+  syncPolicy:
+    applicationsSync: create-update
+  template:
+    metadata:
+      name: policy-create-update-{{ .id }}
+    spec:
+      project: default
+      source:
+        repoURL: https://git.example.com/acme/policy-create-update.git
+        targetRevision: main
+        path: manifests/{{ .folder }}
+      destination:
+        server: https://kubernetes.default.svc
+        namespace: "{{ .namespace }}"
+      syncPolicy:
+        automated:
+          prune: true
+        syncOptions:
+          - CreateNamespace=true
