@@ -1,5 +1,6 @@
 import { type LoadRequest, lastChange, load } from "./load/index.ts";
 import { loadKubernetesApi } from "./load/kubernetes.ts";
+import { pinpoint } from "./load/pinpoint.ts";
 import { loadJq } from "./load/tools/jq.ts";
 import type { Inputs } from "./model/inputs.ts";
 import type { ApplicationPlan, Finding, Plan } from "./model/plan.ts";
@@ -90,5 +91,6 @@ export async function plan(request: LoadRequest): Promise<Plan> {
     : await load(request);
   const catalog = await catalogOf(withLivePolicies(inputs));
   const drafted = draft(catalog);
-  return finish(excuse(drafted, await failedOriginals(request, catalog, drafted)), catalog.inputs);
+  const excused = excuse(drafted, await failedOriginals(request, catalog, drafted));
+  return pinpoint(finish(excused, catalog.inputs), request);
 }

@@ -9,6 +9,7 @@ const finding = z.object({
   rule: z.string(),
   severity: severitySchema,
   resource: ref.optional(),
+  field: z.string().optional().describe("The field at fault, such as spec.containers[main].image."),
   title: z.string().describe("A short headline. Here and in all prose, backticks mark code."),
   message: z.string().describe("Resource, field and consequence."),
   fix: z.string(),

@@ -157,6 +157,14 @@ describe("drift that the manifests foretell", () => {
     expect(findingsOf(predict([fixed], [fixed], { spec: ignoring(ignored) }), rule)).toEqual([]);
   });
 
+  test("a rule that hides this very change is narrowed", () => {
+    const spec = ignoring({ group: "apps", kind: "Deployment", jsonPointers: ["/spec/template", "/spec/replicas"] });
+    const [{ snippet }] = findingsOf(predict([web], [bumped(web)], { spec }), "ignored-change");
+    expect(parse(snippet).spec.ignoreDifferences).toEqual([
+      { group: "apps", kind: "Deployment", jsonPointers: ["/spec/replicas"] },
+    ]);
+  });
+
   test("a rule for a field that only the cluster sets is fine", () => {
     expect(
       predict([web], [web], {

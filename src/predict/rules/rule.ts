@@ -7,7 +7,8 @@ import type { Review } from "../review/review.ts";
 import type { Certainty, Obstacle, ObstacleOf } from "../sync/trace.ts";
 
 /** What a rule has to say. The rule's own severity and fix apply unless it gives others. */
-export interface Observation extends Pick<Finding, "title" | "message" | "chain" | "snippet" | "commands" | "side"> {
+export interface Observation
+  extends Pick<Finding, "title" | "message" | "field" | "chain" | "snippet" | "commands" | "side"> {
   resource?: Pick<Manifest, "ref" | "origin">;
   severity?: Severity;
   fix?: string;

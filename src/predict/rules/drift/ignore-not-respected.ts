@@ -9,20 +9,23 @@ import { ignoreSnippet } from "./ignore-rule.ts";
 export const ignoreNotRespected: Rule = {
   id: "ignore-not-respected",
   severity: "warning",
-  summary: "A new ignore rule hides a field that every sync still overwrites",
+  summary: "An ignore rule hides a field that every sync still overwrites",
   reason:
     "`ignoreDifferences` changes only the diff. Without `RespectIgnoreDifferences=true`, a sync applies Git's value all the same.",
   fix: "Add `RespectIgnoreDifferences=true` to the sync options.",
-  *check({ application, input: { base }, head, jq }) {
+  *check({ application, input: { base }, head, changes, jq }) {
     const option = "RespectIgnoreDifferences=true";
     if (hasSyncOption(application, option)) return;
     const old = base && !hasSyncOption(base.object, option) ? base.object.spec.ignoreDifferences : [];
-    for (const rule of application.spec.ignoreDifferences.filter((one) => !old.some((other) => equal(one, other)))) {
-      for (const resource of head.targets.filter(({ ref }) => ruleCovers(rule, ref))) {
+    for (const rule of application.spec.ignoreDifferences) {
+      const isOld = old.some((other) => equal(rule, other));
+      const candidates = isOld ? changes.flatMap(({ after }) => after ?? []) : head.targets;
+      for (const resource of candidates.filter(({ ref }) => ruleCovers(rule, ref))) {
         const set = namedBy(rule, resource.object, jq).filter((path) => at(resource.object, ...path) !== undefined);
         if (!set.length) continue;
         yield {
           resource,
+          severity: isOld ? "note" : "warning",
           title: "An ignored field is still overwritten",
           message: `${list(set.map((path) => field(resource, path)))} of ${named(resource)} is hidden from the diff, but each sync resets it to Git's value.`,
           snippet: ignoreSnippet(resource, undefined),

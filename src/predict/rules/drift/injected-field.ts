@@ -50,7 +50,7 @@ export const injectedField: Rule = {
         : "";
       yield {
         resource,
-        title: `${named(resource)} will always be out of sync`,
+        title: `Git and a controller both set a field of ${named(resource)}`,
         message: `A controller overwrites ${field(resource, path)}, and each sync puts Git's value back.${serverSide}`,
         snippet: ignoreSnippet(resource, { jqPathExpressions: [INJECTED.get(resource.ref.kind)?.expression ?? ""] }),
       };

@@ -38,6 +38,7 @@ export const replicasBesideAutoscaler: Rule = {
           : "Each sync scales it back to";
       yield {
         resource,
+        field: "spec.replicas",
         severity: isOld ? "note" : "warning",
         title: `${named(resource)} has \`replicas\` and an autoscaler`,
         message: `${named(scaler)} scales it. ${when} the ${at(resource.object, ...REPLICAS)} replicas in Git${ignored ? ", as `ignoreDifferences` alone only hides the difference" : ""}.`,

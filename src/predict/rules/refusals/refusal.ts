@@ -1,3 +1,4 @@
+import { formatPath } from "../../../model/path.ts";
 import { plural } from "../../../model/prose.ts";
 import type { Violation } from "../../cluster/violation.ts";
 import { hookJobsIn, isMigration } from "../../review/losses.ts";
@@ -30,6 +31,7 @@ export function describeViolation(
   const shape = violation.path.filter((step) => typeof step === "string").join(".");
   return {
     resource,
+    field: formatPath(violation.path, resource.object),
     severity: SEVERITY_OF[certainty],
     title,
     message: `${field(resource, violation.path)} of ${named(resource)} ${violation.detail}, ${consequenceOf(review, certainty)}.`,

@@ -1,8 +1,38 @@
+import { dump } from "js-yaml";
+import type { IgnoreDifferences } from "../../../model/argocd/application.ts";
 import { hasSyncOption } from "../../../model/argocd/options.ts";
-import { startsWith } from "../../../model/path.ts";
+import { equal, type Path } from "../../../model/json.ts";
+import { formatPath, startsWith } from "../../../model/path.ts";
 import { list } from "../../../model/prose.ts";
+import type { Manifest } from "../../manifest.ts";
+import type { Review } from "../../review/review.ts";
 import { field, named } from "../../review/words.ts";
+import { namedBy, ruleCovers } from "../../sync/ignore.ts";
 import type { Rule } from "../rule.ts";
+
+/** The Application's ignore rules without the selectors that cover these fields. Those in `argocd-cm` are not its own. */
+function narrowed({ application, jq }: Review, resource: Manifest, hidden: Path[]): string | undefined {
+  const rules = application.spec.ignoreDifferences;
+  const kept = rules.map((rule) => {
+    const spares = (selector: Partial<IgnoreDifferences>): boolean => {
+      const paths = namedBy({ ...rule, jsonPointers: [], jqPathExpressions: [], ...selector }, resource.object, jq);
+      return (
+        !ruleCovers(rule, resource.ref) || !paths.some((prefix) => hidden.some((path) => startsWith(path, prefix)))
+      );
+    };
+    const jsonPointers = rule.jsonPointers.filter((one) => spares({ jsonPointers: [one] }));
+    return {
+      ...rule,
+      jsonPointers,
+      jqPathExpressions: rule.jqPathExpressions.filter((one) => spares({ jqPathExpressions: [one] })),
+    };
+  });
+  if (equal(kept, rules)) return undefined;
+  const written = kept.map((rule) => Object.fromEntries(Object.entries(rule).filter(([, value]) => !equal(value, []))));
+  return dump({
+    spec: { ignoreDifferences: written.filter((rule) => Object.values(rule).some(Array.isArray)) },
+  }).trimEnd();
+}
 
 export const ignoredChange: Rule = {
   id: "ignored-change",
@@ -10,7 +40,8 @@ export const ignoredChange: Rule = {
   summary: "`ignoreDifferences` hides this very change",
   reason: "An ignored field starts no sync, and with `RespectIgnoreDifferences=true` no sync applies it either.",
   fix: "Narrow the ignore rule to the fields that something else sets, or make the change in the cluster.",
-  *check({ changes, merge, application }) {
+  *check(review) {
+    const { changes, merge, application } = review;
     const respects = hasSyncOption(application, "RespectIgnoreDifferences=true");
     for (const { manifest: resource, paths } of changes) {
       const row = merge.trace.comparison?.resources.find(({ manifest }) => manifest.key === resource.key);
@@ -26,6 +57,8 @@ export const ignoredChange: Rule = {
           : "It starts no sync, and stays unapplied until something else does.";
       yield {
         resource,
+        field: formatPath(hidden[0] ?? [], resource.object),
+        snippet: narrowed(review, resource, hidden),
         severity: isApplied ? "note" : "warning",
         title: `A change to ${named(resource)} is ignored`,
         message: `${list(hidden.map((path) => field(resource, path)))} of ${named(resource)} is under \`ignoreDifferences\`. ${consequence}`,

@@ -1,5 +1,6 @@
 import { syncPhases } from "../../../model/argocd/hooks.ts";
 import { at } from "../../../model/json.ts";
+import { formatPath } from "../../../model/path.ts";
 import { code } from "../../../model/prose.ts";
 import { checkSchema } from "../../cluster/validation/schema.ts";
 import type { Violation } from "../../cluster/violation.ts";
@@ -38,6 +39,7 @@ export const unknownField: Rule = {
       for (const { path, suggestion } of found.filter((violation) => !old.includes(field(resource, violation.path)))) {
         yield {
           resource,
+          field: formatPath(path, resource.object),
           title: `${code(String(path.at(-1)))} is not a field`,
           message: `The API server drops ${field(resource, path)} from ${named(resource)}, so it does nothing, and the Application stays out of sync.`,
           fix: suggestion && `Did you mean ${code(suggestion)}?`,

@@ -1,5 +1,7 @@
 import { deletePolicies, isHook } from "../../../model/argocd/hooks.ts";
+import { type Json, objectAt, type Path } from "../../../model/json.ts";
 import { refKey } from "../../../model/kube/ref.ts";
+import { formatPath } from "../../../model/path.ts";
 import { code } from "../../../model/prose.ts";
 import { presenceOf, providersOf } from "../../cluster/presence.ts";
 import type { Manifest } from "../../manifest.ts";
@@ -72,15 +74,26 @@ function absenceOf(review: Review, { resource, cause: { target, reference } }: R
   return { why: "which this change removes", fix: `Keep it, or stop ${named(resource)} from using it.` };
 }
 
+const NAMING_FIELD = /(Ref|\.configMap|\.secret)\.name$|\.(secret|claim|serviceAccount|\w+Class)Name$/;
+
+/** The first place where a manifest names another object. */
+function pathNaming(value: Json | undefined, name: string, path: Path): Path | undefined {
+  if (value === name) return NAMING_FIELD.test(path.join(".")) ? path : undefined;
+  const children = Array.isArray(value) ? [...value.entries()] : Object.entries(objectAt(value));
+  return children.map(([key, child]) => pathNaming(child, name, [...path, key])).find(Boolean);
+}
+
 export function describeReference(review: Review, wait: ReferenceWait): Observation {
   const { resource, cause } = wait;
   const [needed, { why, fix, comesIn }] = [neededName(review, cause), absenceOf(review, wait)];
   const waiter = firstTaskOf(review.merge, resource);
+  const path = pathNaming(resource.object, cause.target.name, []);
   const verb =
     { serviceAccount: "runs as", host: "seems to connect to", class: "needs" }[String(cause.reference.via)] ??
     (cause.target.kind === "PersistentVolumeClaim" ? "mounts" : "reads");
   return describeWait(review, wait, {
     title: `${named(resource)} ${wait.likely ? "may never finish" : "cannot start"}`,
+    field: path && formatPath(path, resource.object),
     message: `It ${verb} ${needed}, ${why}.`,
     fix,
     chain: waiter &&
