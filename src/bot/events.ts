@@ -35,6 +35,8 @@ const review = z.object({
   ...about,
   /** The head commit, as the event had it. */
   head: z.string().optional(),
+  /** The target's tip, as a sweep saw it. A review of any other is out of date. */
+  tip: z.string().optional(),
   /** The pull request's entry in a merge queue, which is reviewed in its place. */
   group: z.object({ head: z.string(), base: z.string(), target: z.string(), ref: z.string() }).optional(),
   place: placeSchema.optional(),

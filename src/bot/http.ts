@@ -22,10 +22,9 @@ export function forgeFetch(pauses: Pauses = localPauses(), observe?: (status: nu
   return (account) => async (url, init) => {
     const repeatable = init?.method !== "POST";
     for (let tried = 1; ; tried++) {
-      const wait = ((await pauses.get(account)) ?? 0) - Date.now();
-      if (wait > LONGEST_WAIT_MS) return Response.json({ message: "Waiting for the rate limit" }, { status: 429 });
-      if (wait > 0) await sleep(wait);
-
+      if (!(await waitOut(pauses, account))) {
+        return Response.json({ message: "Waiting for the rate limit" }, { status: 429 });
+      }
       const response = await fetch(url, { ...init, signal: AbortSignal.timeout(TIMEOUT_MS) });
       observe?.(response.status);
       const pause = await pauseAskedFor(response);
@@ -33,11 +32,20 @@ export function forgeFetch(pauses: Pauses = localPauses(), observe?: (status: nu
 
       const body = await response.text();
       if (pause === undefined) await sleep(100 * 2 ** tried);
-      else await pauses.set(account, Date.now() + pause);
+      else await pauses.set(account, Math.max(Date.now() + pause, (await pauses.get(account)) ?? 0));
       // GitHub's 403 would be taken for a refusal.
       if (tried === TRIES) return new Response(body, { status: 429 });
     }
   };
+}
+
+/** False when the pause is too long to wait for here. Another request may lengthen it meanwhile. */
+async function waitOut(pauses: Pauses, account: string): Promise<boolean> {
+  for (;;) {
+    const wait = ((await pauses.get(account)) ?? 0) - Date.now();
+    if (wait <= 0 || wait > LONGEST_WAIT_MS) return wait <= 0;
+    await sleep(wait);
+  }
 }
 
 async function pauseAskedFor(response: Response): Promise<number | undefined> {

@@ -26,7 +26,7 @@ export interface Duties {
 /** Jobs spend most of their time waiting for the forge or for a planning process, so several run for each of those. */
 const JOBS_PER_PLANNER = 4;
 /** The jobs that a restart interrupted go first. */
-const FIRST_SWEEP_SECONDS = 15;
+const FIRST_SWEEP_SECONDS = 10;
 
 /** Starts the service, and returns the function that drains and stops it. Throws `UnusableInput`. */
 export async function startService(env: NodeJS.ProcessEnv, duties: Duties): Promise<() => Promise<void>> {
@@ -81,12 +81,17 @@ export async function startService(env: NodeJS.ProcessEnv, duties: Duties): Prom
 
   let timer: NodeJS.Timeout | undefined;
   const sweep = (): void => {
+    clearTimeout(timer);
     shared
       .submit({ type: "sweep" })
       .catch((error) => log.warn({ error: describeError(error) }, "could not start a sweep"));
     timer = setTimeout(sweep, settings.SYNCPLAN_SWEEP_SECONDS * 1000);
   };
-  if (duties.webhooks) timer = setTimeout(sweep, Math.min(FIRST_SWEEP_SECONDS, settings.SYNCPLAN_SWEEP_SECONDS) * 1000);
+  if (duties.webhooks) {
+    timer = setTimeout(sweep, Math.min(FIRST_SWEEP_SECONDS, settings.SYNCPLAN_SWEEP_SECONDS) * 1000);
+    // Webhooks were turned away meanwhile, and a Redis that saves nothing has lost its jobs too.
+    backend.onRecovery(sweep);
+  }
 
   const forges = shared.forges.map(({ name }) => name);
   log.info({ address, forges, queue: settings.REDIS_URL ? "redis" : "local" }, "started");

@@ -49,7 +49,7 @@ const service = z.object({
   SYNCPLAN_WORKER_PORT: port.optional(),
   SYNCPLAN_PLAN_CONCURRENCY: count.int().default(4),
   SYNCPLAN_PLAN_SECONDS: count.default(600),
-  SYNCPLAN_DEBOUNCE_SECONDS: count.default(10),
+  SYNCPLAN_DEBOUNCE_SECONDS: count.default(5),
   SYNCPLAN_SWEEP_SECONDS: count.default(300),
   SYNCPLAN_DRAIN_SECONDS: count.default(25),
   SYNCPLAN_REPORT_DAYS: count.default(14),

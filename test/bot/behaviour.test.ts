@@ -1,11 +1,11 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll, afterEach, beforeAll, describe, expect, it } from "vitest";
+import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
 import { GitHubDouble } from "./support/github.ts";
 import { GitLabDouble } from "./support/gitlab.ts";
 import { changes, gitops } from "./support/gitops.ts";
 import { lacks, RedisServer, Service } from "./support/processes.ts";
-import { patience, World } from "./support/world.ts";
+import { eventually, World } from "./support/world.ts";
 
 const policy = `
 repositories:
@@ -18,12 +18,16 @@ repositories:
     defaults: {gate: {blockIncomplete: false}}
 `;
 
-// The forges and the queues know nothing of each other, so two pairs cover all four. See also backend.test.ts.
+// Much of a suite's time is spent waiting for a backoff or a lock, so the four run side by side.
 for (const [name, Double, shared] of [
-  ["GitHub", GitHubDouble, !lacks("redis-server")],
+  ["GitHub", GitHubDouble, false],
+  ["GitHub", GitHubDouble, true],
   ["GitLab", GitLabDouble, false],
+  ["GitLab", GitLabDouble, true],
 ] as const) {
-  describe(`${name}, with ${shared ? "Redis and a worker" : "the local queue"}`, () => {
+  const title = `${name}, with ${shared ? "Redis and a worker" : "the local queue"}`;
+  describe.skipIf(shared && lacks("redis-server")).concurrent(title, () => {
+    const it = test.sequential;
     let world: World;
     let worker: Service;
     const disposals: (() => Promise<unknown>)[] = [];
@@ -130,7 +134,7 @@ for (const [name, Double, shared] of [
         const before = await worker.metric("syncplan_reviews_total");
         git.commit("refs/heads/main", files, git.tip());
         for (let i = 0; i < 3; i++) await world.send(world.forge.pushEvent(pull.project, "main"));
-        await expect.poll(() => worker.metric("syncplan_reviews_total"), patience).toBeGreaterThan(before);
+        await eventually(async () => expect(await worker.metric("syncplan_reviews_total")).toBeGreaterThan(before));
         await world.idle();
       };
       await move(changes.readme);
@@ -278,7 +282,7 @@ for (const [name, Double, shared] of [
       await world.send(world.forge.pullEvent(pull, "opened"));
       await world.reaches(pull, "pending");
       const stopped = worker.stop("SIGTERM");
-      await expect.poll(() => worker.output, patience).toContain("draining");
+      await eventually(() => expect(worker.output).toContain("draining"));
       release();
       expect(await stopped).toBe(0);
       expect(world.state(pull)).toBe("success");

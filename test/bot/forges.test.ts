@@ -1,9 +1,10 @@
+import { mkdirSync } from "node:fs";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
 import type { Change } from "./support/double.ts";
 import { GitHubDouble } from "./support/github.ts";
 import { GitLabDouble } from "./support/gitlab.ts";
 import { changes, gitops } from "./support/gitops.ts";
-import { Service } from "./support/processes.ts";
+import { lacks, RedisServer, Service } from "./support/processes.ts";
 import type { Files } from "./support/repository.ts";
 import { patience, World } from "./support/world.ts";
 
@@ -92,6 +93,12 @@ describe("GitHub", () => {
     expect(github.forge.statuses(pull).at(-1)).toEqual({ state: "failure", title: "Not checked: syncplan failed" });
   });
 
+  it("gets past a Git server that fails several requests in a row", async () => {
+    let failures = 4;
+    github.forge.beforeGit = () => (failures-- > 0 ? Promise.reject(new Error("busy")) : undefined);
+    expect(github.states(await github.open(changes.release("1.1.0")))).toEqual(["pending", "success"]);
+  });
+
   it("checks a merge queue's entry, with its pull request's acceptance and no other", async () => {
     const pull = await github.open(changes.deleteClaim("uploads"));
     const outcome = async (files: Files) => {
@@ -142,6 +149,16 @@ describe("GitLab", () => {
     expect([first, second].map(({ pipeline }) => pipeline.history.at(-1)?.state)).toEqual(["success", "success"]);
   });
 
+  it("comments though GitLab refuses every status", async () => {
+    gitlab.forge.fault = (request) => (request.includes("/statuses/") ? "refusal" : undefined);
+    onTestFinished(() => {
+      gitlab.forge.fault = () => undefined;
+    });
+    const pull = await gitlab.open(changes.release("1.1.0"));
+    expect(gitlab.states(pull)).toEqual([]);
+    expect(gitlab.review(pull)).toContain("web-prod");
+  });
+
   it("asks GitLab where to fetch when an event names another host", async () => {
     const pull = gitlab.forge.openPull(gitlab.forge.addProject(gitops), changes.readme);
     const elsewhere = `${github.forge.url.replace("127.0.0.1", "localhost")}/elsewhere.git`;
@@ -151,6 +168,22 @@ describe("GitLab", () => {
   });
 });
 
+it.skipIf(lacks("redis-server"))("sweeps as soon as Redis is back, with or without its data", async () => {
+  const [forge, redis] = await Promise.all([new GitHubDouble().start(), new RedisServer().start()]);
+  const service = new Service({ ...forge.env(), REDIS_URL: redis.url, SYNCPLAN_DEBOUNCE_SECONDS: "0.1" });
+  onTestFinished(async () => void (await Promise.all([service.dispose(), redis.dispose(), forge.stop()])));
+  const world = new World(forge, await service.start());
+  const sweeps = () => forge.requests.filter((request) => request.includes("/app/installations?")).length;
+  await expect.poll(sweeps, patience).toBe(1);
+
+  await redis.dispose();
+  await expect.poll(async () => (await fetch(`${service.url}/readyz`)).status, patience).toBe(503);
+  const missed = forge.openPull(forge.addProject(gitops), changes.release("1.1.0"));
+  mkdirSync(redis.dir);
+  await redis.start();
+  await world.reaches(missed, "success");
+});
+
 describe("after a restart", () => {
   const restart = async (env: Record<string, string>) => {
     await github.service.stop();
@@ -158,12 +191,14 @@ describe("after a restart", () => {
     await github.service.start();
   };
 
-  it("settles a plan that runs out of time, and lets it be accepted", async () => {
+  it("settles a plan that runs out of time, and lets it be accepted for that commit alone", async () => {
     await restart({ SYNCPLAN_PLAN_SECONDS: "0.001" });
     const pull = await github.open(changes.release("1.1.0"));
     expect(github.forge.statuses(pull).at(-1)).toEqual({ state: "failure", title: "Not checked: the plan timed out" });
     await github.say(pull, "writer", "/syncplan accept urgent");
     expect(github.state(pull)).toBe("success");
+    await github.push(pull, changes.deleteClaim("uploads"));
+    expect(github.state(pull)).toBe("failure");
   });
 
   it("sweeps up what it missed", async () => {

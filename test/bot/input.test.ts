@@ -3,6 +3,8 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { parseCommand } from "../../src/bot/command.ts";
+import { writtenByApp } from "../../src/bot/github/comments.ts";
+import { pullPayload, toPull } from "../../src/bot/github/payloads.ts";
 import { verify } from "../../src/bot/gitlab/events.ts";
 import { advance } from "../../src/bot/jobs/state.ts";
 import { applyPolicy, policyFor, readPolicy, refusalToAccept } from "../../src/bot/policy.ts";
@@ -54,6 +56,38 @@ describe("a command that races a push", () => {
     };
     expect(advance(before, pull("a"), [accept], 30).acceptances).toMatchObject([{ by: "writer", blockers: ["seen"] }]);
   });
+});
+
+it("plans again when the target moved while a plan was under way", () => {
+  const repository = { forge: "github" as const, id: 1, name: "a/b", cloneUrl: "", otherUrls: [] };
+  const pull = { number: 1, open: true, head: "a", ref: "", target: "main", fork: false };
+  const planned = { ...advance(undefined, pull, [], 10), due: undefined, base: "old" };
+  const swept = (tip: string) =>
+    advance(planned, pull, [{ version: 1, id: "", at: 20, event: { type: "review", repository, number: 1, tip } }], 30);
+  expect([swept("old").due, swept("new").due]).toEqual([undefined, "quietly"]);
+});
+
+it.each([
+  [{ full_name: "ACME/Gitops" }, false],
+  [{ full_name: "other/gitops", fork: false }, true],
+  [{ id: 1, fork: true }, false],
+  [{ id: 2 }, true],
+  [{ clone_url: "https://git.example.com/other/gitops.git" }, true],
+  [null, true],
+])("tells whether the source %j is a fork", (repo, fork) => {
+  const payload = { number: 1, head: { sha: "a".repeat(40), repo }, base: { ref: "main", repo: { id: 1 } } };
+  expect(toPull(pullPayload.parse(payload), "acme/gitops").fork).toBe(fork);
+});
+
+it.each([
+  [{ user: { login: "ours[bot]" } }, true],
+  [{ performed_via_github_app: { id: 7 } }, true],
+  [{ user: { login: "other[bot]", type: "Bot" } }, false],
+  [{ user: { login: "ours[bot]" }, performed_via_github_app: { id: 8 } }, false],
+  [{ user: { login: "ours", type: "User" }, performed_via_github_app: { id: 7 } }, false],
+  [{}, false],
+])("tells whether the comment %j is ours", (author, ours) => {
+  expect(writtenByApp(7, "ours")({ id: 1, body: "", ...author })).toBe(ours);
 });
 
 describe("the operator's policy", () => {

@@ -4,6 +4,8 @@ export interface Backend {
   queue(name: string): Queue;
   /** Rejects when the backend cannot be reached. */
   ping(): Promise<void>;
+  /** Calls back each time the backend comes back after being out of reach. */
+  onRecovery(listener: () => void): void;
   close(): Promise<void>;
 }
 

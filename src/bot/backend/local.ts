@@ -26,6 +26,7 @@ export function localBackend(dataDir: string): Backend {
     store: localStore(sql),
     queue: (name) => localQueue(sql, name),
     ping: async () => void sql.run("SELECT 1"),
+    onRecovery: () => {},
     close: async () => void database.close(),
   };
 }

@@ -3,7 +3,7 @@ import type { Redis } from "ioredis";
 import { ATTEMPTS, backoffMs, type Handler, type Queue } from "./backend.ts";
 
 export const PREFIX = "syncplan:v1";
-const LOCK_MS = 15_000;
+const LOCK_MS = 10_000;
 const INBOX_SECONDS = 7 * 24 * 3600;
 
 interface Options {
@@ -56,7 +56,7 @@ export function redisQueue({ name, redis, connect, onError }: Options): Queue & 
         connection: connect(),
         concurrency,
         lockDuration: LOCK_MS,
-        stalledInterval: 5000,
+        stalledInterval: 2000,
         maxStalledCount: ATTEMPTS,
         runRetryDelay: 1000,
         settings: { backoffStrategy: backoffMs },

@@ -19,7 +19,12 @@ export function redisBackend(url: string, onError: (error: Error) => void): Back
       closers.push(queue.close);
       return queue;
     },
-    ping: async () => void (await redis.ping()),
+    async ping() {
+      // The command would wait for the connection, and a probe will not.
+      if (redis.status === "reconnecting") throw new Error("Redis is out of reach");
+      await redis.ping();
+    },
+    onRecovery: (listener) => void redis.once("close", () => redis.on("ready", listener)),
     async close() {
       await Promise.all(closers.map((close) => close()));
       for (const client of clients) client.disconnect();

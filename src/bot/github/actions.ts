@@ -7,7 +7,7 @@ import { githubApiUrl, parseEnvironment, required } from "../settings.ts";
 import { splitName, tokenApi } from "./api.ts";
 import { githubComments } from "./comments.ts";
 import { COMMENT_LIMIT } from "./forge.ts";
-import { mergeGroupPayload, pullPayload, toPull } from "./payloads.ts";
+import { isBot, mergeGroupPayload, pullPayload, toPull } from "./payloads.ts";
 
 const variables = z.object({
   GITHUB_EVENT_PATH: required,
@@ -46,7 +46,7 @@ export async function actionsJob(env: NodeJS.ProcessEnv, fetch: typeof globalThi
   const ownLogin = async () => (await unlessRefused(api.rest.users.getAuthenticated()))?.data.login;
   const comments = githubComments(api, repository, async () => {
     const login = await ownLogin();
-    return ({ user }) => (login ? user?.login === login : user?.type === "Bot");
+    return ({ user }) => (user ? (login ? user.login === login : isBot(user)) : false);
   });
   const current = async () =>
     (await api.rest.pulls.get({ ...splitName(repository), pull_number: number })).data.head.sha;

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { STATUS_NAME, type Status } from "../forge.ts";
 import { statusOf, unlessRefused } from "../http.ts";
 import type { Api } from "./api.ts";
+import { appPayload } from "./payloads.ts";
 
 const conclusions = {
   success: "success",
@@ -12,9 +13,7 @@ const conclusions = {
 const levels = { error: "failure", warning: "warning", note: "notice" } as const;
 const ANNOTATIONS_PER_REQUEST = 50;
 
-const runs = z.array(
-  z.object({ id: z.number(), name: z.string(), status: z.string(), app: z.object({ id: z.number() }).nullish() }),
-);
+const runs = z.array(z.object({ id: z.number(), name: z.string(), status: z.string(), app: appPayload.nullish() }));
 
 export interface CheckTarget {
   owner: string;

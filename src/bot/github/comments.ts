@@ -1,15 +1,27 @@
 import { z } from "zod";
 import type { Comments } from "../forge.ts";
 import { type Api, splitName } from "./api.ts";
+import { appPayload, isBot, userPayload } from "./payloads.ts";
 
 const comment = z.object({
   id: z.number(),
   body: z.string().default(""),
-  user: z.object({ login: z.string(), type: z.string().optional() }).nullish(),
-  performed_via_github_app: z.object({ id: z.number() }).nullish(),
+  user: userPayload.nullish(),
+  performed_via_github_app: appPayload.nullish(),
 });
 
 type IsOurs = (each: z.infer<typeof comment>) => boolean;
+
+/** A comment may name the app that wrote it, or only that app's bot user. */
+export function writtenByApp(id: number, slug: string | undefined): IsOurs {
+  return ({ user, performed_via_github_app: via }) => {
+    // A person who comments through the app's OAuth flow is "via" the app too.
+    if (user && !isBot(user)) return false;
+    if (via?.id !== undefined) return via.id === id;
+    const name = via?.slug ?? user?.login.replace("[bot]", "");
+    return name !== undefined && name === (slug ?? name);
+  };
+}
 
 export function githubComments(api: Api, repository: string, identify: () => Promise<IsOurs>): Comments {
   const { issues } = api.rest;
@@ -17,12 +29,8 @@ export function githubComments(api: Api, repository: string, identify: () => Pro
   return {
     async list(issue_number) {
       const all = await api.paginate(issues.listComments, { ...repo, issue_number, per_page: 100 });
-      return all.length === 0
-        ? []
-        : z
-            .array(comment)
-            .parse(all)
-            .filter(await identify());
+      const comments = z.array(comment).parse(all);
+      return comments.length === 0 ? [] : comments.filter(await identify());
     },
     create: async (issue_number, body) => Number((await issues.createComment({ ...repo, issue_number, body })).data.id),
     edit: async (_, comment_id, body) => void (await issues.updateComment({ ...repo, comment_id, body })),

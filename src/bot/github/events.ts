@@ -1,16 +1,19 @@
 import { z } from "zod";
 import { parseCommand } from "../command.ts";
 import type { Event, Repository } from "../events.ts";
-import { mergeGroupPayload, repositoryPayload, toGroupEvent, toRepository } from "./payloads.ts";
+import { isBot, mergeGroupPayload, repositoryPayload, toGroupEvent, toRepository, userPayload } from "./payloads.ts";
 
 const envelope = z.object({ repository: repositoryPayload, installation: z.object({ id: z.number() }) });
-const pullEvent = z.object({ pull_request: z.object({ number: z.number(), head: z.object({ sha: z.string() }) }) });
+const pullEvent = z.object({
+  number: z.number().optional(),
+  pull_request: z.object({ number: z.number(), head: z.object({ sha: z.string() }) }).partial(),
+});
 const commentEvent = z.object({
   issue: z.object({ number: z.number(), pull_request: z.unknown().optional() }),
   comment: z.object({
     id: z.number(),
     body: z.string(),
-    user: z.object({ login: z.string(), type: z.string().optional() }),
+    user: userPayload,
   }),
 });
 const checkEvent = z.object({
@@ -23,8 +26,9 @@ type Translate = (repository: Repository, payload: unknown) => Event[];
 const pull =
   (again?: "visibly"): Translate =>
   (repository, payload) => {
-    const { number, head } = pullEvent.parse(payload).pull_request;
-    return [{ type: "review", repository, number, head: head.sha, again }];
+    const event = pullEvent.parse(payload);
+    const { number = z.number().parse(event.number), head } = event.pull_request;
+    return [{ type: "review", repository, number, head: head?.sha, again }];
   };
 
 const rerun =
@@ -52,9 +56,9 @@ const translations: Record<string, Translate> = {
   "issue_comment.created": (repository, payload) => {
     const { issue, comment } = commentEvent.parse(payload);
     const command = parseCommand(comment.body);
-    const { login: name, type } = comment.user;
-    if (!command || !issue.pull_request || type === "Bot" || name.endsWith("[bot]")) return [];
-    return [{ type: "comment", repository, number: issue.number, comment: comment.id, user: { name }, command }];
+    if (!command || !issue.pull_request || isBot(comment.user)) return [];
+    const user = { name: comment.user.login };
+    return [{ type: "comment", repository, number: issue.number, comment: comment.id, user, command }];
   },
   push: (repository, payload) =>
     z.object({ ref: z.string() }).parse(payload).ref.startsWith("refs/heads/")

@@ -6,9 +6,17 @@ import { type FetchFor, unlessRefused } from "../http.ts";
 import type { GitHubSettings } from "../settings.ts";
 import { type Api, openApp, splitName, tokenApi } from "./api.ts";
 import { setCheck } from "./checks.ts";
-import { githubComments } from "./comments.ts";
+import { githubComments, writtenByApp } from "./comments.ts";
 import { translate } from "./events.ts";
-import { parseQueueBranch, pullPayload, repositoryPayload, toGroupEvent, toPull, toRepository } from "./payloads.ts";
+import {
+  appPayload,
+  parseQueueBranch,
+  pullPayload,
+  repositoryPayload,
+  toGroupEvent,
+  toPull,
+  toRepository,
+} from "./payloads.ts";
 
 /** GitHub takes 65,536, our marker included. */
 export const COMMENT_LIMIT = 65_000;
@@ -19,6 +27,15 @@ export async function githubForge(settings: GitHubSettings, fetchFor: FetchFor, 
   const install = async (installationId: number | undefined): Promise<{ api: Api; token: string }> => {
     const { token } = z.object({ token: z.string() }).parse(await app.auth({ type: "installation", installationId }));
     return { token, api: tokenApi(settings.GITHUB_API_URL, token, fetchFor(`github/${installationId}`)) };
+  };
+  let own: z.infer<typeof appPayload> | undefined;
+  // It only tells our comments from another bot's that copies our marker, so no review fails for want of it.
+  const slug = async (): Promise<string | undefined> => {
+    own ??= await app.rest.apps.getAuthenticated().then(
+      ({ data }) => appPayload.safeParse(data).data,
+      () => undefined,
+    );
+    return own?.slug;
   };
 
   return {
@@ -31,7 +48,8 @@ export async function githubForge(settings: GitHubSettings, fetchFor: FetchFor, 
       );
     },
     translate: (headers, payload) => translate(String(headers["x-github-event"]), payload),
-    open: async (repository) => client(repository, settings.APP_ID, await install(repository.installation)),
+    open: async (repository) =>
+      client(repository, { appId: settings.APP_ID, slug }, await install(repository.installation)),
     async repositories() {
       const found: Repository[] = [];
       for (const { id, suspended_at } of await app.paginate(app.rest.apps.listInstallations, { per_page: 100 })) {
@@ -48,19 +66,16 @@ export async function githubForge(settings: GitHubSettings, fetchFor: FetchFor, 
   };
 }
 
-function client(repository: Repository, appId: number, { api, token }: { api: Api; token: string }): RepositoryClient {
+function client(
+  repository: Repository,
+  { appId, slug }: { appId: number; slug(): Promise<string | undefined> },
+  { api, token }: { api: Api; token: string },
+): RepositoryClient {
   const { name } = repository;
   const repo = splitName(name);
   const { pulls, repos, reactions, git } = api.rest;
   return {
-    comments: githubComments(
-      api,
-      name,
-      // A person who comments through the app's OAuth flow is "via" the app too.
-      async () =>
-        ({ user, performed_via_github_app: via }) =>
-          user?.type === "Bot" && (via?.id ?? appId) === appId,
-    ),
+    comments: githubComments(api, name, async () => writtenByApp(appId, await slug())),
     remote: async () => ({ url: repository.cloneUrl, credential: { username: "x-access-token", password: token } }),
     pull: async (pull_number) => toPull(pullPayload.parse((await pulls.get({ ...repo, pull_number })).data), name),
     async openPulls() {

@@ -24,27 +24,42 @@ export function toRepository(payload: z.infer<typeof repositoryPayload>, install
   };
 }
 
+const identity = z.object({ full_name: z.string(), id: z.number(), clone_url: z.string() }).partial();
+const side = identity.extend({ fork: z.boolean().optional() });
+
 export const pullPayload = z.object({
   number: z.number(),
   state: z.string().default("open"),
   user: z.object({ login: z.string() }).nullish(),
-  head: z.object({ sha: commitId, repo: z.object({ full_name: z.string() }).nullish() }),
-  base: z.object({ ref: z.string(), repo: z.object({ full_name: z.string() }).nullish() }),
+  head: z.object({ sha: commitId, repo: side.nullish() }),
+  base: z.object({ ref: z.string(), repo: side.nullish() }),
 });
 
 export function toPull({ number, state, user, head, base }: z.infer<typeof pullPayload>, repository: string): Pull {
-  const target = base.repo?.full_name ?? repository;
   return {
     number,
     open: state === "open",
     head: head.sha,
     ref: `refs/pull/${number}/head`,
     target: base.ref,
-    // A fork that has been deleted is null.
-    fork: head.repo === null || (head.repo?.full_name ?? target).toLowerCase() !== target.toLowerCase(),
+    fork: head.repo !== undefined && isFork(head.repo, { full_name: repository, ...base.repo }),
     author: user?.login,
   };
 }
+
+/** A source that cannot be told from its target counts as a fork, as does one that has been deleted. */
+function isFork(source: z.infer<typeof side> | null, target: z.infer<typeof side>): boolean {
+  const key = identity.keyof().options.find((each) => source?.[each] !== undefined && target[each] !== undefined);
+  return key ? String(source?.[key]).toLowerCase() !== String(target[key]).toLowerCase() : source?.fork !== false;
+}
+
+export const userPayload = z.object({ login: z.string(), type: z.string().optional() });
+
+export function isBot({ login, type }: z.infer<typeof userPayload>): boolean {
+  return type === "Bot" || login.endsWith("[bot]");
+}
+
+export const appPayload = z.object({ id: z.coerce.number(), slug: z.string() }).partial();
 
 export const mergeGroupPayload = z.object({
   head_sha: commitId,

@@ -27,7 +27,7 @@ export async function checkToken(
   const { username } = await api.Users.showCurrentUser();
   const token = await unlessRefused(api.PersonalAccessTokens.show());
   const filter = { membership: true, minAccessLevel: accessLevels.write, perPage: MOST_PROJECTS, maxPages: 1 };
-  const projects = await api.Projects.all({ ...filter, orderBy: "last_activity_at", sort: "desc" });
+  const projects = await unlessRefused(api.Projects.all({ ...filter, orderBy: "last_activity_at", sort: "desc" }));
 
   const checks: ForgeCheck[] = [
     token
@@ -38,10 +38,12 @@ export async function checkToken(
         )
       : { state: "unknown", message: "GitLab: could not read the token's scopes. It needs api." },
   ];
-  if (projects.length === 0)
+  if (!projects)
+    checks.push({ state: "unknown", message: "GitLab: could not list the projects to check their hooks." });
+  if (projects?.length === 0)
     checks.push({ state: "problem", message: `GitLab: ${username} is a Developer in no project.` });
   let address = publicUrl;
-  for (const { id, path_with_namespace: name } of projects) {
+  for (const { id, path_with_namespace: name } of projects ?? []) {
     const listed = await unlessRefused(api.ProjectHooks.all(id));
     const hook = listed && hooks.parse(listed).find(({ url }) => url.endsWith(WEBHOOK_PATH));
     address ??= hook?.url;
@@ -74,19 +76,22 @@ async function checkReach(api: Api, url: string | undefined): Promise<ForgeCheck
   if (!host || !found) {
     return {
       state: "unknown",
-      message: `GitLab: if SYNCPLAN_PUBLIC_URL is a local address, hooks to it are blocked. ${remedy}`,
+      message: `GitLab: if the service is on the local network, hooks to it are blocked by default. ${remedy}`,
     };
   }
   if (!isPrivateAddress(found.address)) return { state: "ok", message: `GitLab: ${host} is not on a local network.` };
   const rules = outbound.safeParse(await unlessRefused(api.ApplicationSettings.show())).data;
   if (!rules)
-    return { state: "unknown", message: `GitLab: ${host} is a local address, which is blocked by default. ${remedy}` };
+    return {
+      state: "unknown",
+      message: `GitLab: ${host} is on the local network, which is blocked by default. ${remedy}`,
+    };
   const listed = rules.outbound_local_requests_whitelist.map((entry) => entry.replace(/^([^:]+):\d+$/, "$1"));
   return rules.allow_local_requests_from_web_hooks_and_services ||
     listed.includes(host) ||
     within(listed, found.address)
-    ? { state: "ok", message: `GitLab: hooks to the local address ${host} are allowed.` }
-    : { state: "problem", message: `GitLab: hooks to the local address ${host} are blocked. ${remedy}` };
+    ? { state: "ok", message: `GitLab: hooks to the local network address ${host} are allowed.` }
+    : { state: "problem", message: `GitLab: hooks to the local network address ${host} are blocked. ${remedy}` };
 }
 
 function within(ranges: string[], address: string): boolean {

@@ -57,7 +57,7 @@ const event = z.discriminatedUnion("object_kind", [
   z.object({
     object_kind: z.literal("note"),
     project,
-    user: z.object({ id: z.number().optional(), username: z.string() }),
+    user: z.object({ id: z.number().optional(), username: z.string(), bot: z.boolean().optional() }),
     merge_request: mergeRequest.nullish(),
     object_attributes: z.object({
       id: z.number(),
@@ -98,7 +98,7 @@ export function translate(payload: unknown): Event[] {
       const { id: comment, note, action, system, author_id } = parsed.object_attributes;
       const command = parseCommand(note);
       // An edit is sent in the name of the note's author, whoever made it.
-      if (!command || !parsed.merge_request || action !== "create" || system) return [];
+      if (!command || !parsed.merge_request || action !== "create" || system || parsed.user.bot) return [];
       const user = { id: author_id ?? parsed.user.id, name: parsed.user.username };
       return [{ type: "comment", repository, number: parsed.merge_request.iid, comment, user, command }];
     }

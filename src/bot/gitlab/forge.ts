@@ -1,10 +1,11 @@
-import { z } from "zod";
-import { commitId, type Repository } from "../events.ts";
-import type { Forge, Pull, RepositoryClient, Role } from "../forge.ts";
+import type { Repository } from "../events.ts";
+import type { Forge, RepositoryClient, Role } from "../forge.ts";
 import { type FetchFor, unlessRefused } from "../http.ts";
 import type { GitLabSettings } from "../settings.ts";
+import { type Account, ownAccount } from "./account.ts";
 import { type Api, gitlabApi } from "./api.ts";
 import { toRepository, translate, verify } from "./events.ts";
+import { toPull } from "./merge-request.ts";
 import { gitlabNotes } from "./notes.ts";
 import { setStatus } from "./statuses.ts";
 
@@ -19,14 +20,13 @@ export const accessLevels = { admin: 50, maintain: 40, write: 30 };
  */
 export function gitlabForge(settings: GitLabSettings, fetchFor: FetchFor, named: boolean): Forge {
   const api = gitlabApi(settings.GITLAB_URL, settings.GITLAB_TOKEN, fetchFor("gitlab"));
-  let own: number | undefined;
-  const ownId = async (): Promise<number> => (own ??= (await api.Users.showCurrentUser()).id);
+  const own = ownAccount(api);
   return {
     name: "gitlab",
     commentLimit: COMMENT_LIMIT,
     verify: async (headers, body) => verify(settings.GITLAB_WEBHOOK_SECRET, headers, body),
     translate: (_, payload) => translate(payload),
-    open: async (repository) => client(api, repository, settings, ownId),
+    open: async (repository) => client(api, repository, settings, own),
     async repositories() {
       if (!named) return [];
       const filter = { minAccessLevel: accessLevels.write, archived: false, perPage: 100 };
@@ -37,57 +37,12 @@ export function gitlabForge(settings: GitLabSettings, fetchFor: FetchFor, named:
   };
 }
 
-const mergeRequest = z.object({
-  iid: z.number(),
-  state: z.string(),
-  sha: commitId,
-  source_branch: z.string(),
-  target_branch: z.string(),
-  // Null once a fork has been deleted.
-  source_project_id: z.number().nullish(),
-  author: z.object({ username: z.string() }).nullish(),
-  head_pipeline: z
-    .object({
-      id: z.number(),
-      sha: z.string().optional(),
-      ref: z.string().optional(),
-      project_id: z.number().optional(),
-    })
-    .nullish(),
-});
-
-export function toPull(payload: unknown, project: number): Pull {
-  const { iid, state, sha, head_pipeline: head, ...rest } = mergeRequest.parse(payload);
-  const fork = rest.source_project_id !== undefined && rest.source_project_id !== project;
-  // Merged results and merge trains run on a commit of GitLab's making. Any other pipeline must be for the head.
-  const current =
-    head && ((head.sha ?? sha) === sha || /^refs\/merge-requests\/\d+\/(merge|train)$/.test(head.ref ?? ""));
-  return {
-    number: iid,
-    open: state === "opened" || state === "locked",
-    head: sha,
-    ref: `refs/merge-requests/${iid}/head`,
-    target: rest.target_branch,
-    branch: fork ? undefined : rest.source_branch,
-    fork,
-    author: rest.author?.username,
-    place: current
-      ? { sha: head.sha ?? sha, pipeline: { id: head.id, project: head.project_id ?? project } }
-      : undefined,
-  };
-}
-
 const BOT_NAME = /^((project|group)_\d+_bot|service_account_)/;
 
-function client(
-  api: Api,
-  repository: Repository,
-  settings: GitLabSettings,
-  ownId: () => Promise<number>,
-): RepositoryClient {
+function client(api: Api, repository: Repository, settings: GitLabSettings, own: Account): RepositoryClient {
   const { id: project, cloneUrl } = repository;
   return {
-    comments: gitlabNotes(api, project, ownId),
+    comments: gitlabNotes(api, project, own),
     async remote() {
       // Whoever sets up a hook knows its secret, so an event alone cannot send the token to another host.
       const onOurHost = URL.canParse(cloneUrl) && new URL(cloneUrl).hostname === new URL(settings.GITLAB_URL).hostname;
@@ -102,7 +57,7 @@ function client(
     },
     mergeGroups: async () => [],
     async role({ id, name }): Promise<Role> {
-      if (id === undefined || BOT_NAME.test(name) || id === (await unlessRefused(ownId()))) return "none";
+      if (id === undefined || BOT_NAME.test(name) || (await own.is({ id, username: name }))) return "none";
       const member = await unlessRefused(api.ProjectMembers.show(project, id, { includeInherited: true }));
       const role = (["admin", "maintain", "write"] as const).find(
         (each) => (member?.access_level ?? 0) >= accessLevels[each],

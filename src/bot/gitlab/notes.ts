@@ -1,21 +1,25 @@
 import { z } from "zod";
 import type { Comments } from "../forge.ts";
-import { unlessRefused } from "../http.ts";
+import type { Account } from "./account.ts";
 import type { Api } from "./api.ts";
 
-const notes = z.array(z.object({ id: z.number(), body: z.string(), author: z.object({ id: z.number() }).nullish() }));
+const notes = z.array(z.object({ id: z.number(), body: z.string(), author: z.unknown().optional() }));
 
-export function gitlabNotes(api: Api, project: number, ownId: () => Promise<number>): Comments {
+export function gitlabNotes(api: Api, project: number, own: Account): Comments {
   const { MergeRequestNotes } = api;
   return {
     async list(iid) {
-      const all = notes.parse(await MergeRequestNotes.all(project, iid, { perPage: 100, sort: "asc" }));
-      if (all.length === 0) return [];
-      // If GitLab will not say who we are, the id that we stored still finds the comment.
-      const own = await unlessRefused(ownId());
-      return all.filter(({ author }) => author && author.id === own);
+      const ours = [];
+      for (const note of notes.parse(await MergeRequestNotes.all(project, iid, { perPage: 100, sort: "asc" }))) {
+        if (await own.is(note.author)) ours.push(note);
+      }
+      return ours;
     },
-    create: async (iid, body) => (await MergeRequestNotes.create(project, iid, body)).id,
+    async create(iid, body) {
+      const { id, author } = await MergeRequestNotes.create(project, iid, body);
+      own.learn(author);
+      return id;
+    },
     edit: async (iid, id, body) => void (await MergeRequestNotes.edit(project, iid, id, { body })),
   };
 }

@@ -2,6 +2,7 @@ import { z } from "zod";
 import type { CiJob } from "../ci/job.ts";
 import { commitId } from "../events.ts";
 import { parseEnvironment, required } from "../settings.ts";
+import { ownAccount } from "./account.ts";
 import { gitlabApi } from "./api.ts";
 import { COMMENT_LIMIT } from "./forge.ts";
 import { gitlabNotes } from "./notes.ts";
@@ -43,7 +44,7 @@ export function pipelineJob(env: NodeJS.ProcessEnv, fetch: typeof globalThis.fet
   if (train || !given.GITLAB_TOKEN) return job;
 
   const api = gitlabApi(given.CI_SERVER_URL, given.GITLAB_TOKEN, fetch);
-  const comments = gitlabNotes(api, project, async () => (await api.Users.showCurrentUser()).id);
+  const comments = gitlabNotes(api, project, ownAccount(api));
   return {
     ...job,
     conversation: { number, comments, head: async () => (await api.MergeRequests.show(project, number)).sha },

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Job } from "../backend/backend.ts";
 import { type EventOf, type Queued, repositoryKey } from "../events.ts";
 import type { Pull, RepositoryClient } from "../forge.ts";
-import { describeError, isRefusal } from "../http.ts";
+import { describeError, isRefusal, unlessRefused } from "../http.ts";
 import { upsertComment } from "../review/comment.ts";
 import type { Review } from "../review/present.ts";
 import { type Context, forgeOf, type Session } from "./context.ts";
@@ -26,7 +26,8 @@ export async function reviewJob(
 
   let review = state.due ? undefined : await context.tables.reviews.get(job.key);
   if (!review) {
-    if (state.due === "visibly") await showStatus(session, { state: "pending", title: "Planning" });
+    // Where the forge will take no status from us, the comment is all that the reviewer gets.
+    if (state.due === "visibly") await unlessRefused(showStatus(session, { state: "pending", title: "Planning" }));
     review = await unlessSuperseded(session, job, (signal) => produceReview(context, session, signal));
     if (!review) return context.submit({ type: "review", repository: subject.repository, number: subject.number });
     await job.hold();

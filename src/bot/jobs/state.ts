@@ -68,6 +68,7 @@ export function advance(previous: State | undefined, pull: Pull, events: Events,
   for (const { event } of events) {
     if (event.order) obey(state, event.order);
     if (event.again === "visibly") state.comment.digest = undefined;
+    if (event.tip && state.base && event.tip !== state.base) state.due ??= "quietly";
     if (event.again && state.due !== "visibly") state.due = event.again;
   }
   if (state.due) state.settled = false;

@@ -37,11 +37,12 @@ async function survey(context: Context, repository: Repository, client: Reposito
   });
 
   for (const { number, head, target } of pulls) {
-    const event = { type: "review" as const, repository, number };
+    // The job compares the tip again: a plan that is under way may be of an earlier one.
+    const event = { type: "review" as const, repository, number, tip: tips?.get(target) };
     const state = await tables.states.get(reviewKey(event));
     const current = state?.settled && state.open && state.head === head && state.target === target;
     // Any move is planned again: renders are cached, and a review that comes out the same is not posted.
-    const moved = state?.base !== undefined && tips && tips.get(target) !== state.base;
+    const moved = state?.base !== undefined && tips && event.tip !== state.base;
     if (moved || state?.retry) await submit({ ...event, again: "quietly" });
     // GitLab's list does not say which pipeline is now the head, so each merge request is asked.
     else if (!current || repository.forge === "gitlab") await submit(event);

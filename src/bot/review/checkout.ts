@@ -1,3 +1,4 @@
+import pRetry from "p-retry";
 import { commitOf, GitError, git } from "../../load/git/git.ts";
 import { fetchMirror, remoteOptions } from "../../load/git/mirror.ts";
 import { withoutPassword } from "../../load/git/url.ts";
@@ -18,7 +19,9 @@ export async function checkout(
   pull: Pull,
   signal: AbortSignal,
 ): Promise<{ repo: string; base: string }> {
-  const fetch = (refspecs: string[]): Promise<string> => fetchMirror({ ...mirrors, ...remote, refspecs, signal });
+  // A fetch is several requests, and Git repeats none of them.
+  const fetch = (refspecs: string[]): Promise<string> =>
+    pRetry(() => fetchMirror({ ...mirrors, ...remote, refspecs, signal }), { retries: 2, minTimeout: 50, signal });
   // As a pattern, a ref that is missing or lags is no error: the commit is then asked for by its id.
   const repo = await fetch(pull.ref.startsWith("refs/heads/") ? BRANCHES : [...BRANCHES, `+${pull.ref}*:${pull.ref}*`]);
   for (const commit of [pull.head, pull.base]) if (commit && !(await commitOf(repo, commit))) await fetch([commit]);

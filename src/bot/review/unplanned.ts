@@ -29,7 +29,7 @@ export const obstacles = {
   }),
   fetch: (snippet) => ({
     title: "the repository could not be fetched",
-    message: "Git failed three times.",
+    message: "Git failed on every try.",
     fix: "Check that syncplan may read the repository. It tries again by itself.",
     snippet,
   }),
@@ -47,6 +47,8 @@ export function presentObstacle(
   presentation: Presentation,
 ): Promise<Presented> {
   const { title } = obstacle;
+  // An accepted error stays accepted across pushes. This one stands for a whole unread commit, so it must not.
+  const id = `${title}@${presentation.commit}`;
   const plan: Plan = {
     schemaVersion: 1,
     verdict: "fail",
@@ -54,7 +56,7 @@ export function presentObstacle(
     commits: { base: "", head: change.head },
     applications: [],
     findings: [
-      { ...obstacle, title: `Not checked: ${title}`, rule: "not-checked", severity: "error", cause: title, id: title },
+      { ...obstacle, title: `Not checked: ${title}`, rule: "not-checked", severity: "error", cause: title, id },
     ],
     assumptions: [],
     silenced: [],

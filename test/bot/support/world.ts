@@ -1,10 +1,15 @@
-import { expect } from "vitest";
+import { expect, vi } from "vitest";
 import type { Change, ForgeDouble, Person, PullAction, State, Webhook } from "./double.ts";
 import { gitops } from "./gitops.ts";
 import type { Service } from "./processes.ts";
 import type { Files } from "./repository.ts";
 
 export const patience = { timeout: 60_000, interval: 50 };
+
+/** Unlike `expect.poll`, this works in suites that run side by side. */
+export function eventually(assertion: () => unknown) {
+  return vi.waitFor(assertion, patience);
+}
 
 /** A forge and a running service, and what people do with them. */
 export class World<Forge extends ForgeDouble = ForgeDouble> {
@@ -24,7 +29,7 @@ export class World<Forge extends ForgeDouble = ForgeDouble> {
   async idle() {
     const jobs = (queue: string) => this.service.metric(`syncplan_queue_jobs{queue="${queue}"}`);
     // In this order: a command's job adds the review's before it ends.
-    await expect.poll(async () => (await jobs("commands")) + (await jobs("reviews")), patience).toBe(0);
+    await eventually(async () => expect((await jobs("commands")) + (await jobs("reviews"))).toBe(0));
     expect(this.forge.violations).toEqual([]);
   }
 
@@ -60,7 +65,7 @@ export class World<Forge extends ForgeDouble = ForgeDouble> {
   }
 
   async reaches(pull: Change, state: State) {
-    await expect.poll(() => this.state(pull), patience).toBe(state);
+    await eventually(() => expect(this.state(pull)).toBe(state));
   }
 
   /** The one review comment. */
