@@ -64,6 +64,17 @@ for (const [name, Double, shared] of [
       for (const dispose of disposals.reverse()) await dispose();
     });
 
+    // First, so that no sweep finds the pull request.
+    it("refuses a webhook with the wrong secret", async () => {
+      const pull = world.forge.openPull(world.forge.addProject(gitops), changes.readme);
+      const event = world.forge.pullEvent(pull, "opened");
+      const wrong = { ...event.headers, "x-gitlab-token": "wrong", "x-hub-signature-256": `sha256=${"0".repeat(64)}` };
+      expect(await world.service.deliver({ ...event, headers: wrong })).toBe(401);
+      expect(await world.service.deliver({ ...event, headers: {} })).toBe(401);
+      await world.idle();
+      expect(world.states(pull)).toEqual([]);
+    });
+
     it("reviews a pull request, a second push and the slash command in one comment", async () => {
       const pull = await world.open(changes.release("1.1.0"), { draft: true });
       expect(world.states(pull)).toEqual(["pending", "success"]);
@@ -300,14 +311,7 @@ for (const [name, Double, shared] of [
       expect(world.review(pull)).toContain(pull.head.slice(0, 7));
     });
 
-    it("refuses a webhook with the wrong secret, and logs no credential", async () => {
-      const pull = world.forge.openPull(world.forge.addProject(gitops), changes.readme);
-      const event = world.forge.pullEvent(pull, "opened");
-      const wrong = { ...event.headers, "x-gitlab-token": "wrong", "x-hub-signature-256": `sha256=${"0".repeat(64)}` };
-      expect(await world.service.deliver({ ...event, headers: wrong })).toBe(401);
-      expect(await world.service.deliver({ ...event, headers: {} })).toBe(401);
-      await world.idle();
-      expect(world.states(pull)).toEqual([]);
+    it("has logged no credential, and is still healthy", async () => {
       expect(world.service.output + worker.output).not.toMatch(/ghs_|glpat-|hook-secret|PRIVATE KEY/);
       for (const path of ["/healthz", "/readyz"]) expect((await fetch(worker.url + path)).status).toBe(200);
     });

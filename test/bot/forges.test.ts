@@ -1,4 +1,5 @@
-import { mkdirSync } from "node:fs";
+import { mkdirSync, readdirSync, utimesSync } from "node:fs";
+import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
 import type { Change } from "./support/double.ts";
 import { GitHubDouble } from "./support/github.ts";
@@ -84,6 +85,9 @@ describe("GitHub", () => {
   it("settles the check when every planning process crashes", async () => {
     github.forge.beforeGit = () => {
       for (const pid of github.service.children()) process.kill(pid, "SIGKILL");
+      // Ages the dead process's lock, which would otherwise take ten seconds to lapse.
+      const mirrors = join(github.service.dir, "data", "mirrors");
+      for (const name of readdirSync(mirrors)) if (name.endsWith(".lock")) utimesSync(join(mirrors, name), 0, 0);
       return undefined;
     };
     onTestFinished(() => {
@@ -97,6 +101,17 @@ describe("GitHub", () => {
     let failures = 4;
     github.forge.beforeGit = () => (failures-- > 0 ? Promise.reject(new Error("busy")) : undefined);
     expect(github.states(await github.open(changes.release("1.1.0")))).toEqual(["pending", "success"]);
+  });
+
+  it("gets a new token when its own has been revoked", async () => {
+    const pull = await github.open(changes.readme);
+    let revoked = true;
+    github.forge.fault = (request) => {
+      revoked &&= !request.includes("/access_tokens");
+      return revoked ? "bad-token" : undefined;
+    };
+    await github.push(pull, changes.release("1.1.0"));
+    expect(github.state(pull)).toBe("success");
   });
 
   it("checks a merge queue's entry, with its pull request's acceptance and no other", async () => {
@@ -202,6 +217,7 @@ describe("after a restart", () => {
   });
 
   it("sweeps up what it missed", async () => {
+    for (const { forge } of [github, gitlab]) forge.projects.length = 0;
     const known = await gitlab.open(changes.readme);
     const unseen = github.forge.openPull(github.forge.addProject(gitops), changes.release("1.1.0"));
     const queued = enqueue(unseen, changes.release("1.1.0"));

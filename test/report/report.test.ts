@@ -56,6 +56,11 @@ describe("a report", () => {
     expect(comment).not.toMatch(/none|no changes/);
   });
 
+  it("names the Application in its verdict where the environment has no name", async () => {
+    const failing = { sync: sync({ outcome: "fails" }), findings: [finding({ severity: "error" })] };
+    expect(await markdown("fail", [application("web", "default", failing)])).toContain("will fail in `web`");
+  });
+
   it("makes one finding of one cause, and says how far it reaches", async () => {
     const hit = (name: string) => application(name, "prod", { findings: [finding({ resource: ref("Job", name) })] });
     const comment = await markdown(

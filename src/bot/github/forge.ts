@@ -24,9 +24,18 @@ export const COMMENT_LIMIT = 65_000;
 export async function githubForge(settings: GitHubSettings, fetchFor: FetchFor, log: Logger): Promise<Forge> {
   const probot = await openApp(settings, fetchFor("github"), log);
   const app = await probot.auth();
+  // Probot would hand out a token that has been revoked until its hour is up.
+  const revoked = new Set<string>();
   const install = async (installationId: number | undefined): Promise<{ api: Api; token: string }> => {
-    const { token } = z.object({ token: z.string() }).parse(await app.auth({ type: "installation", installationId }));
-    return { token, api: tokenApi(settings.GITHUB_API_URL, token, fetchFor(`github/${installationId}`)) };
+    const account = `github/${installationId}`;
+    const granted = await app.auth({ type: "installation", installationId, refresh: revoked.delete(account) });
+    const { token } = z.object({ token: z.string() }).parse(granted);
+    const api = tokenApi(settings.GITHUB_API_URL, token, async (...request) => {
+      const response = await fetchFor(account)(...request);
+      if (response.status === 401) revoked.add(account);
+      return response;
+    });
+    return { token, api };
   };
   let own: z.infer<typeof appPayload> | undefined;
   // It only tells our comments from another bot's that copies our marker, so no review fails for want of it.

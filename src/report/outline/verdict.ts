@@ -1,6 +1,7 @@
 import type { Action, ApplicationPlan, Plan } from "../../model/plan.ts";
-import { code, plural } from "../../model/prose.ts";
+import { code, list, plural } from "../../model/prose.ts";
 import { type Cause, causes } from "../causes.ts";
+import { unique } from "../group.ts";
 import { clip, shortCommit } from "../text.ts";
 import { environmentsOf } from "./names.ts";
 
@@ -37,10 +38,16 @@ function failure(plan: Plan, first: Cause | undefined): string {
   const broken = plan.applications.filter(hasError);
   const hanging = broken.filter(({ sync }) => sync.outcome === "hangs");
   const failing = broken.filter(({ sync }) => sync.outcome === "fails" && sync.trigger !== "none");
-  const within = (applications: ApplicationPlan[]): string => environmentsOf(applications).replace(/^./, " in $&");
   if (hanging.length > 0) return `the sync will hang${within(hanging)}`;
   if (failing.length > 0) return `the sync will fail${within(failing)}`;
   return first ? `${clip(first.finding.title.replace(/\.$/, ""), 200)}${within(first.applications)}` : "blocked";
+}
+
+/** Where nothing tells the environments apart, "in default" would say less than the Applications' names. */
+function within(applications: ApplicationPlan[]): string {
+  if (applications.length === 0) return "";
+  const unnamed = applications.every(({ environment }) => environment === "default" || environment === "");
+  return ` in ${unnamed ? list(unique(applications.map(({ name }) => code(name)))) : environmentsOf(applications)}`;
 }
 
 export function countActions(applications: readonly ApplicationPlan[]): Record<Action, number> {

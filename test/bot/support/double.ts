@@ -43,7 +43,7 @@ export interface Comment {
 export type PullAction = "opened" | "pushed" | "retargeted" | "closed" | "reopened";
 export type State = "pending" | "success" | "failure" | "cancelled";
 /** `lost-reply` does what was asked, then answers 502. */
-export type Fault = "error" | "lost-reply" | "rate-limit" | "refusal";
+export type Fault = "error" | "lost-reply" | "rate-limit" | "refusal" | "bad-token";
 
 /** The role is the name. */
 export const people = { writer: 11, maintainer: 12, reader: 13, stranger: 14, robot: 15, author: 16 };
@@ -84,6 +84,7 @@ export abstract class ForgeDouble {
       const fault = this.fault(line);
       if (fault === "error") return reply.code(500).send({ message: "Server Error" });
       if (fault === "refusal") return reply.code(403).send({ message: "Forbidden" });
+      if (fault === "bad-token") return reply.code(401).send({ message: "Bad credentials" });
       if (fault === "rate-limit") return this.rateLimit(reply);
       if (fault === "lost-reply") lost.add(request);
     });
