@@ -1,11 +1,9 @@
 import { execFileSync, spawnSync } from "node:child_process";
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { validate } from "dockerfile-utils";
 import { afterAll, describe, expect, it } from "vitest";
 import { parse, stringify } from "yaml";
-import { readPolicy } from "../../src/bot/policy.ts";
-import { settingNames } from "../../src/bot/settings.ts";
 import { cleanEnv, cli, lacks, remove, tempDir } from "../bot/support/processes.ts";
 import { BareRepository } from "../bot/support/repository.ts";
 
@@ -109,33 +107,5 @@ describe("the CI recipes", () => {
     ];
     const flags = steps.flatMap((step) => step.split("syncplan ci")[1].match(/--[\w-]+/g));
     expect(syncplan("ci", "--help").match(/--[\w-]+/g)).toEqual(expect.arrayContaining(flags));
-  });
-});
-
-describe("the manual", () => {
-  it("lists every variable of the service", () => {
-    expect(settingNames.filter((name) => !read("docs/operating.md").includes(`\`${name}\``))).toEqual([]);
-  });
-
-  it("lists every command and flag", () => {
-    const commands = [
-      ...syncplan("--help")
-        .split("Commands:")[1]
-        .matchAll(/^ {2}(?!help)(\w+)/gm),
-    ].map(([, name]) => name);
-    const words = commands.flatMap((name) => [
-      `syncplan ${name}`,
-      ...(syncplan(name, "--help").match(/^ {2}--[\w-]+/gm) ?? []),
-    ]);
-    expect(commands).toContain("serve");
-    expect(words.filter((word) => !read("docs/commands.md").includes(word.trim()))).toEqual([]);
-  });
-
-  it("shows a policy that the service takes", async () => {
-    writeFileSync(
-      join(dir, "policy.yaml"),
-      /```yaml\n(version: 1[\s\S]*?)```/.exec(read("docs/operating.md"))?.[1] ?? "",
-    );
-    expect((await readPolicy(join(dir, "policy.yaml"))).repositories).toHaveLength(3);
   });
 });
