@@ -8,7 +8,9 @@ import { UnusableInput } from "../load/errors.ts";
 export const required = z.string({ error: "is not set" });
 const port = z.coerce.number().int().min(0).max(65_535);
 const count = z.coerce.number().positive();
-export const webUrl = z.url({ protocol: /^https?$/ }).transform((url) => url.replace(/\/+$/, ""));
+export const webUrl = z
+  .url({ protocol: /^https?$/, error: "must be a URL that starts with https:// or http://" })
+  .transform((url) => url.replace(/\/+$/, ""));
 
 export const githubApiUrl = webUrl.default("https://api.github.com");
 
@@ -78,13 +80,16 @@ export function parseEnvironment<T>(schema: z.ZodType<T>, env: NodeJS.ProcessEnv
 
 /** A forge is on when any of its variables is set, and then needs them all. */
 export function readSettings(env: NodeJS.ProcessEnv): Settings {
+  const [hasGitHub, hasGitLab] = [GITHUB, GITLAB].map((names) => names.some((name) => env[name]));
+  // All at once first, so that one start names everything that is wrong.
+  parseEnvironment(z.object({ ...(hasGitHub && github.shape), ...(hasGitLab && gitlab.shape), ...service.shape }), env);
   const given = parseEnvironment(service, env);
   const state = env.XDG_STATE_HOME || join(env.HOME || homedir(), ".local", "state");
   return {
     ...given,
     dataDir: resolve(given.SYNCPLAN_DATA_DIR ?? join(state, "syncplan")),
-    github: GITHUB.some((name) => env[name]) ? parseEnvironment(github, env) : undefined,
-    gitlab: GITLAB.some((name) => env[name]) ? parseEnvironment(gitlab, env) : undefined,
+    github: hasGitHub ? parseEnvironment(github, env) : undefined,
+    gitlab: hasGitLab ? parseEnvironment(gitlab, env) : undefined,
   };
 }
 

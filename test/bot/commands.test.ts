@@ -39,6 +39,11 @@ describe("start-up", () => {
       /PRIVATE_KEY: must be.*\nWEBHOOK_SECRET: is not set/,
     ],
     ["serve", () => ({ ...gitlab.env(), GITLAB_WEBHOOK_SECRET: "" }), /GITLAB_WEBHOOK_SECRET: is not set/],
+    [
+      "serve",
+      () => ({ ...github.env(), ...gitlab.env(), APP_ID: "", GITLAB_URL: "127.0.0.1", PORT: "x" }),
+      /APP_ID: is not set\nGITLAB_URL: must be a URL.*\nPORT: /,
+    ],
     ["worker", () => gitlab.env(), /REDIS_URL: is not set/],
     ["ci", () => ({ GITLAB_CI: "true" }), /CI_MERGE_REQUEST_IID: is not set/],
   ])("%s names what is missing", async (command, env, message) => {
