@@ -7,6 +7,7 @@ export class Cluster {
   readonly server: Service;
   readonly workers: Service[];
   kills = 0;
+  #startedAt = 0;
   #restarts: Promise<unknown> = Promise.resolve();
 
   constructor(mode: string, env: Record<string, string>) {
@@ -31,12 +32,23 @@ export class Cluster {
       if (this.redis) service.env.REDIS_URL = this.redis.url;
       await service.start();
     }
+    this.#startedAt = performance.now();
     return this;
+  }
+
+  /** Whether the process that answers is in its first three seconds, and still compiling its code. */
+  get isCold() {
+    return performance.now() - this.#startedAt < 3000;
   }
 
   killWorker() {
     const worker = this.workers[this.kills++ % this.workers.length];
-    this.#restarts = this.#restarts.then(() => worker.stop("SIGKILL")).then(() => worker.start());
+    this.#restarts = this.#restarts.then(async () => {
+      await worker.stop("SIGKILL");
+      if (worker === this.server) this.#startedAt = Number.POSITIVE_INFINITY;
+      await worker.start();
+      if (worker === this.server) this.#startedAt = performance.now();
+    });
     return this.#restarts;
   }
 

@@ -23,13 +23,13 @@ async function run(mode: string) {
     const memoryAtStart = cluster.memory();
     const started = performance.now();
 
-    const answers: (number | null)[] = [];
-    const sender = new Worker(new URL("sender.js", import.meta.url)).on("message", (ms) => answers.push(ms));
+    const answers: { ms: number | null; cold: boolean }[] = [];
+    const sender = new Worker(new URL("sender.js", import.meta.url)).on("message", (each) => answers.push(each));
     const pending: Promise<unknown>[] = [];
     for (const [index, step] of steps.entries()) {
       if (index % 200 === 100) pending.push(cluster.killWorker());
       if (index === 550) pending.push(cluster.restartRedis());
-      sender.postMessage({ url: cluster.server.url, ...step() });
+      sender.postMessage({ url: cluster.server.url, cold: cluster.isCold, ...step() });
       await sleep(1000 / WEBHOOKS_PER_SECOND);
     }
     await Promise.all(pending);
@@ -40,8 +40,9 @@ async function run(mode: string) {
     const right = () => pulls.filter((each) => isRight(forge, each)).length;
     while ((right() < PULLS || (await cluster.busy())) && performance.now() - started < PATIENCE_MS) await sleep(1000);
 
-    const replies = answers.filter((ms) => ms !== null).sort((a, b) => a - b);
-    const percentile = (share: number) => replies[Math.ceil(replies.length * share) - 1].toFixed(0);
+    const times = (some: typeof answers) => some.flatMap(({ ms }) => ms ?? []).sort((a, b) => a - b);
+    const [replies, warm] = [times(answers), times(answers.filter(({ cold }) => !cold))];
+    const percentile = (share: number, of = replies) => of[Math.ceil(of.length * share) - 1].toFixed(0);
     const leftPending = forge.runs.filter(({ status }) => status !== "completed").length;
     const result = {
       queue: mode,
@@ -51,7 +52,7 @@ async function run(mode: string) {
       "webhooks lost to outages": WEBHOOKS - replies.length,
       "forge requests": `${forge.requests.length}, of which ${faults} failed and ${forge.violations.length} were invalid`,
       SIGKILLs: cluster.kills,
-      "reply in ms": `median ${percentile(0.5)}, p99 ${percentile(0.99)}`,
+      "reply in ms": `median ${percentile(0.5)}, p99 ${percentile(0.99)}, p99 once warm ${percentile(0.99, warm)}`,
       "memory in MB, start": memoryAtStart,
       "memory in MB, end": cluster.memory(),
       seconds: Math.round((performance.now() - started) / 1000),
