@@ -1,10 +1,12 @@
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { survey } from "../../src/load/survey.ts";
+import { manifestOf } from "../../src/model/kube/document.ts";
 import { planSchema } from "../../src/model/plan.ts";
 import { plan } from "../../src/plan.ts";
 import { ruleGroups } from "../../src/predict/rules/index.ts";
 import { formats, renderReport } from "../../src/report/index.ts";
-import { comparePlan, SECRET_VALUE } from "../lab/compare.ts";
+import { comparePlan, compareRender, SECRET_VALUE } from "../lab/compare.ts";
 import { readJson, SCENARIOS, scenarioNames, withScenario } from "../lab/replay.ts";
 
 /** For each rule that predicts a failure or a hang: a recording where it fires, and a near miss where it must not. */
@@ -35,6 +37,8 @@ const EVIDENCE = {
   "wave-deadlock": ["wave-too-late", "wave-in-time"],
 };
 
+const OUTLIVES_GIT = {};
+
 const raisedBy = ({ findings, applications }) =>
   [...findings, ...applications.flatMap((application) => application.findings)]
     .filter(({ severity }) => severity !== "note")
@@ -53,9 +57,13 @@ describe.concurrent("what a real Argo CD did", () => {
         if (name === nearMiss) expect(raisedBy(result)).not.toContain(rule);
       }
 
+      commits.git("reset", "--quiet", "--hard", commits.head);
+      const { applications } = await survey({ ...request, base: undefined, head: "main" });
+      const rendered = applications.map(({ name, head }) => ({ name, manifests: head.renders.head.documents?.map(manifestOf) }));
+      if (!(name in OUTLIVES_GIT)) expect(compareRender({ applications: rendered }, readJson(scenario, "rendered.json"))).toEqual([]);
+
       // The revert of a sync that went wrong, as a pull request of its own, must get through.
       if (observed.revert.applications) return;
-      commits.git("reset", "--quiet", "--hard", commits.head);
       expect(["pass", "warn"]).toContain((await plan({ ...request, head: commits.revert })).verdict);
     });
   });
