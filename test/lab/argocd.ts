@@ -5,7 +5,8 @@ export const argocd = (method, path) =>
   fetch(`http://127.0.0.1:8080/api/${path}`, { method, headers: { "content-type": "application/json" } }).then(
     (reply) => reply.json(),
   );
-const withoutPaths = (message) => message.replaceAll(process.env.LAB_STATE, "").replace(/\/dev\/shm\/\d+/g, "FILE");
+const withoutPaths = (message = "") =>
+  message.replaceAll(process.env.LAB_STATE, "").replace(/\/dev\/shm\/\d+/g, "FILE");
 export const isAutomated = ({ spec }) =>
   Boolean(spec.syncPolicy?.automated) && spec.syncPolicy.automated.enabled !== false;
 export const operation = (app) => app.status?.operationState;

@@ -4,7 +4,7 @@ import * as m from "../accuracy/random/manifests.ts";
 import { operator } from "../support/loading.ts";
 import { application, chart, source } from "../support/manifests.ts";
 import { Repository, yaml } from "../support/repository.ts";
-import { findingsOf } from "./change.ts";
+import { AUTOMATED, findingsOf } from "./change.ts";
 
 function planChange(base, change) {
   const repository = new Repository(base);
@@ -20,6 +20,30 @@ test("a Namespace that the root holds beside a new Application exists", async ()
     );
   expect(findingsOf(await added(), "missing-namespace")).toHaveLength(1);
   expect((await added(m.namespace("web"))).verdict).toBe("pass");
+});
+
+test("a project that its parent widens in the same merge forbids nothing, not even a kind of unknown scope", async () => {
+  const project = (...namespaces) => ({
+    ...m.object("argoproj.io/v1alpha1", "AppProject", "team"),
+    spec: {
+      sourceRepos: ["*"],
+      destinations: namespaces.map((namespace) => ({ server: "*", namespace })),
+      clusterResourceWhitelist: [{ group: "*", kind: "*" }],
+    },
+  });
+  const files = {
+    "apps/root.yaml": application("root", source("children"), AUTOMATED),
+    "children/project.yaml": project("web"),
+    "children/web.yaml": application("web", source("web"), { ...AUTOMATED, project: "team" }),
+    "web/web.yaml": m.deployment("web"),
+  };
+  const guest = { ...m.widget("guest", "example.com"), metadata: { name: "guest", namespace: "extra" } };
+  const elsewhere = { ...m.configMap("guest"), metadata: guest.metadata };
+  const change = {
+    "children/project.yaml": project("web", "extra"),
+    "web/guest.yaml": [m.namespace("extra"), guest, elsewhere],
+  };
+  expect((await planChange(files, change)).verdict).toBe("pass");
 });
 
 test("Jobs that change through a value of the root chart have one cause, which says to sync the root first", async () => {

@@ -59,8 +59,12 @@ describe.concurrent("what a real Argo CD did", () => {
 
       commits.git("reset", "--quiet", "--hard", commits.head);
       const { applications } = await survey({ ...request, base: undefined, head: "main" });
-      const rendered = applications.map(({ name, head }) => ({ name, manifests: head.renders.head.documents?.map(manifestOf) }));
-      if (!(name in OUTLIVES_GIT)) expect(compareRender({ applications: rendered }, readJson(scenario, "rendered.json"))).toEqual([]);
+      const rendered = applications.map(({ name, head }) => ({
+        name,
+        manifests: head.renders.head.documents?.map(manifestOf),
+      }));
+      if (!(name in OUTLIVES_GIT))
+        expect(compareRender({ applications: rendered }, readJson(scenario, "rendered.json"))).toEqual([]);
 
       // The revert of a sync that went wrong, as a pull request of its own, must get through.
       if (observed.revert.applications) return;

@@ -47,7 +47,12 @@ export function* sync(context: SyncContext, compare: Comparer, operation: Operat
       const earlier = attempt === first ? [] : first.obstacles;
       operation.outcome = "succeeds";
       operation.steps = attempt.steps;
-      operation.obstacles.push(...earlier.filter((obstacle) => !isCertain(obstacle)));
+      // A doubtful write is not made again by the retry. The project and the API are asked afresh.
+      operation.obstacles.push(
+        ...earlier.filter(
+          (obstacle) => !isCertain(obstacle) && obstacle.type !== "project" && obstacle.type !== "unserved",
+        ),
+      );
       operation.overcome = earlier.filter(isCertain);
       operation.retries = retries;
       return;
