@@ -2,8 +2,8 @@ import { expect, test } from "vitest";
 import { plan } from "../../src/plan.ts";
 import * as m from "../accuracy/random/manifests.ts";
 import { operator } from "../support/loading.ts";
-import { application, chart, source } from "../support/manifests.ts";
-import { Repository, yaml } from "../support/repository.ts";
+import { application, applicationSet, chart, source } from "../support/manifests.ts";
+import { REPO_URL, Repository, yaml } from "../support/repository.ts";
 import { AUTOMATED, findingsOf } from "./change.ts";
 
 function planChange(base, change) {
@@ -58,4 +58,22 @@ test("Jobs that change through a value of the root chart have one cause, which s
   const findings = findingsOf(await planChange(files, { "root/values.yaml": { tag: "v2" } }), "immutable-field");
   expect([findings.length, new Set(findings.map(({ cause }) => cause)).size]).toEqual([2, 1]);
   expect(findings[0].message).toContain("sync the root `root` first");
+});
+
+test("a folder that leaves a generator is a deletion, even under a parent that renders only in part", async () => {
+  const set = applicationSet(
+    [{ git: { repoURL: REPO_URL, revision: "main", directories: [{ path: "services/*" }] } }],
+    "{{path.basename}}",
+    "{{path}}",
+  );
+  const files = {
+    "apps/root.yaml": application("root", source("bootstrap"), AUTOMATED),
+    "bootstrap/kustomization.yaml": { resources: ["set.yaml", "https://git.example.com/other/base.git//crds?ref=v1"] },
+    "bootstrap/set.yaml": set,
+    "services/a/flags.yaml": m.configMap("a"),
+    "services/b/flags.yaml": m.configMap("b"),
+  };
+  expect(findingsOf(await planChange(files, { "services/b": null }), "application-deleted")).toMatchObject([
+    { severity: "error" },
+  ]);
 });

@@ -37,7 +37,8 @@ const EVIDENCE = {
   "wave-deadlock": ["wave-too-late", "wave-in-time"],
 };
 
-const OUTLIVES_GIT = {};
+/** What Argo CD holds here is not in the files at head: an Application that outlives them, or a project that is missing. */
+const BEYOND_THE_FILES = ["deletion-unconfirmed", "policy-create-only", "policy-create-update", "project-unknown"];
 
 const raisedBy = ({ findings, applications }) =>
   [...findings, ...applications.flatMap((application) => application.findings)]
@@ -63,7 +64,7 @@ describe.concurrent("what a real Argo CD did", () => {
         name,
         manifests: head.renders.head.documents?.map(manifestOf),
       }));
-      if (!(name in OUTLIVES_GIT))
+      if (!BEYOND_THE_FILES.includes(name))
         expect(compareRender({ applications: rendered }, readJson(scenario, "rendered.json"))).toEqual([]);
 
       // The revert of a sync that went wrong, as a pull request of its own, must get through.

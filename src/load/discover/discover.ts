@@ -114,7 +114,12 @@ export async function discover(session: Session, known: readonly KnownInstance[]
 
   // While a parent, a set or a file is broken, Argo CD leaves what it had made.
   const broken = new Set(gaps.head.map((gap) => `${instanceOf(gap)} ${gap.owners.at(-1)}`));
-  const survives = (trail: Trail): boolean => trail.owners.some((owner) => broken.has(`${instanceOf(trail)} ${owner}`));
+  // A parent that renders in part hides only what it no longer shows. What it does show speaks for itself.
+  const seen = new Set(found.head.flatMap((one) => one.owners.map((owner) => `${instanceOf(one)} ${owner}`)));
+  const survives = (trail: Trail): boolean => {
+    const keys = trail.owners.map((owner) => `${instanceOf(trail)} ${owner}`);
+    return keys.some((key, index) => broken.has(key) && !seen.has(keys[index + 1] ?? ""));
+  };
   for (const entry of entries.values()) if (entry.base && !entry.head && survives(entry.base)) entry.head = entry.base;
 
   const instances = new Memo<InstanceSide>();

@@ -1,5 +1,5 @@
 import { hash } from "node:crypto";
-import { at, isObject, type Json, type JsonObject, stringAt } from "../../model/json.ts";
+import { at, isObject, type Json, type JsonObject, objectAt, stringAt } from "../../model/json.ts";
 import type { Document } from "../../model/kube/document.ts";
 import { splitApiVersion } from "../../model/kube/ref.ts";
 import { parseYamlDocuments, YamlError } from "../../model/kube/yaml.ts";
@@ -36,11 +36,21 @@ function digest(content: Buffer | string): string {
   return hash("sha256", content, "base64url").slice(0, 22);
 }
 
+/** repo-server reads the annotations to add its tracking mark, which a CRD does not get. */
+function checkAnnotations(manifest: JsonObject, name: string): void {
+  const entries =
+    manifest.kind === "CustomResourceDefinition" ? [] : Object.entries(objectAt(manifest, "metadata", "annotations"));
+  const [key] = entries.find(([, value]) => value !== null && typeof value !== "string") ?? [];
+  if (key)
+    throw new YamlError(`annotation "${key}" of ${manifest.kind} "${name}" is not a string: put its value in quotes`);
+}
+
 function documentOf(manifest: JsonObject, text: string, textHash = digest(text)): Document {
   // A substring would keep the parser's whole input alive.
   const field = (...path: string[]): string => structuredClone(stringAt(manifest, ...path) ?? "");
   const apiVersion = field("apiVersion");
   const [namespace, name] = [field("metadata", "namespace"), field("metadata", "name")];
+  checkAnnotations(manifest, name);
   const ref = { group: splitApiVersion(apiVersion).group, kind: field("kind"), namespace, name };
   return { ref, apiVersion, hash: textHash, text };
 }
