@@ -21,6 +21,12 @@ export function methodOf(application: Application, target: Manifest, live?: Mani
   return asksForServerSide(application, target) && !optsOut ? "server" : "client";
 }
 
+/** `kubectl auth reconcile` writes an RBAC object's labels and annotations first, so server-side apply never removes them. */
+function solelyOwned(manifest: Manifest): Manifest {
+  if (manifest.ref.group !== "rbac.authorization.k8s.io") return manifest;
+  return manifest.deriving(() => ({ ...manifest.object, metadata: { name: manifest.ref.name } }));
+}
+
 /** What the next apply remembers of this write. `replace` leaves no record, and drops the old one. */
 export function recordOf(
   manifest: Manifest,
@@ -30,6 +36,6 @@ export function recordOf(
   return {
     written: { manifest, method },
     lastApplied: method === "client" ? manifest : undefined,
-    serverApplied: method === "server" ? manifest : live?.serverApplied,
+    serverApplied: method === "server" ? solelyOwned(manifest) : live?.serverApplied,
   };
 }
