@@ -77,3 +77,8 @@ export const statusSchema = z.object({
 });
 
 export type Status = z.infer<typeof statusSchema>;
+
+/** Where the service listens for a forge's events. */
+export function webhookPath(forge: Forge["name"]): string {
+  return `/api/${forge}/webhooks`;
+}

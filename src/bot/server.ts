@@ -2,7 +2,7 @@ import { type FastifyInstance, fastify } from "fastify";
 import type { Logger } from "pino";
 import { ZodError } from "zod";
 import type { Event } from "./events.ts";
-import type { Forge } from "./forge.ts";
+import { type Forge, webhookPath } from "./forge.ts";
 import { describeError } from "./http.ts";
 import type { Context } from "./jobs/context.ts";
 import type { Metrics } from "./metrics.ts";
@@ -51,7 +51,7 @@ function addWebhook(server: FastifyInstance, forge: Forge, { tables, submit, met
   const onResponse = async (_: unknown, reply: { statusCode: number; elapsedTime: number }): Promise<void> =>
     metrics.webhookSeconds.observe({ forge: forge.name, status: reply.statusCode }, reply.elapsedTime / 1000);
 
-  server.post<{ Body?: string }>(`/api/${forge.name}/webhooks`, { onResponse }, async (request, reply) => {
+  server.post<{ Body?: string }>(webhookPath(forge.name), { onResponse }, async (request, reply) => {
     const { headers, body = "" } = request;
     if (!(await forge.verify(headers, body))) {
       log.warn({ forge: forge.name }, "refused a webhook: wrong signature or token");

@@ -1,7 +1,5 @@
 import type { Side, Sides } from "../model/inputs.ts";
 
-export const SIDES = ["base", "head"] as const;
-
 export function eachSide<T>(make: (side: Side) => T): Sides<T> {
   return { base: make("base"), head: make("head") };
 }

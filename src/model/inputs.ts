@@ -8,7 +8,8 @@ import type { Location } from "./location.ts";
 import type { Render } from "./render.ts";
 
 /** `base` is the target branch's tip; `head` is the result of merging the change into it. */
-export type Side = "base" | "head";
+export const SIDES = ["base", "head"] as const;
+export type Side = (typeof SIDES)[number];
 export type Sides<T> = Record<Side, T>;
 
 /** All that `predict` may know about the repository. */

@@ -1,13 +1,14 @@
 import { readFile } from "node:fs/promises";
 import { parse } from "yaml";
 import { z } from "zod";
+import { webhookPath } from "../forge.ts";
 
 const manifest = z.looseObject({
   default_permissions: z.record(z.string(), z.string()),
   default_events: z.array(z.string()),
 });
 
-export const WEBHOOK_PATH = "/api/github/webhooks";
+export const WEBHOOK_PATH = webhookPath("github");
 
 export async function readManifest(): Promise<z.infer<typeof manifest>> {
   return manifest.parse(parse(await readFile(new URL("../../../app.yml", import.meta.url), "utf8")));

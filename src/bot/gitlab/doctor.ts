@@ -3,12 +3,13 @@ import { BlockList, isIP } from "node:net";
 import { z } from "zod";
 import { isPrivateAddress } from "../../load/remote/guard.ts";
 import { type ForgeCheck, lacking } from "../check.ts";
+import { webhookPath } from "../forge.ts";
 import { unlessRefused } from "../http.ts";
 import type { GitLabSettings } from "../settings.ts";
 import { type Api, gitlabApi } from "./api.ts";
 import { accessLevels } from "./forge.ts";
 
-const WEBHOOK_PATH = "/api/gitlab/webhooks";
+const WEBHOOK_PATH = webhookPath("gitlab");
 const EVENTS = ["merge_requests_events", "note_events", "pipeline_events", "push_events"];
 const MOST_PROJECTS = 20;
 

@@ -1,10 +1,9 @@
 import type { Source } from "../../model/argocd/source.ts";
-import type { Side } from "../../model/inputs.ts";
+import { SIDES, type Side } from "../../model/inputs.ts";
 import { stringAt } from "../../model/json.ts";
 import { joinPath, lineageOf, nameOf, parentOf } from "../paths.ts";
 import { readsOf } from "../render/reads.ts";
 import type { Session } from "../session.ts";
-import { SIDES } from "../sides.ts";
 import type { Discovery, Entry } from "./discover.ts";
 import { normalize } from "./generators/params.ts";
 import { DEFAULT_INSTANCE } from "./placement.ts";

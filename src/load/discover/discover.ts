@@ -1,12 +1,12 @@
 import { sourcesOf } from "../../model/argocd/application.ts";
-import type { Side, Sides } from "../../model/inputs.ts";
+import { SIDES, type Side, type Sides } from "../../model/inputs.ts";
 import { compareText } from "../../model/json.ts";
 import { tryParseYamlDocuments } from "../../model/kube/yaml.ts";
 import { Memo } from "../memo.ts";
 import { inlineValues } from "../render/helm/values.ts";
 import type { KnownInstance } from "../request.ts";
 import type { Session } from "../session.ts";
-import { bothSides, eachSide, SIDES } from "../sides.ts";
+import { bothSides, eachSide } from "../sides.ts";
 import { type Elsewhere, rootsElsewhere } from "./elsewhere.ts";
 import type { Ground } from "./expand.ts";
 import type { FoundApplication, FoundProject, Gap, Harvest, Trail } from "./found.ts";

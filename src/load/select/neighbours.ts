@@ -1,4 +1,4 @@
-import type { ApplicationInput, ApplicationVersion } from "../../model/inputs.ts";
+import { type ApplicationInput, type ApplicationVersion, SIDES } from "../../model/inputs.ts";
 import { at, equal, objectAt } from "../../model/json.ts";
 import { type Document, manifestOf } from "../../model/kube/document.ts";
 import { refKey } from "../../model/kube/ref.ts";
@@ -34,7 +34,7 @@ function* reachOf(
   input: ApplicationInput,
   matters: (cluster: string, namespace: string) => boolean,
 ): Generator<[string, string]> {
-  const objects = (["base", "head"] as const).map((side) => {
+  const objects = SIDES.map((side) => {
     const [version, render] = [input[side], input[side]?.renders[side]];
     if (!version) return new Map<string, { cluster: string; namespace: string; document: Document }>();
     if (render?.status !== "rendered") return undefined;

@@ -1,5 +1,5 @@
 import pLimit from "p-limit";
-import type { ApplicationInput, Side } from "../../model/inputs.ts";
+import { type ApplicationInput, SIDES, type Side } from "../../model/inputs.ts";
 import { manifestOf } from "../../model/kube/document.ts";
 import { refKey } from "../../model/kube/ref.ts";
 import { code } from "../../model/prose.ts";
@@ -8,7 +8,6 @@ import { sameApplication } from "../discover/instances.ts";
 import { differences } from "../render/unstable.ts";
 import type { LoadRequest } from "../request.ts";
 import type { Session } from "../session.ts";
-import { SIDES } from "../sides.ts";
 import { type Candidate, renderCandidate } from "./versions.ts";
 
 /** Enough to keep the renderers busy while others wait for a download. */

@@ -1,4 +1,4 @@
-import type { Problem } from "../../model/inputs.ts";
+import { type Problem, SIDES } from "../../model/inputs.ts";
 import { code, list } from "../../model/prose.ts";
 import { assumedEntries, claimedPaths, usesThisRepository } from "../discover/assumed.ts";
 import type { Discovery, Entry } from "../discover/discover.ts";
@@ -8,7 +8,7 @@ import { unitsOf } from "../discover/units.ts";
 import { lineageOf, nameOf, parentOf } from "../paths.ts";
 import { NEEDS_PLUGIN } from "../render/directory.ts";
 import type { Session } from "../session.ts";
-import { bothSides, SIDES } from "../sides.ts";
+import { bothSides } from "../sides.ts";
 import { Changes } from "./changes.ts";
 import { isProse } from "./gaps.ts";
 import { editedKeys, valuesIn } from "./keys.ts";

@@ -1,14 +1,13 @@
-import type { ApplicationInput, ApplicationVersion, Instance, Side } from "../../model/inputs.ts";
+import { type ApplicationInput, type ApplicationVersion, type Instance, SIDES, type Side } from "../../model/inputs.ts";
 import { code } from "../../model/prose.ts";
 import type { Render } from "../../model/render.ts";
 import type { Discovery, Entry } from "../discover/discover.ts";
 import type { FoundApplication, Trail } from "../discover/found.ts";
 import { DEFAULT_INSTANCE, type Placement, place } from "../discover/placement.ts";
 import { buildOptionsOf, settingsOf } from "../discover/settings.ts";
-import type { Snapshot } from "../git/snapshot.ts";
 import { renderApplication } from "../render/render.ts";
 import { DEFAULT_ARGOCD, type Session } from "../session.ts";
-import { eachSide, SIDES } from "../sides.ts";
+import { eachSide } from "../sides.ts";
 
 /** An Application on its way into `Inputs`. */
 export interface Candidate {
@@ -99,12 +98,7 @@ export async function renderCandidate(
   spec: Side,
   files: Side,
   session: Session,
-  edited?: Snapshot,
 ): Promise<Render | undefined> {
   const [found, placement] = [entry[spec], placements[spec]];
-  return (
-    found &&
-    placement &&
-    excused(await renderApplication(found.object, files, placement.target, session, edited), found)
-  );
+  return found && placement && excused(await renderApplication(found.object, files, placement.target, session), found);
 }

@@ -1,5 +1,6 @@
 import { at, isObject, type Json, type JsonObject, listAt, objectAt, type Path, stringAt } from "../../model/json.ts";
 import { withValue } from "../../model/path.ts";
+import { CLAIM, JOB } from "./kinds.ts";
 
 /** Stands for a value that the cluster chose and Git does not hold. */
 export const ASSIGNED = "assigned-by-the-cluster";
@@ -20,8 +21,8 @@ export function assignOnCreate(groupKind: string, object: JsonObject): JsonObjec
   if (groupKind === "/Service" && stringAt(object, "spec", "type") !== "ExternalName") {
     return fill(object, SERVICE_ADDRESS, ASSIGNED);
   }
-  if (groupKind === "/PersistentVolumeClaim") return fill(object, ["spec", "storageClassName"], ASSIGNED);
-  if (groupKind === "batch/Job" && at(object, "spec", "manualSelector") !== true) {
+  if (groupKind === CLAIM) return fill(object, ["spec", "storageClassName"], ASSIGNED);
+  if (groupKind === JOB && at(object, "spec", "manualSelector") !== true) {
     const label = "batch.kubernetes.io/controller-uid";
     const selected = fill(object, ["spec", "selector"], { matchLabels: { [label]: ASSIGNED } });
     return set(selected, ["spec", "template", "metadata", "labels", label], ASSIGNED);

@@ -1,9 +1,9 @@
 import { at, equal, isObject, type Json, type JsonObject, objectAt } from "../../model/json.ts";
+import { LAST_APPLIED } from "../../model/kube/annotations.ts";
 import { foldStringData } from "../cluster/normalize.ts";
 import type { Manifest } from "../manifest.ts";
 
 export const HIDDEN = "(hidden)";
-const LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
 
 function hideValues(values: Json, other: Json | undefined, word: string): Json {
   if (!isObject(values)) return HIDDEN;

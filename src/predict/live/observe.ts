@@ -10,6 +10,7 @@ import {
   type Path,
   stringAt,
 } from "../../model/json.ts";
+import { LAST_APPLIED, TRACKING_ID } from "../../model/kube/annotations.ts";
 import { withValue } from "../../model/path.ts";
 import type { Type } from "../cluster/api.ts";
 import type { ManagedFields } from "../cluster/cluster.ts";
@@ -17,10 +18,11 @@ import { foldStringData, normalize } from "../cluster/normalize.ts";
 import type { Manifest } from "../manifest.ts";
 
 export const ARGO_CD_MANAGER = /^argocd-(application-)?controller$/;
-const LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
-const MARKS: Path[] = [LAST_APPLIED, "argocd.argoproj.io/tracking-id", "argocd.argoproj.io/installation-id"].map(
-  (name) => ["metadata", "annotations", name],
-);
+const MARKS: Path[] = [LAST_APPLIED, TRACKING_ID, "argocd.argoproj.io/installation-id"].map((name) => [
+  "metadata",
+  "annotations",
+  name,
+]);
 const INSTANCE_LABELS = ["app.kubernetes.io/instance", "argocd.argoproj.io/instance"];
 const UNKNOWN_VALUE = Buffer.from("not the value in Git").toString("base64");
 

@@ -2,6 +2,7 @@ import { isHook } from "../../model/argocd/hooks.ts";
 import type { LiveApplication } from "../../model/argocd/live.ts";
 import type { ApplicationInput } from "../../model/inputs.ts";
 import { isObject, type Json, type JsonObject, stringAt } from "../../model/json.ts";
+import { TRACKING_ID } from "../../model/kube/annotations.ts";
 import { groupKind, type Ref, refKey } from "../../model/kube/ref.ts";
 import { withValue } from "../../model/path.ts";
 import type { Cluster, LiveObject } from "../cluster/cluster.ts";
@@ -50,10 +51,7 @@ function liveObjectOf(
   raw: JsonObject,
 ): LiveObject {
   const baseline = cluster.facts.baselineOf(refKey(ref));
-  const owner = stringAt(raw, "metadata", "annotations", "argocd.argoproj.io/tracking-id")
-    ?.split(":")[0]
-    ?.split("_")
-    .at(-1);
+  const owner = stringAt(raw, "metadata", "annotations", TRACKING_ID)?.split(":")[0]?.split("_").at(-1);
   const application = idOf({ instance: input.instance, name: owner ?? input.name });
   const declared = baseline?.manifest.tracking;
   const tracking =

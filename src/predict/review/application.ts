@@ -1,4 +1,5 @@
 import { automationOf } from "../../model/argocd/options.ts";
+import { SIDES } from "../../model/inputs.ts";
 import type { ApplicationPlan, Finding } from "../../model/plan.ts";
 import { unstablePaths } from "../diff/noise.ts";
 import type { Differ } from "../diff/patch.ts";
@@ -6,7 +7,7 @@ import { scrubberFor } from "../diff/secrets.ts";
 import { chartChanges, imageChanges } from "../diff/versions.ts";
 import { liveReportOf } from "../live/report.ts";
 import type { Manifest } from "../manifest.ts";
-import { idOf, SIDES } from "../sync/catalog.ts";
+import { idOf } from "../sync/catalog.ts";
 import { goingBackOf } from "./going-back.ts";
 import type { Review } from "./review.ts";
 import { syncOf } from "./sync.ts";

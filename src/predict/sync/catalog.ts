@@ -1,7 +1,14 @@
 import { sourcesOf } from "../../model/argocd/application.ts";
 import type { ResourceFilter, Settings } from "../../model/argocd/settings.ts";
 import { defaultSettings } from "../../model/argocd/settings.ts";
-import type { ApplicationInput, ApplicationVersion, Inputs, Instance, Side } from "../../model/inputs.ts";
+import {
+  type ApplicationInput,
+  type ApplicationVersion,
+  type Inputs,
+  type Instance,
+  SIDES,
+  type Side,
+} from "../../model/inputs.ts";
 import { compareText, stringAt } from "../../model/json.ts";
 import type { KubernetesApi } from "../../model/kube/api.ts";
 import type { Document } from "../../model/kube/document.ts";
@@ -13,8 +20,6 @@ import { CRD } from "../cluster/kinds.ts";
 import { Contents, Manifest, once } from "../manifest.ts";
 import type { Jq } from "./context.ts";
 import { matchesGlob } from "./glob.ts";
-
-export const SIDES = ["base", "head"] as const;
 
 export function idOf({ instance, name }: { instance: string; name: string }): string {
   return `${instance}/${name}`;

@@ -1,21 +1,13 @@
 import { deletePolicies, isHook, syncPhases } from "../../../model/argocd/hooks.ts";
 import { groupKind } from "../../../model/kube/ref.ts";
 import { referencesOf } from "../../../model/kube/references.ts";
-import { CRD } from "../../cluster/kinds.ts";
+import { CLAIM, CRD, DEPLOYMENT, NAMESPACE, STATEFUL_SET } from "../../cluster/kinds.ts";
 import type { Manifest } from "../../manifest.ts";
 import { holdsData } from "../../review/losses.ts";
 import { allNamed, named } from "../../review/words.ts";
 import { introducing, type Rule } from "../rule.ts";
 
-const LONG_LIVED = [
-  "/PersistentVolumeClaim",
-  "/Namespace",
-  "/Service",
-  "apps/Deployment",
-  "apps/StatefulSet",
-  "apps/DaemonSet",
-  CRD,
-];
+const LONG_LIVED = [CLAIM, NAMESPACE, "/Service", DEPLOYMENT, STATEFUL_SET, "apps/DaemonSet", CRD];
 const SMALL = ["/Secret", "/ConfigMap", "/ServiceAccount"];
 
 export const hookRecreatesResource: Rule = {
