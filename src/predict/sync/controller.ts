@@ -11,7 +11,7 @@ import { comparerFor } from "./compare.ts";
 import type { SyncContext } from "./context.ts";
 import { deleteApplication } from "./deletion.ts";
 import { newOperation, sync } from "./operation.ts";
-import { currentDenials, permissionsOf } from "./permissions.ts";
+import { permissionsOf } from "./permissions.ts";
 import { type Idle, isCertain, type Obstacle, type Operation, type Trace } from "./trace.ts";
 import { autoSync, isOutOfSync, lastSyncOf } from "./trigger.ts";
 import { closureOf } from "./windows.ts";
@@ -89,12 +89,12 @@ export class Controller {
     this.syncByHand = undefined;
     if (!version) return;
     const render = catalog.renderOf(input, version, side);
-    const { project, obstacles } = permissionsOf(catalog, world, input, version);
+    const { project, obstacles, deny } = permissionsOf(catalog, world, input, version);
     const context: SyncContext = {
       id: idOf(input),
       application: version.object,
       version,
-      deny: currentDenials(catalog, world, input, version),
+      deny,
       settings: catalog.settingsOf(input, side),
       cluster: clusterIn(world, catalog.clusterKey(input, version)),
       render: render?.status === "rendered" ? render : NOTHING,

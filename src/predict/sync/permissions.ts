@@ -27,7 +27,7 @@ function oldDenials(catalog: Catalog, input: ApplicationInput): Set<string> {
   return new Set([...applicationDenials(project, base), ...resources].map(keyOf));
 }
 
-export function permissionsOf(
+function permissionsNow(
   catalog: Catalog,
   world: World,
   input: ApplicationInput,
@@ -65,18 +65,22 @@ export function permissionsOf(
   };
 }
 
-/** An operation reads the project again for each step and retry, so one that arrives meanwhile counts. */
-export function currentDenials(
+/** An operation reads the project again for each step and retry, so `deny` follows one that arrives meanwhile. */
+export function permissionsOf(
   catalog: Catalog,
   world: World,
   input: ApplicationInput,
   version: ApplicationVersion,
-): SyncContext["deny"] {
+): Permissions {
   const key = `${input.instance}/${version.object.spec.project}`;
-  let [project, { deny }] = [world.projects.get(key), permissionsOf(catalog, world, input, version)];
-  return (ref) => {
-    if (project !== world.projects.get(key))
-      [project, { deny }] = [world.projects.get(key), permissionsOf(catalog, world, input, version)];
-    return deny(ref);
+  const first = permissionsNow(catalog, world, input, version);
+  let [project, { deny }] = [world.projects.get(key), first];
+  return {
+    ...first,
+    deny: (ref) => {
+      if (project !== world.projects.get(key))
+        [project, { deny }] = [world.projects.get(key), permissionsNow(catalog, world, input, version)];
+      return deny(ref);
+    },
   };
 }
