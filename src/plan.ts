@@ -1,7 +1,7 @@
+import { loadKubernetesApi } from "./io/kubernetes.ts";
+import { loadJq } from "./io/tools/jq.ts";
 import { type LoadRequest, lastChange, load } from "./load/index.ts";
-import { loadKubernetesApi } from "./load/kubernetes.ts";
 import { pinpoint } from "./load/pinpoint.ts";
-import { loadJq } from "./load/tools/jq.ts";
 import type { Inputs } from "./model/inputs.ts";
 import type { ApplicationPlan, Finding, Plan } from "./model/plan.ts";
 import { draft, finish } from "./predict/index.ts";
@@ -85,7 +85,7 @@ async function failedOriginals(request: LoadRequest, present: Catalog, plan: Pla
 
 /** Load, then predict. Throws `UnusableInput`. */
 export async function plan(request: LoadRequest): Promise<Plan> {
-  const isLive = request.operator.live.servers.length > 0;
+  const isLive = request.runtime.live.servers.length > 0;
   const inputs = isLive
     ? await (await import("./load/live/live.ts")).loadWithLiveState(request, load)
     : await load(request);

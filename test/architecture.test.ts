@@ -7,16 +7,18 @@ const SOURCE = join(import.meta.dirname, "../src");
 
 /** What each part may import of ours, besides itself. */
 const DIRECTION = {
-  model: [],
-  load: ["model"],
-  predict: ["model"],
-  report: ["model"],
-  "plan.ts": ["model", "load", "predict"],
-  bot: ["model", "load", "predict", "report", "plan.ts"],
-  cli: ["model", "load", "predict", "report", "plan.ts", "bot"],
+  util: [],
+  model: ["util"],
+  io: ["util", "model"],
+  load: ["util", "model", "io"],
+  predict: ["util", "model"],
+  report: ["util", "model"],
+  "plan.ts": ["util", "model", "io", "load", "predict"],
+  bot: ["util", "model", "io", "load", "predict", "report", "plan.ts"],
+  cli: ["util", "model", "io", "load", "predict", "report", "plan.ts", "bot"],
 };
-const PURE = ["model", "predict", "report"];
-const TOUCHES_THE_WORLD = /^(node:(?!crypto$|util$)|execa$|undici$)/;
+const PURE = ["util", "model", "predict", "report"];
+const TOUCHES_THE_WORLD = /^(node:(?!crypto$|path$|util$)|execa$|undici$)/;
 
 const files = readdirSync(SOURCE, { recursive: true }).filter((path) => path.endsWith(".ts"));
 const partOf = (path) => path.split("/")[0];

@@ -5,25 +5,25 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { readOperator } from "../../src/load/operator.ts";
+import { readRuntimeSettings } from "../../src/io/settings/settings.ts";
 import { readPlugins } from "../../src/load/render/plugin/definition.ts";
 import { differences } from "../../src/load/render/unstable.ts";
 import { survey } from "../../src/load/survey.ts";
 import { manifestOf } from "../../src/model/kube/document.ts";
 import { API_VERSIONS, isExpressible, RepoServer } from "./repo-server.ts";
 
-const operator = { ...readOperator(process.env), offline: true };
+const runtime = { ...readRuntimeSettings(process.env), offline: true };
 const scratch = mkdtempSync(join(tmpdir(), "syncplan-parity-"));
 const server = await RepoServer.start(
   scratch,
-  readPlugins(operator).flatMap(({ folder }) => folder ?? []),
+  readPlugins(runtime).flatMap(({ folder }) => folder ?? []),
 );
 const ARGO_APIS = ["", "/Application", "/ApplicationSet", "/AppProject"].map((kind) => `argoproj.io/v1alpha1${kind}`);
 
 try {
   for (const repo of process.argv.slice(2).map((path) => resolve(path))) {
     const commit = execFileSync("git", ["rev-parse", "HEAD"], { cwd: repo, encoding: "utf8" }).trim();
-    const { applications } = await survey({ repo, head: commit, operator });
+    const { applications } = await survey({ repo, head: commit, runtime });
     const tally = { applications: applications.length, "render offline": 0, compared: 0, equal: 0 };
     for (const { name, instance, head } of applications) {
       const render = head?.renders.head;

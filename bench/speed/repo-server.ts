@@ -7,10 +7,10 @@ import { availableParallelism } from "node:os";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import protobuf from "protobufjs";
-import { loadKubernetesApi } from "../../src/load/kubernetes.ts";
-import { readOperator } from "../../src/load/operator.ts";
+import { loadKubernetesApi } from "../../src/io/kubernetes.ts";
+import { programsOnPath } from "../../src/io/process/which.ts";
+import { readRuntimeSettings } from "../../src/io/settings/settings.ts";
 import { inspectSetup } from "../../src/load/setup.ts";
-import { programsOnPath } from "../../src/load/tools/which.ts";
 import type { Application } from "../../src/model/argocd/application.ts";
 
 /** The part of repo-server's protocol that we use. */
@@ -34,15 +34,15 @@ const { root: protocol } = protobuf.parse(
 );
 
 export const KUBE_VERSION = "1.34.0";
-const operator = readOperator(process.env);
+const runtime = readRuntimeSettings(process.env);
 const { resources } = await loadKubernetesApi(KUBE_VERSION);
 const versions = resources.map(({ group, version, kind }) => [group ? `${group}/${version}` : version, kind]);
 export const API_VERSIONS = [...new Set(versions.flatMap(([version, kind]) => [`${version}`, `${version}/${kind}`]))];
 
 /** A PATH on which the baseline and the floor find the very Helm and Kustomize that syncplan uses. */
 export async function toolsPath() {
-  const { tools } = await inspectSetup({ operator: { ...operator, offline: false }, install: true });
-  return [...tools.slice(0, 2).map(({ found }) => dirname(found?.program ?? "")), operator.path].join(":");
+  const { tools } = await inspectSetup({ runtime: { ...runtime, offline: false }, install: true });
+  return [...tools.slice(0, 2).map(({ found }) => dirname(found?.program ?? "")), runtime.path].join(":");
 }
 
 /** Whether the protocol above can say all that its source does. */
@@ -60,8 +60,8 @@ export function isExpressible({ spec: { source, sources } }: Application) {
 }
 
 function program(name: string) {
-  const prefix = join(operator.toolsDir, "argocd-3.4.3");
-  const [onPath] = programsOnPath(name, operator.path);
+  const prefix = join(runtime.toolsDir, "argocd-3.4.3");
+  const [onPath] = programsOnPath(name, runtime.path);
   if (!onPath && !existsSync(join(prefix, "bin", name))) {
     execFileSync("micromamba", [
       "create",

@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { readOperator } from "../../src/load/operator.ts";
+import { readRuntimeSettings } from "../../src/io/settings/settings.ts";
 import { survey } from "../../src/load/survey.ts";
 import type { Application } from "../../src/model/argocd/application.ts";
 import { type Files, GENERATED_URL, generate, oneValuesFile, sharedFiles } from "./generate.ts";
@@ -50,8 +50,8 @@ function withChanges(path: string, base: string, one: Files, all: Files): Subjec
 }
 
 async function applicationsIn(path: string, head: string) {
-  const operator = { ...readOperator(process.env), cacheDir: join(path, "../survey"), offline: true };
-  const { applications } = await survey({ repo: path, head, operator });
+  const runtime = { ...readRuntimeSettings(process.env), cacheDir: join(path, "../survey"), offline: true };
+  const { applications } = await survey({ repo: path, head, runtime });
   return applications.flatMap(({ head: version }) => {
     const render = version?.renders.head;
     return version && render?.status === "rendered" && !render.partial && isExpressible(version.object)

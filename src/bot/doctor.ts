@@ -1,4 +1,4 @@
-import { UnusableInput } from "../load/errors.ts";
+import { UnusableInput } from "../io/errors.ts";
 import type { ForgeCheck } from "./check.ts";
 import { describeError, forgeFetch } from "./http.ts";
 import { readPolicy } from "./policy.ts";

@@ -3,7 +3,7 @@ import mergePatch from "json-merge-patch";
 import picomatch from "picomatch";
 import { parse } from "yaml";
 import { z } from "zod";
-import { UnusableInput } from "../load/errors.ts";
+import { UnusableInput } from "../io/errors.ts";
 import { configSchema } from "../model/config/config.ts";
 import { isObject, type JsonObject } from "../model/json.ts";
 import { type Role, roles } from "./forge.ts";

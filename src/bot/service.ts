@@ -2,8 +2,8 @@ import { mkdir } from "node:fs/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Logger, pino } from "pino";
 import { z } from "zod";
-import { UnusableInput } from "../load/errors.ts";
-import { readOperator } from "../load/operator.ts";
+import { UnusableInput } from "../io/errors.ts";
+import { readRuntimeSettings } from "../io/settings/settings.ts";
 import type { Backend } from "./backend/backend.ts";
 import { DAY, table } from "./backend/table.ts";
 import type { Forge } from "./forge.ts";
@@ -35,7 +35,7 @@ export async function startService(env: NodeJS.ProcessEnv, duties: Duties): Prom
   if (!settings.REDIS_URL && !(duties.webhooks && duties.jobs)) {
     throw new UnusableInput("REDIS_URL: is not set. Without Redis, one `syncplan serve` does all the work.");
   }
-  const operator = readOperator(env, "service");
+  const runtime = readRuntimeSettings(env, "service");
   const policy = await readPolicy(settings.SYNCPLAN_POLICY);
   const log = pino({ level: settings.LOG_LEVEL });
   useProxyFromEnvironment();
@@ -53,7 +53,7 @@ export async function startService(env: NodeJS.ProcessEnv, duties: Duties): Prom
   );
   const shared = {
     settings,
-    operator,
+    runtime,
     policy,
     log,
     metrics,

@@ -3,7 +3,7 @@ import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { getPrivateKey } from "@probot/get-private-key";
 import { z } from "zod";
-import { UnusableInput } from "../load/errors.ts";
+import { UnusableInput } from "../io/errors.ts";
 
 export const required = z.string({ error: "is not set" });
 const port = z.coerce.number().int().min(0).max(65_535);

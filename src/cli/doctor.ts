@@ -1,12 +1,12 @@
 import { stringify } from "yaml";
 import { checkForges } from "../bot/doctor.ts";
-import { UnusableInput } from "../load/errors.ts";
+import { UnusableInput } from "../io/errors.ts";
 import { inspectSetup, type Setup } from "../load/setup.ts";
 import { type Survey, survey } from "../load/survey.ts";
 import { list, plural } from "../model/prose.ts";
-import { operatorFor, type RepositoryOptions } from "./operator.ts";
 import { printable, withProgress } from "./progress.ts";
 import { resultOf } from "./render.ts";
+import { type RepositoryOptions, runtimeFor } from "./runtime.ts";
 
 interface Line {
   state: "ok" | "problem" | "unknown";
@@ -77,13 +77,13 @@ export async function doctorCommand(
   options: RepositoryOptions & { install?: boolean; argocdVersion?: string },
 ): Promise<void> {
   const { repo, config, install } = options;
-  const operator = operatorFor(options);
+  const runtime = runtimeFor(options);
   const [found, setup] = await withProgress(async (hooks) => {
-    const surveyed = await survey({ repo, configFile: config, operator, ...hooks }).catch((error) =>
+    const surveyed = await survey({ repo, configFile: config, runtime, ...hooks }).catch((error) =>
       error instanceof UnusableInput ? error : Promise.reject(error),
     );
     const argocdVersion = options.argocdVersion ?? (surveyed instanceof Error ? undefined : surveyed.argocdVersion);
-    return [surveyed, await inspectSetup({ operator, argocdVersion, install, ...hooks })] as const;
+    return [surveyed, await inspectSetup({ runtime, argocdVersion, install, ...hooks })] as const;
   });
   // The service's own folder is no repository, and that is no fault.
   const isElsewhere = found instanceof Error && repo === "." && /not a git repository/.test(found.message);

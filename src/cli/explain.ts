@@ -1,5 +1,5 @@
 import { closest } from "fastest-levenshtein";
-import { UnusableInput } from "../load/errors.ts";
+import { UnusableInput } from "../io/errors.ts";
 import { ruleGroups, rules } from "../predict/rules/index.ts";
 
 function index(): string {

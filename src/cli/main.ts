@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { readFileSync } from "node:fs";
 import { Command, CommanderError, Option } from "commander";
-import { UnusableInput } from "../load/errors.ts";
+import { UnusableInput } from "../io/errors.ts";
 import { addForgeCommands } from "./forge-commands.ts";
 
 const UNUSABLE = 2;

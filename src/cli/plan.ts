@@ -2,8 +2,8 @@ import type { Verdict } from "../model/plan.ts";
 import { plan } from "../plan.ts";
 import { rules } from "../predict/rules/index.ts";
 import { type Format, renderReport } from "../report/index.ts";
-import { operatorFor, type RepositoryOptions } from "./operator.ts";
 import { withProgress } from "./progress.ts";
+import { type RepositoryOptions, runtimeFor } from "./runtime.ts";
 
 interface PlanOptions extends RepositoryOptions {
   base?: string;
@@ -16,9 +16,9 @@ const EXIT_CODES: Record<Verdict, number> = { pass: 0, warn: 0, fail: 1, incompl
 
 export async function planCommand(options: PlanOptions): Promise<void> {
   const { repo, base, head, targetBranch, config, format } = options;
-  const operator = operatorFor(options);
+  const runtime = runtimeFor(options);
   const result = await withProgress((hooks) =>
-    plan({ repo, base, head, targetBranch, configFile: config, operator, ...hooks }),
+    plan({ repo, base, head, targetBranch, configFile: config, runtime, ...hooks }),
   );
   const { FORCE_COLOR } = process.env;
   const color = FORCE_COLOR ? FORCE_COLOR !== "0" : Boolean(process.stdout.isTTY && process.stdout.hasColors());

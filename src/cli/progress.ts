@@ -1,4 +1,4 @@
-import type { Progress } from "../load/request.ts";
+import type { Progress } from "../io/progress.ts";
 
 const CLEAR_LINE = "\r\u001b[K";
 const SIGNALS = ["SIGINT", "SIGTERM"] as const;

@@ -2,8 +2,8 @@ import { survey } from "../load/survey.ts";
 import type { ApplicationInput } from "../model/inputs.ts";
 import type { Document } from "../model/kube/document.ts";
 import { parseYamlExactly } from "../model/kube/yaml.ts";
-import { operatorFor, type RepositoryOptions } from "./operator.ts";
 import { printable, withProgress } from "./progress.ts";
+import { type RepositoryOptions, runtimeFor } from "./runtime.ts";
 
 interface RenderOptions extends RepositoryOptions {
   ref?: string;
@@ -53,8 +53,8 @@ function asYaml({ name, instance, documents }: Result): string {
 
 export async function renderCommand(options: RenderOptions): Promise<void> {
   const { repo, ref, app, format, config } = options;
-  const operator = operatorFor(options);
-  const found = await withProgress((hooks) => survey({ repo, head: ref, configFile: config, operator, ...hooks }, app));
+  const runtime = runtimeFor(options);
+  const found = await withProgress((hooks) => survey({ repo, head: ref, configFile: config, runtime, ...hooks }, app));
   const results = found.applications.map(resultOf);
   if (format === "json") process.stdout.write('{"applications":[');
   for (const [index, result] of results.entries()) {

@@ -5,7 +5,7 @@ import { z } from "zod";
 import { registerApp } from "../bot/github/register.ts";
 import { useProxyFromEnvironment } from "../bot/proxy.ts";
 import { parseEnvironment, webUrl } from "../bot/settings.ts";
-import { UnusableInput } from "../load/errors.ts";
+import { UnusableInput } from "../io/errors.ts";
 
 export interface SetupFlags {
   url: string;

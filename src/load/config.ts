@@ -1,11 +1,11 @@
 import { readFile } from "node:fs/promises";
 import { z } from "zod";
+import { UnusableInput } from "../io/errors.ts";
+import type { Snapshot } from "../io/git/snapshot.ts";
 import { type Config, configSchema } from "../model/config/config.ts";
 import { at, isObject, type Json, type JsonObject, objectAt, type Path } from "../model/json.ts";
 import { decodeText } from "../model/kube/yaml.ts";
-import { UnusableInput } from "./errors.ts";
-import type { Snapshot } from "./git/snapshot.ts";
-import { nearest } from "./nearest.ts";
+import { nearest } from "../util/nearest.ts";
 import type { LoadRequest } from "./request.ts";
 import { locateKey } from "./yaml-source.ts";
 

@@ -16,9 +16,9 @@ import { followUnclaimed } from "./select/unclaimed.ts";
 import { unusedValues } from "./select/unused-values.ts";
 import { type Candidate, catalogOf } from "./select/versions.ts";
 
-export { UnusableInput } from "./errors.ts";
-export { lastChange } from "./git/git.ts";
-export type { KnownInstance, LoadRequest, Progress } from "./request.ts";
+export { UnusableInput } from "../io/errors.ts";
+export { lastChange } from "../io/git/git.ts";
+export type { KnownInstance, LoadRequest } from "./request.ts";
 
 type Findings = Pick<Inputs, "instances" | "applications" | "problems" | "assumptions">;
 

@@ -1,17 +1,17 @@
+import { UnusableInput } from "../io/errors.ts";
+import { branchTip, type Checkout, commitWorkingTree, merge, openCheckout, resolveRef } from "../io/git/checkout.ts";
+import { git } from "../io/git/git.ts";
+import { ObjectStore } from "../io/git/objects.ts";
+import type { Snapshot } from "../io/git/snapshot.ts";
+import { repositoryId, withoutPassword } from "../io/git/url.ts";
 import type { Config } from "../model/config/config.ts";
 import type { Problem, Sides } from "../model/inputs.ts";
 import { code } from "../model/prose.ts";
+import { bothSides, eachSide } from "../model/sides.ts";
 import { configPathIn, parseConfig, readConfig } from "./config.ts";
 import { guessUrl } from "./discover/identity.ts";
-import { UnusableInput } from "./errors.ts";
-import { branchTip, type Checkout, commitWorkingTree, merge, openCheckout, resolveRef } from "./git/checkout.ts";
-import { git } from "./git/git.ts";
-import { ObjectStore } from "./git/objects.ts";
-import type { Snapshot } from "./git/snapshot.ts";
-import { repositoryId, withoutPassword } from "./git/url.ts";
 import type { LoadRequest } from "./request.ts";
 import { openSession, type Session, withScratch } from "./session.ts";
-import { bothSides, eachSide } from "./sides.ts";
 
 export interface Opened {
   session: Session;
@@ -76,7 +76,7 @@ export function withSession<T>(
     const commits = { base: target?.commit ?? head, head };
     const { result, conflicts } =
       commits.base === head ? { result: head, conflicts: [] } : await merge(checkout, commits.base, head);
-    const store = new ObjectStore(checkout.path, request.operator.limits.fileBytes, checkout.env);
+    const store = new ObjectStore(checkout.path, request.runtime.limits.fileBytes, checkout.env);
     defer(() => store.close());
     const files = await bothSides(
       (side) => store.snapshot(side === "head" ? result : commits.base),

@@ -1,7 +1,7 @@
 import type { z } from "zod";
+import { Refused } from "../io/errors.ts";
 import { isObject, type Json } from "../model/json.ts";
 import type { Location } from "../model/location.ts";
-import { Refused } from "./errors.ts";
 
 /** In these, a null means something: it deletes a default. */
 const FREE_FORM = new Set(["valuesObject", "elements"]);

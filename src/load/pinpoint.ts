@@ -1,9 +1,9 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
+import { git, tryGit } from "../io/git/git.ts";
 import { decodeText } from "../model/kube/yaml.ts";
 import type { Finding, Plan } from "../model/plan.ts";
-import { git, tryGit } from "./git/git.ts";
-import { Memo } from "./memo.ts";
+import { Memo } from "../util/memo.ts";
 import type { LoadRequest } from "./request.ts";
 
 /** Each costs a process, and nobody reads annotations in more. */

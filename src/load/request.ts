@@ -1,8 +1,9 @@
+import type { Monitor } from "../io/progress.ts";
+import type { RuntimeSettings } from "../io/settings/settings.ts";
 import type { Config } from "../model/config/config.ts";
 import type { JsonObject } from "../model/json.ts";
-import type { Operator } from "./operator.ts";
 
-export interface LoadRequest {
+export interface LoadRequest extends Monitor {
   /** A work tree, or a bare mirror. */
   repo: string;
   /** The target branch's tip. By default, the repository's default branch. */
@@ -26,9 +27,7 @@ export interface LoadRequest {
   known?: KnownInstance[];
   /** Render only the Applications of these names, and their neighbours. */
   only?: ReadonlySet<string>;
-  operator: Operator;
-  signal?: AbortSignal;
-  onProgress?: (progress: Progress) => void;
+  runtime: RuntimeSettings;
 }
 
 /** What one Argo CD's API says that it holds. Git's own declaration of the same object wins. */
@@ -46,11 +45,4 @@ export interface KnownCluster {
   annotations: Record<string, string>;
   kubernetesVersion?: string;
   apiVersions?: string[];
-}
-
-export interface Progress {
-  /** A few words, such as "Rendering". */
-  message: string;
-  done?: number;
-  total?: number;
 }

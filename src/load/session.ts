@@ -3,18 +3,20 @@ import { lstat, readdir, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import pLimit, { type LimitFunction } from "p-limit";
+import { Cache } from "../io/disk/cache.ts";
+import { Sandbox } from "../io/process/sandbox.ts";
+import { readCredentials } from "../io/remote/credentials.ts";
+import { Downloads } from "../io/remote/downloads.ts";
+import { Http } from "../io/remote/http.ts";
+import { Repositories, type Subject } from "../io/remote/repositories.ts";
+import type { RuntimeSettings } from "../io/settings/settings.ts";
+import { Toolbox } from "../io/tools/toolbox.ts";
 import type { Application } from "../model/argocd/application.ts";
 import type { Config } from "../model/config/config.ts";
 import type { Sides } from "../model/inputs.ts";
 import type { JsonObject } from "../model/json.ts";
-import { Cache } from "./cache.ts";
+import { Memo } from "../util/memo.ts";
 import { GoTemplates } from "./discover/template/go.ts";
-import { Memo } from "./memo.ts";
-import type { Operator } from "./operator.ts";
-import { readCredentials } from "./remote/credentials.ts";
-import { Downloads } from "./remote/downloads.ts";
-import { Http } from "./remote/http.ts";
-import { Repositories, type Subject } from "./remote/repositories.ts";
 import { DocumentPool } from "./render/documents.ts";
 import type { Chart } from "./render/helm/chart.ts";
 import type { Outcome } from "./render/outcome.ts";
@@ -23,15 +25,13 @@ import type { Reads } from "./render/reads.ts";
 import type { LoadRequest } from "./request.ts";
 import { Changes } from "./select/changes.ts";
 import type { Vocabulary } from "./select/keys.ts";
-import { Sandbox } from "./tools/sandbox.ts";
-import { Toolbox } from "./tools/toolbox.ts";
 
 export const DEFAULT_ARGOCD = "3.4";
 export const DEFAULT_KUBERNETES = "1.34";
 
 /** What lasts for one load. Nothing is shared between loads but the cache on disk. */
 export interface Session {
-  operator: Operator;
+  runtime: RuntimeSettings;
   config: Config;
   subject: Subject;
   changes: Changes;
@@ -94,29 +94,29 @@ export function openSession(
   scratch: string,
   defer: Defer,
 ): Session {
-  const { operator, signal } = request;
+  const { runtime, signal } = request;
   const reader = subject.ids[0] ?? "";
-  const credentials = readCredentials(operator);
-  const cache = new Cache(operator.cacheDir, operator.untrusted ? reader : "");
-  const http = new Http(operator, signal);
-  const sandbox = new Sandbox(operator, scratch, signal);
-  const repositories = new Repositories(subject, { operator, credentials, reader, scratch, signal });
+  const credentials = readCredentials(runtime);
+  const cache = new Cache(runtime.cacheDir, runtime.untrusted ? reader : "");
+  const http = new Http(runtime, signal);
+  const sandbox = new Sandbox(runtime, scratch, signal);
+  const repositories = new Repositories(subject, { runtime, credentials, reader, scratch, signal });
   const tools = new Toolbox(request, config.argocdVersion ?? DEFAULT_ARGOCD, cache, sandbox);
   defer(() => repositories.close());
   defer(() => http.close());
-  if (operator.untrusted) defer(() => removeAbandoned().catch(() => {}));
-  defer(() => cache.trim(operator.limits.cacheBytes));
+  if (runtime.untrusted) defer(() => removeAbandoned().catch(() => {}));
+  defer(() => cache.trim(runtime.limits.cacheBytes));
   return {
-    operator,
+    runtime,
     config,
     subject,
     changes: Changes.between(subject.trees.base.files, subject.trees.head.files),
     repositories,
     cache,
     sandbox,
-    downloads: new Downloads(operator, http, cache, credentials),
+    downloads: new Downloads(runtime, http, cache, credentials),
     tools,
-    plugins: readPlugins(operator),
+    plugins: readPlugins(runtime),
     declaredPlugins: [],
     documents: new DocumentPool(),
     vocabularies: new Memo(),
@@ -129,6 +129,6 @@ export function openSession(
     reads: { base: new WeakMap(), head: new WeakMap() },
     apiVersions: new Memo(),
     // One more than the cores, so that none idles while we write the next workspace or read the last output.
-    processes: pLimit(operator.limits.concurrency + 1),
+    processes: pLimit(runtime.limits.concurrency + 1),
   };
 }

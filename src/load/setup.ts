@@ -1,14 +1,14 @@
-import { Cache } from "./cache.ts";
-import { attempt } from "./errors.ts";
-import type { Operator } from "./operator.ts";
-import { readCredentials } from "./remote/credentials.ts";
+import { Cache } from "../io/disk/cache.ts";
+import { attempt } from "../io/errors.ts";
+import { run } from "../io/process/process.ts";
+import { Sandbox } from "../io/process/sandbox.ts";
+import { readCredentials } from "../io/remote/credentials.ts";
+import type { RuntimeSettings } from "../io/settings/settings.ts";
+import { TOOL_NAMES, toolSpec } from "../io/tools/catalog.ts";
+import { type Tool, Toolbox } from "../io/tools/toolbox.ts";
 import { readPlugins } from "./render/plugin/definition.ts";
 import type { LoadRequest } from "./request.ts";
 import { DEFAULT_ARGOCD, withScratch } from "./session.ts";
-import { TOOL_NAMES, toolSpec } from "./tools/catalog.ts";
-import { run } from "./tools/process.ts";
-import { Sandbox } from "./tools/sandbox.ts";
-import { type Tool, Toolbox } from "./tools/toolbox.ts";
 
 /** What this machine offers. */
 export interface Setup {
@@ -22,7 +22,7 @@ export interface Setup {
 }
 
 interface Options extends Pick<LoadRequest, "signal" | "onProgress"> {
-  operator: Operator;
+  runtime: RuntimeSettings;
   argocdVersion?: string;
   /** Install the renderers that are missing. */
   install?: boolean;
@@ -30,10 +30,10 @@ interface Options extends Pick<LoadRequest, "signal" | "onProgress"> {
 
 /** Throws `UnusableInput` when the operator's plugins or credentials cannot be read. */
 export function inspectSetup(options: Options): Promise<Setup> {
-  const { operator, argocdVersion = DEFAULT_ARGOCD, install, signal } = options;
+  const { runtime, argocdVersion = DEFAULT_ARGOCD, install, signal } = options;
   return withScratch(async (scratch) => {
-    const sandbox = new Sandbox(operator, scratch, signal);
-    const toolbox = new Toolbox(options, argocdVersion, new Cache(operator.cacheDir, ""), sandbox);
+    const sandbox = new Sandbox(runtime, scratch, signal);
+    const toolbox = new Toolbox(options, argocdVersion, new Cache(runtime.cacheDir, ""), sandbox);
     const tools: Setup["tools"] = [];
     for (const name of TOOL_NAMES) {
       const found = await attempt(install ? toolbox.get(name) : toolbox.find(name));
@@ -45,8 +45,8 @@ export function inspectSetup(options: Options): Promise<Setup> {
       git: /\d+\.\d+\S*/.exec(git?.stdout.toString() ?? "")?.[0],
       tools,
       unsandboxed: (await sandbox.isolation()).reason,
-      plugins: readPlugins(operator).map(({ name }) => name),
-      credentials: readCredentials(operator).length,
+      plugins: readPlugins(runtime).map(({ name }) => name),
+      credentials: readCredentials(runtime).length,
     };
   });
 }

@@ -1,10 +1,10 @@
+import { UnusableInput } from "../io/errors.ts";
 import type { ApplicationInput } from "../model/inputs.ts";
 import { compareText } from "../model/json.ts";
+import { nearest } from "../util/nearest.ts";
 import { assumedEntries, usesThisRepository } from "./discover/assumed.ts";
 import { discover } from "./discover/discover.ts";
 import { aliasHint } from "./discover/identity.ts";
-import { UnusableInput } from "./errors.ts";
-import { nearest } from "./nearest.ts";
 import { withSession } from "./open.ts";
 import type { LoadRequest } from "./request.ts";
 import { assumptionsAbout } from "./select/assumptions.ts";

@@ -1,7 +1,7 @@
 import type { Finding, Plan } from "../model/plan.ts";
 import type { RuleDescription } from "../model/rule.ts";
+import { groupBy, unique } from "../util/group.ts";
 import { type Cause, causes } from "./causes.ts";
-import { groupBy, unique } from "./group.ts";
 import type { ReportOptions } from "./options.ts";
 import { uncheckedItems } from "./outline/findings.ts";
 import { locator, type Where } from "./outline/names.ts";

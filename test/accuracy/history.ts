@@ -3,7 +3,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Command } from "commander";
 import { execa } from "execa";
-import { readOperator } from "../../src/load/operator.ts";
+import { readRuntimeSettings } from "../../src/io/settings/settings.ts";
 import { plan } from "../../src/plan.ts";
 import { causes } from "../../src/report/causes.ts";
 import { renderReport } from "../../src/report/index.ts";
@@ -23,7 +23,7 @@ const { count, branch, config, out } = program.opts();
 const { stdout } = await execa("git", ["rev-list", "--no-merges", "--min-parents=1", `${last}^`, "--", ...paths], {
   cwd: repo,
 });
-const operator = { ...readOperator(process.env), offline: true };
+const runtime = { ...readRuntimeSettings(process.env), offline: true };
 const replayed = [];
 const skipped = { "deploy nothing": 0, "need a download": 0 };
 if (out) mkdirSync(out, { recursive: true });
@@ -36,7 +36,7 @@ for (const commit of stdout.split("\n")) {
     head: commit,
     targetBranch: branch,
     configFile: config,
-    operator,
+    runtime,
   });
   if (result.incomplete || !result.applications.length) {
     skipped[result.incomplete ? "need a download" : "deploy nothing"]++;

@@ -2,7 +2,7 @@
 import { readFileSync } from "node:fs";
 import { beforeAll, describe, expect, test } from "vitest";
 import { parseAllDocuments } from "yaml";
-import { loadKubernetesApi } from "../../src/load/kubernetes.ts";
+import { loadKubernetesApi } from "../../src/io/kubernetes.ts";
 import { at, isObject } from "../../src/model/json.ts";
 import { splitApiVersion } from "../../src/model/kube/ref.ts";
 import { changedPaths, formatPath, withValue } from "../../src/model/path.ts";

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { execa } from "execa";
 import { beforeAll, expect, test, vi } from "vitest";
 import { parseAllDocuments } from "yaml";
-import { readOperator } from "../../src/load/operator.ts";
+import { readRuntimeSettings } from "../../src/io/settings/settings.ts";
 import { plan } from "../../src/plan.ts";
 import { formats, renderReport } from "../../src/report/index.ts";
 import * as m from "../accuracy/random/manifests.ts";
@@ -166,7 +166,7 @@ beforeAll(async () => {
     ARGOCD_SERVER: SERVER,
     ARGOCD_AUTH_TOKEN: state.token,
   };
-  state.request = { repo, base: "main", head: state.change, operator: readOperator(env) };
+  state.request = { repo, base: "main", head: state.change, runtime: readRuntimeSettings(env) };
   state.plan = await plan(state.request);
 });
 
@@ -221,9 +221,9 @@ test("no Secret value reaches a report", async () => {
 });
 
 test("a token that Argo CD rejects leaves the rest of the plan standing", async () => {
-  const { operator } = state.request;
-  const live = { ...operator.live, servers: [{ ...operator.live.servers[0], token: "expired" }] };
-  const { applications } = await plan({ ...state.request, operator: { ...operator, live } });
+  const { runtime } = state.request;
+  const live = { ...runtime.live, servers: [{ ...runtime.live.servers[0], token: "expired" }] };
+  const { applications } = await plan({ ...state.request, runtime: { ...runtime, live } });
   expect(applications.find(({ name }) => name === "live-auto")).toMatchObject({
     sync: { trigger: "automatic", outcome: "succeeds" },
     live: { checked: false, reason: expect.stringContaining("401") },

@@ -2,7 +2,7 @@
 import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
-import { readOperator } from "../../src/load/operator.ts";
+import { readRuntimeSettings } from "../../src/io/settings/settings.ts";
 import { buildRepository } from "./repository.ts";
 
 export const SCENARIOS = join(import.meta.dirname, "../scenarios");
@@ -17,8 +17,8 @@ export async function withScenario(scenario, use) {
     const commits = buildRepository(scenario, repo);
     const { PATH, HOME, XDG_CACHE_HOME, SYNCPLAN_TOOLS_DIR } = process.env;
     const own = { SYNCPLAN_PLUGINS: join(import.meta.dirname, "plugins"), SYNCPLAN_CACHE_DIR: join(scratch, "cache") };
-    const operator = readOperator({ PATH, HOME, XDG_CACHE_HOME, SYNCPLAN_TOOLS_DIR, ...own });
-    return await use({ repo, base: "main", head: "change", operator }, commits);
+    const runtime = readRuntimeSettings({ PATH, HOME, XDG_CACHE_HOME, SYNCPLAN_TOOLS_DIR, ...own });
+    return await use({ repo, base: "main", head: "change", runtime }, commits);
   } finally {
     rmSync(scratch, { recursive: true, force: true });
   }

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { describe, expect, it } from "vitest";
+import { readRuntimeSettings } from "../../src/io/settings/settings.ts";
 import { configJsonSchema, parseConfig } from "../../src/load/config.ts";
-import { readOperator } from "../../src/load/operator.ts";
 import { loadChange, named, namesIn, surveyOf } from "../support/loading.ts";
 import { application, chart, source } from "../support/manifests.ts";
 
@@ -94,8 +94,8 @@ describe(".syncplan.yaml", () => {
 
 describe("the operator's variables", () => {
   it("names one that is wrong", () => {
-    expect(() => readOperator({ SYNCPLAN_RENDER_SECONDS: "soon" })).toThrow(/^SYNCPLAN_RENDER_SECONDS: /);
-    expect(() => readOperator({ SYNCPLAN_LOCAL_REPOSITORIES: "folder" })).toThrow(/LEFT=RIGHT/);
+    expect(() => readRuntimeSettings({ SYNCPLAN_RENDER_SECONDS: "soon" })).toThrow(/^SYNCPLAN_RENDER_SECONDS: /);
+    expect(() => readRuntimeSettings({ SYNCPLAN_LOCAL_REPOSITORIES: "folder" })).toThrow(/LEFT=RIGHT/);
   });
 
   it("are all in the manual", () => {
@@ -104,7 +104,7 @@ describe("the operator's variables", () => {
       .map((name) => read(`docs/${name}`))
       .join();
     expect(
-      read("src/load/operator.ts")
+      read("src/io/settings/settings.ts")
         .match(/SYNCPLAN_\w+/g)
         ?.filter((name) => !manual.includes(name)),
     ).toEqual([]);

@@ -1,11 +1,11 @@
 import { readdirSync, readFileSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { commitOf } from "../../src/load/git/git.ts";
-import { fetchMirror } from "../../src/load/git/mirror.ts";
-import { repositoryId } from "../../src/load/git/url.ts";
+import { trim } from "../../src/io/disk/trim.ts";
+import { commitOf } from "../../src/io/git/git.ts";
+import { fetchMirror } from "../../src/io/git/mirror.ts";
+import { repositoryId } from "../../src/io/git/url.ts";
 import { lastChange, UnusableInput } from "../../src/load/index.ts";
-import { trim } from "../../src/load/trim.ts";
 import { dataOf, loadBranch, named, selected } from "../support/loading.ts";
 import { application, configMap, source } from "../support/manifests.ts";
 import { Repository, tempFolder, writeFiles } from "../support/repository.ts";

@@ -7,7 +7,7 @@ import { describe, expect, onTestFinished, test } from "vitest";
 import { plan } from "../../src/plan.ts";
 import * as m from "../accuracy/random/manifests.ts";
 import { AUTOMATED, bumped, findingsOf } from "../predict/change.ts";
-import { operator } from "../support/loading.ts";
+import { runtime } from "../support/loading.ts";
 import { application, chart, IN_CLUSTER, source } from "../support/manifests.ts";
 import { Repository, tempFolder } from "../support/repository.ts";
 import { serve } from "../support/servers.ts";
@@ -54,7 +54,7 @@ function planWith(env, base = {}, change = {}) {
     ...base,
   });
   repository.branch("change", { "a/web.yaml": bumped(web), "b/web.yaml": bumped(web), ...change });
-  return plan({ repo: repository.path, base: "main", head: "change", operator: operator(env) });
+  return plan({ repo: repository.path, base: "main", head: "change", runtime: runtime(env) });
 }
 
 async function planAgainst(state, base = {}, change = {}, env = {}) {
@@ -113,7 +113,7 @@ test("a private CA is trusted when it is named", async () => {
 test("each of several instances is asked with its own token", async () => {
   const [one, two] = await Promise.all(["a", "b"].map((name) => serve(argocd({ applications: [app(name)] }))));
   const env = { SYNCPLAN_ARGOCD_SERVERS: `eu=${one.url},us-east=${two.url}`, SYNCPLAN_ARGOCD_TOKEN_EU: "token" };
-  expect(() => operator(env)).toThrow("SYNCPLAN_ARGOCD_TOKEN_US_EAST is not set");
+  expect(() => runtime(env)).toThrow("SYNCPLAN_ARGOCD_TOKEN_US_EAST is not set");
   const result = await planWith({ ...env, SYNCPLAN_ARGOCD_TOKEN_US_EAST: "token" });
   expect(reasons(result)).toEqual(["checked", "checked"]);
 });
@@ -138,7 +138,7 @@ test("a chart repository gets its Applications and its Kubernetes version from A
     repo: repository.path,
     base: "main",
     head: "change",
-    operator: operator({ ARGOCD_SERVER: url, ARGOCD_AUTH_TOKEN: "token" }),
+    runtime: runtime({ ARGOCD_SERVER: url, ARGOCD_AUTH_TOKEN: "token" }),
   });
   expect(applications).toMatchObject([
     { name: "shop", policy: { automated: true, assumed: false }, diffs: [{ name: "k8s-30" }] },

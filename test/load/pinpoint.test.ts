@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { plan } from "../../src/plan.ts";
 import * as m from "../accuracy/random/manifests.ts";
 import { AUTOMATED, edited } from "../predict/change.ts";
-import { operator } from "../support/loading.ts";
+import { runtime } from "../support/loading.ts";
 import { application, chart, source } from "../support/manifests.ts";
 import { Repository, writeFiles, yaml } from "../support/repository.ts";
 
@@ -20,7 +20,7 @@ test.for(["change", undefined])("a finding is on its field's line in the templat
   if (head) repository.branch(head, { "web/templates/all.yaml": text });
   else writeFiles(repository.path, { "web/templates/all.yaml": text });
 
-  const { applications } = await plan({ repo: repository.path, base: "main", head, operator: operator() });
+  const { applications } = await plan({ repo: repository.path, base: "main", head, runtime: runtime() });
   const raised = applications[0].findings.filter(({ severity }) => severity !== "note");
   expect(raised.map(({ rule, location }) => [rule, text.split("\n")[location.line - 1].trim()])).toEqual([
     ["hook-deadlock", "name: late"],

@@ -4,7 +4,7 @@ import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it, onTestFinished } from "vitest";
-import { pack } from "../../src/load/remote/archive.ts";
+import { pack } from "../../src/io/remote/archive.ts";
 import { dataOf, helm, LOOPBACK, loadChange, named, renderOf } from "../support/loading.ts";
 import { application, argoSecret, chart, configMap, source } from "../support/manifests.ts";
 import { Repository, tempFolder, yaml } from "../support/repository.ts";

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync, truncateSync, writeFileSync } from "node:fs"
 import { join } from "node:path";
 import fc from "fast-check";
 import { afterEach, describe, expect, it, vi } from "vitest";
-import { Sandbox } from "../../src/load/tools/sandbox.ts";
+import { Sandbox } from "../../src/io/process/sandbox.ts";
 import type { Inputs } from "../../src/model/inputs.ts";
 import { loadBranch, loadChange, manifests, named, selected, surveyOf } from "../support/loading.ts";
 import { application, applicationSet, chart, configMap, deployment, source, template } from "../support/manifests.ts";

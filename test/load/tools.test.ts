@@ -3,11 +3,11 @@ import { hash } from "node:crypto";
 import { chmodSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { pack } from "../../src/load/remote/archive.ts";
+import { pack } from "../../src/io/remote/archive.ts";
+import { toolSpec } from "../../src/io/tools/catalog.ts";
+import { install, installedProgram } from "../../src/io/tools/install.ts";
 import { inspectSetup } from "../../src/load/setup.ts";
-import { toolSpec } from "../../src/load/tools/catalog.ts";
-import { install, installedProgram } from "../../src/load/tools/install.ts";
-import { operator, renderOf } from "../support/loading.ts";
+import { renderOf, runtime } from "../support/loading.ts";
 import { application, chart, source } from "../support/manifests.ts";
 import { tempFolder } from "../support/repository.ts";
 import { serveFiles } from "../support/servers.ts";
@@ -28,7 +28,7 @@ describe("installing from a release", () => {
     return {
       spec,
       requests: server.requests,
-      owner: operator({ SYNCPLAN_TOOLS_DIR: tempFolder(), SYNCPLAN_TOOLS_MIRROR: server.url }),
+      owner: runtime({ SYNCPLAN_TOOLS_DIR: tempFolder(), SYNCPLAN_TOOLS_MIRROR: server.url }),
     };
   }
 
@@ -50,7 +50,7 @@ describe("finding a tool", () => {
     const folder = tempFolder({ helm: "#!/bin/sh\necho v4.0.1+g1" });
     chmodSync(join(folder, "helm"), 0o755);
     const found = async (argocdVersion: string) =>
-      (await inspectSetup({ operator: operator({ PATH: folder, SYNCPLAN_TOOLS_DIR: tempFolder() }), argocdVersion }))
+      (await inspectSetup({ runtime: runtime({ PATH: folder, SYNCPLAN_TOOLS_DIR: tempFolder() }), argocdVersion }))
         .tools[0]?.found?.version;
     expect([await found("3.4"), await found("3.5.1")]).toEqual([undefined, "v4.0.1"]);
   });

@@ -2,10 +2,10 @@ import { spawnSync } from "node:child_process";
 import { connect } from "node:net";
 import { join } from "node:path";
 import { describe, expect, it, vi } from "vitest";
-import { withForge } from "../../src/load/operator.ts";
-import { credentialFor } from "../../src/load/remote/credentials.ts";
-import { isPrivateAddress } from "../../src/load/remote/guard.ts";
-import { dataOf, LOOPBACK, operator, renderOf, surveyOf } from "../support/loading.ts";
+import { credentialFor } from "../../src/io/remote/credentials.ts";
+import { isPrivateAddress } from "../../src/io/remote/guard.ts";
+import { withForge } from "../../src/io/settings/settings.ts";
+import { dataOf, LOOPBACK, renderOf, runtime, surveyOf } from "../support/loading.ts";
 import { application, chart, configMap, plugin, source } from "../support/manifests.ts";
 import { type Files, Link, Repository, tempFolder, yaml } from "../support/repository.ts";
 import { basic, serve, serveFiles, serveGit } from "../support/servers.ts";
@@ -118,11 +118,11 @@ describe("renderers", () => {
   it("do not include plugins in a service with no sandbox, unless the operator opts in", async () => {
     const env = { SYNCPLAN_PLUGINS: tempFolder(plugin("p", "true")), SYNCPLAN_SANDBOX: "off" };
     const files = { ...app({ plugin: { name: "p" } }), "web/a": "" };
-    expect(await renderOf(files, { operator: operator(env, "service") })).toMatchObject({
+    expect(await renderOf(files, { runtime: runtime(env, "service") })).toMatchObject({
       reason: expect.stringContaining("without a sandbox"),
     });
     expect(
-      await renderOf(files, { operator: operator({ ...env, SYNCPLAN_UNSANDBOXED_PLUGINS: "true" }, "service") }),
+      await renderOf(files, { runtime: runtime({ ...env, SYNCPLAN_UNSANDBOXED_PLUGINS: "true" }, "service") }),
     ).toMatchObject({ status: "rendered" });
   });
 });
@@ -146,7 +146,7 @@ describe.runIf(spawnSync("bwrap", ["--unshare-all", "--ro-bind", "/", "/", "true
 });
 
 describe("downloads", () => {
-  const service = (env: Record<string, string> = {}) => operator({ SYNCPLAN_OFFLINE: "false", ...env }, "service");
+  const service = (env: Record<string, string> = {}) => runtime({ SYNCPLAN_OFFLINE: "false", ...env }, "service");
 
   it("knows private addresses in every form", () => {
     expect(
@@ -165,13 +165,13 @@ describe("downloads", () => {
         valuesAt(other),
         { "app.yaml": application("web", { repoURL: `${other}/a/b`, path: "." }) },
       ]) {
-        expect(await renderOf(files, { operator: service() })).toMatchObject({
+        expect(await renderOf(files, { runtime: service() })).toMatchObject({
           reason: expect.stringContaining("private address"),
         });
       }
     }
     expect(requests).toEqual([]);
-    expect(dataOf(await renderOf(valuesAt(url), { operator: service({ SYNCPLAN_PRIVATE_HOSTS: host }) }))).toEqual({
+    expect(dataOf(await renderOf(valuesAt(url), { runtime: service({ SYNCPLAN_PRIVATE_HOSTS: host }) }))).toEqual({
       tag: "remote",
     });
   });
@@ -181,7 +181,7 @@ describe("downloads", () => {
     const { url, host } = await serve((_, response) =>
       response.writeHead(302, { location: `${other.url}/v.yaml` }).end(),
     );
-    const options = { operator: service({ SYNCPLAN_ALLOWED_SOURCES: `${host}/ours` }) };
+    const options = { runtime: service({ SYNCPLAN_ALLOWED_SOURCES: `${host}/ours` }) };
     expect(await renderOf(valuesAt(`${url}/ours/../theirs`), options)).toMatchObject({
       reason: expect.stringMatching(/` is not an allowed source/),
     });
@@ -241,7 +241,7 @@ describe("downloads", () => {
     ) =>
       renderOf(files, {
         url: `${url}/acme/${name}`,
-        operator: withForge(service(env), url, { username: "bot", password: "s3cret" }),
+        runtime: withForge(service(env), url, { username: "bot", password: "s3cret" }),
       });
     expect(dataOf(await as("trusted"))).toEqual({ a: "private" });
     expect(await as("other")).toMatchObject({

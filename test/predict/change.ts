@@ -1,6 +1,6 @@
 // Builds Inputs from plain manifests and predicts: no repository, no process and no mock.
-import { loadKubernetesApi } from "../../src/load/kubernetes.ts";
-import { loadJq } from "../../src/load/tools/jq.ts";
+import { loadKubernetesApi } from "../../src/io/kubernetes.ts";
+import { loadJq } from "../../src/io/tools/jq.ts";
 import { applicationSchema } from "../../src/model/argocd/application.ts";
 import { projectSchema } from "../../src/model/argocd/project.ts";
 import { defaultSettings } from "../../src/model/argocd/settings.ts";

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { plan } from "../../src/plan.ts";
 import * as m from "../accuracy/random/manifests.ts";
-import { operator } from "../support/loading.ts";
+import { runtime } from "../support/loading.ts";
 import { application, applicationSet, chart, source } from "../support/manifests.ts";
 import { REPO_URL, Repository, yaml } from "../support/repository.ts";
 import { AUTOMATED, findingsOf } from "./change.ts";
@@ -9,7 +9,7 @@ import { AUTOMATED, findingsOf } from "./change.ts";
 function planChange(base, change) {
   const repository = new Repository(base);
   repository.branch("change", change);
-  return plan({ repo: repository.path, base: "main", head: "change", operator: operator() });
+  return plan({ repo: repository.path, base: "main", head: "change", runtime: runtime() });
 }
 
 test("a Namespace that the root holds beside a new Application exists", async () => {

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { plan } from "../../src/plan.ts";
 import * as m from "../accuracy/random/manifests.ts";
-import { operator } from "../support/loading.ts";
+import { runtime } from "../support/loading.ts";
 import { application, source } from "../support/manifests.ts";
 import { Repository } from "../support/repository.ts";
 import { AUTOMATED, bumped, edited } from "./change.ts";
@@ -16,7 +16,7 @@ function planAfter(first, ...commits) {
   const repository = new Repository({ "apps/web.yaml": application("web", source("web"), AUTOMATED), ...first });
   for (const files of commits.slice(0, -1)) repository.commit(files);
   repository.branch("change", commits.at(-1));
-  return plan({ repo: repository.path, base: "main", head: "change", operator: operator() });
+  return plan({ repo: repository.path, base: "main", head: "change", runtime: runtime() });
 }
 
 test("the revert of a failed change warns with both cases, even after other commits to its file", async () => {

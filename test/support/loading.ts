@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { expect } from "vitest";
+import { readRuntimeSettings } from "../../src/io/settings/settings.ts";
 import { type LoadRequest, load } from "../../src/load/index.ts";
-import { readOperator } from "../../src/load/operator.ts";
 import { inspectSetup } from "../../src/load/setup.ts";
 import { survey } from "../../src/load/survey.ts";
 import type { ApplicationInput, Inputs } from "../../src/model/inputs.ts";
@@ -29,12 +29,12 @@ export function environment(env: Env = {}) {
   };
 }
 
-export function operator(env: Env = {}, mode: "cli" | "service" = "cli") {
-  return readOperator(environment(env), mode);
+export function runtime(env: Env = {}, mode: "cli" | "service" = "cli") {
+  return readRuntimeSettings(environment(env), mode);
 }
 
 export async function toolPath(name: string) {
-  const { tools } = await inspectSetup({ operator: operator() });
+  const { tools } = await inspectSetup({ runtime: runtime() });
   return tools.find((tool) => tool.name === name)?.found?.program ?? name;
 }
 
@@ -44,7 +44,7 @@ export async function helm(cwd: string, ...args: string[]) {
 }
 
 export function loadBranch(repository: Repository, { env, ...request }: Options = {}) {
-  return load({ repo: repository.path, base: "main", head: "change", operator: operator(env), ...request });
+  return load({ repo: repository.path, base: "main", head: "change", runtime: runtime(env), ...request });
 }
 
 export function loadChange(base: Files, change: Files, options: Options = {}) {
@@ -55,7 +55,7 @@ export function loadChange(base: Files, change: Files, options: Options = {}) {
 
 export function surveyOf(files: Files | Repository, { env, ...request }: Options = {}) {
   const { path } = files instanceof Repository ? files : new Repository(files);
-  return survey({ repo: path, head: "main", operator: operator(env), ...request });
+  return survey({ repo: path, head: "main", runtime: runtime(env), ...request });
 }
 
 export async function namesIn(files: Files, options: Options = {}) {

@@ -2,7 +2,7 @@ import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import Database from "libsql";
 import { z } from "zod";
-import { UnusableInput } from "../../load/errors.ts";
+import { UnusableInput } from "../../io/errors.ts";
 import type { Backend, Store } from "./backend.ts";
 import { localQueue } from "./local-queue.ts";
 import { type Sql, sqlOf } from "./sql.ts";

@@ -1,8 +1,8 @@
 import pRetry from "p-retry";
-import { UnusableInput } from "../../load/errors.ts";
-import { commitOf, git, tryGit } from "../../load/git/git.ts";
-import { repositoryId, withoutPassword } from "../../load/git/url.ts";
-import { readOperator } from "../../load/operator.ts";
+import { UnusableInput } from "../../io/errors.ts";
+import { commitOf, git, tryGit } from "../../io/git/git.ts";
+import { repositoryId, withoutPassword } from "../../io/git/url.ts";
+import { readRuntimeSettings } from "../../io/settings/settings.ts";
 import { describeError, forgeFetch, isRefusal, unlessRefused } from "../http.ts";
 import { policyFor, readPolicy } from "../policy.ts";
 import { useProxyFromEnvironment } from "../proxy.ts";
@@ -20,9 +20,9 @@ export async function reviewInCi(repo: string, env: NodeJS.ProcessEnv, say: Say)
   const { head, target, url, defaultBranch, commentLimit } = job;
   const policy = policyFor(await readPolicy(env.SYNCPLAN_POLICY), job.repository);
   const base = await fetchTarget(repo, job, say);
-  const operator = readOperator(env, job.fork ? "service" : "cli");
+  const runtime = readRuntimeSettings(env, job.fork ? "service" : "cli");
   const reviewed = await reviewChange({
-    request: { repo, base, head, url, targetBranch: target, defaultBranch, operator },
+    request: { repo, base, head, url, targetBranch: target, defaultBranch, runtime },
     policy,
     presentation: { acceptances: [], commit: head, commands: false, commentLimit, reportOnly: policy.reportOnly },
   });

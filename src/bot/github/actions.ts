@@ -1,6 +1,6 @@
 import { readFile } from "node:fs/promises";
 import { z } from "zod";
-import { UnusableInput } from "../../load/errors.ts";
+import { UnusableInput } from "../../io/errors.ts";
 import type { CiJob } from "../ci/job.ts";
 import { unlessRefused } from "../http.ts";
 import { githubApiUrl, parseEnvironment, required } from "../settings.ts";

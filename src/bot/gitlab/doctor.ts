@@ -1,7 +1,7 @@
 import { lookup } from "node:dns/promises";
 import { BlockList, isIP } from "node:net";
 import { z } from "zod";
-import { isPrivateAddress } from "../../load/remote/guard.ts";
+import { isPrivateAddress } from "../../io/remote/guard.ts";
 import { type ForgeCheck, lacking } from "../check.ts";
 import { webhookPath } from "../forge.ts";
 import { unlessRefused } from "../http.ts";

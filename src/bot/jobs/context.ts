@@ -1,6 +1,6 @@
 import type { Logger } from "pino";
 import { z } from "zod";
-import type { Operator } from "../../load/operator.ts";
+import type { RuntimeSettings } from "../../io/settings/settings.ts";
 import type { Store } from "../backend/backend.ts";
 import { DAY, type Table, table } from "../backend/table.ts";
 import { type Event, type EventOf, type Place, queuedSchema, type Repository, repositorySchema } from "../events.ts";
@@ -38,7 +38,7 @@ export function openTables(store: Store): Tables {
 export interface Context {
   settings: Settings;
   policy: Policy;
-  operator: Operator;
+  runtime: RuntimeSettings;
   forges: Forge[];
   tables: Tables;
   reports: Reports;

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { withForge } from "../../load/operator.ts";
+import { withForge } from "../../io/settings/settings.ts";
 import { reviewKey } from "../events.ts";
 import type { Remote } from "../forge.ts";
 import { policyFor } from "../policy.ts";
@@ -52,7 +52,7 @@ export async function produceReview(context: Context, session: Session, signal: 
 }
 
 function assignmentOf(
-  { settings, operator, policy }: Context,
+  { settings, runtime, policy }: Context,
   { subject: { repository }, pull }: Session,
   remote: Remote,
 ): Omit<Assignment, "presentation"> {
@@ -67,7 +67,7 @@ function assignmentOf(
       otherUrls: repository.otherUrls,
       targetBranch: pull.target,
       defaultBranch: repository.defaultBranch,
-      operator: withForge(operator, remote.url, remote.credential),
+      runtime: withForge(runtime, remote.url, remote.credential),
     },
   };
 }

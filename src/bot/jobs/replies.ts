@@ -1,7 +1,7 @@
-import { nearest } from "../../load/nearest.ts";
 import { code } from "../../model/prose.ts";
 import { rules } from "../../predict/rules/index.ts";
 import { bullets, paragraph, phrase, strong, write } from "../../report/markdown/write.ts";
+import { nearest } from "../../util/nearest.ts";
 
 export function sentence(prose: string): string {
   return write(paragraph(...phrase(prose)));

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { keyOf } from "../../load/hash.ts";
+import { keyOf } from "../../util/hash.ts";
 import { type EventOf, placeSchema, type Queued } from "../events.ts";
 import type { Pull } from "../forge.ts";
 import { acceptanceSchema } from "../review/gate.ts";

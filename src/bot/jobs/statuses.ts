@@ -1,4 +1,4 @@
-import { groupBy } from "../../report/group.ts";
+import { groupBy } from "../../util/group.ts";
 import type { Place } from "../events.ts";
 import type { Status } from "../forge.ts";
 import { unlessRefused } from "../http.ts";

@@ -1,8 +1,8 @@
 import type { Plan } from "../../model/plan.ts";
 import { causes } from "../../report/causes.ts";
-import { groupBy } from "../../report/group.ts";
 import { locator } from "../../report/outline/names.ts";
 import { clip, plain } from "../../report/text.ts";
+import { groupBy } from "../../util/group.ts";
 import type { Status } from "../forge.ts";
 
 const MOST = 200;

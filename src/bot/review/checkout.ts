@@ -1,7 +1,7 @@
 import pRetry from "p-retry";
-import { commitOf, GitError, git } from "../../load/git/git.ts";
-import { fetchMirror, remoteOptions } from "../../load/git/mirror.ts";
-import { withoutPassword } from "../../load/git/url.ts";
+import { commitOf, GitError, git } from "../../io/git/git.ts";
+import { fetchMirror, remoteOptions } from "../../io/git/mirror.ts";
+import { withoutPassword } from "../../io/git/url.ts";
 import type { Pull, Remote } from "../forge.ts";
 
 export interface Mirrors {

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { keyOf } from "../../load/hash.ts";
 import type { Plan } from "../../model/plan.ts";
+import { keyOf } from "../../util/hash.ts";
 
 export const acceptanceSchema = z.object({
   by: z.string(),

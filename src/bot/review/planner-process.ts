@@ -1,4 +1,4 @@
-import { GitError } from "../../load/git/git.ts";
+import { GitError } from "../../io/git/git.ts";
 import type { Pull, Remote } from "../forge.ts";
 import { describeError } from "../http.ts";
 import { useProxyFromEnvironment } from "../proxy.ts";

@@ -1,11 +1,11 @@
 import { z } from "zod";
 import type { Plan } from "../../model/plan.ts";
 import { code, list } from "../../model/prose.ts";
-import { unique } from "../../report/group.ts";
 import { type ReportOptions, renderReport } from "../../report/index.ts";
 import { matchesFocus } from "../../report/outline/names.ts";
 import { headline } from "../../report/outline/verdict.ts";
 import { clip, plain, shortCommit } from "../../report/text.ts";
+import { unique } from "../../util/group.ts";
 import { statusSchema } from "../forge.ts";
 import { annotationsOf } from "./annotations.ts";
 import { type Blocker, blockersOf, type GateRules } from "./gate.ts";

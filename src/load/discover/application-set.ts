@@ -1,9 +1,9 @@
 import mergePatch from "json-merge-patch";
+import { Refused } from "../../io/errors.ts";
 import { selectorSchema, selects } from "../../model/argocd/application-set.ts";
 import { at, isObject, type JsonObject, listAt, objectAt, stringAt } from "../../model/json.ts";
 import { parseYaml, YamlError } from "../../model/kube/yaml.ts";
-import { Refused } from "../errors.ts";
-import { keyOf } from "../hash.ts";
+import { keyOf } from "../../util/hash.ts";
 import { parseObject } from "../parse.ts";
 import { clusters } from "./generators/clusters.ts";
 import { git } from "./generators/git.ts";

@@ -1,7 +1,7 @@
 import type { Source } from "../../model/argocd/source.ts";
 import { SIDES, type Side } from "../../model/inputs.ts";
 import { stringAt } from "../../model/json.ts";
-import { joinPath, lineageOf, nameOf, parentOf } from "../paths.ts";
+import { joinPath, lineageOf, nameOf, parentOf } from "../../util/paths.ts";
 import { readsOf } from "../render/reads.ts";
 import type { Session } from "../session.ts";
 import type { Discovery, Entry } from "./discover.ts";

@@ -1,7 +1,7 @@
+import { argoSecretFields } from "../../model/argocd/secret.ts";
 import type { Config } from "../../model/config/config.ts";
 import { type Json, objectAt } from "../../model/json.ts";
 import type { KnownInstance } from "../request.ts";
-import { argoSecretFields } from "../secret.ts";
 
 export const IN_CLUSTER = { name: "in-cluster", server: "https://kubernetes.default.svc" };
 export const SECRET_TYPE = "argocd.argoproj.io/secret-type";

@@ -1,6 +1,6 @@
+import { repositoryId } from "../../io/git/url.ts";
 import { sourcesOf } from "../../model/argocd/application.ts";
-import { repositoryId } from "../git/url.ts";
-import { joinPath, lineageOf, nameOf, parentOf } from "../paths.ts";
+import { joinPath, lineageOf, nameOf, parentOf } from "../../util/paths.ts";
 import { KUSTOMIZATION_FILES } from "../render/kustomize/references.ts";
 import type { FoundApplication, Harvest } from "./found.ts";
 import type { Root } from "./roots.ts";

@@ -3,8 +3,8 @@ import { type Source, sourceSchema } from "../../model/argocd/source.ts";
 import { at, type JsonObject, objectAt, stringAt } from "../../model/json.ts";
 import type { Location } from "../../model/location.ts";
 import { code } from "../../model/prose.ts";
+import { joinPath, matchesAny } from "../../util/paths.ts";
 import { parseObject } from "../parse.ts";
-import { joinPath, matchesAny } from "../paths.ts";
 import type { Session } from "../session.ts";
 
 export const HYDRATED = "syncplan/hydrated";

@@ -1,9 +1,9 @@
+import { attempt } from "../../io/errors.ts";
+import { withoutPassword } from "../../io/git/url.ts";
 import { type JsonObject, listAt, objectAt, stringAt } from "../../model/json.ts";
 import { code } from "../../model/prose.ts";
-import { attempt } from "../errors.ts";
-import { withoutPassword } from "../git/url.ts";
-import type { Memo } from "../memo.ts";
-import { isWithin, joinPath } from "../paths.ts";
+import type { Memo } from "../../util/memo.ts";
+import { isWithin, joinPath } from "../../util/paths.ts";
 import type { KnownInstance } from "../request.ts";
 import type { Session } from "../session.ts";
 import { candidateRoots, type Root } from "./roots.ts";

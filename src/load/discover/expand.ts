@@ -1,3 +1,4 @@
+import { attempt, NotChecked, Refused, type Setback } from "../../io/errors.ts";
 import type { Application } from "../../model/argocd/application.ts";
 import { applicationSetSchema } from "../../model/argocd/application-set.ts";
 import { projectSchema } from "../../model/argocd/project.ts";
@@ -6,7 +7,6 @@ import type { JsonObject } from "../../model/json.ts";
 import { type Document, manifestOf } from "../../model/kube/document.ts";
 import { code } from "../../model/prose.ts";
 import type { Render } from "../../model/render.ts";
-import { attempt, NotChecked, Refused, type Setback } from "../errors.ts";
 import { parseObject } from "../parse.ts";
 import { documentsOfFile } from "../render/directory.ts";
 import { documentsOfValue } from "../render/documents.ts";

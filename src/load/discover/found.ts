@@ -1,9 +1,9 @@
+import type { Setback } from "../../io/errors.ts";
 import type { Application } from "../../model/argocd/application.ts";
 import type { AppProject } from "../../model/argocd/project.ts";
 import type { ApplicationVersion } from "../../model/inputs.ts";
 import type { Ref } from "../../model/kube/ref.ts";
 import type { Location } from "../../model/location.ts";
-import type { Setback } from "../errors.ts";
 import type { Reads } from "../render/reads.ts";
 import type { ClusterEntry } from "./clusters.ts";
 import type { Root } from "./roots.ts";

@@ -1,8 +1,8 @@
 import { SIDES, type Side, type Sides } from "../../model/inputs.ts";
-import { Memo } from "../memo.ts";
+import { bothSides } from "../../model/sides.ts";
+import { Memo } from "../../util/memo.ts";
 import type { KnownInstance } from "../request.ts";
 import type { Session } from "../session.ts";
-import { bothSides } from "../sides.ts";
 import { type ClusterEntry, mergeClusters } from "./clusters.ts";
 import { Coverage } from "./coverage.ts";
 import { type Elsewhere, liveRoots } from "./elsewhere.ts";

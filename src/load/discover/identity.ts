@@ -1,7 +1,7 @@
+import type { Snapshot } from "../../io/git/snapshot.ts";
+import { repositoryId, withoutPassword } from "../../io/git/url.ts";
 import { code } from "../../model/prose.ts";
-import type { Snapshot } from "../git/snapshot.ts";
-import { repositoryId, withoutPassword } from "../git/url.ts";
-import { joinPath } from "../paths.ts";
+import { joinPath } from "../../util/paths.ts";
 import type { Session } from "../session.ts";
 
 const NEARBY = 200;

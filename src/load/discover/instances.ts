@@ -1,5 +1,5 @@
 import { equal, type Json } from "../../model/json.ts";
-import { isWithin, lineageOf, nameOf } from "../paths.ts";
+import { isWithin, lineageOf, nameOf } from "../../util/paths.ts";
 import { IN_CLUSTER } from "./clusters.ts";
 import type { FoundApplication, Trail } from "./found.ts";
 import { DEFAULT_INSTANCE } from "./placement.ts";

@@ -1,7 +1,7 @@
 import { type Application, sourcesOf } from "../../model/argocd/application.ts";
 import type { Config } from "../../model/config/config.ts";
 import type { Cluster } from "../../model/inputs.ts";
-import { matchesAny } from "../paths.ts";
+import { matchesAny } from "../../util/paths.ts";
 import type { Target } from "../render/job.ts";
 import { DEFAULT_KUBERNETES } from "../session.ts";
 import { type ClusterEntry, IN_CLUSTER } from "./clusters.ts";

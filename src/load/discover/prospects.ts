@@ -1,6 +1,6 @@
 import { sourcesOf } from "../../model/argocd/application.ts";
 import { type JsonObject, listAt, objectAt, stringAt } from "../../model/json.ts";
-import { globBase, joinPath } from "../paths.ts";
+import { globBase, joinPath } from "../../util/paths.ts";
 import type { Session } from "../session.ts";
 import type { FoundApplication } from "./found.ts";
 import type { Scan } from "./scan.ts";

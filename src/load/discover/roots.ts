@@ -1,7 +1,7 @@
 import { type Application, applicationSchema } from "../../model/argocd/application.ts";
 import type { Source } from "../../model/argocd/source.ts";
 import type { JsonObject } from "../../model/json.ts";
-import { globBase, isWithin, joinPath, lineageOf, nameOf, parentOf, relativeTo } from "../paths.ts";
+import { globBase, isWithin, joinPath, lineageOf, nameOf, parentOf, relativeTo } from "../../util/paths.ts";
 import { kustomizationIn } from "../render/kustomize/references.ts";
 import type { Session } from "../session.ts";
 import { IN_CLUSTER } from "./clusters.ts";

@@ -1,8 +1,8 @@
+import type { Snapshot } from "../../io/git/snapshot.ts";
 import { at, isObject, type Json, listAt, objectAt, stringAt } from "../../model/json.ts";
 import { decodeText, tryParseYamlDocuments } from "../../model/kube/yaml.ts";
-import type { Snapshot } from "../git/snapshot.ts";
-import type { Memo } from "../memo.ts";
-import { lineageOf, matchesAny, nameOf, parentOf } from "../paths.ts";
+import type { Memo } from "../../util/memo.ts";
+import { lineageOf, matchesAny, nameOf, parentOf } from "../../util/paths.ts";
 import { KUSTOMIZATION_FILES } from "../render/kustomize/references.ts";
 import { type Plugin, pluginOf } from "../render/plugin/definition.ts";
 import { type ClusterEntry, clusterOfSecret } from "./clusters.ts";

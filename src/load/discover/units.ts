@@ -1,6 +1,6 @@
+import { attempt } from "../../io/errors.ts";
 import { stringAt } from "../../model/json.ts";
-import { attempt } from "../errors.ts";
-import { joinPath, lineageOf, nameOf, parentOf, relativeTo } from "../paths.ts";
+import { joinPath, lineageOf, nameOf, parentOf, relativeTo } from "../../util/paths.ts";
 import { chartAt } from "../render/helm/chart.ts";
 import { kustomizationIn } from "../render/kustomize/references.ts";
 import { walkKustomization } from "../render/kustomize/tree.ts";

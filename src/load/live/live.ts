@@ -1,13 +1,13 @@
 import pLimit from "p-limit";
+import { ArgoClient } from "../../io/argocd-api/client.ts";
+import { clustersReply, objectsReply, resourcesReply, statusSchema, treeReply } from "../../io/argocd-api/replies.ts";
+import { NotChecked } from "../../io/errors.ts";
+import { repositoryId } from "../../io/git/url.ts";
 import { applicationSchema, sourcesOf } from "../../model/argocd/application.ts";
 import type { Live } from "../../model/argocd/live.ts";
 import type { ApplicationInput, Inputs } from "../../model/inputs.ts";
 import { at, type JsonObject, listAt, objectAt, stringAt } from "../../model/json.ts";
-import { NotChecked } from "../errors.ts";
-import { repositoryId } from "../git/url.ts";
 import type { KnownInstance, LoadRequest } from "../request.ts";
-import { ArgoClient } from "./client.ts";
-import { clustersReply, objectsReply, resourcesReply, statusSchema, treeReply } from "./replies.ts";
 
 const AT_ONCE = 8;
 
@@ -138,8 +138,8 @@ export async function loadWithLiveState(
   request: LoadRequest,
   load: (request: LoadRequest) => Promise<Inputs>,
 ): Promise<Inputs> {
-  const { operator, signal } = request;
-  const clients = await Promise.all(operator.live.servers.map((server) => ArgoClient.open(server, operator)));
+  const { runtime, signal } = request;
+  const clients = await Promise.all(runtime.live.servers.map((server) => ArgoClient.open(server, runtime)));
   try {
     request.onProgress?.({ message: "Asking Argo CD" });
     const surveys = await Promise.all(clients.map((client) => survey(client, signal)));

@@ -1,5 +1,5 @@
-import { Refused } from "../errors.ts";
-import { loadKubernetesApi } from "../kubernetes.ts";
+import { Refused } from "../../io/errors.ts";
+import { loadKubernetesApi } from "../../io/kubernetes.ts";
 import type { Session } from "../session.ts";
 import type { Target } from "./job.ts";
 

@@ -1,8 +1,8 @@
+import { NotChecked, Refused } from "../../io/errors.ts";
 import type { Document } from "../../model/kube/document.ts";
 import { decodeText, YamlError } from "../../model/kube/yaml.ts";
 import { code } from "../../model/prose.ts";
-import { NotChecked, Refused } from "../errors.ts";
-import { globMatcher, nameOf, relativeTo } from "../paths.ts";
+import { globMatcher, nameOf, relativeTo } from "../../util/paths.ts";
 import { chunksOf, type DocumentPool, lineAt } from "./documents.ts";
 import type { Job, Renderer } from "./job.ts";
 import { evaluateJsonnet, jsonnetImports, jsonnetKey } from "./jsonnet.ts";

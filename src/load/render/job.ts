@@ -1,8 +1,8 @@
+import type { Snapshot } from "../../io/git/snapshot.ts";
 import type { Source } from "../../model/argocd/source.ts";
 import type { Side } from "../../model/inputs.ts";
 import type { Document } from "../../model/kube/document.ts";
 import type { ResolvedSource } from "../../model/render.ts";
-import type { Snapshot } from "../git/snapshot.ts";
 import type { Session } from "../session.ts";
 import type { Workspace } from "./workspace.ts";
 

@@ -1,10 +1,10 @@
+import { NotChecked, Refused } from "../../io/errors.ts";
+import type { Tool } from "../../io/tools/toolbox.ts";
 import type { Json } from "../../model/json.ts";
 import type { Document } from "../../model/kube/document.ts";
 import { code } from "../../model/prose.ts";
-import { NotChecked, Refused } from "../errors.ts";
-import { escapes, joinPath, nameOf, parentOf } from "../paths.ts";
+import { escapes, joinPath, nameOf, parentOf } from "../../util/paths.ts";
 import type { Session } from "../session.ts";
-import type { Tool } from "../tools/toolbox.ts";
 import { documentsOfValue } from "./documents.ts";
 import { expand, type Job } from "./job.ts";
 import { REPO } from "./workspace.ts";

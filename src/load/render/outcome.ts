@@ -1,8 +1,8 @@
+import { Refused } from "../../io/errors.ts";
 import type { Document } from "../../model/kube/document.ts";
 import { YamlError } from "../../model/kube/yaml.ts";
 import type { Rendered, RenderFailure } from "../../model/render.ts";
-import { Refused } from "../errors.ts";
-import { keyOf } from "../hash.ts";
+import { keyOf } from "../../util/hash.ts";
 import type { Session } from "../session.ts";
 import type { Recipe } from "./job.ts";
 import { redact } from "./redact.ts";

@@ -1,9 +1,9 @@
+import { attempt } from "../../io/errors.ts";
+import { Snapshot } from "../../io/git/snapshot.ts";
 import { type Application, sourcesOf } from "../../model/argocd/application.ts";
 import type { Source } from "../../model/argocd/source.ts";
 import type { Side } from "../../model/inputs.ts";
-import { attempt } from "../errors.ts";
-import { Snapshot } from "../git/snapshot.ts";
-import { joinPath, lineageOf } from "../paths.ts";
+import { joinPath, lineageOf } from "../../util/paths.ts";
 import type { Session } from "../session.ts";
 import { namedPaths } from "./helm/values.ts";
 import { KUSTOMIZATION_FILES } from "./kustomize/references.ts";

@@ -1,11 +1,11 @@
+import { attempt, NotChecked, Refused, type Setback } from "../../io/errors.ts";
+import type { Snapshot } from "../../io/git/snapshot.ts";
+import { repositoryId, withoutPassword } from "../../io/git/url.ts";
+import type { Tree } from "../../io/remote/repositories.ts";
 import { type Application, sourcesOf } from "../../model/argocd/application.ts";
 import type { Source } from "../../model/argocd/source.ts";
 import type { Side } from "../../model/inputs.ts";
 import type { Render, Rendered, ResolvedSource } from "../../model/render.ts";
-import { attempt, NotChecked, Refused, type Setback } from "../errors.ts";
-import type { Snapshot } from "../git/snapshot.ts";
-import { repositoryId, withoutPassword } from "../git/url.ts";
-import type { Tree } from "../remote/repositories.ts";
 import type { Session } from "../session.ts";
 import type { Job, Target } from "./job.ts";
 import { outcomeOf } from "./outcome.ts";

@@ -1,11 +1,11 @@
 import mergePatch from "json-merge-patch";
+import { attempt, NotChecked, Refused } from "../../io/errors.ts";
 import { type Source, sourceSchema } from "../../model/argocd/source.ts";
 import { isObject } from "../../model/json.ts";
 import { parseYaml, YamlError } from "../../model/kube/yaml.ts";
 import { code } from "../../model/prose.ts";
-import { attempt, NotChecked, Refused } from "../errors.ts";
+import { joinPath } from "../../util/paths.ts";
 import { parseObject } from "../parse.ts";
-import { joinPath } from "../paths.ts";
 import type { Session } from "../session.ts";
 import { directory } from "./directory.ts";
 import { helm } from "./helm/helm.ts";

@@ -1,11 +1,11 @@
+import { Refused } from "../../io/errors.ts";
+import type { Snapshot } from "../../io/git/snapshot.ts";
+import type { Tree } from "../../io/remote/repositories.ts";
+import { isConstraint } from "../../io/remote/versions.ts";
 import { type Application, sourcesOf } from "../../model/argocd/application.ts";
 import type { Source } from "../../model/argocd/source.ts";
 import type { Side } from "../../model/inputs.ts";
-import { Refused } from "../errors.ts";
-import type { Snapshot } from "../git/snapshot.ts";
-import { escapes, joinPath, lineageOf } from "../paths.ts";
-import type { Tree } from "../remote/repositories.ts";
-import { isConstraint } from "../remote/versions.ts";
+import { escapes, joinPath, lineageOf } from "../../util/paths.ts";
 import type { Session } from "../session.ts";
 import type { Job } from "./job.ts";
 import { withOverrides } from "./source-type.ts";

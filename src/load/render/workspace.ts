@@ -1,11 +1,11 @@
 import { hash } from "node:crypto";
 import { mkdirSync, symlinkSync, unlinkSync, writeFileSync } from "node:fs";
+import { NotChecked, Refused } from "../../io/errors.ts";
+import type { Snapshot } from "../../io/git/snapshot.ts";
+import { pack } from "../../io/remote/archive.ts";
 import { code } from "../../model/prose.ts";
-import { NotChecked, Refused } from "../errors.ts";
-import type { Snapshot } from "../git/snapshot.ts";
-import { keyOf } from "../hash.ts";
-import { escapes, joinPath, lineageOf, parentOf } from "../paths.ts";
-import { pack } from "../remote/archive.ts";
+import { keyOf } from "../../util/hash.ts";
+import { escapes, joinPath, lineageOf, parentOf } from "../../util/paths.ts";
 
 /** Where the source's own repository is laid out. */
 export const REPO = "repo";

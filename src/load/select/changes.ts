@@ -1,5 +1,5 @@
-import type { Snapshot } from "../git/snapshot.ts";
-import { lineageOf } from "../paths.ts";
+import type { Snapshot } from "../../io/git/snapshot.ts";
+import { lineageOf } from "../../util/paths.ts";
 
 /** The paths that a change touches. */
 export class Changes {

@@ -1,8 +1,8 @@
 import type { Problem } from "../../model/inputs.ts";
 import { code, list } from "../../model/prose.ts";
+import { bothSides } from "../../model/sides.ts";
 import { isEncrypted, withoutMetadata } from "../render/sops.ts";
 import type { Session } from "../session.ts";
-import { bothSides } from "../sides.ts";
 import { editedKeys } from "./keys.ts";
 import type { Candidate } from "./versions.ts";
 

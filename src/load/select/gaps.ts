@@ -1,8 +1,8 @@
+import { Refused } from "../../io/errors.ts";
 import type { Problem } from "../../model/inputs.ts";
 import { code, list } from "../../model/prose.ts";
 import type { Discovery } from "../discover/discover.ts";
 import type { Gap } from "../discover/found.ts";
-import { Refused } from "../errors.ts";
 import type { Changes } from "./changes.ts";
 
 export function isProse(path: string): boolean {

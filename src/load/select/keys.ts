@@ -1,8 +1,8 @@
 import { at, equal, isObject, type Json, type JsonObject, objectAt } from "../../model/json.ts";
 import { tryParseYamlDocuments } from "../../model/kube/yaml.ts";
+import { nearest } from "../../util/nearest.ts";
+import { joinPath } from "../../util/paths.ts";
 import { overlay } from "../discover/generators/params.ts";
-import { nearest } from "../nearest.ts";
-import { joinPath } from "../paths.ts";
 import type { Chart } from "../render/helm/chart.ts";
 
 export type Key = string[];

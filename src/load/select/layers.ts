@@ -1,10 +1,10 @@
+import { attempt } from "../../io/errors.ts";
 import type { Application } from "../../model/argocd/application.ts";
 import type { Side } from "../../model/inputs.ts";
 import type { JsonObject } from "../../model/json.ts";
 import type { Location } from "../../model/location.ts";
-import { attempt } from "../errors.ts";
-import { keyOf } from "../hash.ts";
-import { joinPath } from "../paths.ts";
+import { keyOf } from "../../util/hash.ts";
+import { joinPath } from "../../util/paths.ts";
 import { chartAt } from "../render/helm/chart.ts";
 import { buildDependencies } from "../render/helm/dependencies.ts";
 import { inlineValues, valueFilesOf } from "../render/helm/values.ts";

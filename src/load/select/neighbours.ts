@@ -1,12 +1,12 @@
+import type { Snapshot } from "../../io/git/snapshot.ts";
 import { type ApplicationInput, type ApplicationVersion, SIDES } from "../../model/inputs.ts";
 import { at, equal, objectAt } from "../../model/json.ts";
 import { type Document, manifestOf } from "../../model/kube/document.ts";
 import { refKey } from "../../model/kube/ref.ts";
 import { referencesOf } from "../../model/kube/references.ts";
+import { lineageOf } from "../../util/paths.ts";
 import { IN_CLUSTER } from "../discover/clusters.ts";
 import { TEXT_FILE } from "../discover/scan.ts";
-import type { Snapshot } from "../git/snapshot.ts";
-import { lineageOf } from "../paths.ts";
 import type { Candidate } from "./versions.ts";
 
 const WHOLE_CLUSTER = "*";

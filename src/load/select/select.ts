@@ -2,11 +2,11 @@ import { sourcesOf } from "../../model/argocd/application.ts";
 import { type Instance, type Problem, SIDES } from "../../model/inputs.ts";
 import { equal, type Json } from "../../model/json.ts";
 import { code, list } from "../../model/prose.ts";
+import { eachSide } from "../../model/sides.ts";
 import type { Discovery } from "../discover/discover.ts";
 import { sameApplication } from "../discover/instances.ts";
 import { isGitSource } from "../render/sources.ts";
 import type { Session } from "../session.ts";
-import { eachSide } from "../sides.ts";
 import type { Changes } from "./changes.ts";
 import type { Candidate, Catalog } from "./versions.ts";
 

@@ -1,14 +1,14 @@
 import { type Problem, SIDES } from "../../model/inputs.ts";
 import { code, list } from "../../model/prose.ts";
+import { bothSides } from "../../model/sides.ts";
+import { lineageOf, nameOf, parentOf } from "../../util/paths.ts";
 import { assumedEntries, claimedPaths, usesThisRepository } from "../discover/assumed.ts";
 import type { Discovery, Entry } from "../discover/discover.ts";
 import { aliasHint } from "../discover/identity.ts";
 import { isIgnored } from "../discover/scan.ts";
 import { unitsOf } from "../discover/units.ts";
-import { lineageOf, nameOf, parentOf } from "../paths.ts";
 import { NEEDS_PLUGIN } from "../render/directory.ts";
 import type { Session } from "../session.ts";
-import { bothSides } from "../sides.ts";
 import { Changes } from "./changes.ts";
 import { isProse } from "./gaps.ts";
 import { editedKeys, valuesIn } from "./keys.ts";

@@ -1,13 +1,13 @@
 import { type ApplicationInput, type ApplicationVersion, type Instance, SIDES, type Side } from "../../model/inputs.ts";
 import { code } from "../../model/prose.ts";
 import type { Render } from "../../model/render.ts";
+import { eachSide } from "../../model/sides.ts";
 import type { Discovery, Entry } from "../discover/discover.ts";
 import type { FoundApplication, Trail } from "../discover/found.ts";
 import { DEFAULT_INSTANCE, type Placement, place } from "../discover/placement.ts";
 import { buildOptionsOf, settingsOf } from "../discover/settings.ts";
 import { renderApplication } from "../render/render.ts";
 import { DEFAULT_ARGOCD, type Session } from "../session.ts";
-import { eachSide } from "../sides.ts";
 
 /** An Application on its way into `Inputs`. */
 export interface Candidate {

@@ -1,6 +1,6 @@
 import { compareText } from "../../model/json.ts";
 import type { ApplicationPlan, Plan } from "../../model/plan.ts";
-import { unique } from "../group.ts";
+import { unique } from "../../util/group.ts";
 import type { ReportOptions } from "../options.ts";
 import { outline } from "../outline/outline.ts";
 import type { Block, Item, Section } from "../outline/section.ts";

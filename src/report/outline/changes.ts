@@ -1,7 +1,7 @@
 import type { Ref } from "../../model/kube/ref.ts";
 import type { ApplicationPlan, Plan } from "../../model/plan.ts";
 import { code, list } from "../../model/prose.ts";
-import { groupBy, unique } from "../group.ts";
+import { groupBy, unique } from "../../util/group.ts";
 import { resourceName, type Where } from "./names.ts";
 import type { Item } from "./section.ts";
 

@@ -1,7 +1,7 @@
 import { groupKind } from "../../model/kube/ref.ts";
 import type { ApplicationPlan, ResourceDiff } from "../../model/plan.ts";
 import { code, list, plural } from "../../model/prose.ts";
-import { groupBy, unique } from "../group.ts";
+import { groupBy, unique } from "../../util/group.ts";
 import { type Where, word } from "./names.ts";
 import type { Item } from "./section.ts";
 

@@ -1,7 +1,7 @@
 import type { Finding, Plan, Severity } from "../../model/plan.ts";
 import { code, list, NO_FIX, plural } from "../../model/prose.ts";
+import { groupBy, unique } from "../../util/group.ts";
 import { type Cause, causes } from "../causes.ts";
-import { groupBy, unique } from "../group.ts";
 import type { ReportOptions } from "../options.ts";
 import { resourceName, type Where } from "./names.ts";
 import { type Block, commandBlock, type Item, listBlock } from "./section.ts";

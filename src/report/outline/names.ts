@@ -1,7 +1,7 @@
 import type { Ref } from "../../model/kube/ref.ts";
 import type { ApplicationPlan, Plan } from "../../model/plan.ts";
 import { code, list, plural } from "../../model/prose.ts";
-import { groupBy, unique } from "../group.ts";
+import { groupBy, unique } from "../../util/group.ts";
 
 /** A name that reads well bare, such as a kind or an environment, unless it holds anything odd. */
 export function word(name: string): string {

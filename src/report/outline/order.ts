@@ -1,6 +1,6 @@
 import type { ApplicationPlan, Step } from "../../model/plan.ts";
 import { list } from "../../model/prose.ts";
-import { groupBy } from "../group.ts";
+import { groupBy } from "../../util/group.ts";
 import { resourceName, type Where } from "./names.ts";
 import { type Block, commandBlock, type Item, listBlock } from "./section.ts";
 

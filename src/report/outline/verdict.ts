@@ -1,7 +1,7 @@
 import type { Action, ApplicationPlan, Plan } from "../../model/plan.ts";
 import { code, list, plural } from "../../model/prose.ts";
+import { unique } from "../../util/group.ts";
 import { type Cause, causes } from "../causes.ts";
-import { unique } from "../group.ts";
 import { clip, shortCommit } from "../text.ts";
 import { environmentsOf } from "./names.ts";
 

@@ -1,10 +1,10 @@
 import { z } from "zod";
+import { Refused } from "../../../io/errors.ts";
+import type { Snapshot } from "../../../io/git/snapshot.ts";
 import { isObject, type JsonObject } from "../../../model/json.ts";
 import { parseYaml, YamlError } from "../../../model/kube/yaml.ts";
-import { Refused } from "../../errors.ts";
-import type { Snapshot } from "../../git/snapshot.ts";
+import { globMatcher, isGlob, joinPath, nameOf, parentOf } from "../../../util/paths.ts";
 import { parseObject } from "../../parse.ts";
-import { globMatcher, isGlob, joinPath, nameOf, parentOf } from "../../paths.ts";
 import { flatten, type Generator, type GeneratorContext, normalize } from "./params.ts";
 import { withValues } from "./values.ts";
 

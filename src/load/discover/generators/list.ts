@@ -1,6 +1,6 @@
+import { Refused } from "../../../io/errors.ts";
 import { isObject, type Json, type JsonObject, listAt, objectAt, stringAt } from "../../../model/json.ts";
 import { parseYaml } from "../../../model/kube/yaml.ts";
-import { Refused } from "../../errors.ts";
 import { flatten, type Generator } from "./params.ts";
 
 function elementsOf(list: Json[]): JsonObject[] {

@@ -1,5 +1,5 @@
+import { Refused } from "../../../io/errors.ts";
 import { isObject, type JsonObject, listAt, objectAt } from "../../../model/json.ts";
-import { Refused } from "../../errors.ts";
 import { checkCount } from "../limit.ts";
 import { fill } from "../template/fill.ts";
 import { type Generator, type GeneratorContext, goText, overlay } from "./params.ts";

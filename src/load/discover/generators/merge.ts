@@ -1,5 +1,5 @@
+import { Refused } from "../../../io/errors.ts";
 import { isObject, type JsonObject, listAt } from "../../../model/json.ts";
-import { Refused } from "../../errors.ts";
 import { type Generator, type GeneratorContext, overlay } from "./params.ts";
 
 async function generate(spec: JsonObject, { set, nested }: GeneratorContext): Promise<JsonObject[]> {

@@ -1,6 +1,6 @@
+import { NotChecked } from "../../../io/errors.ts";
 import type { JsonObject } from "../../../model/json.ts";
 import { code } from "../../../model/prose.ts";
-import { NotChecked } from "../../errors.ts";
 import { flatten, type Generator } from "./params.ts";
 import { withValues } from "./values.ts";
 

@@ -1,6 +1,6 @@
+import { Refused } from "../../../io/errors.ts";
 import type { ApplicationSet } from "../../../model/argocd/application-set.ts";
 import { isObject, type Json, type JsonObject } from "../../../model/json.ts";
-import { Refused } from "../../errors.ts";
 import type { Session } from "../../session.ts";
 
 export interface Blank {

@@ -1,13 +1,13 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import type { Cache } from "../../../io/disk/cache.ts";
+import { NotChecked, Refused } from "../../../io/errors.ts";
+import type { Sandbox } from "../../../io/process/sandbox.ts";
+import type { Toolbox } from "../../../io/tools/toolbox.ts";
 import { type JsonObject, listAt } from "../../../model/json.ts";
 import { parseYaml } from "../../../model/kube/yaml.ts";
-import type { Cache } from "../../cache.ts";
-import { NotChecked, Refused } from "../../errors.ts";
-import { keyOf } from "../../hash.ts";
-import { Memo } from "../../memo.ts";
+import { keyOf } from "../../../util/hash.ts";
+import { Memo } from "../../../util/memo.ts";
 import { Workspace } from "../../render/workspace.ts";
-import type { Sandbox } from "../../tools/sandbox.ts";
-import type { Toolbox } from "../../tools/toolbox.ts";
 import { HELPERS, rewriteForHelm } from "./rewrite.ts";
 
 /** Templates to fill in with one set of parameters. */

@@ -1,5 +1,5 @@
+import { NotChecked, Refused } from "../../../io/errors.ts";
 import { code } from "../../../model/prose.ts";
-import { NotChecked, Refused } from "../../errors.ts";
 
 // Helm's engine is Go's, with Sprig. It lacks two of Argo CD's functions and treats a missing key in its own way,
 // so each action is rewritten to make up for that. Go's engine still does all the evaluating.

@@ -1,9 +1,9 @@
+import { attempt } from "../../../io/errors.ts";
+import { Snapshot } from "../../../io/git/snapshot.ts";
+import { unpack } from "../../../io/remote/archive.ts";
 import { isObject, type JsonObject, listAt, stringAt } from "../../../model/json.ts";
-import { attempt } from "../../errors.ts";
-import { Snapshot } from "../../git/snapshot.ts";
-import { keyOf } from "../../hash.ts";
-import { escapes, joinPath, nameOf, relativeTo } from "../../paths.ts";
-import { unpack } from "../../remote/archive.ts";
+import { keyOf } from "../../../util/hash.ts";
+import { escapes, joinPath, nameOf, relativeTo } from "../../../util/paths.ts";
 import type { Session } from "../../session.ts";
 import { mayVary } from "../unstable.ts";
 
@@ -110,7 +110,7 @@ async function subchartAt(files: Snapshot, path: string, session: Session, depth
   const real = files.resolve(path)?.path ?? path;
   if (files.isFile(joinPath(real, "Chart.yaml"))) return [await chartAt(files, real, session, depth)];
   const archive = path.endsWith(".tgz") ? await files.read(path) : undefined;
-  const members = archive && (await attempt(unpack(archive, session.operator.limits.downloadBytes)));
+  const members = archive && (await attempt(unpack(archive, session.runtime.limits.downloadBytes)));
   if (!members || members instanceof Error) return [];
   const unpacked = Snapshot.of([...members].map(([member, content]) => [member.replace(/^[^/]*\//, ""), content]));
   return [await chartAt(unpacked, "", session, depth)];

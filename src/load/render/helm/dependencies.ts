@@ -1,11 +1,11 @@
 import { hash } from "node:crypto";
+import { attempt, NotChecked, Refused } from "../../../io/errors.ts";
+import { Snapshot } from "../../../io/git/snapshot.ts";
+import { isExactVersion, satisfies } from "../../../io/remote/versions.ts";
 import { isObject, type JsonObject, listAt, stringAt } from "../../../model/json.ts";
 import { code } from "../../../model/prose.ts";
 import type { ResolvedSource } from "../../../model/render.ts";
-import { attempt, NotChecked, Refused } from "../../errors.ts";
-import { Snapshot } from "../../git/snapshot.ts";
-import { escapes, joinPath } from "../../paths.ts";
-import { isExactVersion, satisfies } from "../../remote/versions.ts";
+import { escapes, joinPath } from "../../../util/paths.ts";
 import type { Session } from "../../session.ts";
 import { type Chart, chartAt, type Dependency } from "./chart.ts";
 

@@ -1,6 +1,6 @@
+import { NotChecked, Refused } from "../../../io/errors.ts";
 import { code } from "../../../model/prose.ts";
-import { NotChecked, Refused } from "../../errors.ts";
-import { isGlob, joinPath } from "../../paths.ts";
+import { isGlob, joinPath } from "../../../util/paths.ts";
 import type { Session } from "../../session.ts";
 import { capabilitiesOf } from "../capabilities.ts";
 import { expand, type Job, type Recipe, type Renderer, type Target } from "../job.ts";

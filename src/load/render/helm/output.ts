@@ -1,8 +1,8 @@
+import { Refused } from "../../../io/errors.ts";
 import type { Document } from "../../../model/kube/document.ts";
 import { YamlError } from "../../../model/kube/yaml.ts";
 import type { Location } from "../../../model/location.ts";
-import { Refused } from "../../errors.ts";
-import { joinPath } from "../../paths.ts";
+import { joinPath } from "../../../util/paths.ts";
 import { chunksOf, type DocumentPool, lineAt } from "../documents.ts";
 import type { Chart } from "./chart.ts";
 

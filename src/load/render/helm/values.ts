@@ -1,6 +1,6 @@
-import { Refused } from "../../errors.ts";
-import type { Snapshot } from "../../git/snapshot.ts";
-import { escapes, isGlob, joinPath } from "../../paths.ts";
+import { Refused } from "../../../io/errors.ts";
+import type { Snapshot } from "../../../io/git/snapshot.ts";
+import { escapes, isGlob, joinPath } from "../../../util/paths.ts";
 import type { Session } from "../../session.ts";
 import { expand, type Job } from "../job.ts";
 import { isEncrypted, withPlaceholders, yamlOf } from "../sops.ts";

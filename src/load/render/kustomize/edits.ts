@@ -1,4 +1,4 @@
-import { joinPath } from "../../paths.ts";
+import { joinPath } from "../../../util/paths.ts";
 import { expand, type Job } from "../job.ts";
 
 export function componentsOf({ source: { kustomize }, files, path }: Job): string[] {

@@ -1,12 +1,12 @@
+import { attempt, NotChecked, Refused } from "../../../io/errors.ts";
+import type { Snapshot } from "../../../io/git/snapshot.ts";
+import { withoutPassword } from "../../../io/git/url.ts";
 import type { Side } from "../../../model/inputs.ts";
 import { isObject, type Json, listAt, stringAt } from "../../../model/json.ts";
 import { code } from "../../../model/prose.ts";
 import type { ResolvedSource } from "../../../model/render.ts";
-import { attempt, NotChecked, Refused } from "../../errors.ts";
-import type { Snapshot } from "../../git/snapshot.ts";
-import { withoutPassword } from "../../git/url.ts";
-import { keyOf } from "../../hash.ts";
-import { joinPath, nameOf, relativeTo } from "../../paths.ts";
+import { keyOf } from "../../../util/hash.ts";
+import { joinPath, nameOf, relativeTo } from "../../../util/paths.ts";
 import type { Session } from "../../session.ts";
 import { chartAt } from "../helm/chart.ts";
 import { withPlaceholders, yamlOf } from "../sops.ts";

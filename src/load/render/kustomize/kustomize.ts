@@ -1,10 +1,10 @@
+import { Refused } from "../../../io/errors.ts";
+import type { Snapshot } from "../../../io/git/snapshot.ts";
 import { isObject, type Json, listAt } from "../../../model/json.ts";
 import { parseYamlDocuments, tryParseYamlDocuments, YamlError } from "../../../model/kube/yaml.ts";
 import type { Location } from "../../../model/location.ts";
 import { code } from "../../../model/prose.ts";
-import { Refused } from "../../errors.ts";
-import type { Snapshot } from "../../git/snapshot.ts";
-import { joinPath, nameOf } from "../../paths.ts";
+import { joinPath, nameOf } from "../../../util/paths.ts";
 import type { Session } from "../../session.ts";
 import { capabilitiesOf } from "../capabilities.ts";
 import type { Job, Recipe, Renderer, Target } from "../job.ts";
@@ -85,7 +85,7 @@ async function prepare(given: Job, target: Target, session: Session): Promise<Re
   const assembly = new Assembly(workspace, job.side, session);
   await assembly.add(REPO, job.files, tree);
 
-  const { allowed, withheld } = buildFlags(target, session.operator.kustomizeFlags);
+  const { allowed, withheld } = buildFlags(target, session.runtime.kustomizeFlags);
   const tool = await session.tools.get("kustomize");
   const helm =
     assembly.inflatesCharts && allowed.includes("--enable-helm") ? await session.tools.get("helm") : undefined;

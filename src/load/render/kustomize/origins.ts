@@ -1,6 +1,6 @@
+import type { Snapshot } from "../../../io/git/snapshot.ts";
 import type { Document } from "../../../model/kube/document.ts";
 import type { Location } from "../../../model/location.ts";
-import type { Snapshot } from "../../git/snapshot.ts";
 
 interface Declaration {
   kind: string;

@@ -1,6 +1,6 @@
+import type { Snapshot } from "../../../io/git/snapshot.ts";
 import { isObject, type Json, type JsonObject } from "../../../model/json.ts";
-import type { Snapshot } from "../../git/snapshot.ts";
-import { joinPath } from "../../paths.ts";
+import { joinPath } from "../../../util/paths.ts";
 
 export const KUSTOMIZATION_FILES = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
 

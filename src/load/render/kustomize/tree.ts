@@ -1,7 +1,7 @@
+import type { Snapshot } from "../../../io/git/snapshot.ts";
 import { isObject, type Json, type JsonObject, listAt, stringAt } from "../../../model/json.ts";
 import { tryParseYamlDocuments, YamlError } from "../../../model/kube/yaml.ts";
-import type { Snapshot } from "../../git/snapshot.ts";
-import { escapes, joinPath } from "../../paths.ts";
+import { escapes, joinPath } from "../../../util/paths.ts";
 import { isRemote, kustomizationIn, type Reference, type Role, referencesIn } from "./references.ts";
 
 /** A kustomization, or a file of plugin configurations, with its own copy of the documents to edit. */

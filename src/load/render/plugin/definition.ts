@@ -1,12 +1,14 @@
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
+import { assetPath } from "../../../io/assets.ts";
+import { UnusableInput } from "../../../io/errors.ts";
+import type { RuntimeSettings } from "../../../io/settings/settings.ts";
 import type { Json } from "../../../model/json.ts";
 import { decodeText, parseYaml, YamlError } from "../../../model/kube/yaml.ts";
-import { READY_PLUGINS } from "../../bundled.ts";
-import { UnusableInput } from "../../errors.ts";
-import { keyOf } from "../../hash.ts";
-import type { Operator } from "../../operator.ts";
+import { keyOf } from "../../../util/hash.ts";
+
+const READY_PLUGINS = assetPath("plugins");
 
 const words = z.array(z.coerce.string()).default([]);
 const command = z.object({ command: words, args: words });
@@ -74,7 +76,7 @@ function foldersIn(root: string): string[] {
 }
 
 /** The operator's own definitions, then the ready ones that it turned on, in the order in which discovery tries them. */
-export function readPlugins({ pluginsDir, readyPlugins }: Operator): Plugin[] {
+export function readPlugins({ pluginsDir, readyPlugins }: RuntimeSettings): Plugin[] {
   if (pluginsDir && !existsSync(pluginsDir))
     throw new UnusableInput(`SYNCPLAN_PLUGINS: there is no folder ${pluginsDir}`);
   const unknown = readyPlugins.find((name) => !foldersIn(READY_PLUGINS).includes(name));

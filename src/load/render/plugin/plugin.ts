@@ -1,9 +1,9 @@
+import { attempt, NotChecked, Refused } from "../../../io/errors.ts";
 import type { Document } from "../../../model/kube/document.ts";
 import { YamlError } from "../../../model/kube/yaml.ts";
 import { code } from "../../../model/prose.ts";
-import { attempt, NotChecked, Refused } from "../../errors.ts";
-import { keyOf } from "../../hash.ts";
-import { escapes, globBase, isWithin, joinPath, parentOf } from "../../paths.ts";
+import { keyOf } from "../../../util/hash.ts";
+import { escapes, globBase, isWithin, joinPath, parentOf } from "../../../util/paths.ts";
 import type { Session } from "../../session.ts";
 import { capabilitiesOf } from "../capabilities.ts";
 import { chunksOf, lineAt } from "../documents.ts";

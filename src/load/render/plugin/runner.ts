@@ -1,12 +1,12 @@
 import { existsSync, mkdirSync, realpathSync, symlinkSync } from "node:fs";
 import { delimiter, isAbsolute } from "node:path";
+import { attempt, NotChecked } from "../../../io/errors.ts";
+import type { Finished } from "../../../io/process/process.ts";
+import { SYSTEM_PATH } from "../../../io/process/sandbox.ts";
+import type { ToolName } from "../../../io/tools/catalog.ts";
 import { code } from "../../../model/prose.ts";
-import { attempt, NotChecked } from "../../errors.ts";
-import { joinPath, nameOf } from "../../paths.ts";
+import { joinPath, nameOf } from "../../../util/paths.ts";
 import type { Session } from "../../session.ts";
-import type { ToolName } from "../../tools/catalog.ts";
-import type { Finished } from "../../tools/process.ts";
-import { SYSTEM_PATH } from "../../tools/sandbox.ts";
 import { expand, type Job } from "../job.ts";
 import { REPO } from "../workspace.ts";
 import type { Plugin, PluginCommand } from "./definition.ts";
@@ -41,8 +41,8 @@ export function pluginEnvironment(
 
 /** Throws `NotChecked` where the operator does not let plugins run. */
 export async function runnerFor(plugin: Plugin, job: Job, session: Session): Promise<Runner> {
-  const { operator, sandbox } = session;
-  if (!operator.unsandboxedPlugins && !(await sandbox.isolation()).program) {
+  const { runtime, sandbox } = session;
+  if (!runtime.unsandboxedPlugins && !(await sandbox.isolation()).program) {
     const remedy = `Install bubblewrap, or set ${code("SYNCPLAN_UNSANDBOXED_PLUGINS")}.`;
     throw new NotChecked(`The plugin ${code(plugin.name)} is not run without a sandbox. ${remedy}`);
   }
@@ -51,8 +51,8 @@ export async function runnerFor(plugin: Plugin, job: Job, session: Session): Pro
   const names: ToolName[] = ["helm", "kustomize", ...(usesHelmfile ? (["helmfile"] as const) : [])];
   const found = await Promise.all(names.map((name) => attempt(session.tools.get(name))));
   const tools = found.flatMap((tool) => (tool instanceof Error ? [] : tool));
-  const folders = [...(plugin.folder ? [plugin.folder] : []), ...operator.path.split(delimiter).filter(isAbsolute)];
-  const network = operator.networkPlugins.includes(plugin.name) && !operator.offline;
+  const folders = [...(plugin.folder ? [plugin.folder] : []), ...runtime.path.split(delimiter).filter(isAbsolute)];
+  const network = runtime.networkPlugins.includes(plugin.name) && !runtime.offline;
   const shown = folders.filter(
     (folder) => existsSync(folder) && !SYSTEM_PATH.split(":").includes(folder) && realpathSync(folder) !== "/",
   );

@@ -2,9 +2,9 @@ import { mkdirSync, realpathSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { code } from "../../model/prose.ts";
+import { nameOf } from "../../util/paths.ts";
 import { NotChecked } from "../errors.ts";
-import type { Operator } from "../operator.ts";
-import { nameOf } from "../paths.ts";
+import type { RuntimeSettings } from "../settings/settings.ts";
 import { type Finished, run } from "./process.ts";
 import { programsOnPath } from "./which.ts";
 
@@ -39,7 +39,7 @@ const NO_NETWORK = {
 
 /** Runs renderers with no credentials and no inherited environment, under limits, in bubblewrap where it works. */
 export class Sandbox {
-  readonly #operator: Operator;
+  readonly #runtime: RuntimeSettings;
   readonly #scratch: string;
   readonly #signal: AbortSignal | undefined;
   readonly #prlimit: string | undefined;
@@ -47,8 +47,8 @@ export class Sandbox {
   readonly #idle: { layout: string; root: string }[] = [];
   #folders = 0;
 
-  constructor(operator: Operator, scratch: string, signal?: AbortSignal) {
-    this.#operator = operator;
+  constructor(runtime: RuntimeSettings, scratch: string, signal?: AbortSignal) {
+    this.#runtime = runtime;
     this.#scratch = realpathSync(scratch);
     this.#signal = signal;
     [this.#prlimit] = programsOnPath("prlimit", SYSTEM_PATH);
@@ -57,8 +57,8 @@ export class Sandbox {
   /** Bubblewrap, or why it is not in use. */
   isolation(): Promise<{ program?: string; reason?: string }> {
     this.#bubblewrap ??= (async () => {
-      if (!this.#operator.sandbox) return { reason: "SYNCPLAN_SANDBOX turns it off" };
-      const [program] = programsOnPath("bwrap", this.#operator.path);
+      if (!this.#runtime.sandbox) return { reason: "SYNCPLAN_SANDBOX turns it off" };
+      const [program] = programsOnPath("bwrap", this.#runtime.path);
       if (!program) return { reason: "bwrap is not on the PATH" };
       const trial = await run(program, [...CONFINE, "true"], { env: { PATH: SYSTEM_PATH }, timeoutSeconds: 20 });
       return trial.code === 0 ? { program } : { reason: trial.stderr.trim() };
@@ -91,7 +91,7 @@ export class Sandbox {
 
   /** Throws `NotChecked` past a limit, which is ours and not Argo CD's. */
   async run(command: Command): Promise<Finished> {
-    const { limits, network } = this.#operator;
+    const { limits, network } = this.#runtime;
     const { root, cwd = root, mounts = [] } = command;
     const { program: bubblewrap } = await this.isolation();
     const line = [command.program, ...command.args];

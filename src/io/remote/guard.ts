@@ -1,9 +1,9 @@
 import { lookup } from "node:dns/promises";
 import { BlockList, isIP } from "node:net";
 import { code } from "../../model/prose.ts";
+import { matchesAny } from "../../util/paths.ts";
 import { NotChecked } from "../errors.ts";
-import type { Operator } from "../operator.ts";
-import { matchesAny } from "../paths.ts";
+import type { RuntimeSettings } from "../settings/settings.ts";
 
 const PRIVATE = new BlockList();
 for (const range of [
@@ -36,22 +36,22 @@ function isListed(globs: readonly string[], { host, hostname, pathname }: URL): 
  * Throws `NotChecked` unless the operator lets a repository download from this URL. Where its addresses had to be
  * checked, returns them: connect to those, since a second look-up could give others.
  */
-export async function admit(url: URL, operator: Operator, redirected = false): Promise<string[] | undefined> {
+export async function admit(url: URL, runtime: RuntimeSettings, redirected = false): Promise<string[] | undefined> {
   const host = code(url.host);
-  if (operator.forgeHosts.includes(url.host)) return undefined;
-  if (operator.offline) {
+  if (runtime.forgeHosts.includes(url.host)) return undefined;
+  if (runtime.offline) {
     const remedy = `Map it to a folder in ${code("SYNCPLAN_LOCAL_REPOSITORIES")}, or go online.`;
     throw new NotChecked(`syncplan is offline, so it cannot reach ${host}. ${remedy}`);
   }
-  if (isListed(operator.allowedSources, url)) return undefined;
-  if (operator.allowedSources.length) {
+  if (isListed(runtime.allowedSources, url)) return undefined;
+  if (runtime.allowedSources.length) {
     const how = redirected ? ", to which a download was redirected," : "";
     throw new NotChecked(`${host}${how} is not an allowed source. Add it to ${code("SYNCPLAN_ALLOWED_SOURCES")}.`);
   }
-  if (!operator.untrusted || isListed(operator.privateHosts, url)) return undefined;
+  if (!runtime.untrusted || isListed(runtime.privateHosts, url)) return undefined;
   const found = await lookup(url.hostname.replace(/^\[|\]$/g, ""), { all: true }).catch((error) => {
     // Behind a proxy, outside names often resolve only there.
-    if (Object.keys(operator.network).some((name) => /^https?_proxy$/i.test(name))) return [];
+    if (Object.keys(runtime.network).some((name) => /^https?_proxy$/i.test(name))) return [];
     throw new NotChecked(`${host} could not be reached (${error.code}). Run the plan again.`);
   });
   if (found.some(({ address }) => isPrivateAddress(address))) {

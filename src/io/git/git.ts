@@ -1,4 +1,4 @@
-import { type Finished, run } from "../tools/process.ts";
+import { type Finished, run } from "../process/process.ts";
 
 export interface GitOptions {
   input?: string | Buffer;

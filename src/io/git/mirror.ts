@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import { mkdir, readdir, rm, utimes } from "node:fs/promises";
 import { join } from "node:path";
-import { keyOf } from "../hash.ts";
-import { withLock } from "../lock.ts";
-import { trim } from "../trim.ts";
+import { keyOf } from "../../util/hash.ts";
+import { withLock } from "../disk/lock.ts";
+import { trim } from "../disk/trim.ts";
 import { GitError, type GitOptions, git } from "./git.ts";
 import { repositoryId, withoutPassword } from "./url.ts";
 

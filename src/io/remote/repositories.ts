@@ -3,14 +3,14 @@ import { join } from "node:path";
 import type { Side, Sides } from "../../model/inputs.ts";
 import { code } from "../../model/prose.ts";
 import type { ResolvedSource } from "../../model/render.ts";
+import { keyOf } from "../../util/hash.ts";
+import { Memo } from "../../util/memo.ts";
 import { attempt, NotChecked, Refused } from "../errors.ts";
 import type { Checkout } from "../git/checkout.ts";
 import { commitOf, git } from "../git/git.ts";
 import { ObjectStore } from "../git/objects.ts";
 import { Snapshot } from "../git/snapshot.ts";
 import { repositoryId } from "../git/url.ts";
-import { keyOf } from "../hash.ts";
-import { Memo } from "../memo.ts";
 import { readFolder } from "./archive.ts";
 import { localFolderFor } from "./downloads.ts";
 import { type GitRemote, openRemote, type RemoteAccess } from "./git-remote.ts";
@@ -67,7 +67,7 @@ export class Repositories {
     if (this.moves(url, revision)) return this.#subject.trees[side];
     return this.#trees.get(keyOf(repositoryId(url), revision), () => {
       if (this.isOwn(url)) return this.#own(revision || "HEAD");
-      const folder = localFolderFor(this.#access.operator, url);
+      const folder = localFolderFor(this.#access.runtime, url);
       return folder ? this.#mapped(folder, revision || "HEAD") : this.#remote(url, revision || "HEAD");
     });
   }
@@ -126,7 +126,7 @@ export class Repositories {
   }
 
   async #tree(repo: string, commit: string, follows: Tree["follows"]): Promise<Tree> {
-    const store = this.#stores.get(repo) ?? new ObjectStore(repo, this.#access.operator.limits.fileBytes);
+    const store = this.#stores.get(repo) ?? new ObjectStore(repo, this.#access.runtime.limits.fileBytes);
     this.#stores.set(repo, store);
     return { files: await store.snapshot(commit), revision: commit, follows };
   }

@@ -1,4 +1,4 @@
-import type { Side, Sides } from "../model/inputs.ts";
+import type { Side, Sides } from "./inputs.ts";
 
 export function eachSide<T>(make: (side: Side) => T): Sides<T> {
   return { base: make("base"), head: make("head") };

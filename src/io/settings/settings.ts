@@ -1,8 +1,8 @@
 import { availableParallelism, homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { z } from "zod";
-import { UnusableInput } from "./errors.ts";
-import { type ArgoServer, readServers } from "./live/servers.ts";
+import { UnusableInput } from "../errors.ts";
+import { type ArgoServer, readServers } from "./argocd-servers.ts";
 
 /** A login for one repository, or for every URL under a prefix. */
 export interface Credential {
@@ -19,7 +19,7 @@ export interface Credential {
 }
 
 /** What whoever runs syncplan decides. Nothing here ever comes from a repository. */
-export interface Operator {
+export interface RuntimeSettings {
   /** Pull requests come from other people, as in the service; on a laptop they are the user's own. */
   untrusted: boolean;
   cacheDir: string;
@@ -119,7 +119,7 @@ const variables = z.object({
 });
 
 /** `service` selects the defaults for other people's pull requests. Throws `UnusableInput`, naming the variable. */
-export function readOperator(env: NodeJS.ProcessEnv, mode: "cli" | "service" = "cli"): Operator {
+export function readRuntimeSettings(env: NodeJS.ProcessEnv, mode: "cli" | "service" = "cli"): RuntimeSettings {
   const set = Object.entries(env).filter((entry): entry is [string, string] => Boolean(entry[1]));
   const parsed = variables.safeParse(Object.fromEntries(set));
   if (!parsed.success) {
@@ -173,13 +173,13 @@ export function readOperator(env: NodeJS.ProcessEnv, mode: "cli" | "service" = "
  * only where `crossRepository` allows it.
  */
 export function withForge(
-  operator: Operator,
+  runtime: RuntimeSettings,
   cloneUrl: string,
   login?: { username: string; password: string },
-): Operator {
+): RuntimeSettings {
   const { host, origin } = new URL(cloneUrl);
   const credentials = login
-    ? [...operator.credentials, { url: `${origin}/`, prefix: true, ...login }]
-    : operator.credentials;
-  return { ...operator, forgeHosts: [...operator.forgeHosts, host], credentials };
+    ? [...runtime.credentials, { url: `${origin}/`, prefix: true, ...login }]
+    : runtime.credentials;
+  return { ...runtime, forgeHosts: [...runtime.forgeHosts, host], credentials };
 }

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Dispatcher } from "undici";
 import { code } from "../../model/prose.ts";
 import { NotChecked } from "../errors.ts";
-import type { Operator } from "../operator.ts";
+import type { RuntimeSettings } from "../settings/settings.ts";
 import { admit } from "./guard.ts";
 
 export interface Reply {
@@ -39,21 +39,21 @@ export function bodyOf({ status, body }: Reply, url: string): Buffer {
 
 /** Downloads under the operator's rules, through its proxy, and retries an outage. Throws `NotChecked`. */
 export class Http {
-  readonly #operator: Operator;
+  readonly #runtime: RuntimeSettings;
   readonly #signal: AbortSignal | undefined;
   readonly #agents = new Map<string, Dispatcher>();
   /** A host that is down is not waited for again within one plan. */
   readonly #down = new Map<string, NotChecked>();
 
-  constructor(operator: Operator, signal?: AbortSignal) {
-    this.#operator = operator;
+  constructor(runtime: RuntimeSettings, signal?: AbortSignal) {
+    this.#runtime = runtime;
     this.#signal = signal;
   }
 
   async get(address: string, ask: Ask = {}): Promise<Reply> {
     const first = parseUrl(address);
     for (let url = first, hops = 0; hops <= MAX_REDIRECTS; hops++) {
-      const addresses = await admit(url, this.#operator, hops > 0);
+      const addresses = await admit(url, this.#runtime, hops > 0);
       const authorization = url.origin === first.origin ? ask.authorization : undefined;
       const reply = await this.#retrying(url, { ...ask, authorization }, addresses);
       const { location } = reply.headers;
@@ -99,7 +99,7 @@ export class Http {
 
   async #once(url: URL, { authorization, accept }: Ask, addresses?: string[]): Promise<Reply> {
     const { request, EnvHttpProxyAgent } = await import("undici");
-    const { network, limits } = this.#operator;
+    const { network, limits } = this.#runtime;
     const dispatcher =
       this.#agents.get(url.host) ??
       new EnvHttpProxyAgent({

@@ -15,3 +15,13 @@ export function groupBy<T>(items: Iterable<T>, keyOf: (item: T) => string): Grou
 export function unique<T>(items: Iterable<T>): T[] {
   return [...new Set(items)];
 }
+
+/** The last item of each key, in the order in which the keys first came. */
+export function uniqueBy<T>(items: Iterable<T>, keyOf: (item: T) => string): T[] {
+  return [...new Map([...items].map((item) => [keyOf(item), item])).values()];
+}
+
+export function getOrCreate<K, V>(map: Map<K, V>, key: K, create: () => V): V {
+  if (!map.has(key)) map.set(key, create());
+  return map.get(key) as V;
+}

@@ -1,8 +1,8 @@
 import { readdir, readFile } from "node:fs/promises";
 import { join, relative } from "node:path";
 import { gzipSync } from "node:zlib";
+import { escapes, joinPath } from "../../util/paths.ts";
 import { NotChecked } from "../errors.ts";
-import { escapes, joinPath } from "../paths.ts";
 
 /** The regular files of a tar archive, compressed or not. Nothing touches the disk, so no name in it can do harm. */
 export async function unpack(archive: Buffer, maxBytes: number): Promise<Map<string, Buffer>> {

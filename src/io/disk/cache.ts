@@ -10,7 +10,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { join } from "node:path";
-import { keyOf } from "./hash.ts";
+import { keyOf } from "../../util/hash.ts";
 import { trim } from "./trim.ts";
 
 /** Raise it whenever the same key would come to mean something else. */

@@ -1,11 +1,11 @@
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { argoSecretFields } from "../../model/argocd/secret.ts";
 import { listAt } from "../../model/json.ts";
 import { decodeText, parseYamlDocuments, YamlError } from "../../model/kube/yaml.ts";
 import { UnusableInput } from "../errors.ts";
 import { repositoryId } from "../git/url.ts";
-import type { Credential, Operator } from "../operator.ts";
-import { argoSecretFields } from "../secret.ts";
+import type { Credential, RuntimeSettings } from "../settings/settings.ts";
 
 function credentialsIn(file: string): Credential[] {
   const documents = parseYamlDocuments(decodeText(readFileSync(file)));
@@ -21,7 +21,7 @@ function credentialsIn(file: string): Credential[] {
 }
 
 /** The operator's logins: Argo CD `repository` and `repo-creds` Secrets, and the forge's own. */
-export function readCredentials({ credentialsPath: path, credentials }: Operator): Credential[] {
+export function readCredentials({ credentialsPath: path, credentials }: RuntimeSettings): Credential[] {
   if (!path) return credentials;
   let file = path;
   try {

@@ -1,4 +1,4 @@
-import { type Json, objectAt, stringAt } from "../model/json.ts";
+import { type Json, objectAt, stringAt } from "../json.ts";
 
 /** The fields of one of Argo CD's own Secrets, if it is of one of these types. */
 export function argoSecretFields(secret: Json, ...types: string[]): Record<string, string> | undefined {

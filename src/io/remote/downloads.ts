@@ -3,13 +3,13 @@ import { join } from "node:path";
 import { at, listAt, stringAt } from "../../model/json.ts";
 import { decodeText, tryParseYamlDocuments } from "../../model/kube/yaml.ts";
 import { code } from "../../model/prose.ts";
-import type { Cache } from "../cache.ts";
+import { keyOf } from "../../util/hash.ts";
+import { Memo } from "../../util/memo.ts";
+import type { Cache } from "../disk/cache.ts";
 import { NotChecked, Refused } from "../errors.ts";
 import { Snapshot } from "../git/snapshot.ts";
 import { repositoryId, withoutPassword } from "../git/url.ts";
-import { keyOf } from "../hash.ts";
-import { Memo } from "../memo.ts";
-import type { Credential, Operator } from "../operator.ts";
+import type { Credential, RuntimeSettings } from "../settings/settings.ts";
 import { readFolder, unpack } from "./archive.ts";
 import { authorizationOf, credentialFor } from "./credentials.ts";
 import { type Http, parseUrl } from "./http.ts";
@@ -23,13 +23,13 @@ export interface Package {
 
 type Index = Map<string, { version: string; url: string }[]>;
 
-export function localFolderFor({ localRepositories }: Operator, url: string): string | undefined {
+export function localFolderFor({ localRepositories }: RuntimeSettings, url: string): string | undefined {
   return localRepositories.find((local) => repositoryId(local.url) === repositoryId(url))?.folder;
 }
 
 /** Charts, OCI artifacts and single files. An exact chart version is kept; a range or a tag is resolved in each plan. */
 export class Downloads {
-  readonly #operator: Operator;
+  readonly #runtime: RuntimeSettings;
   readonly #http: Http;
   readonly #cache: Cache;
   readonly #credentials: readonly Credential[];
@@ -37,19 +37,19 @@ export class Downloads {
   readonly #indexes = new Memo<Promise<Index>>();
   readonly #files = new Memo<Promise<Buffer>>();
 
-  constructor(operator: Operator, http: Http, cache: Cache, credentials: readonly Credential[]) {
-    this.#operator = operator;
+  constructor(runtime: RuntimeSettings, http: Http, cache: Cache, credentials: readonly Credential[]) {
+    this.#runtime = runtime;
     this.#http = http;
     this.#cache = cache;
     // The forge's own login would open every repository on it, through raw-file URLs.
-    this.#credentials = credentials.filter((credential) => !operator.credentials.includes(credential));
+    this.#credentials = credentials.filter((credential) => !runtime.credentials.includes(credential));
   }
 
   /** The chart's folder is the root of `files`. `repository` is a URL, a registry path, or `@name`. */
   chart(repository: string, name: string, constraint: string): Promise<Package> {
     return this.#packages.get(keyOf(repository, name, constraint), async () => {
       const url = this.#urlOf(repository).replace(/\/$/, "");
-      const folder = localFolderFor(this.#operator, url);
+      const folder = localFolderFor(this.#runtime, url);
       if (folder) return this.#localChart(folder, name, constraint || "*");
       const keyFor = (version: string): string => keyOf("chart", url, name, version);
       const kept = isExactVersion(constraint) ? this.#cache.get(keyFor(constraint)) : undefined;
@@ -66,7 +66,7 @@ export class Downloads {
   /** A source whose `repoURL` starts with `oci://`. */
   artifact(url: string, revision: string): Promise<Package> {
     return this.#packages.get(keyOf(url, revision), async () => {
-      const folder = localFolderFor(this.#operator, url);
+      const folder = localFolderFor(this.#runtime, url);
       if (folder) return { version: revision, files: Snapshot.of(await readFolder(folder)) };
       const registry = this.#registry(url);
       const { version, layer, isChart } = await registry.resolve(revision || "latest");
@@ -79,7 +79,7 @@ export class Downloads {
   file(url: string): Promise<Buffer> {
     return this.#files.get(url, async () => {
       const id = repositoryId(parseUrl(url).href);
-      const local = this.#operator.localRepositories.find((mapped) => id.startsWith(`${repositoryId(mapped.url)}/`));
+      const local = this.#runtime.localRepositories.find((mapped) => id.startsWith(`${repositoryId(mapped.url)}/`));
       if (!local) return this.#http.download(url);
       const path = parseUrl(url).pathname.slice(repositoryId(local.url).length - id.length);
       return readFile(join(local.folder, path)).catch(() => {
@@ -97,7 +97,7 @@ export class Downloads {
   }
 
   async #open(archive: Buffer, isChart: boolean): Promise<Snapshot> {
-    const files = [...(await unpack(archive, this.#operator.limits.downloadBytes))];
+    const files = [...(await unpack(archive, this.#runtime.limits.downloadBytes))];
     return Snapshot.of(isChart ? files.map(([path, content]) => [path.replace(/^[^/]*\//, ""), content]) : files);
   }
 

@@ -3,15 +3,15 @@ import { existsSync, readFileSync } from "node:fs";
 import { mkdir, rename, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { code } from "../../model/prose.ts";
+import { nameOf } from "../../util/paths.ts";
+import { withLock } from "../disk/lock.ts";
 import { NotChecked } from "../errors.ts";
-import { withLock } from "../lock.ts";
-import type { Operator } from "../operator.ts";
-import { nameOf } from "../paths.ts";
+import { run } from "../process/process.ts";
+import { programsOnPath } from "../process/which.ts";
 import { unpack } from "../remote/archive.ts";
 import { Http } from "../remote/http.ts";
+import type { RuntimeSettings } from "../settings/settings.ts";
 import type { ToolSpec } from "./catalog.ts";
-import { run } from "./process.ts";
-import { programsOnPath } from "./which.ts";
 
 /** Written last, so a folder without it is an installation that was cut short. */
 const RECEIPT = "syncplan-receipt-v1";
@@ -29,15 +29,15 @@ export function installedProgram(spec: ToolSpec, toolsDir: string): string | und
 }
 
 /** From conda-forge where a conda client is on the PATH, else from the makers' release. Returns the program. */
-export function install(spec: ToolSpec, operator: Operator, signal?: AbortSignal): Promise<string> {
-  const prefix = prefixOf(spec, operator.toolsDir);
-  const [conda] = ["micromamba", "mamba", "conda"].flatMap((name) => programsOnPath(name, operator.path));
+export function install(spec: ToolSpec, runtime: RuntimeSettings, signal?: AbortSignal): Promise<string> {
+  const prefix = prefixOf(spec, runtime.toolsDir);
+  const [conda] = ["micromamba", "mamba", "conda"].flatMap((name) => programsOnPath(name, runtime.path));
   const ways = [
-    ...(conda && !operator.toolsMirror ? [() => fromConda(conda, spec, prefix, signal)] : []),
-    () => fromRelease(spec, prefix, operator, signal),
+    ...(conda && !runtime.toolsMirror ? [() => fromConda(conda, spec, prefix, signal)] : []),
+    () => fromRelease(spec, prefix, runtime, signal),
   ];
   const work = async (): Promise<string> => {
-    const done = installedProgram(spec, operator.toolsDir);
+    const done = installedProgram(spec, runtime.toolsDir);
     if (done) return done;
     const failures: string[] = [];
     for (const way of ways) {
@@ -69,15 +69,20 @@ async function fromConda(conda: string, spec: ToolSpec, prefix: string, signal?:
   return spec.conda.program;
 }
 
-async function fromRelease(spec: ToolSpec, prefix: string, operator: Operator, signal?: AbortSignal): Promise<string> {
+async function fromRelease(
+  spec: ToolSpec,
+  prefix: string,
+  runtime: RuntimeSettings,
+  signal?: AbortSignal,
+): Promise<string> {
   const os = process.platform;
   const [arch, machine] = process.arch === "x64" ? ["amd64", "x86_64"] : [process.arch, process.arch];
   const words: Record<string, string> = { os, arch, machine, Os: os.replace(/^./, (first) => first.toUpperCase()) };
   const url = spec.archive.replace(/\{(\w+)\}/g, (_, word) => words[word] ?? "");
   // These URLs are ours or the operator's, so the rules for a pull request's downloads do not apply.
-  const limits = { ...operator.limits, downloadBytes: MAX_BYTES };
-  const http = new Http({ ...operator, untrusted: false, offline: false, allowedSources: [], limits }, signal);
-  const mirror = operator.toolsMirror?.replace(/\/$/, "");
+  const limits = { ...runtime.limits, downloadBytes: MAX_BYTES };
+  const http = new Http({ ...runtime, untrusted: false, offline: false, allowedSources: [], limits }, signal);
+  const mirror = runtime.toolsMirror?.replace(/\/$/, "");
   const download = (from: string): Promise<Buffer> => http.download(mirror ? from.replace("https:/", mirror) : from);
   try {
     const expected =

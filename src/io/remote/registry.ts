@@ -2,7 +2,7 @@ import { hash } from "node:crypto";
 import { type Json, listAt, stringAt } from "../../model/json.ts";
 import { code } from "../../model/prose.ts";
 import { NotChecked, Refused } from "../errors.ts";
-import type { Credential } from "../operator.ts";
+import type { Credential } from "../settings/settings.ts";
 import { authorizationOf } from "./credentials.ts";
 import { bodyOf, type Http, parseUrl, type Reply } from "./http.ts";
 import { bestVersion, isConstraint } from "./versions.ts";

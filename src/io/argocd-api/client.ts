@@ -5,8 +5,8 @@ import { EnvHttpProxyAgent, request } from "undici";
 import type { z } from "zod";
 import { code, plural } from "../../model/prose.ts";
 import { NotChecked } from "../errors.ts";
-import type { Operator } from "../operator.ts";
-import type { ArgoServer } from "./servers.ts";
+import type { ArgoServer } from "../settings/argocd-servers.ts";
+import type { RuntimeSettings } from "../settings/settings.ts";
 
 const REFUSALS: Readonly<Record<number, string>> = {
   401: "rejected the token (401), which may have expired. Give syncplan a new one",
@@ -25,7 +25,7 @@ export class ArgoClient {
     this.#seconds = seconds;
   }
 
-  static async open(server: ArgoServer, { network, limits, live }: Operator): Promise<ArgoClient> {
+  static async open(server: ArgoServer, { network, limits, live }: RuntimeSettings): Promise<ArgoClient> {
     const tls = live.caFile ? { ca: [...rootCertificates, await readFile(live.caFile, "utf8")] } : undefined;
     const agent = new EnvHttpProxyAgent({
       httpProxy: network.http_proxy ?? network.HTTP_PROXY ?? "",

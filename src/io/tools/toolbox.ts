@@ -1,14 +1,15 @@
 import { realpathSync, statSync } from "node:fs";
 import { code } from "../../model/prose.ts";
-import type { Cache } from "../cache.ts";
+import { keyOf } from "../../util/hash.ts";
+import { Memo } from "../../util/memo.ts";
+import type { Cache } from "../disk/cache.ts";
 import { NotChecked } from "../errors.ts";
-import { keyOf } from "../hash.ts";
-import { Memo } from "../memo.ts";
-import type { LoadRequest } from "../request.ts";
+import type { Sandbox } from "../process/sandbox.ts";
+import { programsOnPath } from "../process/which.ts";
+import type { Monitor } from "../progress.ts";
+import type { RuntimeSettings } from "../settings/settings.ts";
 import { type ToolName, type ToolSpec, toolSpec } from "./catalog.ts";
 import { install, installedProgram, prefixOf } from "./install.ts";
-import type { Sandbox } from "./sandbox.ts";
-import { programsOnPath } from "./which.ts";
 
 export interface Tool {
   name: string;
@@ -18,7 +19,7 @@ export interface Tool {
   mount: string;
 }
 
-type Owner = Pick<LoadRequest, "operator" | "signal" | "onProgress">;
+type Owner = Monitor & { runtime: RuntimeSettings };
 
 /** Finds each renderer the first time that it is needed. */
 export class Toolbox {
@@ -37,7 +38,7 @@ export class Toolbox {
 
   /** A copy on the PATH whose major version matches, else one that we installed earlier. */
   async find(name: ToolName): Promise<Tool | undefined> {
-    const { path, toolsDir } = this.#owner.operator;
+    const { path, toolsDir } = this.#owner.runtime;
     const spec = toolSpec(name, this.#argocdVersion);
     for (const program of programsOnPath(name, path).map((file) => realpathSync(file))) {
       const version = await this.#versionOf(spec, program);
@@ -52,20 +53,20 @@ export class Toolbox {
     return this.#tools.get(name, async () => {
       const found = await this.find(name);
       if (found) return found;
-      const { operator, signal, onProgress } = this.#owner;
+      const { runtime, signal, onProgress } = this.#owner;
       const spec = toolSpec(name, this.#argocdVersion);
-      if (operator.offline && !operator.toolsMirror) {
+      if (runtime.offline && !runtime.toolsMirror) {
         const remedy = `Put it on the PATH, or run ${code("syncplan doctor --install")} while online.`;
         throw new NotChecked(`${code(name)} ${spec.version} is missing, and syncplan is offline. ${remedy}`);
       }
       onProgress?.({ message: `Installing ${name}` });
-      return this.#managed(spec, await install(spec, operator, signal));
+      return this.#managed(spec, await install(spec, runtime, signal));
     });
   }
 
   #managed(spec: ToolSpec, program: string): Tool {
     const version = spec.version.replace(/\d+$/, "x");
-    return { name: spec.name, program, version, mount: prefixOf(spec, this.#owner.operator.toolsDir) };
+    return { name: spec.name, program, version, mount: prefixOf(spec, this.#owner.runtime.toolsDir) };
   }
 
   /** Asked as a render would run it, so that a version manager's shim, which needs the user's home, is passed over. */

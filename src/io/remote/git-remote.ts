@@ -1,20 +1,20 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { code } from "../../model/prose.ts";
+import { keyOf } from "../../util/hash.ts";
+import { matchesAny } from "../../util/paths.ts";
 import { NotChecked } from "../errors.ts";
 import { commitOf, GitError, git } from "../git/git.ts";
 import { fetchMirror, type MirrorRequest, mirrorPath, remoteOptions } from "../git/mirror.ts";
 import { repositoryId, withoutPassword } from "../git/url.ts";
-import { keyOf } from "../hash.ts";
-import type { Credential, Operator } from "../operator.ts";
-import { matchesAny } from "../paths.ts";
+import type { Credential, RuntimeSettings } from "../settings/settings.ts";
 import { credentialFor } from "./credentials.ts";
 import { admit } from "./guard.ts";
 import { parseUrl } from "./http.ts";
 import type { Revision } from "./revisions.ts";
 
 export interface RemoteAccess {
-  operator: Operator;
+  runtime: RuntimeSettings;
   credentials: readonly Credential[];
   /** The repository under review. */
   reader: string;
@@ -28,10 +28,10 @@ export interface GitRemote {
   fetch(revision: Revision): Promise<{ mirror: string; commit: string } | undefined>;
 }
 
-function mayUseCredential({ operator, reader }: RemoteAccess, id: string): boolean {
-  if (!operator.untrusted || id === reader) return true;
+function mayUseCredential({ runtime, reader }: RemoteAccess, id: string): boolean {
+  if (!runtime.untrusted || id === reader) return true;
   const matches = (glob: string, text: string): boolean => matchesAny([glob.toLowerCase()], text);
-  return operator.crossRepository.some((rule) => matches(rule.reader, reader) && matches(rule.source, id));
+  return runtime.crossRepository.some((rule) => matches(rule.reader, reader) && matches(rule.source, id));
 }
 
 /** We parse the URL and hand Git our own spelling, so that the two cannot disagree about the host or the path. */
@@ -44,21 +44,21 @@ function addressOf(given: string): URL {
 }
 
 async function connect(given: string, access: RemoteAccess): Promise<Omit<MirrorRequest, "refspecs">> {
-  const { operator, scratch, signal } = access;
+  const { runtime, scratch, signal } = access;
   let url = addressOf(given);
   const id = repositoryId(url.href);
   const login = mayUseCredential(access, id) ? credentialFor(access.credentials, url.href) : undefined;
   // With no key for it, an SSH URL is read over HTTPS. On a laptop, the user's own key serves.
-  if (url.protocol === "ssh:" && !login?.sshPrivateKey && (operator.untrusted || login)) {
+  if (url.protocol === "ssh:" && !login?.sshPrivateKey && (runtime.untrusted || login)) {
     const web = login?.url.startsWith("http") ? parseUrl(login.url).origin : `https://${url.hostname}`;
     url = parseUrl(web + url.pathname);
   }
-  const addresses = await admit(url, operator);
-  const env: NodeJS.ProcessEnv = { ...operator.network, GIT_ALLOW_PROTOCOL: "http:https:ssh" };
+  const addresses = await admit(url, runtime);
+  const env: NodeJS.ProcessEnv = { ...runtime.network, GIT_ALLOW_PROTOCOL: "http:https:ssh" };
   const config: Record<string, string> = {};
-  if (operator.untrusted || operator.allowedSources.length) config["http.followRedirects"] = "false";
-  if (operator.untrusted) Object.assign(env, { GIT_CONFIG_GLOBAL: "/dev/null", HOME: scratch, GIT_ASKPASS: "" });
-  if (operator.untrusted) config["credential.helper"] = "";
+  if (runtime.untrusted || runtime.allowedSources.length) config["http.followRedirects"] = "false";
+  if (runtime.untrusted) Object.assign(env, { GIT_CONFIG_GLOBAL: "/dev/null", HOME: scratch, GIT_ASKPASS: "" });
+  if (runtime.untrusted) config["credential.helper"] = "";
   if (addresses?.length) {
     const port = url.port || (url.protocol === "http:" ? 80 : 443);
     const pinned = addresses.map((address) => (address.includes(":") ? `[${address}]` : address));
@@ -77,14 +77,14 @@ async function connect(given: string, access: RemoteAccess): Promise<Omit<Mirror
   }
   return {
     // A mirror is its reader's alone, and one filled with a credential is not read without it.
-    root: join(operator.cacheDir, "sources"),
-    scope: operator.untrusted ? keyOf(access.reader, Boolean(login)) : undefined,
+    root: join(runtime.cacheDir, "sources"),
+    scope: runtime.untrusted ? keyOf(access.reader, Boolean(login)) : undefined,
     url: url.href,
     credential: login?.password
       ? { username: login.username ?? "x-access-token", password: login.password }
       : undefined,
     git: { env, config },
-    maxBytes: operator.limits.cacheBytes,
+    maxBytes: runtime.limits.cacheBytes,
     signal,
   };
 }

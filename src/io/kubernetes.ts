@@ -1,12 +1,14 @@
 import { readFile } from "node:fs/promises";
 import { gunzipSync } from "node:zlib";
 import { type KubernetesApi, minorOf } from "../model/kube/api.ts";
+import { assetPath } from "./assets.ts";
 
-const [OLDEST, NEWEST] = [29, 34];
+const OLDEST = 29;
+const NEWEST = 34;
 
 /** The files are ours, written by `test/lab/snapshot-api.ts` from real API servers. */
 export async function loadKubernetesApi(version: string): Promise<KubernetesApi> {
   const minor = Math.min(Math.max(minorOf(version) || NEWEST, OLDEST), NEWEST);
-  const packed = await readFile(new URL(`../../data/kubernetes/1.${minor}.json.gz`, import.meta.url));
+  const packed = await readFile(assetPath("data/kubernetes", `1.${minor}.json.gz`));
   return JSON.parse(gunzipSync(packed).toString());
 }

@@ -2,10 +2,10 @@ import { hash } from "node:crypto";
 import { isObject, type Json, type JsonObject } from "../../model/json.ts";
 import { decodeText, parseYamlDocuments, YamlError } from "../../model/kube/yaml.ts";
 import { code } from "../../model/prose.ts";
+import { keyOf } from "../../util/hash.ts";
+import { Memo } from "../../util/memo.ts";
+import { globBase, globMatcher, isWithin, lineageOf, parentOf } from "../../util/paths.ts";
 import { NotChecked } from "../errors.ts";
-import { keyOf } from "../hash.ts";
-import { Memo } from "../memo.ts";
-import { globBase, globMatcher, isWithin, lineageOf, parentOf } from "../paths.ts";
 
 export type EntryType = "file" | "program" | "link" | "folder" | "submodule";
 
