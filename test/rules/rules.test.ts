@@ -1,0 +1,22 @@
+import { describe, expect, test } from "vitest";
+import { rules } from "../../src/predict/rules/index.ts";
+import { scenarioNames } from "../lab/replay.ts";
+import { CONSTRUCTED } from "./constructed.ts";
+import { fires } from "./fires.ts";
+import { RECORDED } from "./recorded.ts";
+
+test("every rule has a firing case and a near miss, and every case a rule", () => {
+  const covered = new Set([...Object.keys(RECORDED), ...Object.keys(CONSTRUCTED)]);
+  expect([...covered].sort()).toEqual(rules.map(({ id }) => id).sort());
+});
+
+test("every recorded case is a scenario", () => {
+  const recorded = scenarioNames();
+  const named = Object.values(RECORDED).flat();
+  expect(named.filter((name) => !recorded.includes(name))).toEqual([]);
+});
+
+describe.each(Object.entries(CONSTRUCTED))("%s", (rule, [firing, nearMiss]) => {
+  test("fires", async () => expect(fires(rule, await firing())).toBe(true));
+  test("lets the near miss through", async () => expect(fires(rule, await nearMiss())).toBe(false));
+});
