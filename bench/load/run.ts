@@ -4,7 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { Worker } from "node:worker_threads";
 import { GitHubDouble } from "../../test/bot/support/github.ts";
 import { Cluster } from "./cluster.ts";
-import { INSTALLATIONS, isRight, PULLS, random, traffic, WEBHOOKS } from "./traffic.ts";
+import { isRight, random, traffic } from "./traffic.ts";
 
 const WEBHOOKS_PER_SECOND = 20;
 const PATIENCE_MS = 15 * 60_000;

@@ -1,6 +1,6 @@
 import { closest } from "fastest-levenshtein";
 import { UnusableInput } from "../io/errors.ts";
-import { ruleGroups, rules } from "../predict/rules/index.ts";
+import { ruleGroups, rules } from "../predict/index.ts";
 
 function index(): string {
   const width = Math.max(...rules.map(({ id }) => id.length));

@@ -1,6 +1,6 @@
 import type { Verdict } from "../model/plan.ts";
-import { plan } from "../plan.ts";
-import { rules } from "../predict/rules/index.ts";
+import { plan } from "../plan/index.ts";
+import { rules } from "../predict/index.ts";
 import { type Format, renderReport } from "../report/index.ts";
 import { withProgress } from "./progress.ts";
 import { type RepositoryOptions, runtimeFor } from "./runtime.ts";

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { Command } from "commander";
 import { execa } from "execa";
 import { readRuntimeSettings } from "../../src/io/settings/settings.ts";
-import { plan } from "../../src/plan.ts";
+import { plan } from "../../src/plan/index.ts";
 import { causes } from "../../src/report/causes.ts";
 import { renderReport } from "../../src/report/index.ts";
 

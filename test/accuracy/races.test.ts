@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { plan } from "../../src/plan.ts";
+import { plan } from "../../src/plan/index.ts";
 import { comparePlan } from "../lab/compare.ts";
 import { readJson, withScenario } from "../lab/replay.ts";
 

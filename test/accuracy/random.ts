@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
 import { Command } from "commander";
-import { plan } from "../../src/plan.ts";
+import { plan } from "../../src/plan/index.ts";
 import { comparePlan } from "../lab/compare.ts";
 import { recordAll } from "../lab/control.ts";
 import { readJson, withScenario } from "../lab/replay.ts";

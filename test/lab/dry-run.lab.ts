@@ -1,4 +1,3 @@
-// Holds the tables of defaults, required fields and immutable fields against a real API server.
 import { readFileSync } from "node:fs";
 import { beforeAll, describe, expect, test } from "vitest";
 import { parseAllDocuments } from "yaml";
@@ -6,14 +5,19 @@ import { loadKubernetesApi } from "../../src/io/kubernetes.ts";
 import { at, isObject } from "../../src/model/json.ts";
 import { splitApiVersion } from "../../src/model/kube/ref.ts";
 import { changedPaths, formatPath, withValue } from "../../src/model/path.ts";
-import { Api } from "../../src/predict/cluster/api.ts";
-import { normalize } from "../../src/predict/cluster/normalize.ts";
-import { write } from "../../src/predict/cluster/write.ts";
-import { contentOf, Manifest } from "../../src/predict/manifest.ts";
+import { modelViolations } from "../../src/predict/cluster/admission/validation.ts";
+import { ServedKinds } from "../../src/predict/cluster/api/api.ts";
+import { contentOf, Manifest } from "../../src/predict/cluster/api/manifest.ts";
+import { normalize } from "../../src/predict/cluster/api/normalize.ts";
+import { kindLookup, looksClusterScoped } from "../../src/predict/cluster/registry.ts";
+import { ClusterState } from "../../src/predict/cluster/state/cluster.ts";
+import { ClusterFacts } from "../../src/predict/cluster/state/facts.ts";
+import { admissionRequest } from "../../src/predict/cluster/write.ts";
 import { kube, sleep } from "./kube.ts";
 
 const NAMESPACE = "dry-run";
-const api = new Api(await loadKubernetesApi("1.34"), "1.34");
+const api = new ServedKinds(await loadKubernetesApi("1.34"), "1.34", looksClusterScoped);
+const cluster = new ClusterState(new ClusterFacts(api, kindLookup([])));
 // The live tests deploy the same samples, and cluster-scoped names must differ.
 const text = readFileSync(new URL("samples.yaml", import.meta.url), "utf8").replace(/\bsample\b/g, "trial");
 const samples = parseAllDocuments(text).map((document) => document.toJS());
@@ -85,8 +89,11 @@ beforeAll(() => kube("POST", "/api/v1/namespaces", { metadata: { name: NAMESPACE
 
 describe.for(samples.map((sample) => [`${sample.kind} ${sample.metadata.name}`, sample]))("%s", ([, sample]) => {
   const type = api.typeOf(manifestOf(sample), undefined);
-  const predict = (object, live = undefined) =>
-    write({ manifest: manifestOf(object), method: "replace", type, live: live && { object: live, previous: {} } });
+  function predict(object, live = undefined) {
+    const update = live && { live: { stored: manifestOf(live) }, previous: {} };
+    const request = admissionRequest(cluster, { manifest: manifestOf(object), method: "replace", update });
+    return { object: request.result.object, violations: modelViolations(request) };
+  }
 
   test("gets the defaults that we give it", async () => {
     const { ok, body } = await send("POST", sample);

@@ -6,7 +6,7 @@ import { execa } from "execa";
 import { beforeAll, expect, test, vi } from "vitest";
 import { parseAllDocuments } from "yaml";
 import { readRuntimeSettings } from "../../src/io/settings/settings.ts";
-import { plan } from "../../src/plan.ts";
+import { plan } from "../../src/plan/index.ts";
 import { formats, renderReport } from "../../src/report/index.ts";
 import * as m from "../accuracy/random/manifests.ts";
 import { writeScenario } from "../accuracy/random/world.ts";

@@ -4,7 +4,7 @@ import { readFileSync } from "node:fs";
 import { createServer } from "node:https";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { plan } from "../../src/plan.ts";
+import { plan } from "../../src/plan/index.ts";
 import * as m from "../accuracy/random/manifests.ts";
 import { AUTOMATED, bumped, findingsOf } from "../predict/change.ts";
 import { runtime } from "../support/loading.ts";

@@ -6,9 +6,7 @@ import { projectSchema } from "../../src/model/argocd/project.ts";
 import { defaultSettings } from "../../src/model/argocd/settings.ts";
 import { configSchema } from "../../src/model/config/config.ts";
 import { splitApiVersion } from "../../src/model/kube/ref.ts";
-import { draft, finish } from "../../src/predict/index.ts";
-import { withLivePolicies } from "../../src/predict/live/policy.ts";
-import { Catalog } from "../../src/predict/sync/catalog.ts";
+import { predict as predictFrom } from "../../src/predict/index.ts";
 import { application, IN_CLUSTER, source } from "../support/manifests.ts";
 
 const api = await loadKubernetesApi("1.34");
@@ -95,7 +93,7 @@ export function predict(base, head, options = {}) {
     problems: [],
     assumptions: [],
   };
-  return finish(draft(new Catalog(withLivePolicies(inputs), new Map([[kubernetesVersion, api]]), jq)), inputs);
+  return predictFrom(inputs, { apis: new Map([[kubernetesVersion, api]]), jq }).plan;
 }
 
 export const findingsOf = (plan, rule) =>

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { matchesGlob } from "../../src/model/argocd/glob.ts";
 import { canonicalQuantity, parseQuantity } from "../../src/model/kube/quantity.ts";
-import { matchesGlob } from "../../src/predict/sync/glob.ts";
 import * as m from "../accuracy/random/manifests.ts";
 import { bumped, edited, findingsOf, predict } from "./change.ts";
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { plan } from "../../src/plan.ts";
+import { plan } from "../../src/plan/index.ts";
 import * as m from "../accuracy/random/manifests.ts";
 import { runtime } from "../support/loading.ts";
 import { application, applicationSet, chart, source } from "../support/manifests.ts";

@@ -3,7 +3,7 @@ import { describe, test } from "vitest";
 import { survey } from "../../src/load/survey.ts";
 import { manifestOf } from "../../src/model/kube/document.ts";
 import { planSchema } from "../../src/model/plan.ts";
-import { plan } from "../../src/plan.ts";
+import { plan } from "../../src/plan/index.ts";
 import { formats, renderReport } from "../../src/report/index.ts";
 import { comparePlan, compareRender, SECRET_VALUE } from "../lab/compare.ts";
 import { readJson, SCENARIOS, scenarioNames, withScenario } from "../lab/replay.ts";

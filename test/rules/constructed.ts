@@ -1,6 +1,6 @@
 import { applicationSchema } from "../../src/model/argocd/application.ts";
 import type { Plan } from "../../src/model/plan.ts";
-import { plan } from "../../src/plan.ts";
+import { plan } from "../../src/plan/index.ts";
 import * as m from "../accuracy/random/manifests.ts";
 import { AUTOMATED, bumped, edited, predict } from "../predict/change.ts";
 import { helm, runtime } from "../support/loading.ts";

@@ -1,5 +1,5 @@
 import { code } from "../../model/prose.ts";
-import { rules } from "../../predict/rules/index.ts";
+import { rules } from "../../predict/index.ts";
 import { bullets, paragraph, phrase, strong, write } from "../../report/markdown/write.ts";
 import { nearest } from "../../util/nearest.ts";
 

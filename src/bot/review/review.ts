@@ -2,7 +2,7 @@ import { type LoadRequest, UnusableInput } from "../../load/index.ts";
 import type { Config } from "../../model/config/config.ts";
 import type { JsonObject } from "../../model/json.ts";
 import type { Plan } from "../../model/plan.ts";
-import { plan } from "../../plan.ts";
+import { plan } from "../../plan/index.ts";
 import { applyPolicy, type RepositoryPolicy } from "../policy.ts";
 import { type Configured, type Presentation, type Presented, present } from "./present.ts";
 import { obstacles, presentObstacle } from "./unplanned.ts";

@@ -63,7 +63,8 @@ export function waveOf(annotations: Annotations): number {
 }
 
 export function deletePolicies(annotations: Annotations): DeletePolicy[] {
-  const [own, helm] = [valuesOf(annotations, DELETE_POLICY), valuesOf(annotations, HELM_DELETE_POLICY)];
+  const own = valuesOf(annotations, DELETE_POLICY);
+  const helm = valuesOf(annotations, HELM_DELETE_POLICY);
   const policies = (["BeforeHookCreation", "HookSucceeded", "HookFailed"] as const).filter(
     (policy) => own.includes(policy) || helm.includes(HELM_POLICIES[policy]),
   );

@@ -23,7 +23,8 @@ export function canonicalQuantity(value: unknown): string | undefined {
   if (nanos === 0n) return "0";
   const isBinary = String(value).endsWith("i") && nanos % NANO === 0n;
   const [suffixes, base] = isBinary ? [BINARY, 1024n] : [DECIMAL, 1000n];
-  let [amount, step] = [isBinary ? nanos / NANO : nanos, 0];
+  let amount = isBinary ? nanos / NANO : nanos;
+  let step = 0;
   while (amount % base === 0n && step < suffixes.length - 1) [amount, step] = [amount / base, step + 1];
   return `${amount}${suffixes[step]}`;
 }

@@ -6,12 +6,14 @@ export interface Ref {
   name: string;
 }
 
+export type GroupKind = Pick<Ref, "group" | "kind">;
+
 export function refKey({ group, kind, namespace, name }: Ref): string {
   return `${group}/${kind}/${namespace}/${name}`;
 }
 
 /** `apps/Deployment`, or `/Secret` for the core group. */
-export function groupKind({ group, kind }: Pick<Ref, "group" | "kind">): string {
+export function groupKind({ group, kind }: GroupKind): string {
   return `${group}/${kind}`;
 }
 

@@ -1,86 +1,53 @@
-import { type JsonObject, objectAt } from "../../model/json.ts";
-import { groupKind } from "../../model/kube/ref.ts";
-import type { Manifest } from "../manifest.ts";
-import type { Type } from "./api.ts";
-import { assignOnCreate, assignOnUpdate } from "./assigned.ts";
-import { CLAIM } from "./kinds.ts";
-import { type ApplySide, merge } from "./merge.ts";
-import { normalize } from "./normalize.ts";
-import { checkImmutable, checkResize } from "./validation/immutable.ts";
-import { KIND_CHECKS } from "./validation/kinds.ts";
-import { checkMetadata, checkName } from "./validation/names.ts";
-import { checkRequired } from "./validation/required.ts";
-import { checkSchema } from "./validation/schema.ts";
-import { checkWorkload } from "./validation/workload.ts";
-import type { Violation } from "./violation.ts";
-
-/** How kubectl writes: by applying, on either side, or by `create` and `replace`. */
-export type Method = ApplySide | "replace";
+import type { JsonObject } from "../../model/json.ts";
+import { admissionSteps } from "./admission/index.ts";
+import type { AdmissionRequest, Refusal } from "./admission/step.ts";
+import { modelViolations } from "./admission/validation.ts";
+import type { Manifest } from "./api/manifest.ts";
+import type { Method } from "./api/merge.ts";
+import { merge } from "./api/merge.ts";
+import { normalize } from "./api/normalize.ts";
+import type { Type } from "./api/type.ts";
+import type { Kind } from "./kinds/kind.ts";
+import { kindOf } from "./registry.ts";
+import type { ClusterState, LiveObject } from "./state/cluster.ts";
+import type { Violation } from "./validation/violation.ts";
 
 export interface Write {
   manifest: Manifest;
   method: Method;
-  type: Type | undefined;
-  /** The stored object, and the manifest whose fields this apply takes over. */
-  live?: { object: JsonObject; previous: JsonObject };
-  canGrow?: boolean;
+  /** The object that it updates, and the earlier manifest whose fields an apply takes over. */
+  update?: { live: LiveObject; previous: JsonObject };
 }
 
-export interface Written {
-  object: JsonObject;
-  violations: Violation[];
-}
-
-const ANNOTATION_LIMIT = 256 * 1024;
-
-/** Client-side apply keeps a copy of the manifest in an annotation, as Go's JSON, which escapes HTML. */
-function* checkAnnotationSize(manifest: JsonObject, method: Method): Generator<Violation> {
-  const annotations = Object.entries(objectAt(manifest, "metadata", "annotations"))
-    .flat()
-    .join("");
-  const copy = method === "client" ? JSON.stringify(manifest).replace(/[<>&]/g, "\\u0000") : "";
-  const size = Buffer.byteLength(annotations + copy);
-  if (size > ANNOTATION_LIMIT) {
-    yield {
-      type: "too-large",
-      path: ["metadata", "annotations"],
-      detail: `would hold ${size} bytes, and may hold ${ANNOTATION_LIMIT}`,
-    };
+function resultOf({ manifest, method, update }: Write, kind: Kind, type: Type | undefined): JsonObject {
+  if (!update) {
+    const created = normalize(manifest.object, type);
+    return kind.assignOnCreate?.(created) ?? created;
   }
+  const old = update.live.stored.object;
+  const sent = method === "replace" ? manifest.object : merge(update.previous, manifest.object, old, type, method);
+  const updated = normalize(sent, type);
+  return kind.assignOnUpdate?.(old, updated) ?? updated;
 }
 
-function* checkObject({ manifest, type, live, canGrow = true }: Write, object: JsonObject): Generator<Violation> {
-  const kind = groupKind(manifest.ref);
-  yield* checkName(manifest.ref, objectAt(object, "metadata").name);
-  yield* checkMetadata(object, ["metadata"]);
-  if (type?.builtIn) {
-    yield* checkRequired(object, type);
-    yield* checkWorkload(object);
-    yield* KIND_CHECKS.get(kind)?.(object) ?? [];
-  }
-  if (live && type) yield* checkImmutable(kind, live.object, object, type);
-  if (live && kind === CLAIM) yield* checkResize(live.object, object, canGrow);
+export function admissionRequest(cluster: ClusterState, write: Write): AdmissionRequest {
+  const { manifest, method, update } = write;
+  const kind = kindOf(manifest.ref);
+  const type = cluster.typeOf(manifest);
+  const compute = (): JsonObject => resultOf(write, kind, type);
+  // An update can keep annotations that the manifest lacks, so only a new object can share the manifest's.
+  const result = update ? manifest.with(compute()) : manifest.deriving(compute);
+  return { manifest, method, kind, type, live: update?.live, result };
 }
 
-/** What the API server would store, whether or not it accepts it. */
-export function resultOf({ manifest, method, type, live }: Write): JsonObject {
-  const kind = groupKind(manifest.ref);
-  if (!live) return assignOnCreate(kind, normalize(manifest.object, type));
-  const sent =
-    method === "replace" ? manifest.object : merge(live.previous, manifest.object, live.object, type, method);
-  return assignOnUpdate(kind, live.object, normalize(sent, type));
+/** One request to the API server, as a dry run: what it would store, and why it would refuse. */
+export function admit(cluster: ClusterState, write: Write): { result: Manifest; refusals: Refusal[] } {
+  const request = admissionRequest(cluster, write);
+  return { result: request.result, refusals: admissionSteps.flatMap((step) => [...step(request, cluster)]) };
 }
 
-/** One request to the API server. */
-export function write(request: Write): Written {
-  const { manifest, method, type } = request;
-  const object = resultOf(request);
-  const tolerated = ({ type }: Violation): boolean =>
-    method !== "server" && (type === "unknown-field" || type === "duplicate");
-  const malformed = type ? checkSchema(manifest.object, type).filter((violation) => !tolerated(violation)) : [];
-  // What does not decode is never validated.
-  const violations = malformed.length
-    ? malformed
-    : [...checkAnnotationSize(manifest.object, method), ...checkObject(request, object)];
-  return { object, violations };
+/** What the cluster before the merge refuses in the target branch's own manifest of this object. */
+export function oldViolations({ base, facts }: ClusterState, key: string): Violation[] {
+  const baseline = facts.baselineOf(key);
+  return baseline ? modelViolations(admissionRequest(base, baseline)) : [];
 }

@@ -1,8 +1,8 @@
 import { compareText, type JsonObject, type Path } from "../../model/json.ts";
 import { changedPaths } from "../../model/path.ts";
-import type { Cluster } from "../cluster/cluster.ts";
-import { normalize } from "../cluster/normalize.ts";
-import type { Manifest } from "../manifest.ts";
+import type { Manifest } from "../cluster/api/manifest.ts";
+import { normalize } from "../cluster/api/normalize.ts";
+import type { ClusterState } from "../cluster/state/cluster.ts";
 
 /** One resource that the two sides of Git declare differently. */
 export interface Change {
@@ -18,7 +18,7 @@ export interface Change {
 }
 
 /** Pairs resources by identity, so that formatting, order and the file that holds them count for nothing. */
-export function changesOf(cluster: Cluster, base: Manifest[], head: Manifest[]): Change[] {
+export function changesOf(cluster: ClusterState, base: Manifest[], head: Manifest[]): Change[] {
   const spell = (manifest: Manifest | undefined): JsonObject | undefined =>
     manifest && normalize(manifest.object, cluster.typeOf(manifest), { keepUnknown: true, withoutDefaults: true });
   const olds = new Map(base.map((manifest) => [manifest.key, manifest]));
@@ -27,7 +27,8 @@ export function changesOf(cluster: Cluster, base: Manifest[], head: Manifest[]):
     const before = olds.get(after.key);
     olds.delete(after.key);
     if (after.isSameTextAs(before)) continue;
-    const [old, now] = [spell(before), spell(after)];
+    const old = spell(before);
+    const now = spell(after);
     const paths = before ? changedPaths(old, now) : [];
     if (!before || paths.length) changes.push({ manifest: after, before, after, old, now, paths });
   }

@@ -1,7 +1,7 @@
 import { at, type Json, type JsonObject, type Path } from "../../model/json.ts";
 import { startsWith, withValue } from "../../model/path.ts";
 import type { Rendered } from "../../model/render.ts";
-import type { Manifest } from "../manifest.ts";
+import type { Manifest } from "../cluster/api/manifest.ts";
 import type { Change } from "./changes.ts";
 
 const VERSION_LABELS: readonly unknown[] = ["helm.sh/chart", "chart", "app.kubernetes.io/version"];

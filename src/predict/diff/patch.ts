@@ -38,7 +38,8 @@ function hunks(before: string, after: string): string {
           .split("\n")
           .map((line) => sign + line)
       : [];
-  const [removed, added] = [lines(before, "-"), lines(after, "+")];
+  const removed = lines(before, "-");
+  const added = lines(after, "+");
   return [
     `@@ -${Math.min(removed.length, 1)},${removed.length} +${Math.min(added.length, 1)},${added.length} @@`,
     ...removed,

@@ -1,7 +1,7 @@
 import { at, equal, isObject, type Json, type JsonObject, objectAt } from "../../model/json.ts";
 import { LAST_APPLIED } from "../../model/kube/annotations.ts";
-import { foldStringData } from "../cluster/normalize.ts";
-import type { Manifest } from "../manifest.ts";
+import type { Manifest } from "../cluster/api/manifest.ts";
+import { foldStringData } from "../cluster/api/normalize.ts";
 
 export const HIDDEN = "(hidden)";
 

@@ -33,7 +33,8 @@ export function imageChanges(changes: Change[]): VersionChange[] {
       return [...imagesOf(now)].flatMap(([container, to]) => {
         const from = olds.get(container);
         if (!from || !to) return [];
-        const [a, b] = [splitImage(from), splitImage(to)];
+        const a = splitImage(from);
+        const b = splitImage(to);
         return a.repository === b.repository
           ? { name: a.repository, from: a.version, to: b.version }
           : { name: container, from, to };
@@ -46,7 +47,8 @@ export function chartChanges(base: Render | undefined, head: Render | undefined)
   if (base?.status !== "rendered" || head?.status !== "rendered") return [];
   const versionsOf = ({ sources }: typeof base): Map<string, string> =>
     new Map(sources.flatMap(({ charts }) => charts.map(({ name, version }) => [name, version])));
-  const [from, to] = [versionsOf(base), versionsOf(head)];
+  const from = versionsOf(base);
+  const to = versionsOf(head);
   return distinct(
     [...new Set([...from.keys(), ...to.keys()])].map((name) => ({ name, from: from.get(name), to: to.get(name) })),
   );

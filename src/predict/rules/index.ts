@@ -1,3 +1,4 @@
+import type { Rule } from "../analysis/rule.ts";
 import { applicationDeleted } from "./deletion/application-deleted.ts";
 import { claimsDeletedWithPods } from "./deletion/claims-deleted-with-pods.ts";
 import { dataLoss } from "./deletion/data-loss.ts";
@@ -51,7 +52,6 @@ import { projectDenied } from "./refusals/project-denied.ts";
 import { pruneEverything } from "./refusals/prune-everything.ts";
 import { removedApi } from "./refusals/removed-api.ts";
 import { sharedResource } from "./refusals/shared-resource.ts";
-import type { Rule } from "./rule.ts";
 import { automationTurnedOn } from "./unapplied/automation-turned-on.ts";
 import { hookOnlyChange } from "./unapplied/hook-only-change.ts";
 import { ignoredChange } from "./unapplied/ignored-change.ts";

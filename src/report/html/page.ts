@@ -24,7 +24,8 @@ export function page(plan: Plan, options: ReportOptions): string {
         .sort(compareText)
         .map((value, index) => [value, index]),
     );
-  const [environments, names] = [choices("environment"), choices("name")];
+  const environments = choices("environment");
+  const names = choices("name");
   const tag: Tag = (applications) =>
     applications.map(({ environment, name }) => `${environments.get(environment)}:${names.get(name)}`).join(" ");
   const filters = html`<form autocomplete="off">${menu("Environment", environments)}${menu("Application", names)}</form>`;

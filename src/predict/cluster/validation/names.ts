@@ -1,60 +1,46 @@
 import { type Json, type JsonObject, objectAt, type Path } from "../../../model/json.ts";
-import { groupKind, type Ref } from "../../../model/kube/ref.ts";
-import { invalid, type Violation } from "../violation.ts";
+import type { GroupKind } from "../../../model/kube/ref.ts";
+import { invalid, type Violation } from "./violation.ts";
 
-interface Format {
+export interface NameFormat {
   pattern: RegExp;
   longest: number;
   words: string;
 }
 
-export const DNS_LABEL: Format = {
+export const DNS_LABEL: NameFormat = {
   pattern: /^[a-z0-9]([-a-z0-9]*[a-z0-9])?$/,
   longest: 63,
   words: "lower-case letters, digits and `-`, with a letter or digit at each end",
 };
-const SUBDOMAIN: Format = {
+export const SUBDOMAIN: NameFormat = {
   pattern: /^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$/,
   longest: 253,
   words: "lower-case letters, digits, `-` and `.`, with a letter or digit at each end",
 };
-export const HOST: Format = { ...SUBDOMAIN, pattern: new RegExp(`^(\\*\\.)?${SUBDOMAIN.pattern.source.slice(1)}`) };
-export const PORT_NAME: Format = {
+export const HOST: NameFormat = { ...SUBDOMAIN, pattern: new RegExp(`^(\\*\\.)?${SUBDOMAIN.pattern.source.slice(1)}`) };
+export const PORT_NAME: NameFormat = {
   pattern: /^(?=.*[a-z])(?!.*--)[a-z0-9]([-a-z0-9]*[a-z0-9])?$/,
   longest: 15,
   words: "lower-case letters, digits and single `-`, with at least one letter",
 };
-export const DATA_KEY: Format = {
+export const DATA_KEY: NameFormat = {
   pattern: /^[-._a-zA-Z0-9]+$/,
   longest: 253,
   words: "letters, digits, `-`, `_` and `.`",
 };
-const LABEL_VALUE: Format = {
+const LABEL_VALUE: NameFormat = {
   pattern: /^([A-Za-z0-9]([-\w.]*[A-Za-z0-9])?)?$/,
   longest: 63,
   words: "letters, digits, `-`, `_` and `.`, with a letter or digit at each end",
 };
-const PATH_SEGMENT: Format = {
+export const PATH_SEGMENT: NameFormat = {
   pattern: /^[^/%]+$/,
   longest: Number.POSITIVE_INFINITY,
   words: "characters other than `/` and `%`",
 };
 
-const NAME_FORMATS: Readonly<Record<string, Format>> = {
-  "/Namespace": DNS_LABEL,
-  "/Service": {
-    ...DNS_LABEL,
-    pattern: /^[a-z]([-a-z0-9]*[a-z0-9])?$/,
-    words: "lower-case letters, digits and `-`, starting with a letter",
-  },
-  "apps/StatefulSet": DNS_LABEL,
-  // A Job's name becomes a label on its pods, and a CronJob adds eleven characters to name its Jobs.
-  "batch/Job": { ...SUBDOMAIN, longest: 63 },
-  "batch/CronJob": { ...SUBDOMAIN, longest: 52 },
-  "policy/PodDisruptionBudget": PATH_SEGMENT,
-};
-
-export function* checkFormat(value: Json | undefined, format: Format, path: Path): Generator<Violation> {
+export function* checkFormat(value: Json | undefined, format: NameFormat, path: Path): Generator<Violation> {
   if (typeof value !== "string") return;
   if (value.length > format.longest)
     yield invalid(path, `is ${value.length} characters long, and may be ${format.longest}`);
@@ -81,12 +67,8 @@ export function* checkMetadata(root: JsonObject, path: Path): Generator<Violatio
     yield* checkKey(key.toLowerCase(), [...path, "annotations", key]);
 }
 
-export function checkName(ref: Ref, name: Json | undefined): Generator<Violation> {
-  const isFreeForm = /^(rbac\.authorization|apiregistration|flowcontrol\.apiserver|certificates)\.k8s\.io$/.test(
-    ref.group,
-  );
-  return checkFormat(name, NAME_FORMATS[groupKind(ref)] ?? (isFreeForm ? PATH_SEGMENT : SUBDOMAIN), [
-    "metadata",
-    "name",
-  ]);
+/** The format of a name, for a kind that has none of its own. */
+export function defaultNameFormat({ group }: GroupKind): NameFormat {
+  const isFreeForm = /^(rbac\.authorization|apiregistration|flowcontrol\.apiserver|certificates)\.k8s\.io$/.test(group);
+  return isFreeForm ? PATH_SEGMENT : SUBDOMAIN;
 }

@@ -10,8 +10,8 @@ import {
 } from "../../../model/json.ts";
 import { parseQuantity } from "../../../model/kube/quantity.ts";
 import { code } from "../../../model/prose.ts";
-import { invalid, type Violation } from "../violation.ts";
 import { checkFormat, checkLabels, DNS_LABEL, PORT_NAME } from "./names.ts";
+import { invalid, type Violation } from "./violation.ts";
 
 const HANDLERS = ["exec", "httpGet", "tcpSocket", "grpc"];
 
@@ -58,7 +58,8 @@ function* checkContainer(container: Json, path: Path, volumes: (Json | undefined
   }
   yield* checkUnique(listAt(container, "volumeMounts"), "mountPath", [...path, "volumeMounts"]);
   for (const [resource, request] of Object.entries(objectAt(container, "resources", "requests"))) {
-    const [wanted, limit] = [parseQuantity(request), parseQuantity(at(container, "resources", "limits", resource))];
+    const wanted = parseQuantity(request);
+    const limit = parseQuantity(at(container, "resources", "limits", resource));
     if (wanted !== undefined && limit !== undefined && wanted > limit) {
       yield invalid([...path, "resources", "requests", resource], "is greater than its limit");
     }

@@ -1,7 +1,8 @@
 import { at, isObject, type Json, type JsonObject, type Path } from "../../../model/json.ts";
 import type { Schema } from "../../../model/kube/schema.ts";
-import { fieldOf, resolve, type Type } from "../api.ts";
-import { invalid, type Violation } from "../violation.ts";
+import type { Type } from "../api/type.ts";
+import { fieldOf, resolve } from "../api/type.ts";
+import { invalid, type Violation } from "./violation.ts";
 
 /** The fields that the API server refuses to do without, by schema definition. */
 const REQUIRED: Readonly<Record<string, string[]>> = {

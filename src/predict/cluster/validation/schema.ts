@@ -1,12 +1,13 @@
-import { closest, distance } from "fastest-levenshtein";
 import { equal, isObject, type Json, type JsonObject, type Path } from "../../../model/json.ts";
 import { parseQuantity } from "../../../model/kube/quantity.ts";
 import type { Schema } from "../../../model/kube/schema.ts";
 import { code, list } from "../../../model/prose.ts";
-import { fieldOf, resolve, type Type } from "../api.ts";
-import { itemKey, listKeysOf } from "../merge.ts";
-import { invalid, type Violation } from "../violation.ts";
+import { nearest } from "../../../util/nearest.ts";
+import { itemKey, listKeysOf } from "../api/merge.ts";
+import type { Type } from "../api/type.ts";
+import { fieldOf, resolve } from "../api/type.ts";
 import { matchesPattern } from "./pattern.ts";
+import { invalid, type Violation } from "./violation.ts";
 
 const EXPECTED: Readonly<Record<NonNullable<Schema["type"]>, [string, (value: Json) => boolean]>> = {
   object: ["a map", isObject],
@@ -65,8 +66,7 @@ function* checkFields(value: JsonObject, schema: Schema, path: Path, type: Type)
     if (item === undefined || (path.length === 0 && key === "status")) continue;
     if (field) yield* checkValue(item, field, [...path, key], type);
     else if (schema.properties && !schema.keepsUnknown) {
-      const nearest = closest(key, Object.keys(schema.properties));
-      const suggestion = nearest && distance(key, nearest) <= Math.max(2, key.length / 3) ? nearest : undefined;
+      const suggestion = nearest(key, Object.keys(schema.properties));
       yield { type: "unknown-field", path: [...path, key], detail: "is not a field of this kind", suggestion };
     }
   }

@@ -1,65 +1,40 @@
-import { CronExpressionParser } from "cron-parser";
-import { at, type JsonObject, listAt, numberAt, objectAt, stringAt } from "../../../model/json.ts";
+import type { JsonObject, Path } from "../../../model/json.ts";
+import { at, listAt, numberAt, objectAt, stringAt } from "../../../model/json.ts";
 import { podSpecPath } from "../../../model/kube/pods.ts";
 import { code } from "../../../model/prose.ts";
-import { invalid, type Violation } from "../violation.ts";
 import { checkLabels, checkMetadata } from "./names.ts";
 import { checkPodSpec } from "./pod.ts";
+import type { Violation } from "./violation.ts";
+import { invalid } from "./violation.ts";
 
-function isSchedule(schedule: string): boolean {
-  if (/^(@|TZ=|CRON_TZ=)/.test(schedule)) return true;
-  try {
-    CronExpressionParser.parse(schedule);
-    return schedule.trim().split(/\s+/).length === 5;
-  } catch (error) {
-    // The parser also rejects days that never come and repeated values, which Kubernetes takes.
-    return /day of month|duplicate/i.test(String(error));
+/** Checks the pod template of any workload, and returns the path of its pod spec. */
+function* checkTemplate(object: JsonObject): Generator<Violation, Path | undefined> {
+  const path = podSpecPath(object);
+  if (!path) return undefined;
+  yield* checkPodSpec(object, path, listAt(object, "spec", "volumeClaimTemplates"));
+  yield* checkMetadata(object, [...path.slice(0, -1), "metadata"]);
+  return path;
+}
+
+/** For a workload whose pods run to their end. */
+export function* checkBatchWorkload(object: JsonObject): Generator<Violation> {
+  const path = yield* checkTemplate(object);
+  if (path && stringAt(object, ...path, "restartPolicy") === "Always") {
+    yield invalid([...path, "restartPolicy"], "must be `Never` or `OnFailure`");
   }
 }
 
-function* checkStrategy(spec: JsonObject): Generator<Violation> {
-  const rolling = at(spec, "strategy", "rollingUpdate");
-  if (rolling && stringAt(spec, "strategy", "type") === "Recreate") {
-    yield invalid(["spec", "strategy", "rollingUpdate"], "may not be set when the strategy is `Recreate`");
-  }
-  if (rolling && ["maxSurge", "maxUnavailable"].every((key) => /^0%?$/.test(String(at(rolling, key))))) {
-    yield invalid(["spec", "strategy", "rollingUpdate", "maxUnavailable"], "may not be 0 when `maxSurge` is 0");
-  }
-  const deadline = numberAt(spec, "progressDeadlineSeconds");
-  if (deadline !== undefined && deadline <= (numberAt(spec, "minReadySeconds") ?? 0)) {
-    yield invalid(["spec", "progressDeadlineSeconds"], "must be greater than `minReadySeconds`");
-  }
-}
-
+/** For a workload that keeps its pods running. */
 export function* checkWorkload(object: JsonObject): Generator<Violation> {
-  const [kind, spec, path] = [stringAt(object, "kind"), objectAt(object, "spec"), podSpecPath(object)];
+  const path = yield* checkTemplate(object);
   if (!path) return;
-  yield* checkPodSpec(object, path, listAt(spec, "volumeClaimTemplates"));
-  if (kind === "Pod") return;
-  const metadata = [...path.slice(0, -1), "metadata"];
-  yield* checkMetadata(object, metadata);
-
-  const restarts = stringAt(object, ...path, "restartPolicy") === "Always";
-  if (kind === "Job" || kind === "CronJob") {
-    if (restarts) yield invalid([...path, "restartPolicy"], "must be `Never` or `OnFailure`");
-    const schedule = stringAt(spec, "schedule");
-    if (schedule && !isSchedule(schedule)) yield invalid(["spec", "schedule"], "is not a cron schedule of five fields");
-    return;
-  }
-  if (!restarts) yield invalid([...path, "restartPolicy"], "must be `Always`");
-  if ((numberAt(spec, "replicas") ?? 0) < 0) yield invalid(["spec", "replicas"], "may not be negative");
+  if (stringAt(object, ...path, "restartPolicy") !== "Always")
+    yield invalid([...path, "restartPolicy"], "must be `Always`");
+  if ((numberAt(object, "spec", "replicas") ?? 0) < 0) yield invalid(["spec", "replicas"], "may not be negative");
   yield* checkLabels(object, ["spec", "selector", "matchLabels"]);
-  for (const [key, value] of Object.entries(objectAt(spec, "selector", "matchLabels"))) {
-    if (at(object, ...metadata, "labels", key) !== value) {
+  for (const [key, value] of Object.entries(objectAt(object, "spec", "selector", "matchLabels"))) {
+    if (at(object, "spec", "template", "metadata", "labels", key) !== value) {
       yield invalid(["spec", "selector"], `does not match the pod template's label ${code(key)}`);
     }
-  }
-  yield* checkStrategy(spec);
-  if (
-    at(spec, "updateStrategy", "rollingUpdate") &&
-    kind === "StatefulSet" &&
-    stringAt(spec, "updateStrategy", "type") === "OnDelete"
-  ) {
-    yield invalid(["spec", "updateStrategy", "rollingUpdate"], "may not be set when the strategy is `OnDelete`");
   }
 }

@@ -1,7 +1,7 @@
 import { code } from "../../../model/prose.ts";
-import { holdsData } from "../../review/losses.ts";
-import { allNamed } from "../../review/words.ts";
-import type { Rule } from "../rule.ts";
+import { holdsData } from "../../analysis/losses.ts";
+import type { Rule } from "../../analysis/rule.ts";
+import { allNamed } from "../../analysis/words.ts";
 
 export const applicationDeleted: Rule = {
   id: "application-deleted",

@@ -1,8 +1,8 @@
 import { type JsonObject, listAt, numberAt, stringAt } from "../../../model/json.ts";
-import { STATEFUL_SET } from "../../cluster/kinds.ts";
-import { isDestructive } from "../../review/losses.ts";
-import { named } from "../../review/words.ts";
-import type { Rule } from "../rule.ts";
+import { isDestructive } from "../../analysis/losses.ts";
+import type { Rule } from "../../analysis/rule.ts";
+import { named } from "../../analysis/words.ts";
+import { STATEFUL_SET } from "../../cluster/api/kind-names.ts";
 
 export const claimsDeletedWithPods: Rule = {
   id: "claims-deleted-with-pods",

@@ -1,9 +1,10 @@
 import { isHook } from "../../../model/argocd/hooks.ts";
 import { code, list } from "../../../model/prose.ts";
-import { CRD, NAMESPACE } from "../../cluster/kinds.ts";
-import { dataLostIn } from "../../review/losses.ts";
-import { allNamed, named } from "../../review/words.ts";
-import type { Rule } from "../rule.ts";
+import { dataLostIn } from "../../analysis/losses.ts";
+import type { Rule } from "../../analysis/rule.ts";
+import { allNamed, named } from "../../analysis/words.ts";
+import { NAMESPACE } from "../../cluster/api/kind-names.ts";
+import { kindOf } from "../../cluster/registry.ts";
 
 export const dataLoss: Rule = {
   id: "data-loss",
@@ -29,11 +30,7 @@ export const dataLoss: Rule = {
       const successor = changes.find(
         ({ before, manifest }) => !before && manifest.ref.kind === resource.ref.kind && action === "delete",
       )?.manifest;
-      const loss = resource.is(NAMESPACE)
-        ? `everything in it${inside.length ? `, such as ${allNamed(inside)}` : ""}`
-        : resource.is(CRD)
-          ? "every object of its kind"
-          : "its data";
+      const loss = `${kindOf(resource.ref).destroys?.(resource)}${inside.length ? `, such as ${allNamed(inside)}` : ""}`;
       yield {
         resource,
         title: `${named(resource)} is ${action === "delete" ? "deleted" : "deleted and recreated"}`,

@@ -1,11 +1,11 @@
 import { automationOf, cascades, guardOf } from "../../../model/argocd/options.ts";
-import { CRD } from "../../cluster/kinds.ts";
-import type { Manifest } from "../../manifest.ts";
-import type { Review } from "../../review/review.ts";
-import { named } from "../../review/words.ts";
-import type { Rule } from "../rule.ts";
+import type { Rule } from "../../analysis/rule.ts";
+import type { RuleContext } from "../../analysis/rule-context.ts";
+import { named } from "../../analysis/words.ts";
+import { CRD } from "../../cluster/api/kind-names.ts";
+import type { Manifest } from "../../cluster/api/manifest.ts";
 
-function whyLeft({ application, input, merge }: Review, resource: Manifest): string {
+function whyLeft({ application, input, merge }: RuleContext, resource: Manifest): string {
   if (resource.is(CRD) && !resource.tracking) return "Argo CD never prunes a CRD";
   if (merge.operation?.trigger === "deletion")
     return cascades(application)
@@ -24,11 +24,11 @@ export const leftRunning: Rule = {
   reason:
     "Argo CD deletes only with prune on, never a CRD, and nothing of an Application without the resources finalizer.",
   fix: "Sync with prune, or delete it by hand, when it is no longer needed.",
-  *check(review) {
-    if (review.merge.outcome === "fails" || review.merge.outcome === "hangs") return;
-    for (const { manifest: resource, action } of review.merge.effects) {
+  *check(context) {
+    if (context.merge.outcome === "fails" || context.merge.outcome === "hangs") return;
+    for (const { manifest: resource, action } of context.merge.effects) {
       if (action !== "orphan") continue;
-      const why = whyLeft(review, resource);
+      const why = whyLeft(context, resource);
       yield {
         resource,
         title: "Left running",

@@ -1,8 +1,8 @@
 import { guardOf } from "../../../model/argocd/options.ts";
 import { listAt } from "../../../model/json.ts";
-import { holdsData } from "../../review/losses.ts";
-import { named } from "../../review/words.ts";
-import type { Rule } from "../rule.ts";
+import { holdsData } from "../../analysis/losses.ts";
+import type { Rule } from "../../analysis/rule.ts";
+import { named } from "../../analysis/words.ts";
 
 export const prunableData: Rule = {
   id: "prunable-data",

@@ -2,14 +2,14 @@ import { isHook, syncPhases } from "../../../model/argocd/hooks.ts";
 import { at } from "../../../model/json.ts";
 import { referencesOf } from "../../../model/kube/references.ts";
 import { matchPaths } from "../../../model/path.ts";
-import { JOB } from "../../cluster/kinds.ts";
-import { presenceOf, providersOf } from "../../cluster/presence.ts";
-import type { Manifest } from "../../manifest.ts";
-import type { Review } from "../../review/review.ts";
-import { allNamed, named } from "../../review/words.ts";
-import type { Rule } from "../rule.ts";
+import type { Rule } from "../../analysis/rule.ts";
+import type { RuleContext } from "../../analysis/rule-context.ts";
+import { allNamed, named } from "../../analysis/words.ts";
+import { JOB } from "../../cluster/api/kind-names.ts";
+import type { Manifest } from "../../cluster/api/manifest.ts";
+import { presenceOf, providersOf } from "../../cluster/state/presence.ts";
 
-function uses(user: Manifest, gone: Manifest, review: Review): boolean {
+function uses(user: Manifest, gone: Manifest, context: RuleContext): boolean {
   if (user.is("networking.k8s.io/Ingress") && gone.is("/Service")) {
     const paths = ["spec.defaultBackend.service.name", "spec.rules.*.http.paths.*.backend.service.name"].flatMap(
       (pattern) => matchPaths(user.object, pattern),
@@ -20,8 +20,8 @@ function uses(user: Manifest, gone: Manifest, review: Review): boolean {
     const target = { group: "", kind, namespace: gone.ref.namespace, name };
     return (
       !optional &&
-      providersOf(review.after, [gone], target, key).length > 0 &&
-      presenceOf(review.after, target, key) !== "present"
+      providersOf(context.after, [gone], target, key).length > 0 &&
+      presenceOf(context.after, target, key) !== "present"
     );
   });
 }
@@ -32,9 +32,9 @@ export const prunedStillUsed: Rule = {
   summary: "Something that is still in use is deleted",
   reason: "Running pods carry on, so nothing fails until the next one starts.",
   fix: "Keep it, or remove its last use in the same change.",
-  *check(review) {
-    const { merge, after, before } = review;
-    const edited = review.changes.filter(
+  *check(context) {
+    const { merge, after, before } = context;
+    const edited = context.changes.filter(
       ({ old, now, manifest }) => old && now && ["/Secret", "/ConfigMap"].some((kind) => manifest.is(kind)),
     );
     const gone = [
@@ -49,7 +49,7 @@ export const prunedStillUsed: Rule = {
       const hooks = after.facts
         .declaredIn(resource.ref.namespace)
         .filter(({ annotations }) => isHook(annotations) && syncPhases(annotations).length);
-      const users = [...running.map(({ stored }) => stored), ...hooks].filter((user) => uses(user, resource, review));
+      const users = [...running.map(({ stored }) => stored), ...hooks].filter((user) => uses(user, resource, context));
       if (!users.length || merge.outcome === "hangs") continue;
       const what =
         before.get(resource.key) && after.get(resource.key) && !after.get(resource.key)?.terminating

@@ -1,7 +1,7 @@
-import { CLAIM } from "../../cluster/kinds.ts";
-import { whyRevertStops } from "../../review/going-back.ts";
-import { isCertain } from "../../sync/trace.ts";
-import type { Rule } from "../rule.ts";
+import type { Rule } from "../../analysis/rule.ts";
+import { isCertain } from "../../argocd/trace.ts";
+import { whyRevertStops } from "../../assemble/revert-summary.ts";
+import { CLAIM } from "../../cluster/api/kind-names.ts";
 
 export const revertFails: Rule = {
   id: "revert-fails",
@@ -10,11 +10,11 @@ export const revertFails: Rule = {
   reason:
     "Some changes are one-way: a volume cannot shrink again, and an old manifest may need what the new one removed.",
   fix: "Plan to fix forward. To go back, revert all but this part.",
-  *check(review) {
-    const { merge, revert, input } = review;
-    const why = whyRevertStops(review);
+  *check(context) {
+    const { merge, revert, input } = context;
+    const why = whyRevertStops(context);
     // Going back to a broken state, or to no Application at all, is nobody's plan.
-    if (merge.outcome !== "succeeds" || !why || !input.base || review.renders.base?.status === "failed") return;
+    if (!merge.isUnobstructed || !why || !input.base || context.renders.base?.status === "failed") return;
     const resource = revert.obstacles.find(isCertain)?.resource;
     yield {
       resource,

@@ -1,5 +1,5 @@
-import { named } from "../../review/words.ts";
-import type { Rule } from "../rule.ts";
+import type { Rule } from "../../analysis/rule.ts";
+import { named } from "../../analysis/words.ts";
 import { describeWait, waitsFor } from "../waits/wait.ts";
 
 export const alreadyUnhealthy: Rule = {
@@ -9,10 +9,10 @@ export const alreadyUnhealthy: Rule = {
   reason:
     "Each step waits for all its resources, unchanged ones too, and this change does not replace the broken pods.",
   fix: "Repair it first, or in this change.",
-  *check(review) {
-    for (const wait of waitsFor(review, "ailment")) {
-      const message = `It shows ${wait.cause.ailment} in the cluster, and may stay that way.`;
-      yield describeWait(review, wait, { title: `${named(wait.resource)} is not healthy now`, message });
+  *check(context) {
+    for (const wait of waitsFor(context, "degraded")) {
+      const message = `It shows ${wait.cause.degradedReason} in the cluster, and may stay that way.`;
+      yield describeWait(context, wait, { title: `${named(wait.resource)} is not healthy now`, message });
     }
   },
 };

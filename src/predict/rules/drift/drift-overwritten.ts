@@ -1,9 +1,9 @@
 import { refKey } from "../../../model/kube/ref.ts";
 import { formatPath } from "../../../model/path.ts";
 import { code, list } from "../../../model/prose.ts";
-import { driftOf } from "../../live/drift.ts";
-import { named } from "../../review/words.ts";
-import type { Rule } from "../rule.ts";
+import { driftOf } from "../../analysis/drift.ts";
+import type { Rule } from "../../analysis/rule.ts";
+import { named } from "../../analysis/words.ts";
 
 export const driftOverwritten: Rule = {
   id: "drift-overwritten",
@@ -11,12 +11,12 @@ export const driftOverwritten: Rule = {
   summary: "The sync overwrites a change that was made in the cluster",
   reason: "A sync applies every field that Git sets, whether or not the pull request touches it.",
   fix: "Put the live value in Git, if it is still needed.",
-  *check(review) {
-    const drift = driftOf(review).drift.filter(({ fate }) => fate === "overwritten");
+  *check(context) {
+    const drift = driftOf(context).drift.filter(({ fate }) => fate === "overwritten");
     for (const key of new Set(drift.map(({ resource }) => refKey(resource)))) {
-      const resource = review.before.get(key)?.stored;
+      const resource = context.before.get(key)?.stored;
       const isEdited = (name: string): boolean =>
-        review.changes.some(
+        context.changes.some(
           ({ manifest, paths }) =>
             manifest.key === key && paths.some((path) => formatPath(path, manifest.object) === name),
         );

@@ -1,10 +1,10 @@
 import { dump } from "js-yaml";
 import { equal } from "../../../model/json.ts";
 import { code, list } from "../../../model/prose.ts";
-import { canHold } from "../../cluster/api.ts";
-import { allNamed } from "../../review/words.ts";
-import { namedBy, ruleCovers } from "../../sync/ignore.ts";
-import type { Rule } from "../rule.ts";
+import type { Rule } from "../../analysis/rule.ts";
+import { allNamed } from "../../analysis/words.ts";
+import { pathsNamedBy, ruleCovers } from "../../argocd/ignore.ts";
+import { canHold } from "../../cluster/api/type.ts";
 
 export const ignoreMatchesNothing: Rule = {
   id: "ignore-matches-nothing",
@@ -17,6 +17,7 @@ export const ignoreMatchesNothing: Rule = {
     const old = base?.object.spec.ignoreDifferences ?? [];
     for (const rule of application.spec.ignoreDifferences.filter((one) => !old.some((other) => equal(one, other)))) {
       const covered = head.targets.filter(({ ref }) => ruleCovers(rule, ref));
+      const key = JSON.stringify(rule);
       const title = `The ignore rule for ${code(rule.kind)} matches nothing`;
       if (!covered.length) {
         const meant = head.targets.find(({ ref }) => ref.kind.toLowerCase() === rule.kind.toLowerCase());
@@ -31,6 +32,7 @@ export const ignoreMatchesNothing: Rule = {
           }).trimEnd();
         // A set's template serves many Applications, not all of which have the kind.
         yield {
+          key,
           severity: meant || base ? "warning" : "note",
           title,
           message: "No resource of this Application has that group, kind, name and namespace.",
@@ -39,7 +41,7 @@ export const ignoreMatchesNothing: Rule = {
         continue;
       }
       const paths = covered.flatMap((manifest) =>
-        namedBy(rule, manifest.object, jq).map((path) => ({ manifest, path })),
+        pathsNamedBy(rule, manifest.object, jq).map((path) => ({ manifest, path })),
       );
       if (
         rule.managedFieldsManagers.length ||
@@ -48,6 +50,7 @@ export const ignoreMatchesNothing: Rule = {
         continue;
       yield {
         resource: covered[0],
+        key,
         title,
         message: `${allNamed(covered)} has no field at ${list([...rule.jsonPointers, ...rule.jqPathExpressions].map(code))}.`,
       };

@@ -1,9 +1,9 @@
 import { hasSyncOption } from "../../../model/argocd/options.ts";
 import { at, equal } from "../../../model/json.ts";
 import { list } from "../../../model/prose.ts";
-import { field, named } from "../../review/words.ts";
-import { namedBy, ruleCovers } from "../../sync/ignore.ts";
-import type { Rule } from "../rule.ts";
+import type { Rule } from "../../analysis/rule.ts";
+import { field, named } from "../../analysis/words.ts";
+import { pathsNamedBy, ruleCovers } from "../../argocd/ignore.ts";
 import { ignoreSnippet } from "./ignore-rule.ts";
 
 export const ignoreNotRespected: Rule = {
@@ -21,10 +21,13 @@ export const ignoreNotRespected: Rule = {
       const isOld = old.some((other) => equal(rule, other));
       const candidates = isOld ? changes.flatMap(({ after }) => after ?? []) : head.targets;
       for (const resource of candidates.filter(({ ref }) => ruleCovers(rule, ref))) {
-        const set = namedBy(rule, resource.object, jq).filter((path) => at(resource.object, ...path) !== undefined);
+        const set = pathsNamedBy(rule, resource.object, jq).filter(
+          (path) => at(resource.object, ...path) !== undefined,
+        );
         if (!set.length) continue;
         yield {
           resource,
+          key: JSON.stringify(set),
           severity: isOld ? "note" : "warning",
           title: "An ignored field is still overwritten",
           message: `${list(set.map((path) => field(resource, path)))} of ${named(resource)} is hidden from the diff, but each sync resets it to Git's value.`,

@@ -1,16 +1,17 @@
 import { dump } from "js-yaml";
-import { at, type Path, stringAt } from "../../../model/json.ts";
+import type { Path } from "../../../model/json.ts";
 import { startsWith } from "../../../model/path.ts";
-import { AUTOSCALER } from "../../cluster/kinds.ts";
-import type { Manifest } from "../../manifest.ts";
-import type { Review } from "../../review/review.ts";
-import { namedBy, rulesFor } from "../../sync/ignore.ts";
+import type { RuleContext } from "../../analysis/rule-context.ts";
+import { pathsNamedBy, rulesFor } from "../../argocd/ignore.ts";
+import type { Manifest } from "../../cluster/api/manifest.ts";
+import { scaleTargetOf } from "../../cluster/kinds/horizontal-pod-autoscaler.ts";
+import { kindOf } from "../../cluster/registry.ts";
 
-export function isIgnored(review: Review, manifest: Manifest, path: Path): boolean {
-  return rulesFor(review, manifest.ref).some(
+export function isIgnored(context: RuleContext, manifest: Manifest, path: Path): boolean {
+  return rulesFor(context, manifest.ref).some(
     (rule) =>
       rule.managedFieldsManagers.length > 0 ||
-      namedBy(rule, manifest.object, review.jq).some((prefix) => startsWith(path, prefix)),
+      pathsNamedBy(rule, manifest.object, context.jq).some((prefix) => startsWith(path, prefix)),
   );
 }
 
@@ -31,17 +32,11 @@ export function ignoreSnippet(
   ).trimEnd();
 }
 
-/** The HorizontalPodAutoscaler or KEDA ScaledObject, among `all`, that sets a workload's replicas. */
+/** The autoscaler, among `all`, that sets a workload's replicas. */
 export function scalerOf(workload: Manifest, all: readonly Manifest[]): Manifest | undefined {
   return all.find((scaler) => {
-    if (
-      scaler.ref.namespace !== workload.ref.namespace ||
-      !(scaler.is(AUTOSCALER) || scaler.is("keda.sh/ScaledObject"))
-    )
-      return false;
-    const target = at(scaler.object, "spec", "scaleTargetRef");
-    return (
-      stringAt(target, "name") === workload.ref.name && (stringAt(target, "kind") ?? "Deployment") === workload.ref.kind
-    );
+    if (scaler.ref.namespace !== workload.ref.namespace || !kindOf(scaler.ref).autoscales) return false;
+    const { kind, name } = scaleTargetOf(scaler);
+    return kind === workload.ref.kind && name === workload.ref.name;
   });
 }

@@ -1,5 +1,5 @@
-import { command } from "../../review/words.ts";
-import type { Rule } from "../rule.ts";
+import type { Rule } from "../../analysis/rule.ts";
+import { command } from "../../analysis/words.ts";
 
 export const operationInProgress: Rule = {
   id: "operation-in-progress",

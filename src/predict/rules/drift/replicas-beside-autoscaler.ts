@@ -1,9 +1,8 @@
 import { automationOf, hasSyncOption } from "../../../model/argocd/options.ts";
 import { at } from "../../../model/json.ts";
-import { AUTOSCALER } from "../../cluster/kinds.ts";
-import { runsPods } from "../../cluster/readiness.ts";
-import { named } from "../../review/words.ts";
-import type { Rule } from "../rule.ts";
+import type { Rule } from "../../analysis/rule.ts";
+import { named } from "../../analysis/words.ts";
+import { kindOf, runsPods } from "../../cluster/registry.ts";
 import { ignoreSnippet, isIgnored, scalerOf } from "./ignore-rule.ts";
 
 const REPLICAS = ["spec", "replicas"];
@@ -15,12 +14,10 @@ export const replicasBesideAutoscaler: Rule = {
   reason:
     "The Application is out of sync whenever the autoscaler acts, and each sync or self-heal scales the workload back. Server-side diff does not change that.",
   fix: "Remove `replicas` from the manifest, or leave the field to the cluster in the Application's spec.",
-  *check(review) {
-    const { application, base, head, changes, after } = review;
+  *check(context) {
+    const { application, base, head, changes, after } = context;
     const isRespected = hasSyncOption(application, "RespectIgnoreDifferences=true");
-    const hasScalerChange = changes.some(
-      ({ manifest }) => manifest.is(AUTOSCALER) || manifest.is("keda.sh/ScaledObject"),
-    );
+    const hasScalerChange = changes.some(({ manifest }) => kindOf(manifest.ref).autoscales);
     for (const resource of hasScalerChange ? head.targets : changes.flatMap((change) => change.after ?? [])) {
       const scaler =
         runsPods(resource) && at(resource.object, ...REPLICAS) !== undefined
@@ -30,7 +27,7 @@ export const replicasBesideAutoscaler: Rule = {
       const old = base.targets.find(({ key }) => key === resource.key);
       const isOld =
         old && at(old.object, ...REPLICAS) !== undefined && scalerOf(old, after.facts.baselineIn(old.ref.namespace));
-      const ignored = isIgnored(review, resource, REPLICAS);
+      const ignored = isIgnored(context, resource, REPLICAS);
       if (ignored && isRespected) continue;
       const when =
         automationOf(application)?.selfHeal && !ignored

@@ -1,9 +1,9 @@
 import { hasSyncOption } from "../../../model/argocd/options.ts";
 import { at, numberAt } from "../../../model/json.ts";
-import { runsPods } from "../../cluster/readiness.ts";
-import { named } from "../../review/words.ts";
-import { methodOf } from "../../sync/method.ts";
-import type { Rule } from "../rule.ts";
+import type { Rule } from "../../analysis/rule.ts";
+import { named } from "../../analysis/words.ts";
+import { methodOf } from "../../argocd/method.ts";
+import { runsPods } from "../../cluster/registry.ts";
 import { ignoreSnippet, isIgnored, scalerOf } from "./ignore-rule.ts";
 
 export const replicasRemoved: Rule = {
@@ -13,8 +13,8 @@ export const replicasRemoved: Rule = {
   reason:
     "An apply removes the field that it set before, and the API server defaults it to 1. The autoscaler then has to scale it up again.",
   fix: "Keep the live count through this sync, with `ignoreDifferences` and `RespectIgnoreDifferences=true`.",
-  *check(review) {
-    const { changes, after, application, merge } = review;
+  *check(context) {
+    const { changes, after, application, merge } = context;
     for (const { after: resource, old, now } of changes) {
       if (
         !resource ||
@@ -25,7 +25,7 @@ export const replicasRemoved: Rule = {
         continue;
       const scaler = scalerOf(resource, after.facts.declaredIn(resource.ref.namespace));
       const isKept =
-        isIgnored(review, resource, ["spec", "replicas"]) &&
+        isIgnored(context, resource, ["spec", "replicas"]) &&
         hasSyncOption(application, "RespectIgnoreDifferences=true");
       if (!scaler || isKept || merge.trigger === "none") continue;
       const isServerSide = methodOf(application, resource) === "server";

@@ -1,6 +1,6 @@
-import { driftOf } from "../../live/drift.ts";
-import { allNamed } from "../../review/words.ts";
-import type { Rule } from "../rule.ts";
+import { driftOf } from "../../analysis/drift.ts";
+import type { Rule } from "../../analysis/rule.ts";
+import { allNamed } from "../../analysis/words.ts";
 
 export const ridesAlong: Rule = {
   id: "rides-along",
@@ -8,8 +8,8 @@ export const ridesAlong: Rule = {
   summary: "The next sync also applies earlier merges",
   reason: "A sync applies the whole revision, so changes that were merged and never synced go out with this one.",
   fix: "Review `argocd app diff` before syncing.",
-  *check(review) {
-    const earlier = review.merge.operation ? driftOf(review).ridesAlong : [];
+  *check(context) {
+    const earlier = context.merge.operation ? driftOf(context).ridesAlong : [];
     if (!earlier.length) return;
     yield {
       title: "Earlier changes ride along",

@@ -3,9 +3,9 @@ import { hasSyncOption } from "../../../model/argocd/options.ts";
 import { podSpecOf } from "../../../model/kube/pods.ts";
 import { toPointer } from "../../../model/path.ts";
 import { list } from "../../../model/prose.ts";
+import type { Rule } from "../../analysis/rule.ts";
+import { field, named } from "../../analysis/words.ts";
 import { unstablePaths } from "../../diff/noise.ts";
-import { field, named } from "../../review/words.ts";
-import type { Rule } from "../rule.ts";
 import { ignoreSnippet, isIgnored } from "./ignore-rule.ts";
 
 export const unstableOutput: Rule = {
@@ -15,13 +15,13 @@ export const unstableOutput: Rule = {
   reason:
     "Argo CD runs `helm template` afresh for each commit, where `lookup` finds nothing, so a random password or certificate rotates on every sync.",
   fix: "Supply the value from outside the chart, or have Argo CD keep the first one.",
-  *check(review) {
-    const { renders, head, application } = review;
+  *check(context) {
+    const { renders, head, application } = context;
     if (renders.head?.status !== "rendered" || !renders.head.unstable.length) return;
     const isRespected = hasSyncOption(application, "RespectIgnoreDifferences=true");
     for (const resource of head.targets.filter(({ annotations }) => syncPhases(annotations).length)) {
       const paths = unstablePaths(renders.head, resource).filter(
-        (path) => !(isRespected && isIgnored(review, resource, path)),
+        (path) => !(isRespected && isIgnored(context, resource, path)),
       );
       if (!paths.length || (isHook(resource.annotations) && podSpecOf(resource.object))) continue;
       const isOld = renders.base?.status === "rendered" && unstablePaths(renders.base, resource).length >= paths.length;

@@ -1,4 +1,4 @@
-import type { Rule } from "../rule.ts";
+import type { Rule } from "../../analysis/rule.ts";
 
 export const droppedValue: Rule = {
   id: "dropped-value",

@@ -1,5 +1,5 @@
-import { named } from "../../review/words.ts";
-import type { Rule } from "../rule.ts";
+import type { Rule } from "../../analysis/rule.ts";
+import { named } from "../../analysis/words.ts";
 
 export const duplicateResource: Rule = {
   id: "duplicate-resource",

@@ -1,6 +1,6 @@
+import { matchesGlob } from "../../../model/argocd/glob.ts";
 import { code } from "../../../model/prose.ts";
-import { matchesGlob } from "../../sync/glob.ts";
-import type { Rule } from "../rule.ts";
+import type { Rule } from "../../analysis/rule.ts";
 
 export const floatingRevision: Rule = {
   id: "floating-revision",

@@ -1,5 +1,5 @@
 import { NO_FIX } from "../../../model/prose.ts";
-import { obstacles, type Rule, SEVERITY_OF } from "../rule.ts";
+import { obstacles, type Rule, SEVERITY_OF } from "../../analysis/rule.ts";
 
 export const renderFailed: Rule = {
   id: "render-failed",
@@ -8,10 +8,10 @@ export const renderFailed: Rule = {
   reason:
     "An Application that does not render is stuck at its last deployed state: nothing syncs until it renders again.",
   fix: "Correct what the tool's message names.",
-  *check(review) {
-    const { merge, renders } = review;
+  *check(context) {
+    const { merge, renders } = context;
     if (merge.operation?.trigger === "deletion") return;
-    for (const { failure, certainty } of obstacles(review, "render")) {
+    for (const { failure, certainty } of obstacles(context, "render")) {
       if (failure.cause === "revision") continue;
       const [first = "", ...more] = failure.message.trim().split("\n");
       yield {

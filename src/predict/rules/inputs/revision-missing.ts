@@ -1,4 +1,4 @@
-import { obstacles, type Rule, SEVERITY_OF } from "../rule.ts";
+import { obstacles, type Rule, SEVERITY_OF } from "../../analysis/rule.ts";
 
 export const revisionMissing: Rule = {
   id: "revision-missing",
@@ -6,8 +6,8 @@ export const revisionMissing: Rule = {
   summary: "A `targetRevision` does not exist",
   reason: "Argo CD cannot resolve the tag, branch or chart version, so the Application stops syncing.",
   fix: "Push the tag or publish the chart first, or name a revision that exists.",
-  *check(review) {
-    for (const { failure, certainty } of obstacles(review, "render")) {
+  *check(context) {
+    for (const { failure, certainty } of obstacles(context, "render")) {
       if (failure.cause !== "revision") continue;
       const message = `Nothing syncs until it does: ${failure.message}`;
       yield {

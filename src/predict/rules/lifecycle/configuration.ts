@@ -1,13 +1,13 @@
 import { objectAt } from "../../../model/json.ts";
 import { type Reference, referencesOf } from "../../../model/kube/references.ts";
 import { changedPaths, startsWith } from "../../../model/path.ts";
+import type { RuleContext } from "../../analysis/rule-context.ts";
+import type { Manifest } from "../../cluster/api/manifest.ts";
 import type { Change } from "../../diff/changes.ts";
 import { unstablePaths } from "../../diff/noise.ts";
-import type { Manifest } from "../../manifest.ts";
-import type { Review } from "../../review/review.ts";
 
 /** The keys that a change edits, adds or removes in an existing ConfigMap or Secret. */
-export function changedKeys({ renders: { head } }: Review, { manifest, old, now }: Change): string[] {
+export function changedKeys({ renders: { head } }: RuleContext, { manifest, old, now }: Change): string[] {
   if (!old || !now || !(manifest.is("/ConfigMap") || manifest.is("/Secret"))) return [];
   const unstable = head?.status === "rendered" ? unstablePaths(head, manifest) : [];
   const paths = ["data", "binaryData"].flatMap((top) => changedPaths(objectAt(old, top), objectAt(now, top), [top]));

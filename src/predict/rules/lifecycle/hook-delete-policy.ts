@@ -1,8 +1,8 @@
 import { deletePolicies } from "../../../model/argocd/hooks.ts";
 import { stringAt } from "../../../model/json.ts";
-import type { Manifest } from "../../manifest.ts";
-import { named } from "../../review/words.ts";
-import { introducing, type Rule } from "../rule.ts";
+import { introducing, type Rule } from "../../analysis/rule.ts";
+import { named } from "../../analysis/words.ts";
+import type { Manifest } from "../../cluster/api/manifest.ts";
 import { isHookJob } from "./jobs.ts";
 
 function faultOf(manifest: Manifest): string | undefined {
@@ -24,8 +24,8 @@ export const hookDeletePolicy: Rule = {
   summary: "A delete policy loses a hook's logs, or blocks its next run",
   reason: "Naming any policy turns off the default, `BeforeHookCreation`. `HookFailed` deletes the evidence.",
   fix: "Use `BeforeHookCreation`, with `HookSucceeded` if you like.",
-  *check(review) {
-    for (const resource of introducing(review, (manifest) => faultOf(manifest) !== undefined)) {
+  *check(context) {
+    for (const resource of introducing(context, (manifest) => faultOf(manifest) !== undefined)) {
       yield {
         resource,
         title: "A hook's delete policy will get in the way",

@@ -1,9 +1,9 @@
 import { code, list } from "../../../model/prose.ts";
-import { hookJobsIn } from "../../review/losses.ts";
-import { named, stepName } from "../../review/words.ts";
-import { compareSteps } from "../../sync/order.ts";
-import { isCertain } from "../../sync/trace.ts";
-import type { Rule } from "../rule.ts";
+import { hookJobsIn } from "../../analysis/losses.ts";
+import type { Rule } from "../../analysis/rule.ts";
+import { named, stepName } from "../../analysis/words.ts";
+import { compareSteps } from "../../argocd/order.ts";
+import { isCertain } from "../../argocd/trace.ts";
 import { firstTaskOf } from "../waits/wait.ts";
 import { changedKeys, readsAny } from "./configuration.ts";
 
@@ -13,20 +13,23 @@ export const hookReadsOldCopy: Rule = {
   summary: "A hook runs before the ConfigMap or Secret that it reads is updated",
   reason: "Hooks of an earlier phase or wave see the cluster as the last sync left it.",
   fix: "Give the hook a copy of its own, as a hook in an earlier wave, or merge the configuration first.",
-  *check(review) {
-    const { merge, changes } = review;
+  *check(context) {
+    const { merge, changes } = context;
     const stuck = new Set(merge.obstacles.filter(isCertain).map(({ resource }) => resource?.key));
     for (const change of changes) {
-      const [keys, updated] = [changedKeys(review, change), firstTaskOf(merge, change.manifest)];
-      for (const resource of keys.length && updated ? hookJobsIn(merge) : []) {
+      const keys = changedKeys(context, change);
+      const updated = firstTaskOf(merge, change.manifest);
+      if (!keys.length || !updated) continue;
+      for (const resource of hookJobsIn(merge)) {
         const runs = firstTaskOf(merge, resource);
         const reads = readsAny(resource, change.manifest, keys);
-        if (!runs || !updated || compareSteps(runs, updated) >= 0 || !reads.length || stuck.has(resource.key)) continue;
+        if (!runs || compareSteps(runs, updated) >= 0 || !reads.length || stuck.has(resource.key)) continue;
         const seen = reads.some(({ key }) => key === undefined)
           ? keys
           : keys.filter((name) => reads.some(({ key }) => key === name));
         yield {
           resource,
+          key: change.manifest.key,
           cause: `${named(change.manifest)} ${seen}`,
           title: `${named(resource)} gets the old ${change.manifest.ref.kind}`,
           message: `It runs in ${stepName(runs)} and reads ${named(change.manifest)}, which is updated only in ${stepName(updated)}. It does not see the change to ${list(seen.map(code))}.`,

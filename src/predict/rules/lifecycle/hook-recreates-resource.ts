@@ -1,11 +1,11 @@
 import { deletePolicies, isHook, syncPhases } from "../../../model/argocd/hooks.ts";
 import { groupKind } from "../../../model/kube/ref.ts";
 import { referencesOf } from "../../../model/kube/references.ts";
-import { CLAIM, CRD, DEPLOYMENT, NAMESPACE, STATEFUL_SET } from "../../cluster/kinds.ts";
-import type { Manifest } from "../../manifest.ts";
-import { holdsData } from "../../review/losses.ts";
-import { allNamed, named } from "../../review/words.ts";
-import { introducing, type Rule } from "../rule.ts";
+import { holdsData } from "../../analysis/losses.ts";
+import { introducing, type Rule } from "../../analysis/rule.ts";
+import { allNamed, named } from "../../analysis/words.ts";
+import { CLAIM, CRD, DEPLOYMENT, NAMESPACE, STATEFUL_SET } from "../../cluster/api/kind-names.ts";
+import type { Manifest } from "../../cluster/api/manifest.ts";
 
 const LONG_LIVED = [CLAIM, NAMESPACE, "/Service", DEPLOYMENT, STATEFUL_SET, "apps/DaemonSet", CRD];
 const SMALL = ["/Secret", "/ConfigMap", "/ServiceAccount"];
@@ -16,18 +16,18 @@ export const hookRecreatesResource: Rule = {
   summary: "A long-lived resource is a hook",
   reason: "A hook is deleted and created again on every sync, is never pruned, and its changes start no sync.",
   fix: "Make it an ordinary resource in an early wave.",
-  *check(review) {
+  *check(context) {
     const isRecreated = ({ annotations }: Manifest): boolean =>
       isHook(annotations) &&
       syncPhases(annotations).length > 0 &&
       deletePolicies(annotations).some((policy) => policy !== "HookFailed");
-    for (const resource of introducing(review, isRecreated)) {
+    for (const resource of introducing(context, isRecreated)) {
       const kind = groupKind(resource.ref);
       const isRead = (user: Manifest): boolean =>
         !isHook(user.annotations) &&
         user.content.mentions(resource.ref.name) &&
         referencesOf(user.object).some(({ kind, name }) => kind === resource.ref.kind && name === resource.ref.name);
-      const users = SMALL.includes(kind) ? review.head.targets.filter(isRead) : [];
+      const users = SMALL.includes(kind) ? context.head.targets.filter(isRead) : [];
       if (!LONG_LIVED.includes(kind) && !users.length) continue;
       const isDeleted = deletePolicies(resource.annotations).includes("HookSucceeded");
       yield {

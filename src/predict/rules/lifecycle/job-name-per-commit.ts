@@ -1,8 +1,8 @@
 import { deletePolicies, isHook } from "../../../model/argocd/hooks.ts";
-import { JOB } from "../../cluster/kinds.ts";
-import type { Manifest } from "../../manifest.ts";
-import { named } from "../../review/words.ts";
-import type { Rule } from "../rule.ts";
+import type { Rule } from "../../analysis/rule.ts";
+import { named } from "../../analysis/words.ts";
+import { JOB } from "../../cluster/api/kind-names.ts";
+import type { Manifest } from "../../cluster/api/manifest.ts";
 
 const VERSIONED = /-([0-9a-f]{7,}|v?\d+([-.]\d+)+|\d{6,})$/;
 const stem = ({ ref }: Manifest): string => ref.name.replace(VERSIONED, "");

@@ -2,10 +2,10 @@ import { isHook } from "../../../model/argocd/hooks.ts";
 import { automationOf } from "../../../model/argocd/options.ts";
 import { numberAt } from "../../../model/json.ts";
 import { NO_FIX } from "../../../model/prose.ts";
-import { JOB } from "../../cluster/kinds.ts";
-import type { Manifest } from "../../manifest.ts";
-import { named } from "../../review/words.ts";
-import { introducing, type Rule } from "../rule.ts";
+import { introducing, type Rule } from "../../analysis/rule.ts";
+import { named } from "../../analysis/words.ts";
+import { JOB } from "../../cluster/api/kind-names.ts";
+import type { Manifest } from "../../cluster/api/manifest.ts";
 
 export const jobTtl: Rule = {
   id: "job-ttl",
@@ -14,11 +14,11 @@ export const jobTtl: Rule = {
   reason:
     "Once its TTL has passed, an ordinary Job is missing: the Application is out of sync, and the next sync or self-heal runs it again.",
   fix: "Make it a hook, and use a hook delete policy in place of the TTL.",
-  *check(review) {
+  *check(context) {
     const expires = (manifest: Manifest): boolean =>
       manifest.is(JOB) && numberAt(manifest.object, "spec", "ttlSecondsAfterFinished") !== undefined;
-    for (const resource of introducing(review, expires)) {
-      const again = automationOf(review.application)?.selfHeal
+    for (const resource of introducing(context, expires)) {
+      const again = automationOf(context.application)?.selfHeal
         ? "self-heal runs it again and again"
         : "the next sync runs it again";
       const effect = isHook(resource.annotations)

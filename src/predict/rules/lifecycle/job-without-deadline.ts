@@ -1,6 +1,6 @@
 import { at } from "../../../model/json.ts";
-import { named } from "../../review/words.ts";
-import { introducing, type Rule } from "../rule.ts";
+import { introducing, type Rule } from "../../analysis/rule.ts";
+import { named } from "../../analysis/words.ts";
 import { isHookJob } from "./jobs.ts";
 
 export const jobWithoutDeadline: Rule = {
@@ -9,9 +9,9 @@ export const jobWithoutDeadline: Rule = {
   summary: "A hook Job has no deadline",
   reason: "A sync has no timeout, so a Job whose pod cannot start or never ends blocks every later sync.",
   fix: "Set `activeDeadlineSeconds` on the Job.",
-  *check(review) {
+  *check(context) {
     for (const resource of introducing(
-      review,
+      context,
       (manifest) => isHookJob(manifest) && !at(manifest.object, "spec", "activeDeadlineSeconds"),
     )) {
       yield {

@@ -1,6 +1,6 @@
-import { isMigration } from "../../review/losses.ts";
-import { named } from "../../review/words.ts";
-import { introducing, type Rule } from "../rule.ts";
+import { isMigration } from "../../analysis/losses.ts";
+import { introducing, type Rule } from "../../analysis/rule.ts";
+import { named } from "../../analysis/words.ts";
 import { isHookJob } from "./jobs.ts";
 
 export const migrationRunsAgain: Rule = {
@@ -10,8 +10,8 @@ export const migrationRunsAgain: Rule = {
   reason:
     "Every full sync and every retry runs it again, and a deadline stops it without undoing it. A selective sync, a self-heal and a rollback skip it.",
   fix: "Make it idempotent and transactional, and sync the whole Application when it matters.",
-  *check(review) {
-    for (const resource of introducing(review, (manifest) => isHookJob(manifest) && isMigration(manifest))) {
+  *check(context) {
+    for (const resource of introducing(context, (manifest) => isHookJob(manifest) && isMigration(manifest))) {
       yield {
         resource,
         title: `${named(resource)} must be safe to run twice`,

@@ -8,9 +8,9 @@ import {
   syncPhases,
   waveOf,
 } from "../../../model/argocd/hooks.ts";
-import type { Manifest } from "../../manifest.ts";
-import { named } from "../../review/words.ts";
-import { introducing, type Rule } from "../rule.ts";
+import { introducing, type Rule } from "../../analysis/rule.ts";
+import { named } from "../../analysis/words.ts";
+import type { Manifest } from "../../cluster/api/manifest.ts";
 
 function conflictOf({ annotations }: Manifest): string | undefined {
   const helmPhases = HELM_HOOK in annotations ? syncPhases({ [HELM_HOOK]: annotations[HELM_HOOK] ?? "" }) : undefined;
@@ -31,8 +31,8 @@ export const mixedHookAnnotations: Rule = {
   summary: "A resource has Helm and Argo CD hook annotations that disagree",
   reason: "Argo CD's phase and wave override Helm's, on that resource alone. Delete policies add up.",
   fix: "Keep one set of annotations.",
-  *check(review) {
-    for (const resource of introducing(review, (manifest) => conflictOf(manifest) !== undefined)) {
+  *check(context) {
+    for (const resource of introducing(context, (manifest) => conflictOf(manifest) !== undefined)) {
       yield {
         resource,
         title: "Helm and Argo CD annotations are mixed",

@@ -1,9 +1,9 @@
 import { at, listAt, stringAt } from "../../../model/json.ts";
-import { CLAIM, DEPLOYMENT } from "../../cluster/kinds.ts";
-import { claimsOf } from "../../cluster/storage.ts";
-import type { Manifest } from "../../manifest.ts";
-import { allNamed, named } from "../../review/words.ts";
-import type { Rule } from "../rule.ts";
+import type { Rule } from "../../analysis/rule.ts";
+import { allNamed, named } from "../../analysis/words.ts";
+import { CLAIM, DEPLOYMENT } from "../../cluster/api/kind-names.ts";
+import type { Manifest } from "../../cluster/api/manifest.ts";
+import { claimsOf } from "../../cluster/state/storage.ts";
 
 function claimsAtRisk(workload: Manifest, all: Manifest[]): Manifest[] {
   if (!workload.is(DEPLOYMENT) || stringAt(workload.object, "spec", "strategy", "type") === "Recreate") return [];
@@ -31,7 +31,8 @@ export const rollingUpdateSingleNodeClaim: Rule = {
     const hadIt = base.targets.some(
       (workload) => changes.some(({ before }) => before === workload) && claimsAtRisk(workload, base.targets).length,
     );
-    for (const { after: resource } of hadIt ? [] : changes) {
+    if (hadIt) return;
+    for (const { after: resource } of changes) {
       const claims = resource ? claimsAtRisk(resource, head.targets) : [];
       if (!resource || !claims.length) continue;
       yield {

@@ -1,8 +1,8 @@
 import { syncPhases } from "../../../model/argocd/hooks.ts";
 import { automationOf } from "../../../model/argocd/options.ts";
-import type { Manifest } from "../../manifest.ts";
-import { allNamed } from "../../review/words.ts";
-import { introducing, type Rule } from "../rule.ts";
+import { introducing, type Rule } from "../../analysis/rule.ts";
+import { allNamed } from "../../analysis/words.ts";
+import type { Manifest } from "../../cluster/api/manifest.ts";
 import { isHookJob } from "./jobs.ts";
 
 export const selectiveSyncSkipsHooks: Rule = {
@@ -12,8 +12,8 @@ export const selectiveSyncSkipsHooks: Rule = {
   reason:
     "A sync of selected resources, a self-heal and `argocd app rollback` run no hooks, so new code can start without its migration.",
   fix: "Sync the whole Application.",
-  *check(review) {
-    const { application, merge, head } = review;
+  *check(context) {
+    const { application, merge, head } = context;
     const automation = automationOf(application);
     const isPreSync = (manifest: Manifest): boolean =>
       isHookJob(manifest) && syncPhases(manifest.annotations).includes("PreSync");
@@ -21,7 +21,7 @@ export const selectiveSyncSkipsHooks: Rule = {
       ? head.targets.filter(isHookJob)
       : automation && !automation.selfHeal
         ? []
-        : introducing(review, isPreSync);
+        : introducing(context, isPreSync);
     if (!hooks.length) return;
     const sync = merge.operation?.selective
       ? "This self-heal"

@@ -1,9 +1,9 @@
 import { at, equal, stringAt } from "../../../model/json.ts";
 import { NO_FIX } from "../../../model/prose.ts";
-import { JOB } from "../../cluster/kinds.ts";
-import { runsPods } from "../../cluster/readiness.ts";
-import { named } from "../../review/words.ts";
-import type { Rule } from "../rule.ts";
+import type { Rule } from "../../analysis/rule.ts";
+import { named } from "../../analysis/words.ts";
+import { JOB } from "../../cluster/api/kind-names.ts";
+import { runsPods } from "../../cluster/registry.ts";
 
 export const workloadsRestart: Rule = {
   id: "workloads-restart",

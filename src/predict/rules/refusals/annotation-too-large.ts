@@ -1,5 +1,5 @@
-import { named } from "../../review/words.ts";
-import type { Rule } from "../rule.ts";
+import type { Rule } from "../../analysis/rule.ts";
+import { named } from "../../analysis/words.ts";
 import { describeViolation, violations } from "./refusal.ts";
 
 export const annotationTooLarge: Rule = {
@@ -9,10 +9,10 @@ export const annotationTooLarge: Rule = {
   summary: "An object is too large for client-side apply",
   reason: "Client-side apply copies the whole manifest into an annotation, and annotations may hold 256 KiB in all.",
   fix: "Annotate it with `argocd.argoproj.io/sync-options: ServerSideApply=true`.",
-  *check(review) {
-    for (const obstacle of violations(review, "too-large")) {
+  *check(context) {
+    for (const obstacle of violations(context, "too-large")) {
       yield {
-        ...describeViolation(review, obstacle, `${named(obstacle.resource)} is too large to apply`),
+        ...describeViolation(context, obstacle, `${named(obstacle.resource)} is too large to apply`),
         cause: obstacle.certainty,
       };
     }

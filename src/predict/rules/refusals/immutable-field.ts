@@ -1,8 +1,8 @@
 import { code } from "../../../model/prose.ts";
-import { CLAIM, JOB, STATEFUL_SET } from "../../cluster/kinds.ts";
-import { command, named } from "../../review/words.ts";
-import type { ObstacleOf } from "../../sync/trace.ts";
-import type { Rule } from "../rule.ts";
+import type { Rule } from "../../analysis/rule.ts";
+import { command, named } from "../../analysis/words.ts";
+import type { ObstacleOf } from "../../argocd/trace.ts";
+import { CLAIM, JOB, STATEFUL_SET } from "../../cluster/api/kind-names.ts";
 import { describeViolation, violations } from "./refusal.ts";
 
 const RECREATE = "`argocd.argoproj.io/sync-options: Force=true,Replace=true`";
@@ -27,10 +27,10 @@ export const immutableField: Rule = {
   reason:
     "The API server refuses the update. Argo CD's dry run misses that, so the sync fails halfway, with other resources applied.",
   fix: `Restore the field, rename the resource, or have it recreated with ${RECREATE}.`,
-  *check(review) {
-    for (const obstacle of violations(review, "immutable")) {
+  *check(context) {
+    for (const obstacle of violations(context, "immutable")) {
       const { resource, violation, certainty } = obstacle;
-      const observation = describeViolation(review, obstacle, `${named(resource)} cannot be updated`);
+      const observation = describeViolation(context, obstacle, `${named(resource)} cannot be updated`);
       const unless = violation.likely
         ? " It passes only if the cluster chose this very value."
         : resource.is(JOB)

@@ -1,7 +1,7 @@
 import { code } from "../../../model/prose.ts";
-import { named } from "../../review/words.ts";
-import type { ObstacleOf } from "../../sync/trace.ts";
-import type { Rule } from "../rule.ts";
+import type { Rule } from "../../analysis/rule.ts";
+import { named } from "../../analysis/words.ts";
+import type { ObstacleOf } from "../../argocd/trace.ts";
 import { describeViolation, violations } from "./refusal.ts";
 
 function fixFor({ violation: { type, path, suggestion }, method }: ObstacleOf<"violation">): string | undefined {
@@ -25,16 +25,19 @@ export const invalidManifest: Rule = {
   summary: "The API server refuses a manifest",
   reason: "A wrong type, name, label or value passes Argo CD's dry run, and fails when its turn comes.",
   fix: "Correct the field.",
-  *check(review) {
-    const found = violations(review, "invalid", "wrong-type", "unknown-field", "duplicate");
+  *check(context) {
+    const found = violations(context, "invalid", "wrong-type", "unknown-field", "duplicate");
     for (const obstacle of found) {
       // Replacing a Job breaks it in several ways at once, which `immutable-field` explains.
       if (
         obstacle.method === "replace" &&
-        violations(review, "immutable").some(({ resource }) => resource.key === obstacle.resource.key)
+        violations(context, "immutable").some(({ resource }) => resource.key === obstacle.resource.key)
       )
         continue;
-      yield { ...describeViolation(review, obstacle, `${named(obstacle.resource)} is invalid`), fix: fixFor(obstacle) };
+      yield {
+        ...describeViolation(context, obstacle, `${named(obstacle.resource)} is invalid`),
+        fix: fixFor(obstacle),
+      };
     }
   },
 };

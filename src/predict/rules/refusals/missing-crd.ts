@@ -1,6 +1,6 @@
 import { code } from "../../../model/prose.ts";
-import { named } from "../../review/words.ts";
-import { obstacles, type Rule, SEVERITY_OF } from "../rule.ts";
+import { obstacles, type Rule, SEVERITY_OF } from "../../analysis/rule.ts";
+import { named } from "../../analysis/words.ts";
 import { consequenceOf } from "./refusal.ts";
 
 export const missingCrd: Rule = {
@@ -9,8 +9,8 @@ export const missingCrd: Rule = {
   summary: "A custom resource's CRD is not there when the sync needs it",
   reason: "A sync fails before its first write when a kind is unknown, unless the same Application brings the CRD.",
   fix: "Sync the CRD first, or move it into this Application.",
-  *check(review) {
-    for (const { resource, unserved, certainty } of obstacles(review, "unserved")) {
+  *check(context) {
+    for (const { resource, unserved, certainty } of obstacles(context, "unserved")) {
       if (unserved.why !== "crd-missing" && unserved.why !== "no-such-version") continue;
       const isMissing = unserved.why === "crd-missing";
       const problem = isMissing
@@ -20,7 +20,7 @@ export const missingCrd: Rule = {
         resource,
         severity: SEVERITY_OF[certainty],
         title: `The cluster does not know the kind of ${named(resource)}`,
-        message: `${named(resource)} ${problem}, ${consequenceOf(review, certainty)}.`,
+        message: `${named(resource)} ${problem}, ${consequenceOf(context, certainty)}.`,
         fix: isMissing
           ? undefined
           : "Use a version that the CRD serves. A new version must be synced before its first object.",

@@ -1,6 +1,6 @@
 import { code } from "../../../model/prose.ts";
-import { named } from "../../review/words.ts";
-import { obstacles, type Rule, SEVERITY_OF } from "../rule.ts";
+import { obstacles, type Rule, SEVERITY_OF } from "../../analysis/rule.ts";
+import { named } from "../../analysis/words.ts";
 import { consequenceOf } from "./refusal.ts";
 
 export const missingNamespace: Rule = {
@@ -10,16 +10,16 @@ export const missingNamespace: Rule = {
   summary: "A resource's namespace does not exist",
   reason: "Argo CD creates only the destination namespace, and only with `CreateNamespace=true`.",
   fix: "Add `CreateNamespace=true` to the Application's sync options, or declare the Namespace.",
-  *check(review) {
-    const found = obstacles(review, "namespace");
+  *check(context) {
+    const found = obstacles(context, "namespace");
     for (const [namespace, { resource, certainty }] of new Map(
       found.toReversed().map((obstacle) => [obstacle.resource.ref.namespace, obstacle]),
     )) {
-      const isDestination = namespace === review.application.spec.destination.namespace;
+      const isDestination = namespace === context.application.spec.destination.namespace;
       const problem =
         certainty === "likely"
           ? "which nothing in Git creates. Unless it exists already, the sync fails"
-          : `which does not exist by then, ${consequenceOf(review, certainty)}`;
+          : `which does not exist by then, ${consequenceOf(context, certainty)}`;
       yield {
         resource,
         severity: SEVERITY_OF[certainty],
@@ -28,9 +28,10 @@ export const missingNamespace: Rule = {
         fix: isDestination ? undefined : "Declare the Namespace: `CreateNamespace=true` covers only the destination.",
       };
     }
-    for (const { resource } of obstacles(review, "vanished")) {
+    for (const { resource } of obstacles(context, "vanished")) {
       yield {
         resource,
+        key: "vanished",
         title: "A resource is deleted during the sync",
         message: `${named(resource)} is deleted while the sync waits for it, so the sync fails.`,
         fix: "Keep its Namespace in Git.",

@@ -1,6 +1,6 @@
 import { code } from "../../../model/prose.ts";
-import { named } from "../../review/words.ts";
-import { obstacles, type Rule, SEVERITY_OF } from "../rule.ts";
+import { obstacles, type Rule, SEVERITY_OF } from "../../analysis/rule.ts";
+import { named } from "../../analysis/words.ts";
 import { consequenceOf } from "./refusal.ts";
 
 const KEYS = {
@@ -17,9 +17,9 @@ export const projectDenied: Rule = {
   summary: "The AppProject forbids a source, a destination or a kind",
   reason: "Argo CD checks the project before its first write, and applies nothing if one resource is forbidden.",
   fix: "Allow it in the AppProject first, or use a project that does.",
-  *check(review) {
-    const project = code(review.application.spec.project);
-    for (const { denial, resource, certainty } of obstacles(review, "project")) {
+  *check(context) {
+    const project = code(context.application.spec.project);
+    for (const { denial, resource, certainty } of obstacles(context, "project")) {
       const { what, subject } = denial;
       if (what === "project" && certainty === "likely") {
         const message = `No AppProject in Git is called ${project}, and no other Application uses it. Unless it exists in Argo CD, nothing syncs.`;
@@ -31,9 +31,10 @@ export const projectDenied: Rule = {
         };
         continue;
       }
-      const consequence = certainty === "certain" && !resource ? "so nothing syncs" : consequenceOf(review, certainty);
+      const consequence = certainty === "certain" && !resource ? "so nothing syncs" : consequenceOf(context, certainty);
       yield {
         resource,
+        key: `${what} ${subject}`,
         severity: SEVERITY_OF[certainty],
         title:
           what === "project"

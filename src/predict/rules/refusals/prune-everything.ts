@@ -1,5 +1,5 @@
-import { allNamed } from "../../review/words.ts";
-import { obstacles, type Rule } from "../rule.ts";
+import { obstacles, type Rule } from "../../analysis/rule.ts";
+import { allNamed } from "../../analysis/words.ts";
 
 export const pruneEverything: Rule = {
   id: "prune-everything",
@@ -9,11 +9,11 @@ export const pruneEverything: Rule = {
   reason:
     "Argo CD refuses an automated sync that prunes everything, unless `allowEmpty` is set. Usually a path or a pattern is wrong.",
   fix: "Check the source's path and its include pattern. To empty it on purpose, set `automated.allowEmpty`.",
-  *check(review) {
-    if (!obstacles(review, "empty").length) return;
+  *check(context) {
+    if (!obstacles(context, "empty").length) return;
     yield {
       title: "The Application renders nothing",
-      message: `Argo CD refuses to prune all that it has, so ${allNamed(review.merge.trace.comparison?.resources.map(({ manifest }) => manifest) ?? [])} stay, and nothing syncs.`,
+      message: `Argo CD refuses to prune all that it has, so ${allNamed(context.merge.trace.comparison?.resources.map(({ manifest }) => manifest) ?? [])} stay, and nothing syncs.`,
     };
   },
 };

@@ -1,18 +1,18 @@
 import { formatPath } from "../../../model/path.ts";
 import { plural } from "../../../model/prose.ts";
-import type { Violation } from "../../cluster/violation.ts";
-import { hookJobsIn, isMigration } from "../../review/losses.ts";
-import type { Review } from "../../review/review.ts";
-import { allNamed, field, named } from "../../review/words.ts";
-import type { ObstacleOf } from "../../sync/trace.ts";
-import { type Observation, obstacles, SEVERITY_OF } from "../rule.ts";
+import { hookJobsIn, isMigration } from "../../analysis/losses.ts";
+import { type Observation, obstacles, SEVERITY_OF } from "../../analysis/rule.ts";
+import type { RuleContext } from "../../analysis/rule-context.ts";
+import { allNamed, field, named } from "../../analysis/words.ts";
+import type { ObstacleOf } from "../../argocd/trace.ts";
+import type { Violation } from "../../cluster/validation/violation.ts";
 
-export function violations(review: Review, ...types: Violation["type"][]): ObstacleOf<"violation">[] {
-  return obstacles(review, "violation").filter(({ violation }) => types.includes(violation.type));
+export function violations(context: RuleContext, ...types: Violation["type"][]): ObstacleOf<"violation">[] {
+  return obstacles(context, "violation").filter(({ violation }) => types.includes(violation.type));
 }
 
 /** What follows from a refused write, as the end of a sentence. */
-export function consequenceOf({ merge }: Review, certainty: keyof typeof SEVERITY_OF): string {
+export function consequenceOf({ merge }: RuleContext, certainty: keyof typeof SEVERITY_OF): string {
   if (certainty === "old") return "as on the target branch already";
   if (certainty === "likely") return "so the sync may fail";
   if (!merge.operation) return "so Argo CD cannot compare the Application, and nothing syncs";
@@ -24,7 +24,7 @@ export function consequenceOf({ merge }: Review, certainty: keyof typeof SEVERIT
 }
 
 export function describeViolation(
-  review: Review,
+  context: RuleContext,
   { resource, violation, certainty }: ObstacleOf<"violation">,
   title: string,
 ): Observation {
@@ -32,9 +32,10 @@ export function describeViolation(
   return {
     resource,
     field: formatPath(violation.path, resource.object),
+    key: violation.type,
     severity: SEVERITY_OF[certainty],
     title,
-    message: `${field(resource, violation.path)} of ${named(resource)} ${violation.detail}, ${consequenceOf(review, certainty)}.`,
+    message: `${field(resource, violation.path)} of ${named(resource)} ${violation.detail}, ${consequenceOf(context, certainty)}.`,
     cause: `${certainty} ${resource.ref.kind} ${shape} ${violation.detail}`,
   };
 }

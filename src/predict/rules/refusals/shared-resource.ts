@@ -1,8 +1,8 @@
 import { isHook } from "../../../model/argocd/hooks.ts";
 import { code, list } from "../../../model/prose.ts";
-import { CRD } from "../../cluster/kinds.ts";
-import { named } from "../../review/words.ts";
-import { obstacles, type Rule } from "../rule.ts";
+import { obstacles, type Rule } from "../../analysis/rule.ts";
+import { named } from "../../analysis/words.ts";
+import { CRD } from "../../cluster/api/kind-names.ts";
 
 export const sharedResource: Rule = {
   id: "shared-resource",
@@ -11,10 +11,10 @@ export const sharedResource: Rule = {
   reason:
     "The last to sync owns it, and the other is then out of sync. With `FailOnSharedResource=true` the sync fails.",
   fix: "Declare it in one Application only.",
-  *check(review) {
-    const { after, catalog, changes, id, merge } = review;
+  *check(context) {
+    const { after, catalog, changes, id, merge } = context;
     const nameOf = (other: string): string => code(catalog.application(other)?.name ?? other);
-    const refused = obstacles(review, "shared");
+    const refused = obstacles(context, "shared");
     for (const { resource, owner } of refused) {
       const message = `${named(resource)} belongs to ${nameOf(owner)}, and this Application has \`FailOnSharedResource=true\`, so the sync fails.`;
       yield { resource, title: `${named(resource)} belongs to another Application`, message };

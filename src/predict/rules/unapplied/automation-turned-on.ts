@@ -1,7 +1,7 @@
 import { automationOf } from "../../../model/argocd/options.ts";
 import { list } from "../../../model/prose.ts";
-import { command } from "../../review/words.ts";
-import type { Rule } from "../rule.ts";
+import type { Rule } from "../../analysis/rule.ts";
+import { command } from "../../analysis/words.ts";
 
 const EFFECTS = {
   automated: ["automated sync", "applies all that was merged and never synced"],
@@ -16,7 +16,8 @@ export const automationTurnedOn: Rule = {
   reason: "It acts at once on whatever is waiting in the cluster, which no diff of Git shows.",
   fix: "Look at `argocd app diff` before merging.",
   *check({ input: { base, head } }) {
-    const [old, now] = [base && automationOf(base.object), head && automationOf(head.object)];
+    const old = base && automationOf(base.object);
+    const now = head && automationOf(head.object);
     if (!base || !now) return;
     const effects = [
       !old && EFFECTS.automated,

@@ -1,8 +1,8 @@
 import { isHook, syncPhases } from "../../../model/argocd/hooks.ts";
 import { startsWith } from "../../../model/path.ts";
+import type { Rule } from "../../analysis/rule.ts";
+import { command, named } from "../../analysis/words.ts";
 import { unstablePaths } from "../../diff/noise.ts";
-import { command, named } from "../../review/words.ts";
-import type { Rule } from "../rule.ts";
 
 export const hookOnlyChange: Rule = {
   id: "hook-only-change",
@@ -12,8 +12,7 @@ export const hookOnlyChange: Rule = {
     "Hooks have no sync status, so a change to hooks alone leaves the Application Synced. The new hook first runs with some later change.",
   fix: "Sync it by hand after the merge, or change an ordinary resource with it.",
   *check({ changes, merge, application, input, renders: { head } }) {
-    if (merge.trigger !== "none" || merge.outcome !== "succeeds" || merge.trace.idle?.why === "window" || !input.head)
-      return;
+    if (merge.trigger !== "none" || !merge.isUnobstructed || merge.trace.idle?.why === "window" || !input.head) return;
     for (const { before, after: resource, paths } of changes) {
       if (
         !resource ||

@@ -4,18 +4,22 @@ import { hasSyncOption } from "../../../model/argocd/options.ts";
 import { equal, type Path } from "../../../model/json.ts";
 import { formatPath, startsWith } from "../../../model/path.ts";
 import { list } from "../../../model/prose.ts";
-import type { Manifest } from "../../manifest.ts";
-import type { Review } from "../../review/review.ts";
-import { field, named } from "../../review/words.ts";
-import { namedBy, ruleCovers } from "../../sync/ignore.ts";
-import type { Rule } from "../rule.ts";
+import type { Rule } from "../../analysis/rule.ts";
+import type { RuleContext } from "../../analysis/rule-context.ts";
+import { field, named } from "../../analysis/words.ts";
+import { pathsNamedBy, ruleCovers } from "../../argocd/ignore.ts";
+import type { Manifest } from "../../cluster/api/manifest.ts";
 
 /** The Application's ignore rules without the selectors that cover these fields. Those in `argocd-cm` are not its own. */
-function narrowed({ application, jq }: Review, resource: Manifest, hidden: Path[]): string | undefined {
+function narrowed({ application, jq }: RuleContext, resource: Manifest, hidden: Path[]): string | undefined {
   const rules = application.spec.ignoreDifferences;
   const kept = rules.map((rule) => {
     const spares = (selector: Partial<IgnoreDifferences>): boolean => {
-      const paths = namedBy({ ...rule, jsonPointers: [], jqPathExpressions: [], ...selector }, resource.object, jq);
+      const paths = pathsNamedBy(
+        { ...rule, jsonPointers: [], jqPathExpressions: [], ...selector },
+        resource.object,
+        jq,
+      );
       return (
         !ruleCovers(rule, resource.ref) || !paths.some((prefix) => hidden.some((path) => startsWith(path, prefix)))
       );
@@ -40,8 +44,8 @@ export const ignoredChange: Rule = {
   summary: "`ignoreDifferences` hides this very change",
   reason: "An ignored field starts no sync, and with `RespectIgnoreDifferences=true` no sync applies it either.",
   fix: "Narrow the ignore rule to the fields that something else sets, or make the change in the cluster.",
-  *check(review) {
-    const { changes, merge, application } = review;
+  *check(context) {
+    const { changes, merge, application } = context;
     const respects = hasSyncOption(application, "RespectIgnoreDifferences=true");
     for (const { manifest: resource, paths } of changes) {
       const row = merge.trace.comparison?.resources.find(({ manifest }) => manifest.key === resource.key);
@@ -58,7 +62,7 @@ export const ignoredChange: Rule = {
       yield {
         resource,
         field: formatPath(hidden[0] ?? [], resource.object),
-        snippet: narrowed(review, resource, hidden),
+        snippet: narrowed(context, resource, hidden),
         severity: isApplied ? "note" : "warning",
         title: `A change to ${named(resource)} is ignored`,
         message: `${list(hidden.map((path) => field(resource, path)))} of ${named(resource)} is under \`ignoreDifferences\`. ${consequence}`,

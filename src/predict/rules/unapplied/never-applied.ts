@@ -1,8 +1,8 @@
 import { HELM_HOOK, HOOK, isDeletionHook, isHook, syncPhases, valuesOf } from "../../../model/argocd/hooks.ts";
 import { code } from "../../../model/prose.ts";
-import type { Manifest } from "../../manifest.ts";
-import { named } from "../../review/words.ts";
-import { introducing, type Rule } from "../rule.ts";
+import { introducing, type Rule } from "../../analysis/rule.ts";
+import { named } from "../../analysis/words.ts";
+import type { Manifest } from "../../cluster/api/manifest.ts";
 
 export const neverApplied: Rule = {
   id: "never-applied",
@@ -11,13 +11,13 @@ export const neverApplied: Rule = {
   reason:
     "It never applies Helm's test and rollback hooks, a hook of a misspelt type, or a kind that its settings exclude.",
   fix: "Use a hook type that Argo CD runs: PreSync, Sync, PostSync, SyncFail, PreDelete or PostDelete.",
-  *check(review) {
+  *check(context) {
     const isDropped = ({ annotations }: Manifest): boolean =>
       isHook(annotations) &&
       !syncPhases(annotations).length &&
       !isDeletionHook(annotations, "PreDelete") &&
       !isDeletionHook(annotations, "PostDelete");
-    for (const resource of introducing(review, isDropped)) {
+    for (const resource of introducing(context, isDropped)) {
       const types = [HOOK, HELM_HOOK].flatMap((name) => valuesOf(resource.annotations, name));
       const isHelmsOwn =
         types.length > 0 && types.every((type) => /^(test(-success|-failure)?|(pre|post)-rollback)$/.test(type));
@@ -30,8 +30,8 @@ export const neverApplied: Rule = {
         cause: types.join(),
       };
     }
-    for (const resource of review.head.excluded) {
-      if (review.base.excluded.some((old) => resource.isSameTextAs(old))) continue;
+    for (const resource of context.head.excluded) {
+      if (context.base.excluded.some((old) => resource.isSameTextAs(old))) continue;
       yield {
         resource,
         title: `${named(resource)} is excluded`,

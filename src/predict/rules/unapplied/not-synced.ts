@@ -1,6 +1,6 @@
 import { isHook, isSkipped } from "../../../model/argocd/hooks.ts";
-import { allNamed, command } from "../../review/words.ts";
-import type { Rule } from "../rule.ts";
+import type { Rule } from "../../analysis/rule.ts";
+import { allNamed, command } from "../../analysis/words.ts";
 
 export const notSynced: Rule = {
   id: "not-synced",
@@ -10,7 +10,7 @@ export const notSynced: Rule = {
     "Argo CD syncs a revision and source once. A later change to the destination or the policy, or a deleted object, waits for self-heal or the next commit.",
   fix: "Sync it by hand after the merge, or turn on `selfHeal`.",
   *check({ merge, application, head, after }) {
-    if (merge.trace.idle?.why !== "already-attempted" || merge.outcome !== "succeeds") return;
+    if (merge.trace.idle?.why !== "already-attempted" || !merge.isUnobstructed) return;
     const missing = head.targets.filter(
       ({ key, annotations }) => !isHook(annotations) && !isSkipped(annotations) && !after.get(key),
     );

@@ -1,6 +1,6 @@
 import { sourcesOf } from "../../../model/argocd/application.ts";
 import { code, list } from "../../../model/prose.ts";
-import type { Rule } from "../rule.ts";
+import type { Rule } from "../../analysis/rule.ts";
 
 export const pinnedRevision: Rule = {
   id: "pinned-revision",

@@ -1,8 +1,8 @@
 import { isHook } from "../../../model/argocd/hooks.ts";
 import { at, equal } from "../../../model/json.ts";
 import { list } from "../../../model/prose.ts";
-import { field, named } from "../../review/words.ts";
-import type { Rule } from "../rule.ts";
+import type { Rule } from "../../analysis/rule.ts";
+import { field, named } from "../../analysis/words.ts";
 
 export const removalNotSeen: Rule = {
   id: "removal-not-seen",
@@ -12,7 +12,7 @@ export const removalNotSeen: Rule = {
     "Argo CD notices a removed field only through its record of the last apply, which `Replace=true` does not keep. A key that leaves a Secret's `stringData` stays in its `data`, and `serviceAccountName` comes back from its deprecated twin.",
   fix: "Remove it in the cluster too, or sync the resource once with `Replace=true`.",
   *check({ changes, after, merge, input }) {
-    if (merge.outcome !== "succeeds" || !input.head || (merge.trace.idle && !merge.operation)) return;
+    if (!merge.isUnobstructed || !input.head || (merge.trace.idle && !merge.operation)) return;
     for (const { after: resource, old, now, paths } of changes) {
       const live = resource && !isHook(resource.annotations) ? after.get(resource.key) : undefined;
       const dropsAccount = paths.some((path) => path.at(-1) === "serviceAccountName");

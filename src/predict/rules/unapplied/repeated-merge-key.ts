@@ -1,11 +1,12 @@
 import { isHook } from "../../../model/argocd/hooks.ts";
 import { at, type Json, listAt, type Path } from "../../../model/json.ts";
+import { formatPath } from "../../../model/path.ts";
 import { code } from "../../../model/prose.ts";
-import type { Type } from "../../cluster/api.ts";
-import { fieldOf, resolve } from "../../cluster/api.ts";
-import { field, named } from "../../review/words.ts";
-import { methodOf } from "../../sync/method.ts";
-import type { Rule } from "../rule.ts";
+import type { Rule } from "../../analysis/rule.ts";
+import { field, named } from "../../analysis/words.ts";
+import { methodOf } from "../../argocd/method.ts";
+import type { Type } from "../../cluster/api/type.ts";
+import { fieldOf, resolve } from "../../cluster/api/type.ts";
 
 function mergeKeyAt(type: Type | undefined, path: Path): string | undefined {
   let field = type?.root;
@@ -40,6 +41,7 @@ export const repeatedMergeKey: Rule = {
         if (repeated === undefined) continue;
         yield {
           resource,
+          key: formatPath(path),
           title: `A change to ${named(resource)} is not applied as written`,
           message: `Two items of ${field(resource, path)} have the ${code(key)} ${code(String(repeated))}, so client-side apply ${since.length > before.length ? "does not add the second" : "can remove both"}.`,
         };

@@ -1,5 +1,5 @@
 import { code } from "../../../model/prose.ts";
-import type { Rule } from "../rule.ts";
+import type { Rule } from "../../analysis/rule.ts";
 
 export const setPolicy: Rule = {
   id: "set-policy",

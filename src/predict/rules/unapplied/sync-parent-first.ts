@@ -1,7 +1,7 @@
 import { code } from "../../../model/prose.ts";
-import { rootToSync } from "../../review/root.ts";
-import { command } from "../../review/words.ts";
-import type { Rule } from "../rule.ts";
+import { rootToSync } from "../../analysis/root.ts";
+import type { Rule } from "../../analysis/rule.ts";
+import { command } from "../../analysis/words.ts";
 
 export const syncParentFirst: Rule = {
   id: "sync-parent-first",
@@ -10,9 +10,9 @@ export const syncParentFirst: Rule = {
   reason:
     "An Application's spec is a resource of its parent. Until someone syncs the parent, the child renders as before.",
   fix: "Sync the root, and then the Application.",
-  *check(review) {
-    const root = rootToSync(review);
-    if (!root || !(review.merge.operation || review.changes.length)) return;
+  *check(context) {
+    const root = rootToSync(context);
+    if (!root || !(context.merge.operation || context.changes.length)) return;
     yield {
       title: `Sync the root ${code(root.name)} first`,
       message: "It holds the Application's spec, which changes. Until it is synced, the Application keeps the old one.",

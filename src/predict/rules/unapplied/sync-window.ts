@@ -1,5 +1,5 @@
 import { code } from "../../../model/prose.ts";
-import type { Rule } from "../rule.ts";
+import type { Rule } from "../../analysis/rule.ts";
 
 export const syncWindow: Rule = {
   id: "sync-window",
@@ -10,7 +10,7 @@ export const syncWindow: Rule = {
   *check({ merge: { trace, trigger }, application }) {
     const project = code(application.spec.project);
     if (trace.idle?.why === "window") {
-      const fix = trace.idle.closure.allowsManual
+      const fix = trace.idle.closedWindow.allowsManual
         ? "Sync it by hand: the window allows that."
         : "Change the window, or set `manualSync` on it and sync by hand.";
       yield {

@@ -2,11 +2,11 @@ import { syncPhases } from "../../../model/argocd/hooks.ts";
 import { at } from "../../../model/json.ts";
 import { formatPath } from "../../../model/path.ts";
 import { code } from "../../../model/prose.ts";
+import { obstacles, type Rule } from "../../analysis/rule.ts";
+import { field, named } from "../../analysis/words.ts";
+import type { Manifest } from "../../cluster/api/manifest.ts";
 import { checkSchema } from "../../cluster/validation/schema.ts";
-import type { Violation } from "../../cluster/violation.ts";
-import type { Manifest } from "../../manifest.ts";
-import { field, named } from "../../review/words.ts";
-import { obstacles, type Rule } from "../rule.ts";
+import type { Violation } from "../../cluster/validation/violation.ts";
 
 export const unknownField: Rule = {
   id: "unknown-field",
@@ -14,17 +14,17 @@ export const unknownField: Rule = {
   summary: "A manifest gains a field that its kind does not have",
   reason: "Under client-side apply the API server drops it, so it does nothing, and the Application stays out of sync.",
   fix: "Correct its name or its indentation.",
-  *check(review) {
+  *check(context) {
     const unknownIn = (manifest: Manifest | undefined): Violation[] => {
-      const type = manifest && review.after.typeOf(manifest);
+      const type = manifest && context.after.typeOf(manifest);
       return type
         ? checkSchema(manifest.object, type).filter(
             (violation) => violation.type === "unknown-field" && at(manifest.object, ...violation.path) !== null,
           )
         : [];
     };
-    const refused = obstacles(review, "violation").filter(({ violation }) => violation.type === "unknown-field");
-    for (const { before, after: resource } of review.changes) {
+    const refused = obstacles(context, "violation").filter(({ violation }) => violation.type === "unknown-field");
+    for (const { before, after: resource } of context.changes) {
       if (
         !resource ||
         !syncPhases(resource.annotations).length ||
@@ -33,7 +33,7 @@ export const unknownField: Rule = {
         continue;
       const found = unknownIn(resource).filter(
         ({ path }) =>
-          !(review.renders.head?.status === "rendered" && review.renders.head.placeholders && path[0] === "sops"),
+          !(context.renders.head?.status === "rendered" && context.renders.head.placeholders && path[0] === "sops"),
       );
       const old = found.length && before ? unknownIn(before).map(({ path }) => field(before, path)) : [];
       for (const { path, suggestion } of found.filter((violation) => !old.includes(field(resource, violation.path)))) {

@@ -1,5 +1,5 @@
-import { named } from "../../review/words.ts";
-import type { Rule } from "../rule.ts";
+import type { Rule } from "../../analysis/rule.ts";
+import { named } from "../../analysis/words.ts";
 import { describeWait, waitsFor } from "./wait.ts";
 
 export const autoscalerTargetMissing: Rule = {
@@ -8,10 +8,10 @@ export const autoscalerTargetMissing: Rule = {
   summary: "An autoscaler is awaited before its workload exists",
   reason: "A HorizontalPodAutoscaler that cannot find its target is Degraded, which fails the sync.",
   fix: "Put the autoscaler in its workload's wave or a later one.",
-  *check(review) {
-    for (const wait of waitsFor(review, "scale-target")) {
+  *check(context) {
+    for (const wait of waitsFor(context, "scale-target")) {
       const message = `It scales ${named({ ref: wait.cause.target })}, which is not there by then.`;
-      yield describeWait(review, wait, { title: `${named(wait.resource)} is Degraded`, message });
+      yield describeWait(context, wait, { title: `${named(wait.resource)} is Degraded`, message });
     }
   },
 };

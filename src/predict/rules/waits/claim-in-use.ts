@@ -1,5 +1,5 @@
-import { allNamed, named } from "../../review/words.ts";
-import type { Rule } from "../rule.ts";
+import type { Rule } from "../../analysis/rule.ts";
+import { allNamed, named } from "../../analysis/words.ts";
 import { describeWait, waitsFor } from "./wait.ts";
 
 export const claimInUse: Rule = {
@@ -9,10 +9,10 @@ export const claimInUse: Rule = {
   summary: "The sync waits for the deletion of a claim that pods still use",
   reason: "Kubernetes keeps a deleted claim for as long as a pod uses it, and Argo CD waits until it has gone.",
   fix: "Stop using the claim first, or prune it last with `PruneLast=true`.",
-  *check(review) {
-    for (const wait of waitsFor(review, "deletion")) {
+  *check(context) {
+    for (const wait of waitsFor(context, "deletion")) {
       const message = `It is deleted while the pods of ${allNamed(wait.cause.holders)} still use it.`;
-      yield describeWait(review, wait, { title: `${named(wait.resource)} stays Terminating`, message });
+      yield describeWait(context, wait, { title: `${named(wait.resource)} stays Terminating`, message });
     }
   },
 };

@@ -1,7 +1,7 @@
-import { bindingModeOf, claimsOf } from "../../cluster/storage.ts";
-import { named, stepName } from "../../review/words.ts";
-import { compareSteps } from "../../sync/order.ts";
-import type { Rule } from "../rule.ts";
+import type { Rule } from "../../analysis/rule.ts";
+import { named, stepName } from "../../analysis/words.ts";
+import { compareSteps } from "../../argocd/order.ts";
+import { bindingModeOf, claimsOf } from "../../cluster/state/storage.ts";
 import { describeWait, firstTaskOf, waitsFor } from "./wait.ts";
 
 export const claimNotBound: Rule = {
@@ -10,29 +10,30 @@ export const claimNotBound: Rule = {
   summary: "The sync waits for a claim that cannot bind yet",
   reason: "Most StorageClasses bind a claim only when a pod uses it, and Argo CD waits for a Pending claim for ever.",
   fix: "Put the claim in the same phase and wave as its first pod.",
-  *check(review) {
-    for (const wait of waitsFor(review, "first-consumer", "storage-class")) {
+  *check(context) {
+    for (const wait of waitsFor(context, "first-consumer", "storage-class")) {
       const { resource, cause } = wait;
       const title = `${named(resource)} ${wait.likely ? "may stay" : "stays"} Pending`;
       if (cause.type === "storage-class") {
         const message = `It needs ${named({ ref: cause.target })}, which is not there by then.`;
-        yield describeWait(review, wait, {
+        yield describeWait(context, wait, {
           title,
           message,
           fix: "Put the StorageClass in the claim's wave or an earlier one.",
         });
         continue;
       }
-      const consumer = review.head.targets.find((workload) => claimsOf(workload).includes(resource.ref.name));
-      const [own, later] = [firstTaskOf(review.merge, resource), consumer && firstTaskOf(review.merge, consumer)];
-      const binding = bindingModeOf(review.after, resource)
+      const consumer = context.head.targets.find((workload) => claimsOf(workload).includes(resource.ref.name));
+      const own = firstTaskOf(context.merge, resource);
+      const later = consumer && firstTaskOf(context.merge, consumer);
+      const binding = bindingModeOf(context.after, resource)
         ? "Its StorageClass binds"
         : "Its StorageClass is not in Git, and may bind";
       const isLater = consumer && own && later && compareSteps(later, own) > 0;
       const user = isLater
         ? `${named(consumer)} comes only in ${stepName(later)}`
         : "no pod that can be scheduled uses it by then";
-      yield describeWait(review, wait, {
+      yield describeWait(context, wait, {
         title,
         message: `${binding} only on first use, and ${user}.`,
         chain: isLater

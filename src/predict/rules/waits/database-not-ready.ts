@@ -1,5 +1,5 @@
-import { named } from "../../review/words.ts";
-import type { Rule } from "../rule.ts";
+import type { Rule } from "../../analysis/rule.ts";
+import { named } from "../../analysis/words.ts";
 import { describeReference, referenceWaits } from "./reference.ts";
 
 export const databaseNotReady: Rule = {
@@ -9,9 +9,9 @@ export const databaseNotReady: Rule = {
   reason:
     "The Service that its variable names is created in a later step. Only the container knows whether it waits, so from Git alone this is a warning.",
   fix: "Run it in a wave after the database.",
-  *check(review) {
-    for (const wait of referenceWaits(review, ({ cause }) => cause.reference.via === "host")) {
-      const observation = describeReference(review, wait);
+  *check(context) {
+    for (const wait of referenceWaits(context, ({ cause }) => cause.reference.via === "host")) {
+      const observation = describeReference(context, wait);
       yield {
         ...observation,
         fix: observation.chain

@@ -1,6 +1,6 @@
 import { isDeletionHook } from "../../../model/argocd/hooks.ts";
-import { allNamed } from "../../review/words.ts";
-import { obstacles, type Rule } from "../rule.ts";
+import { obstacles, type Rule } from "../../analysis/rule.ts";
+import { allNamed } from "../../analysis/words.ts";
 
 export const deletionHookBlocked: Rule = {
   id: "deletion-hook-blocked",
@@ -9,9 +9,9 @@ export const deletionHookBlocked: Rule = {
   reason:
     "PreDelete and PostDelete hooks are rendered from Git at the moment of deletion. If Argo CD sees the broken render first it skips them, and otherwise the deletion never ends.",
   fix: "Remove the Application first, and its files in a later change.",
-  *check(review) {
-    if (review.merge.operation?.trigger !== "deletion" || !obstacles(review, "render").length) return;
-    const hooks = review.base.targets.filter(
+  *check(context) {
+    if (context.merge.operation?.trigger !== "deletion" || !obstacles(context, "render").length) return;
+    const hooks = context.base.targets.filter(
       ({ annotations }) => isDeletionHook(annotations, "PreDelete") || isDeletionHook(annotations, "PostDelete"),
     );
     yield {

@@ -1,6 +1,5 @@
-import { awaitedOnScripts } from "../../review/health.ts";
-import { named } from "../../review/words.ts";
-import type { Rule } from "../rule.ts";
+import type { Rule } from "../../analysis/rule.ts";
+import { named } from "../../analysis/words.ts";
 
 export const healthUnknown: Rule = {
   id: "health-unknown",
@@ -9,18 +8,16 @@ export const healthUnknown: Rule = {
   reason:
     "Later steps wait until a Lua health check calls the resource healthy. That depends on its operator, not on Git.",
   fix: "Watch the sync at this step.",
-  *check(review) {
-    for (const kind of ["custom", "bundled"] as const) {
-      for (const resource of awaitedOnScripts(review, review.merge, kind)) {
-        const check =
-          kind === "custom" ? "the custom health check in `argocd-cm`" : "Argo CD's health check for its kind";
-        yield {
-          resource,
-          title: "The sync waits for an operator",
-          message: `Later steps wait until ${check} calls ${named(resource)} healthy. That was not checked.`,
-          cause: kind,
-        };
-      }
+  *check({ merge }) {
+    for (const { resource, script } of merge.unknownHealth) {
+      const check =
+        script === "custom" ? "the custom health check in `argocd-cm`" : "Argo CD's health check for its kind";
+      yield {
+        resource,
+        title: "The sync waits for an operator",
+        message: `Later steps wait until ${check} calls ${named(resource)} healthy. That was not checked.`,
+        cause: script,
+      };
     }
   },
 };

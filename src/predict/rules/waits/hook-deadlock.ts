@@ -1,5 +1,5 @@
 import { isHook } from "../../../model/argocd/hooks.ts";
-import type { Rule } from "../rule.ts";
+import type { Rule } from "../../analysis/rule.ts";
 import { describeReference, referenceWaits } from "./reference.ts";
 
 export const hookDeadlock: Rule = {
@@ -9,11 +9,11 @@ export const hookDeadlock: Rule = {
   reason:
     "Argo CD waits for a hook before it goes on, so a hook that needs a later resource waits for ever. Waves order resources only within a phase.",
   fix: "Make what it needs a hook of the same phase, or run the hook after it.",
-  *check(review) {
+  *check(context) {
     const waits = referenceWaits(
-      review,
+      context,
       ({ resource, cause }) => isHook(resource.annotations) && !cause.undeclared && cause.reference.via !== "host",
     );
-    for (const wait of waits) yield describeReference(review, wait);
+    for (const wait of waits) yield describeReference(context, wait);
   },
 };

@@ -1,18 +1,18 @@
 import { syncPhases, waveOf } from "../../../model/argocd/hooks.ts";
 import { equal } from "../../../model/json.ts";
 import { referencesOf } from "../../../model/kube/references.ts";
-import { providersOf } from "../../cluster/presence.ts";
-import { runsPods } from "../../cluster/readiness.ts";
-import type { Manifest } from "../../manifest.ts";
-import type { Review } from "../../review/review.ts";
-import { named } from "../../review/words.ts";
-import { compareSteps } from "../../sync/order.ts";
-import type { Task } from "../../sync/trace.ts";
-import type { Rule } from "../rule.ts";
+import type { Rule } from "../../analysis/rule.ts";
+import type { RuleContext } from "../../analysis/rule-context.ts";
+import { named } from "../../analysis/words.ts";
+import { compareSteps } from "../../argocd/order.ts";
+import type { Task } from "../../argocd/trace.ts";
+import type { Manifest } from "../../cluster/api/manifest.ts";
+import { runsPods } from "../../cluster/registry.ts";
+import { providersOf } from "../../cluster/state/presence.ts";
 
 /** What each workload needs from a later step of the same sync. */
 function lateNeeds(
-  { after }: Review,
+  { after }: RuleContext,
   targets: Manifest[],
   workloads: Manifest[],
 ): { resource: Manifest; provider: Manifest }[] {
@@ -38,22 +38,23 @@ export const newClusterDeadlock: Rule = {
   summary: "The sync succeeds here, but would hang on a new cluster",
   reason: "A pod needs something from a later step, which only an earlier sync has left in place.",
   fix: "Move what it needs ahead of it before the next environment is built.",
-  *check(review) {
-    const { base, head, changes, merge } = review;
+  *check(context) {
+    const { base, head, changes, merge } = context;
     const isReordered = changes.some(
       ({ before, after }) => before && after && !equal(before.annotations, after.annotations),
     );
-    if (merge.outcome !== "succeeds" || !changes.length) return;
+    if (!merge.isUnobstructed || !changes.length) return;
     const needs = lateNeeds(
-      review,
+      context,
       head.targets,
       isReordered ? head.targets : changes.flatMap(({ after }) => after ?? []),
     );
-    const old = needs.length ? lateNeeds(review, base.targets, base.targets) : [];
+    const old = needs.length ? lateNeeds(context, base.targets, base.targets) : [];
     for (const { resource, provider } of needs) {
       if (old.some((need) => need.resource.key === resource.key && need.provider.key === provider.key)) continue;
       yield {
         resource,
+        key: provider.key,
         title: "This would hang on a new cluster",
         message: `${named(resource)} needs ${named(provider)}, which comes after it and is there only from an earlier sync.`,
         cause: `${named(resource)} ${named(provider)}`,

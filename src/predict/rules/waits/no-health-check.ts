@@ -1,7 +1,7 @@
 import { waveOf } from "../../../model/argocd/hooks.ts";
-import { uncheckedBeforeLaterSteps } from "../../review/health.ts";
-import { named } from "../../review/words.ts";
-import type { Rule } from "../rule.ts";
+import { uncheckedBeforeLaterSteps } from "../../analysis/health-checks.ts";
+import type { Rule } from "../../analysis/rule.ts";
+import { named } from "../../analysis/words.ts";
 
 export const noHealthCheck: Rule = {
   id: "no-health-check",
@@ -10,13 +10,14 @@ export const noHealthCheck: Rule = {
   reason:
     "A kind with no health check counts as healthy once it is applied. An Application is such a kind, so waves do not wait for child Applications.",
   fix: "Add a health check for the kind to `argocd-cm`, if later waves need it ready.",
-  *check(review) {
+  *check(context) {
     const moved = new Set(
-      review.changes
+      context.changes
         .filter(({ before, after }) => after && waveOf(after.annotations) !== waveOf(before?.annotations ?? {}))
         .map(({ manifest }) => manifest.key),
     );
-    for (const resource of moved.size ? uncheckedBeforeLaterSteps(review) : []) {
+    if (!moved.size) return;
+    for (const resource of uncheckedBeforeLaterSteps(context)) {
       if (!moved.has(resource.key)) continue;
       yield {
         resource,

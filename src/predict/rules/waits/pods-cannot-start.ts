@@ -1,6 +1,7 @@
-import { waitsOf } from "../../cluster/readiness.ts";
-import { named } from "../../review/words.ts";
-import type { Rule } from "../rule.ts";
+import { refKey } from "../../../model/kube/ref.ts";
+import type { Rule } from "../../analysis/rule.ts";
+import { named } from "../../analysis/words.ts";
+import { waitsOf } from "../../cluster/health.ts";
 import { neededName } from "./reference.ts";
 
 export const podsCannotStart: Rule = {
@@ -9,14 +10,15 @@ export const podsCannotStart: Rule = {
   summary: "The sync succeeds, but new pods cannot start",
   reason: "Argo CD does not wait for its last step, so it reports success while the rollout is stuck.",
   fix: "Declare what the pods need, or stop using it.",
-  *check(review) {
-    if (review.merge.operation?.outcome !== "succeeds") return;
-    for (const live of review.after.trackedBy(review.id)) {
-      for (const { resource, cause, likely } of live.status === "pending" ? waitsOf(review.after, live) : []) {
+  *check(context) {
+    if (context.merge.operation?.outcome !== "succeeds") return;
+    for (const live of context.after.trackedBy(context.id)) {
+      for (const { resource, cause, likely } of waitsOf(context.after, live)) {
         if (cause.type !== "reference" || likely) continue;
-        const needed = neededName(review, cause);
+        const needed = neededName(context, cause);
         yield {
           resource,
+          key: refKey(cause.target),
           title: `The new pods of ${named(resource)} cannot start`,
           message: `They need ${needed}, which is not there after this sync. The sync succeeds all the same, as it does not wait for its last step.`,
         };

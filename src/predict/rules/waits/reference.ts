@@ -3,27 +3,27 @@ import { type Json, objectAt, type Path } from "../../../model/json.ts";
 import { refKey } from "../../../model/kube/ref.ts";
 import { formatPath } from "../../../model/path.ts";
 import { code } from "../../../model/prose.ts";
-import { presenceOf, providersOf } from "../../cluster/presence.ts";
-import type { Manifest } from "../../manifest.ts";
-import type { Review } from "../../review/review.ts";
-import { named, stepName } from "../../review/words.ts";
-import { compareSteps } from "../../sync/order.ts";
-import type { Task } from "../../sync/trace.ts";
-import type { Observation } from "../rule.ts";
+import type { Observation } from "../../analysis/rule.ts";
+import type { RuleContext } from "../../analysis/rule-context.ts";
+import { named, stepName } from "../../analysis/words.ts";
+import { compareSteps } from "../../argocd/order.ts";
+import type { Task } from "../../argocd/trace.ts";
+import type { Manifest } from "../../cluster/api/manifest.ts";
+import { presenceOf, providersOf } from "../../cluster/state/presence.ts";
 import type { WaitOf } from "./wait.ts";
 import { describeWait, firstTaskOf, waitsFor } from "./wait.ts";
 
 type ReferenceWait = WaitOf<"reference">;
 
 /** "Secret `db`", or "key `admin` of Secret `db`" where the object itself is there. */
-export function neededName({ before }: Review, { target, reference }: ReferenceWait["cause"]): string {
+export function neededName({ before }: RuleContext, { target, reference }: ReferenceWait["cause"]): string {
   const object = named({ ref: target });
   return reference.key && presenceOf(before, target) === "present" ? `key ${code(reference.key)} of ${object}` : object;
 }
 
 /** One wait for each object that a workload lacks, however often it names it. */
-export function referenceWaits(review: Review, wanted: (wait: ReferenceWait) => boolean): ReferenceWait[] {
-  const waits = waitsFor(review, "reference").filter(wanted);
+export function referenceWaits(context: RuleContext, wanted: (wait: ReferenceWait) => boolean): ReferenceWait[] {
+  const waits = waitsFor(context, "reference").filter(wanted);
   return [...new Map(waits.map((wait) => [`${wait.resource.key} ${refKey(wait.cause.target)}`, wait])).values()];
 }
 
@@ -34,8 +34,8 @@ interface Absence {
   comesIn?: Task;
 }
 
-function absenceOf(review: Review, { resource, cause: { target, reference } }: ReferenceWait): Absence {
-  const { after, before, head, merge, catalog } = review;
+function absenceOf(context: RuleContext, { resource, cause: { target, reference } }: ReferenceWait): Absence {
+  const { after, before, head, merge, catalog } = context;
   const provides = (makers: readonly Manifest[]): Manifest | undefined =>
     providersOf(
       after,
@@ -44,7 +44,8 @@ function absenceOf(review: Review, { resource, cause: { target, reference } }: R
       reference.key,
     )[0];
   const provider = provides(head.targets);
-  const [comesIn, waiter] = [provider && firstTaskOf(merge, provider), firstTaskOf(merge, resource)];
+  const comesIn = provider && firstTaskOf(merge, provider);
+  const waiter = firstTaskOf(merge, resource);
   if (provider && comesIn && waiter && compareSteps(comesIn, waiter) > 0) {
     const wasDeleted =
       isHook(provider.annotations) &&
@@ -83,15 +84,15 @@ function pathNaming(value: Json | undefined, name: string, path: Path): Path | u
   return children.map(([key, child]) => pathNaming(child, name, [...path, key])).find(Boolean);
 }
 
-export function describeReference(review: Review, wait: ReferenceWait): Observation {
+export function describeReference(context: RuleContext, wait: ReferenceWait): Observation {
   const { resource, cause } = wait;
-  const [needed, { why, fix, comesIn }] = [neededName(review, cause), absenceOf(review, wait)];
-  const waiter = firstTaskOf(review.merge, resource);
+  const [needed, { why, fix, comesIn }] = [neededName(context, cause), absenceOf(context, wait)];
+  const waiter = firstTaskOf(context.merge, resource);
   const path = pathNaming(resource.object, cause.target.name, []);
   const verb =
     { serviceAccount: "runs as", host: "seems to connect to", class: "needs" }[String(cause.reference.via)] ??
     (cause.target.kind === "PersistentVolumeClaim" ? "mounts" : "reads");
-  return describeWait(review, wait, {
+  return describeWait(context, wait, {
     title: `${named(resource)} ${wait.likely ? "may never finish" : "cannot start"}`,
     field: path && formatPath(path, resource.object),
     message: `It ${verb} ${needed}, ${why}.`,

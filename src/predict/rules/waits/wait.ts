@@ -1,24 +1,25 @@
-import type { Cause, Wait } from "../../cluster/readiness.ts";
-import type { Manifest } from "../../manifest.ts";
-import type { Course } from "../../review/course.ts";
-import type { Review } from "../../review/review.ts";
-import { command, duration, stepName } from "../../review/words.ts";
-import type { Task } from "../../sync/trace.ts";
-import { type Observation, obstacles } from "../rule.ts";
+import { refKey } from "../../../model/kube/ref.ts";
+import { type Observation, obstacles } from "../../analysis/rule.ts";
+import type { RuleContext } from "../../analysis/rule-context.ts";
+import type { SyncResult } from "../../analysis/sync-result.ts";
+import { command, duration, stepName } from "../../analysis/words.ts";
+import type { Task } from "../../argocd/trace.ts";
+import type { Manifest } from "../../cluster/api/manifest.ts";
+import type { Wait, WaitCause } from "../../cluster/state/wait.ts";
 
-export type WaitOf<T extends Cause["type"]> = Wait & { cause: Extract<Cause, { type: T }> };
+export type WaitOf<T extends WaitCause["type"]> = Wait & { cause: Extract<WaitCause, { type: T }> };
 
-export function waitsFor<T extends Cause["type"]>(review: Review, ...types: T[]): WaitOf<T>[] {
-  return obstacles(review, "wait")
+export function waitsFor<T extends WaitCause["type"]>(context: RuleContext, ...types: T[]): WaitOf<T>[] {
+  return obstacles(context, "wait")
     .map(({ wait }) => wait)
     .filter((wait): wait is WaitOf<T> => types.some((type) => type === wait.cause.type));
 }
 
-export function firstTaskOf({ operation }: Course, { key }: Manifest): Task | undefined {
+export function firstTaskOf({ operation }: SyncResult, { key }: Manifest): Task | undefined {
   return operation?.steps.flatMap(({ tasks }) => tasks).find(({ manifest }) => manifest.key === key);
 }
 
-function consequence({ merge }: Review, { resource, likely, deadline }: Wait): string {
+function consequence({ merge }: RuleContext, { resource, likely, deadline }: Wait): string {
   const task = firstTaskOf(merge, resource);
   const where = task ? ` in ${stepName(task)}` : "";
   if (merge.operation?.trigger === "deletion")
@@ -32,12 +33,10 @@ function consequence({ merge }: Review, { resource, likely, deadline }: Wait): s
     : `The sync fails${where}${retries}.`;
 }
 
-function diagnosis({ application, merge }: Review, { resource: { ref } }: Wait): string[] {
+function diagnosis({ application, merge }: RuleContext, { resource: { ref } }: Wait): string[] {
   const { name } = application.metadata;
-  const [kubectl, object] = [
-    ["kubectl", ...(ref.namespace ? ["-n", ref.namespace] : [])],
-    `${ref.kind.toLowerCase()}/${ref.name}`,
-  ];
+  const kubectl = ["kubectl", ...(ref.namespace ? ["-n", ref.namespace] : [])];
+  const object = `${ref.kind.toLowerCase()}/${ref.name}`;
   return [
     command("argocd", "app", "get", name, "--show-operation"),
     command(...kubectl, "describe", object),
@@ -53,12 +52,13 @@ function diagnosis({ application, merge }: Review, { resource: { ref } }: Wait):
 }
 
 /** Adds to the cause of a wait what it does to the sync, and the commands that look into it. */
-export function describeWait(review: Review, wait: Wait, cause: Observation): Observation {
+export function describeWait(context: RuleContext, wait: Wait, cause: Observation): Observation {
   return {
     resource: wait.resource,
+    key: "target" in wait.cause ? refKey(wait.cause.target) : wait.cause.type,
     severity: wait.likely ? "warning" : "error",
-    commands: wait.likely ? undefined : diagnosis(review, wait),
+    commands: wait.likely ? undefined : diagnosis(context, wait),
     ...cause,
-    message: `${cause.message} ${consequence(review, wait)}`,
+    message: `${cause.message} ${consequence(context, wait)}`,
   };
 }

@@ -1,0 +1,34 @@
+import type { Application } from "../../model/argocd/application.ts";
+import type { Settings } from "../../model/argocd/settings.ts";
+import type { ApplicationInput, ApplicationVersion } from "../../model/inputs.ts";
+import type { Render } from "../../model/render.ts";
+import type { Jq } from "../argocd/context.ts";
+import type { ClusterState } from "../cluster/state/cluster.ts";
+import type { Change } from "../diff/changes.ts";
+import type { RenderCatalog, Targets } from "../simulate/catalog.ts";
+import type { SyncResult } from "./sync-result.ts";
+
+/** All that a rule may look at, for one Application. */
+export interface RuleContext {
+  id: string;
+  input: ApplicationInput;
+  /** At head, or at base for one that is removed. */
+  version: ApplicationVersion;
+  application: Application;
+  settings: Settings;
+  renders: { base?: Render; head?: Render };
+  base: Targets;
+  head: Targets;
+  changes: Change[];
+  merge: SyncResult;
+  revert: SyncResult;
+  /** The merge again, with the Applications seeing it in the opposite order. Only where that can matter. */
+  reversedOrder?: SyncResult;
+  /** With live state: a sync of the target branch as it is, to tell what would go wrong without this change. */
+  withoutChange?: SyncResult;
+  /** Its cluster, before and after the merge. */
+  before: ClusterState;
+  after: ClusterState;
+  catalog: RenderCatalog;
+  jq: Jq;
+}

@@ -1,0 +1,42 @@
+import type { Problem } from "../../model/inputs.ts";
+import type { Location } from "../../model/location.ts";
+import type { Finding, Severity } from "../../model/plan.ts";
+import type { RuleDescription } from "../../model/rule.ts";
+import type { Certainty, Obstacle, ObstacleOf } from "../argocd/trace.ts";
+import type { Manifest } from "../cluster/api/manifest.ts";
+import type { RuleContext } from "./rule-context.ts";
+
+/** What a rule has to say. The rule's own severity and fix apply unless it gives others. */
+export interface Observation
+  extends Pick<Finding, "title" | "message" | "field" | "chain" | "snippet" | "commands" | "side"> {
+  resource?: Pick<Manifest, "ref" | "origin">;
+  severity?: Severity;
+  fix?: string;
+  /** Tells apart this rule's findings on one resource and field. It is part of the id, so it holds no wording. */
+  key?: string;
+  /** By default the title. */
+  cause?: string;
+  /** By default the resource's file, else the Application's. */
+  location?: Location;
+}
+
+export interface Rule extends RuleDescription {
+  /** With an assumed sync policy, it warns at most. */
+  dependsOnPolicy?: boolean;
+  check?: (context: RuleContext) => Iterable<Observation>;
+  /** For what `load` has seen. */
+  explains?: { kind: Problem["kind"]; title: string; whenOld?: Severity };
+}
+
+export const SEVERITY_OF: Readonly<Record<Certainty, Severity>> = { certain: "error", likely: "warning", old: "note" };
+
+export function obstacles<T extends Obstacle["type"]>({ merge }: RuleContext, type: T): ObstacleOf<T>[] {
+  return merge.obstacles.filter((obstacle): obstacle is ObstacleOf<T> => obstacle.type === type);
+}
+
+/** The manifests into which this change brings a pattern. An image bump brings in none. */
+export function introducing({ changes }: RuleContext, hasPattern: (manifest: Manifest) => boolean): Manifest[] {
+  return changes.flatMap(({ before, after }) =>
+    after && hasPattern(after) && !(before && hasPattern(before)) ? [after] : [],
+  );
+}

@@ -1,0 +1,34 @@
+import type { Path } from "../../model/json.ts";
+import { formatPath } from "../../model/path.ts";
+import { code, list, plural } from "../../model/prose.ts";
+import type { Task } from "../argocd/trace.ts";
+import type { Manifest } from "../cluster/api/manifest.ts";
+
+/** "Job `migrate`". */
+export function named({ ref }: Pick<Manifest, "ref">): string {
+  return `${ref.kind} ${code(ref.name)}`;
+}
+
+export function allNamed(manifests: Pick<Manifest, "ref">[], most = 3): string {
+  return list([...new Set(manifests.map(named))], most);
+}
+
+export function field(manifest: Manifest, path: Path): string {
+  return code(formatPath(path, manifest.object));
+}
+
+/** "PreSync", or "Sync (wave 2)". */
+export function stepName({ phase, wave }: Pick<Task, "phase" | "wave">): string {
+  return wave === 0 ? phase : `${phase} (wave ${wave})`;
+}
+
+export function duration(seconds: number): string {
+  return seconds >= 120 ? plural(Math.round(seconds / 60), "minute") : plural(seconds, "second");
+}
+
+/** A command line. Names come from the pull request, so each word that a shell would read into is quoted. */
+export function command(...words: string[]): string {
+  const quote = (word: string): string =>
+    /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replace(/\p{Cc}/gu, " ").replaceAll("'", "'\\''")}'`;
+  return words.map(quote).join(" ");
+}

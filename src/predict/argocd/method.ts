@@ -1,0 +1,41 @@
+import type { Application } from "../../model/argocd/application.ts";
+import { hasResourceOption, hasSyncOption } from "../../model/argocd/options.ts";
+import type { Manifest } from "../cluster/api/manifest.ts";
+import type { Method } from "../cluster/api/merge.ts";
+import type { LiveObject } from "../cluster/state/cluster.ts";
+
+/** `Replace` and `Force` are read from the live object too, so they outlast their removal by one sync. */
+export function hasOptionOnEither(option: string, target: Manifest, live: Manifest | undefined): boolean {
+  return hasResourceOption(target.annotations, option) || hasResourceOption(live?.annotations, option);
+}
+
+export function asksForServerSide(application: Application, target: Manifest): boolean {
+  return (
+    hasSyncOption(application, "ServerSideApply=true") || hasResourceOption(target.annotations, "ServerSideApply=true")
+  );
+}
+
+export function methodOf(application: Application, target: Manifest, live?: Manifest): Method {
+  if (hasSyncOption(application, "Replace=true") || hasOptionOnEither("Replace=true", target, live)) return "replace";
+  const optsOut = hasResourceOption(target.annotations, "ServerSideApply=false");
+  return asksForServerSide(application, target) && !optsOut ? "server" : "client";
+}
+
+/** `kubectl auth reconcile` writes an RBAC object's labels and annotations first, so server-side apply never removes them. */
+function solelyOwned(manifest: Manifest): Manifest {
+  if (manifest.ref.group !== "rbac.authorization.k8s.io") return manifest;
+  return manifest.deriving(() => ({ ...manifest.object, metadata: { name: manifest.ref.name } }));
+}
+
+/** What the next apply remembers of this write. `replace` leaves no record, and drops the old one. */
+export function recordOf(
+  manifest: Manifest,
+  method: Method,
+  live?: LiveObject,
+): Pick<LiveObject, "written" | "lastApplied" | "serverApplied"> {
+  return {
+    written: { manifest, method },
+    lastApplied: method === "client" ? manifest : undefined,
+    serverApplied: method === "server" ? solelyOwned(manifest) : live?.serverApplied,
+  };
+}

@@ -1,0 +1,59 @@
+import { at, equal } from "../../model/json.ts";
+import type { Refusal } from "../cluster/admission/step.ts";
+import { violationsIn } from "../cluster/admission/step.ts";
+import type { Manifest } from "../cluster/api/manifest.ts";
+import type { Method } from "../cluster/api/merge.ts";
+import { kindOf } from "../cluster/registry.ts";
+import type { Violation } from "../cluster/validation/violation.ts";
+import { oldViolations } from "../cluster/write.ts";
+import type { SyncContext } from "./context.ts";
+import type { Certainty, Obstacle, ObstacleOf } from "./trace.ts";
+import { waitObstacle } from "./trace.ts";
+
+type Stage = ObstacleOf<"violation">["stage"];
+
+/** With placeholders for encrypted values, no error may rest on a value. */
+function restsOnPlaceholder({ render }: SyncContext, resource: Manifest, { type, path }: Violation): boolean {
+  if (!render.placeholders || (type !== "invalid" && type !== "wrong-type")) return false;
+  return resource.is("/Secret") || typeof at(resource.object, ...path) === "string";
+}
+
+/** Without the live state, an object with a TTL has probably been deleted by now. */
+function mayHaveExpired({ cluster }: SyncContext, { key, ref }: Manifest): boolean {
+  const live = cluster.get(key);
+  return live !== undefined && !live.managedFields && kindOf(ref).ttlSeconds?.(live.stored) !== undefined;
+}
+
+/** Says of each violation how sure we are of it, and whether this change brings it in. */
+export function violationObstacles(
+  context: SyncContext,
+  resource: Manifest,
+  violations: Violation[],
+  method: Method,
+  stage: Stage,
+): ObstacleOf<"violation">[] {
+  if (!violations.length) return [];
+  const old = oldViolations(context.cluster, resource.key);
+  function certaintyOf({ type, path, likely }: Violation): Certainty {
+    if (old.some((other) => other.type === type && equal([...other.path], [...path]))) return "old";
+    const mayNotApply = type === "immutable" && (mayHaveExpired(context, resource) || context.render.placeholders);
+    return likely || mayNotApply ? "likely" : "certain";
+  }
+  return violations
+    .filter((violation) => !restsOnPlaceholder(context, resource, violation))
+    .map((violation) => ({ type: "violation", resource, violation, method, stage, certainty: certaintyOf(violation) }));
+}
+
+export function refusalObstacles(
+  context: SyncContext,
+  resource: Manifest,
+  refusals: Refusal[],
+  method: Method,
+): Obstacle[] {
+  const others = refusals.flatMap((refusal): Obstacle[] => {
+    if (refusal.type === "namespace")
+      return [{ type: "namespace", resource, certainty: refusal.likely ? "likely" : "certain" }];
+    return refusal.type === "wait" ? [waitObstacle(refusal.wait)] : [];
+  });
+  return [...others, ...violationObstacles(context, resource, violationsIn(refusals), method, "apply")];
+}

@@ -1,0 +1,86 @@
+import { hasResourceOption, hasSyncOption } from "../../model/argocd/options.ts";
+import { defines } from "../cluster/api/api.ts";
+import { CRD } from "../cluster/api/kind-names.ts";
+import type { Manifest } from "../cluster/api/manifest.ts";
+import { whyUnserved } from "../cluster/state/presence.ts";
+import { invalid } from "../cluster/validation/violation.ts";
+import type { SyncContext } from "./context.ts";
+import type { Comparison, Obstacle, Task } from "./trace.ts";
+
+export function unservedObstacle({ cluster }: SyncContext, resource: Manifest): Obstacle[] {
+  const unserved = whyUnserved(cluster, resource);
+  if (!unserved) return [];
+  // The target branch's use of an API tells more about the cluster than our assumed version does.
+  const isOld =
+    !cluster.facts.api.crdOf(resource.ref) &&
+    cluster.facts.baselineOf(resource.key)?.manifest.apiVersion === resource.apiVersion;
+  return [
+    {
+      type: "unserved",
+      resource,
+      unserved,
+      certainty: isOld ? "old" : unserved.why === "not-enabled" ? "likely" : "certain",
+    },
+  ];
+}
+
+function skipsDryRun({ application, targets }: SyncContext, manifest: Manifest): boolean {
+  const option = "SkipDryRunOnMissingResource=true";
+  if (hasSyncOption(application, option) || hasResourceOption(manifest.annotations, option)) return true;
+  return targets.some((target) => target.is(CRD) && defines(target, manifest.ref));
+}
+
+function checkNamespace({ cluster: { facts }, version }: SyncContext, resource: Manifest): Obstacle[] {
+  const { ref } = resource;
+  if (ref.namespace || version.assumed || !facts.api.isBuiltIn(ref) || !facts.api.isNamespaced(ref)) return [];
+  const violation = invalid(["metadata", "namespace"], "is missing, and the Application's destination has none");
+  return [
+    {
+      type: "violation",
+      resource,
+      violation,
+      method: "client",
+      stage: "compare",
+      certainty: facts.baselineOf(resource.key) ? "old" : "certain",
+    },
+  ];
+}
+
+function checkTask(context: SyncContext, { manifest }: Task): Obstacle[] {
+  const unserved = unservedObstacle(context, manifest);
+  if (unserved.length) return skipsDryRun(context, manifest) ? [] : unserved;
+  const denial = context.deny(manifest.ref);
+  if (!denial) return checkNamespace(context, manifest);
+  const { api } = context.cluster.facts;
+  const isScopeGuessed = !api.isBuiltIn(manifest.ref) && !api.crdOf(manifest.ref);
+  const otherScope = {
+    ...manifest.ref,
+    namespace: manifest.ref.namespace ? "" : context.application.spec.destination.namespace,
+  };
+  return [
+    {
+      type: "project",
+      denial,
+      resource: manifest,
+      certainty: isScopeGuessed && !context.deny(otherScope) ? "likely" : "certain",
+    },
+  ];
+}
+
+function sharedObstacles({ application, id }: SyncContext, { resources }: Comparison): Obstacle[] {
+  if (!hasSyncOption(application, "FailOnSharedResource=true")) return [];
+  return resources.flatMap(({ manifest, live }): Obstacle[] => {
+    const owner = live?.stored.tracking?.application ?? id;
+    return owner === id ? [] : [{ type: "shared", resource: manifest, owner, certainty: "certain" }];
+  });
+}
+
+/** What Argo CD checks before each step, and so before its first write. */
+export function preflight(context: SyncContext, comparison: Comparison, tasks: Task[]): Obstacle[] {
+  const applied = tasks.filter(({ prune }) => !prune);
+  return [
+    ...sharedObstacles(context, comparison),
+    ...comparison.errors,
+    ...applied.flatMap((task) => checkTask(context, task)),
+  ];
+}

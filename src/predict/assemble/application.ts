@@ -1,0 +1,99 @@
+import { automationOf } from "../../model/argocd/options.ts";
+import { applicationId } from "../../model/ids.ts";
+import { SIDES } from "../../model/inputs.ts";
+import type { ApplicationPlan, Sync } from "../../model/plan.ts";
+import type { RuleContext } from "../analysis/rule-context.ts";
+import type { Manifest } from "../cluster/api/manifest.ts";
+import { unstablePaths } from "../diff/noise.ts";
+import type { Differ } from "../diff/patch.ts";
+import { scrubberFor } from "../diff/secrets.ts";
+import { chartChanges, imageChanges } from "../diff/versions.ts";
+import { liveReportOf } from "./live-report.ts";
+import type { RawFinding } from "./qualify.ts";
+import { severityOf, toFinding } from "./qualify.ts";
+import { goingBackOf } from "./revert-summary.ts";
+import { syncOf } from "./sync.ts";
+
+function coverageOf({ renders, input }: RuleContext): Pick<ApplicationPlan, "checked" | "reason"> {
+  const sides = input.selection === "pinned" ? [] : [renders.head, renders.base];
+  const unchecked = sides.find((render) => render?.status === "unchecked");
+  if (unchecked) return { checked: "no", reason: unchecked.reason };
+  const reason = sides.map((render) => (render?.status === "rendered" ? render.partial : undefined)).find(Boolean);
+  return reason ? { checked: "partly", reason } : { checked: "fully" };
+}
+
+/** Its own manifests, and those of the children to which it hands values. */
+function familyOf({ base, head, changes, input, catalog }: RuleContext): Manifest[] {
+  const declaringManifests = changes
+    .filter(({ manifest }) => manifest.ref.group === "argoproj.io")
+    .map(({ manifest }) => manifest.ref);
+  const inSets = declaringManifests.some(({ kind }) => kind === "ApplicationSet")
+    ? catalog.inputs.applications.filter((child) => (child.head ?? child.base)?.parent === input.name)
+    : [];
+  const children = [
+    ...inSets,
+    ...declaringManifests.flatMap(
+      ({ name }) => catalog.application(applicationId({ instance: input.instance, name })) ?? [],
+    ),
+  ];
+  return [
+    ...base.targets,
+    ...head.targets,
+    ...children.flatMap((child) => SIDES.flatMap((side) => catalog.targetsOf(child, child[side], side).targets)),
+  ];
+}
+
+/** Where every error only takes back a failed sync, the cluster is not as the simulation took it to be. */
+function mergeSyncOf(context: RuleContext, findings: RawFinding[]): Sync {
+  const sync = syncOf(context, context.merge);
+  const revertsFailedSync = findings.some(({ qualifiers }) =>
+    qualifiers.some(({ type }) => type === "reverts-failed-sync"),
+  );
+  const isOpen =
+    revertsFailedSync && sync.outcome !== "succeeds" && findings.every((one) => severityOf(one) !== "error");
+  return isOpen ? { ...sync, outcome: "unknown" } : sync;
+}
+
+export function applicationPlanOf(context: RuleContext, findings: RawFinding[], differ: Differ): ApplicationPlan {
+  const { input, version, application, changes, renders } = context;
+  const automation = automationOf(application);
+  const coverage = coverageOf(context);
+  const scrub = scrubberFor(familyOf(context));
+  const diffs = changes.map((change) => {
+    const diff = differ.diff(
+      change,
+      renders.head?.status === "rendered" ? unstablePaths(renders.head, change.manifest) : [],
+    );
+    // A Secret's own diff holds no values, and its key names must stay readable.
+    return change.manifest.is("/Secret") &&
+      !change.paths.some(([top]) => top === "metadata") &&
+      change.before &&
+      change.after
+      ? diff
+      : { ...diff, patch: scrub(diff.patch) };
+  });
+  return {
+    name: input.name,
+    instance: input.instance,
+    environment: input.environment,
+    destination: { cluster: version.cluster.name, namespace: application.spec.destination.namespace },
+    change: !input.base ? "added" : input.head ? "changed" : "removed",
+    ...coverage,
+    policy: {
+      automated: !!automation,
+      prune: !!automation?.prune,
+      selfHeal: !!automation?.selfHeal,
+      assumed: version.assumed,
+    },
+    sync: mergeSyncOf(context, findings),
+    revert: syncOf(context, context.revert),
+    goingBack: goingBackOf(context),
+    findings: findings
+      .map(toFinding)
+      .map((finding) => (finding.snippet ? { ...finding, snippet: scrub(finding.snippet) } : finding)),
+    diffs,
+    images: imageChanges(changes),
+    charts: chartChanges(renders.base, renders.head),
+    live: liveReportOf(context, scrub),
+  };
+}

@@ -1,0 +1,108 @@
+import { automationOf } from "../../model/argocd/options.ts";
+import { formatPath } from "../../model/path.ts";
+import type { ApplicationPlan } from "../../model/plan.ts";
+import { code } from "../../model/prose.ts";
+import { dataLostIn, hookJobsIn, migrationsIn } from "../analysis/losses.ts";
+import type { RuleContext } from "../analysis/rule-context.ts";
+import { allNamed, command, named } from "../analysis/words.ts";
+import { isCertain } from "../argocd/trace.ts";
+
+/** A sentence for the reader, and for the gravest of them a few words for the table. */
+interface Consequence {
+  summary?: string;
+  text: string;
+}
+
+export function whyRevertStops({ revert }: RuleContext): string | undefined {
+  const obstacle = revert.obstacles.find(isCertain);
+  if (!obstacle) return undefined;
+  if (obstacle.type === "violation") {
+    return `${code(formatPath(obstacle.violation.path, obstacle.resource.object))} of ${named(obstacle.resource)} ${obstacle.violation.detail}`;
+  }
+  if (obstacle.type === "render") return "the Application cannot be rendered from the old files";
+  if (obstacle.type === "empty") return "it would prune every resource, which Argo CD refuses without `allowEmpty`";
+  return obstacle.resource
+    ? `${named(obstacle.resource)} ${obstacle.type === "wait" ? "never becomes ready" : "is refused"}`
+    : "Argo CD refuses it";
+}
+
+function* consequences(context: RuleContext): Generator<Consequence> {
+  const { merge, revert, input } = context;
+  if (revert.trace.queued)
+    yield {
+      summary: "terminate the operation first",
+      text: "The stuck sync blocks every later one, the revert too, until someone terminates it.",
+    };
+  const stays = !input.base && revert.after.applications.get(context.id)?.version;
+  if (stays)
+    yield {
+      summary: "delete the Application",
+      text: "Nothing in Git deploys this Application, so a revert does not delete it.",
+    };
+  const why = stays ? undefined : whyRevertStops(context);
+  if (why)
+    yield {
+      summary: revert.operation?.outcome === "hangs" ? "hangs" : "fails",
+      text: `The revert does not get through: ${why}.`,
+    };
+
+  const lost = dataLostIn({ ...merge, effects: merge.done }).map(({ manifest }) => manifest);
+  if (lost.length)
+    yield { summary: "does not restore the data", text: `The data in ${allNamed(lost)} does not come back.` };
+  const toDelete = dataLostIn(revert).map(({ manifest }) => manifest);
+  if (toDelete.length)
+    yield {
+      summary: "deletes data",
+      text: `The revert deletes ${allNamed(toDelete)}, with all that was written there since.`,
+    };
+  // A migration that this change does not touch has nothing new to do.
+  const migrations = migrationsIn(merge).filter(({ key }) =>
+    context.changes.some(({ manifest }) => manifest.key === key),
+  );
+  if (migrations.length)
+    yield {
+      summary: "does not undo the migration",
+      text: `What ${allNamed(migrations)} did stays done, so the old code must work with it.`,
+    };
+
+  const others = (action: string): Consequence["text"] =>
+    allNamed(
+      revert.effects
+        .filter((effect) => effect.listed && effect.action === action && !toDelete.includes(effect.manifest))
+        .map(({ manifest }) => manifest),
+    );
+  if (others("delete")) yield { text: `It deletes ${others("delete")}.` };
+  if (others("orphan")) yield { text: `It leaves ${others("orphan")} running.` };
+  const hooks = hookJobsIn(revert);
+  if (hooks.length) yield { text: `A \`git revert\` runs ${allNamed(hooks)} again, with the old image.` };
+}
+
+function commandsOf({ merge, revert, input, application, catalog, id }: RuleContext): string[] {
+  const { base, head } = catalog.inputs.commits;
+  const name = application.metadata.name;
+  const isManual = !automationOf(application) && !input.head?.assumed;
+  const canRollBack = isManual && input.base && input.head && merge.isUnobstructed && merge.operation;
+  return [
+    ...(revert.trace.queued ? [command("argocd", "app", "terminate-op", name)] : []),
+    ...(canRollBack
+      ? [`${command("argocd", "app", "rollback", name)}  # at once, without hooks; then make Git agree:`]
+      : []),
+    command("git", "revert", "--no-edit", "--no-merges", `${base.slice(0, 12)}..${head.slice(0, 12)}`),
+    ...(revert.trace.awaitsParent ? [command("argocd", "app", "sync", revert.trace.awaitsParent)] : []),
+    ...(revert.operation?.trigger === "manual" ? [command("argocd", "app", "sync", name)] : []),
+    ...(!input.base && revert.after.applications.get(id)?.version ? [command("argocd", "app", "delete", name)] : []),
+  ];
+}
+
+export function goingBackOf(context: RuleContext): ApplicationPlan["goingBack"] {
+  const { merge, revert } = context;
+  if (merge.trigger === "unknown") return { summary: "not checked", effects: [], commands: [] };
+  const all = [...consequences(context)];
+  if (!all.length && !merge.operation && merge.isUnobstructed && !revert.operation)
+    return { summary: "nothing to undo", effects: [], commands: [] };
+  return {
+    summary: all.find(({ summary }) => summary)?.summary ?? "clean",
+    effects: all.map(({ text }) => text),
+    commands: commandsOf(context),
+  };
+}

@@ -1,0 +1,103 @@
+import { matchesGlob } from "../../model/argocd/glob.ts";
+import type { Config } from "../../model/config/config.ts";
+import { compareText } from "../../model/json.ts";
+import type { ApplicationPlan, Finding, Plan } from "../../model/plan.ts";
+import { code } from "../../model/prose.ts";
+import { uniqueBy } from "../../util/group.ts";
+import { nearest } from "../../util/nearest.ts";
+import { rules } from "../rules/index.ts";
+import type { DraftPlan } from "./draft.ts";
+import { compareSeverities } from "./qualify.ts";
+
+type Silence = Config["silence"][number];
+
+function covers(
+  silence: Silence,
+  { rule, resource, location }: Finding,
+  application: ApplicationPlan | undefined,
+): boolean {
+  const fits = (pattern: string | undefined, ...values: (string | undefined)[]): boolean =>
+    pattern === undefined || values.some((value) => value !== undefined && matchesGlob(pattern, value));
+  return (
+    fits(silence.rule, rule) &&
+    fits(silence.kind, resource?.kind) &&
+    fits(silence.resource, resource?.name, resource && `${resource.kind}/${resource.name}`) &&
+    fits(silence.path, location?.path) &&
+    fits(silence.application, application?.name) &&
+    fits(silence.environment, application?.environment)
+  );
+}
+
+/** A team's severity is a ceiling for a rule's lesser findings too, and a floor only for those at its full severity. */
+function withSeverity(
+  finding: Finding,
+  { rules }: Config,
+  environment: string,
+  full: Finding["severity"] | undefined,
+): Finding {
+  const setting = Object.hasOwn(rules, finding.rule) ? rules[finding.rule] : undefined;
+  const byEnvironment =
+    typeof setting === "object"
+      ? Object.entries(setting.environments).find(([pattern]) => matchesGlob(pattern, environment))
+      : undefined;
+  const wanted = byEnvironment?.[1] ?? (typeof setting === "object" ? setting.severity : setting);
+  if (!wanted) return finding;
+  return finding.severity === full || wanted === "note" ? { ...finding, severity: wanted } : finding;
+}
+
+function sortFindings(findings: Finding[]): Finding[] {
+  return uniqueBy(findings, ({ id }) => id).sort(
+    (a, b) =>
+      compareSeverities(a.severity, b.severity) || compareText(a.rule, b.rule) || compareText(a.message, b.message),
+  );
+}
+
+function misspeltRules(config: Config): string[] {
+  const ids = rules.map(({ id }) => id);
+  return [...Object.keys(config.rules), ...config.silence.map(({ rule }) => rule)]
+    .filter((pattern) => !ids.some((id) => matchesGlob(pattern, id)))
+    .map((id) => {
+      const meant = nearest(id, ids, Number.POSITIVE_INFINITY) ?? "";
+      return `The configuration names a rule ${code(id)}, which does not exist. Did you mean ${code(meant)}?`;
+    });
+}
+
+function verdictOf(findings: Finding[], incomplete: boolean): Plan["verdict"] {
+  if (findings.some(({ severity }) => severity === "error")) return "fail";
+  if (incomplete) return "incomplete";
+  return findings.some(({ severity }) => severity === "warning") ? "warn" : "pass";
+}
+
+/** Applies the team's severities and silences, and gives the verdict. */
+export function conclude(plan: DraftPlan, config: Config): Plan {
+  const severities = new Map(rules.map(({ id, severity }) => [id, severity]));
+  const silenced = new Map<string, Plan["silenced"][number]>();
+  function settle(findings: Finding[], application?: ApplicationPlan): Finding[] {
+    const kept = findings.filter((finding) => {
+      const silence = config.silence.find((one) => covers(one, finding, application));
+      if (!silence) return true;
+      const key = `${finding.rule} ${silence.reason}`;
+      silenced.set(key, { rule: finding.rule, reason: silence.reason, count: (silenced.get(key)?.count ?? 0) + 1 });
+      return false;
+    });
+    return sortFindings(
+      kept.map((finding) =>
+        withSeverity(finding, config, application?.environment ?? "", severities.get(finding.rule)),
+      ),
+    );
+  }
+  const applications = plan.applications.map((application) => ({
+    ...application,
+    findings: settle(application.findings, application),
+  }));
+  const findings = settle(plan.findings);
+  return {
+    schemaVersion: 1,
+    verdict: verdictOf([...findings, ...applications.flatMap((application) => application.findings)], plan.incomplete),
+    ...plan,
+    applications,
+    findings,
+    assumptions: [...plan.assumptions, ...misspeltRules(config)],
+    silenced: [...silenced].sort(([a], [b]) => compareText(a, b)).map(([, entry]) => entry),
+  };
+}

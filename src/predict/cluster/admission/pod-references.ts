@@ -1,0 +1,14 @@
+import { missingClasses, missingReferences } from "../kinds/workload.ts";
+import type { ClusterState } from "../state/cluster.ts";
+import type { AdmissionRequest, Refusal } from "./step.ts";
+
+/** A bare Pod is refused without its ServiceAccount or its classes. A controller would go on trying. */
+export function* podReferences({ manifest, live }: AdmissionRequest, cluster: ClusterState): Generator<Refusal> {
+  if (live || !manifest.is("/Pod")) return;
+  const accounts = [...missingReferences(cluster, manifest)].filter(
+    ({ cause, likely }) => !likely && cause.type === "reference" && cause.reference.via === "serviceAccount",
+  );
+  for (const reason of [...accounts, ...missingClasses(cluster, manifest)]) {
+    yield { type: "wait", wait: { ...reason, resource: manifest, deadline: 0 } };
+  }
+}

@@ -1,0 +1,112 @@
+import type { Annotations } from "../../../model/argocd/hooks.ts";
+import { type JsonObject, objectAt } from "../../../model/json.ts";
+import { type Document, manifestOf } from "../../../model/kube/document.ts";
+import { type Ref, refKey } from "../../../model/kube/ref.ts";
+import type { Location } from "../../../model/location.ts";
+
+/** An object's body, worked out on first use: most rendered objects are never looked into. */
+export interface Content {
+  /** Equal hashes mean equal objects. Absent for an object that the model computed. */
+  hash?: string;
+  object: () => JsonObject;
+  annotations: () => Annotations;
+  /** False only when the word is certainly nowhere in it. */
+  mentions: (word: string) => boolean;
+}
+
+/** Argo CD's mark of ownership. The whole of it is part of the object, so a change to it is an update. */
+export interface Tracking {
+  application: string;
+  mark: string;
+}
+
+export interface ManifestIdentity {
+  ref: Ref;
+  apiVersion: string;
+  origin?: Location;
+  tracking?: Tracking;
+}
+
+/** An object at its place in a cluster. */
+export class Manifest {
+  readonly ref: Ref;
+  readonly key: string;
+  readonly apiVersion: string;
+  readonly content: Content;
+  readonly origin: Location | undefined;
+  readonly tracking: Tracking | undefined;
+
+  constructor({ ref, apiVersion, origin, tracking }: ManifestIdentity, content: Content) {
+    this.ref = ref;
+    this.key = refKey(ref);
+    this.apiVersion = apiVersion;
+    this.content = content;
+    this.origin = origin;
+    this.tracking = tracking;
+  }
+
+  get object(): JsonObject {
+    return this.content.object();
+  }
+
+  /** Certain to hold Argo CD's and Helm's annotations. For any other, read `object`. */
+  get annotations(): Annotations {
+    return this.content.annotations();
+  }
+
+  is(groupKind: string): boolean {
+    return `${this.ref.group}/${this.ref.kind}` === groupKind;
+  }
+
+  /** True only when it is known without parsing either. */
+  isSameTextAs(other: Manifest | undefined): boolean {
+    return this.content.hash !== undefined && this.content.hash === other?.content.hash;
+  }
+
+  with(object: JsonObject): Manifest {
+    return new Manifest(this, contentOf(object));
+  }
+
+  /** This manifest in another form with the same annotations, computed only if someone looks. */
+  deriving(compute: () => JsonObject): Manifest {
+    return new Manifest(this, { ...this.content, hash: undefined, object: once(compute) });
+  }
+}
+
+export function once<T>(compute: () => T): () => T {
+  let result: { value: T } | undefined;
+  return () => {
+    result ??= { value: compute() };
+    return result.value;
+  };
+}
+
+export function annotationsOf(object: JsonObject): Annotations {
+  const entries = Object.entries(objectAt(object, "metadata", "annotations"));
+  return Object.fromEntries(entries.map(([name, value]) => [name, String(value ?? "")]));
+}
+
+export function contentOf(object: JsonObject): Content {
+  return { object: () => object, annotations: once(() => annotationsOf(object)), mentions: () => true };
+}
+
+const STEERS_A_SYNC = /argocd\.argoproj\.io|helm\.sh.{1,2}(hook|resource-policy)/;
+
+/** Parses each distinct document at most once. */
+export class Contents {
+  readonly #byHash = new Map<string, Content>();
+
+  of(document: Document): Content {
+    const known = this.#byHash.get(document.hash);
+    if (known) return known;
+    const object = once(() => manifestOf(document));
+    const content: Content = {
+      hash: document.hash,
+      object,
+      annotations: once(() => (STEERS_A_SYNC.test(document.text) ? annotationsOf(object()) : {})),
+      mentions: (word) => document.text.includes(word),
+    };
+    this.#byHash.set(document.hash, content);
+    return content;
+  }
+}

@@ -1,0 +1,48 @@
+import { matchesGlob } from "../../model/argocd/glob.ts";
+import type { GroupKind } from "../../model/kube/ref.ts";
+import { groupKind } from "../../model/kube/ref.ts";
+import { hasBundledHealthCheck } from "./operators/bundled-health-checks.ts";
+import { kindOf } from "./registry.ts";
+import type { ClusterState, LiveObject } from "./state/cluster.ts";
+import type { Wait } from "./state/wait.ts";
+
+/** A Lua health check: `custom` is one in `argocd-cm`, and `bundled` one that Argo CD ships. We run neither. */
+export type HealthScript = "custom" | "bundled";
+
+/** The `group/Kind` globs that have a health check in `argocd-cm`. */
+export type HealthOverrides = readonly string[];
+
+export type Health =
+  | { status: "Healthy" }
+  | { status: "Progressing"; waits: Wait[] }
+  | { status: "Degraded"; failure: Wait }
+  | { status: "Unknown"; script: HealthScript };
+
+export function healthScriptOf(ref: GroupKind, overrides: HealthOverrides): HealthScript | undefined {
+  if (overrides.some((pattern) => matchesGlob(pattern, groupKind(ref)))) return "custom";
+  return hasBundledHealthCheck(ref) ? "bundled" : undefined;
+}
+
+/** What Kubernetes itself is waiting for, whatever Argo CD makes of it. Empty once the object is ready. */
+export function waitsOf(cluster: ClusterState, live: LiveObject): Wait[] {
+  const { stored: resource, degradedReason } = live;
+  const kind = kindOf(resource.ref);
+  if (live.terminating) {
+    return [{ resource, cause: { type: "deletion", holders: kind.holders?.(resource, cluster) ?? [] }, likely: false }];
+  }
+  if (live.status !== "pending") return [];
+  if (degradedReason) return [{ resource, cause: { type: "degraded", degradedReason }, likely: true }];
+  return [...(kind.waits?.(live, cluster) ?? [])].map((reason) => ({ resource, ...reason }));
+}
+
+/** As `GetResourceHealth` in gitops-engine's `pkg/health/health.go`: deletion first, then an override, then the kind's own. */
+export function healthOf(live: LiveObject, cluster: ClusterState, overrides: HealthOverrides): Health {
+  const script = healthScriptOf(live.stored.ref, overrides);
+  if (script === "custom" && !live.terminating) return { status: "Unknown", script };
+  const waits = waitsOf(cluster, live);
+  const failure =
+    live.status === "failed" ? live.failure : waits.find(({ deadline, likely }) => deadline === 0 && !likely);
+  if (failure) return { status: "Degraded", failure };
+  if (waits.length) return { status: "Progressing", waits };
+  return script ? { status: "Unknown", script } : { status: "Healthy" };
+}

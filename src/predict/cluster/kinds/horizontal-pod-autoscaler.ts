@@ -1,0 +1,41 @@
+import type { JsonObject } from "../../../model/json.ts";
+import { at, equal, numberAt, stringAt } from "../../../model/json.ts";
+import type { Ref } from "../../../model/kube/ref.ts";
+import { splitApiVersion } from "../../../model/kube/ref.ts";
+import { AUTOSCALER } from "../api/kind-names.ts";
+import type { Manifest } from "../api/manifest.ts";
+import { knownIn } from "../state/presence.ts";
+import type { Violation } from "../validation/violation.ts";
+import { invalid } from "../validation/violation.ts";
+import type { Kind } from "./kind.ts";
+
+function* checkAutoscaler(object: JsonObject): Generator<Violation> {
+  if ((numberAt(object, "spec", "maxReplicas") ?? Number.NaN) < (numberAt(object, "spec", "minReplicas") ?? 1)) {
+    yield invalid(["spec", "maxReplicas"], "must be at least `minReplicas`");
+  }
+}
+
+export function scaleTargetOf({ object, ref }: Manifest): Ref {
+  const scaled = at(object, "spec", "scaleTargetRef");
+  return {
+    group: splitApiVersion(stringAt(scaled, "apiVersion") ?? "apps/v1").group,
+    kind: stringAt(scaled, "kind") ?? "Deployment",
+    namespace: ref.namespace,
+    name: stringAt(scaled, "name") ?? "",
+  };
+}
+
+export const horizontalPodAutoscaler: Kind = {
+  groupKind: AUTOSCALER,
+  validate: checkAutoscaler,
+  autoscales: true,
+  *waits({ stored }, cluster) {
+    const target = scaleTargetOf(stored);
+    const isKnown = knownIn(cluster, target.namespace).some(
+      ({ ref }) => ref.kind === target.kind && ref.name === target.name,
+    );
+    if (isKnown && !cluster.get(target)) yield { cause: { type: "scale-target", target }, likely: false, deadline: 0 };
+  },
+  restartsOn: ({ stored }, next) =>
+    !equal(at(stored.object, "spec", "scaleTargetRef"), at(next, "spec", "scaleTargetRef")),
+};

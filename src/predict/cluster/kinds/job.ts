@@ -1,0 +1,49 @@
+import { at, numberAt, stringAt } from "../../../model/json.ts";
+import { ASSIGNED, withField, withFieldIfUnset } from "../api/assigned.ts";
+import { JOB } from "../api/kind-names.ts";
+import { SUBDOMAIN } from "../validation/names.ts";
+import { checkBatchWorkload } from "../validation/workload.ts";
+import type { Kind } from "./kind.ts";
+import { pausedBy, podWaits } from "./workload.ts";
+
+const FIXED = [
+  "selector",
+  "template",
+  "completionMode",
+  "podFailurePolicy",
+  "backoffLimitPerIndex",
+  "managedBy",
+  "successPolicy",
+].map((field) => `spec.${field}`);
+const SCHEDULING = ["affinity.nodeAffinity", "nodeSelector", "tolerations", "schedulingGates"].map(
+  (field) => `spec.${field}`,
+);
+const UID_LABEL = "batch.kubernetes.io/controller-uid";
+
+export const job: Kind = {
+  groupKind: JOB,
+  // Its name becomes a label on its pods.
+  nameFormat: { ...SUBDOMAIN, longest: 63 },
+  validate: checkBatchWorkload,
+  immutable(live) {
+    const completions = stringAt(live, "spec", "completionMode") === "Indexed" ? [] : ["spec.completions"];
+    if (at(live, "spec", "suspend") !== true) return [...FIXED, ...completions];
+    const template = { within: "spec.template", except: ["metadata", ...SCHEDULING] };
+    return [...FIXED.filter((field) => field !== "spec.template"), ...completions, template];
+  },
+  assignOnCreate(object) {
+    if (at(object, "spec", "manualSelector") === true) return object;
+    const selected = withFieldIfUnset(object, ["spec", "selector"], { matchLabels: { [UID_LABEL]: ASSIGNED } });
+    return withField(selected, ["spec", "template", "metadata", "labels", UID_LABEL], ASSIGNED);
+  },
+  startsPods: true,
+  waits(live, cluster) {
+    const spec = at(live.stored.object, "spec");
+    if (at(spec, "suspend") === true) return pausedBy("spec.suspend");
+    return podWaits(live, cluster, numberAt(spec, "activeDeadlineSeconds") || undefined);
+  },
+  ttlSeconds: (manifest) =>
+    manifest.content.mentions("ttlSecondsAfterFinished")
+      ? numberAt(manifest.object, "spec", "ttlSecondsAfterFinished")
+      : undefined,
+};

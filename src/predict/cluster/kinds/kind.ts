@@ -1,0 +1,51 @@
+import type { JsonObject } from "../../../model/json.ts";
+import type { Manifest } from "../api/manifest.ts";
+import type { ClusterState, LiveObject } from "../state/cluster.ts";
+import type { Product } from "../state/facts.ts";
+import type { WaitReason } from "../state/wait.ts";
+import type { ImmutableField } from "../validation/immutable.ts";
+import type { NameFormat } from "../validation/names.ts";
+import type { Violation } from "../validation/violation.ts";
+
+/** All that the model knows about one kind, built-in or custom. A kind leaves out what does not apply to it. */
+export interface Kind {
+  /** Such as `apps/Deployment`, or `/Secret` for the core group. */
+  groupKind: string;
+  /** For a custom kind, in case its CRD is not in Git. */
+  clusterScoped?: boolean;
+
+  nameFormat?: NameFormat;
+  /** What the API server checks of a normalised object beyond its schema. */
+  validate?: (object: JsonObject) => Iterable<Violation>;
+  /** `test/lab/dry-run.lab.ts` holds these against a real API server. */
+  immutable?: (live: JsonObject, next: JsonObject) => ImmutableField[];
+  validateUpdate?: (live: JsonObject, next: JsonObject) => Iterable<Violation>;
+
+  /** What the cluster adds to the object, as far as later writes depend on it. */
+  assignOnCreate?: (object: JsonObject) => JsonObject;
+  assignOnUpdate?: (live: JsonObject, next: JsonObject) => JsonObject;
+  assignWhenHealthy?: (object: JsonObject) => JsonObject;
+
+  /** It starts pods as soon as it is applied. A CronJob does not. */
+  startsPods?: boolean;
+  /** What keeps it from being healthy. A kind without this is healthy once it is applied. */
+  waits?: (live: LiveObject, cluster: ClusterState) => Iterable<WaitReason>;
+  /** Whether an update makes it Progressing again. */
+  restartsOn?: (live: LiveObject, next: JsonObject) => boolean;
+  /** How long it stays after it has finished. */
+  ttlSeconds?: (manifest: Manifest) => number | undefined;
+
+  /** The objects that keep it Terminating once it is deleted. */
+  holders?: (manifest: Manifest, cluster: ClusterState) => Manifest[];
+  /** It is Terminating for a moment, even with no holders. */
+  terminatesSlowly?: boolean;
+  /** The objects that are deleted with it. */
+  contents?: (manifest: Manifest, cluster: ClusterState) => LiveObject[];
+  /** What deleting it destroys, as the end of "deletes it with …". Undefined where nothing is lost. */
+  destroys?: (manifest: Manifest) => string | undefined;
+
+  /** The objects that its operator creates in its namespace. */
+  creates?: (manifest: Manifest) => Product[];
+  /** It sets the replicas of the workload in `spec.scaleTargetRef`. */
+  autoscales?: boolean;
+}

@@ -1,0 +1,83 @@
+import type { JsonObject, Path } from "../../../model/json.ts";
+import { at } from "../../../model/json.ts";
+import { parseQuantity } from "../../../model/kube/quantity.ts";
+import type { Ref } from "../../../model/kube/ref.ts";
+import { ASSIGNED, withFieldIfUnset } from "../api/assigned.ts";
+import { CLAIM } from "../api/kind-names.ts";
+import type { Manifest } from "../api/manifest.ts";
+import type { ClusterState, LiveObject } from "../state/cluster.ts";
+import { clusterPresenceOf } from "../state/presence.ts";
+import { bindingModeOf, claimsOf, storageClassRef } from "../state/storage.ts";
+import type { WaitReason } from "../state/wait.ts";
+import type { Violation } from "../validation/violation.ts";
+import { invalid } from "../validation/violation.ts";
+import type { Kind } from "./kind.ts";
+import { missingReferences } from "./workload.ts";
+
+function* checkClaim(object: JsonObject): Generator<Violation> {
+  for (const path of [
+    ["spec", "accessModes"],
+    ["spec", "resources", "requests", "storage"],
+  ]) {
+    if (at(object, ...path) === undefined) yield invalid(path, "is required");
+  }
+}
+
+/** A pod reaches the scheduler, which binds its claims, once its account and all its claims exist. */
+function isScheduled(cluster: ClusterState, workload: Manifest, claim: Ref): boolean {
+  if (!claimsOf(workload).includes(claim.name) || !cluster.facts.kinds.runsPods(workload)) return false;
+  return [...missingReferences(cluster, workload)].every(
+    ({ cause, likely }) =>
+      likely || cause.type !== "reference" || !["ServiceAccount", "PersistentVolumeClaim"].includes(cause.target.kind),
+  );
+}
+
+function* bindingWaits({ stored: claim }: LiveObject, cluster: ClusterState): Generator<WaitReason> {
+  if (at(claim.object, "spec", "volumeName") || at(claim.object, "spec", "storageClassName") === "") return;
+  const neighbours = cluster.inNamespace(claim.ref.namespace).map(({ stored }) => stored);
+  const named = storageClassRef(claim);
+  if (named && clusterPresenceOf(cluster, named) === "absent") {
+    yield { cause: { type: "storage-class", target: named }, likely: false };
+    return;
+  }
+  if (neighbours.some((workload) => isScheduled(cluster, workload, claim.ref))) return;
+  const mode = bindingModeOf(cluster, claim);
+  if (mode === "Immediate") return;
+  const hasOperator = neighbours.some(
+    (other) => !cluster.facts.api.isBuiltIn(other.ref) && other.content.mentions(claim.ref.name),
+  );
+  yield { cause: { type: "first-consumer" }, likely: !mode || hasOperator };
+}
+
+export const STORAGE_REQUEST: Path = ["spec", "resources", "requests", "storage"];
+
+/** By how much an update grows a claim: negative if it shrinks. */
+export function growthOf(live: JsonObject, next: JsonObject): bigint {
+  const old = parseQuantity(at(live, ...STORAGE_REQUEST));
+  const wanted = parseQuantity(at(next, ...STORAGE_REQUEST));
+  return old === undefined || wanted === undefined ? 0n : wanted - old;
+}
+
+export const persistentVolumeClaim: Kind = {
+  groupKind: CLAIM,
+  validate: checkClaim,
+  immutable(live) {
+    const isBound = at(live, "spec", "volumeName") !== undefined;
+    return [
+      {
+        within: "spec",
+        except: isBound ? ["resources.requests.storage", "volumeAttributesClassName"] : ["volumeName"],
+      },
+    ];
+  },
+  *validateUpdate(live, next) {
+    if (growthOf(live, next) < 0n) yield { type: "immutable", path: STORAGE_REQUEST, detail: "cannot shrink" };
+  },
+  assignOnCreate: (object) => withFieldIfUnset(object, ["spec", "storageClassName"], ASSIGNED),
+  assignWhenHealthy: (object) => withFieldIfUnset(object, ["spec", "volumeName"], ASSIGNED),
+  waits: bindingWaits,
+  // Completed pods hold a claim too.
+  holders: ({ ref }, cluster) =>
+    cluster.inNamespace(ref.namespace).flatMap(({ pods }) => (pods && claimsOf(pods).includes(ref.name) ? [pods] : [])),
+  destroys: () => "its data",
+};

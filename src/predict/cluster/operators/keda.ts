@@ -1,0 +1,3 @@
+import type { Operator } from "./operator.ts";
+
+export const keda: Operator = { name: "KEDA", kinds: [{ groupKind: "keda.sh/ScaledObject", autoscales: true }] };

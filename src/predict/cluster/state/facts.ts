@@ -1,0 +1,98 @@
+import { type Ref, refKey } from "../../../model/kube/ref.ts";
+import { getOrCreate } from "../../../util/group.ts";
+import type { ServedKinds } from "../api/api.ts";
+import type { Manifest } from "../api/manifest.ts";
+import type { Method } from "../api/merge.ts";
+
+export function namespaceRef(name: string): Ref {
+  return { group: "", kind: "Namespace", namespace: "", name };
+}
+
+/** An object that an operator creates. `keys` is absent when the custom resource does not tell them. */
+export interface Product {
+  kind: string;
+  name: string;
+  keys?: string[];
+}
+
+/** What one kind's module needs to know about the objects of the other kinds. */
+export interface KindLookup {
+  productsOf: (maker: Manifest) => Product[];
+  runsPods: (manifest: Manifest) => boolean;
+}
+
+/** What is known of a cluster before any sync, and stays so. */
+export class ClusterFacts {
+  readonly api: ServedKinds;
+  readonly kinds: KindLookup;
+  readonly #baseline = new Map<string, { manifest: Manifest; method: Method }>();
+  readonly #deployed = new Map<string, Manifest[]>();
+  readonly #declared = new Map<string, Manifest[]>();
+  readonly #existing = new Set(
+    ["default", "kube-system", "kube-public", "kube-node-lease"].map((name) => refKey(namespaceRef(name))),
+  );
+  readonly #observed = new Map<string, boolean>();
+
+  constructor(api: ServedKinds, kinds: KindLookup) {
+    this.api = api;
+    this.kinds = kinds;
+  }
+
+  /** The target branch has this manifest. Unless we have seen otherwise, it works, and what it needs exists. */
+  addBaseline(manifest: Manifest, method: Method): void {
+    this.#baseline.set(manifest.key, { manifest, method });
+    getOrCreate(this.#deployed, manifest.ref.namespace, () => []).push(manifest);
+  }
+
+  /** The merge result has this manifest. */
+  addDeclared(manifest: Manifest): void {
+    getOrCreate(this.#declared, manifest.ref.namespace, () => []).push(manifest);
+  }
+
+  /** It exists, though we do not hold its content. */
+  addExisting(ref: Ref): void {
+    this.#existing.add(refKey(ref));
+  }
+
+  /** We have read this namespace's live state: `wholly`, or as far as Argo CD manages it. */
+  addObserved(namespace: string, wholly: boolean): void {
+    this.#observed.set(namespace, wholly || this.isWhollyObserved(namespace));
+  }
+
+  baselineOf(key: string): { manifest: Manifest; method: Method } | undefined {
+    return this.#baseline.get(key);
+  }
+
+  baselineIn(namespace: string): readonly Manifest[] {
+    return this.#deployed.get(namespace) ?? [];
+  }
+
+  declaredIn(namespace: string): readonly Manifest[] {
+    return this.#declared.get(namespace) ?? [];
+  }
+
+  /** The Applications that declare this object at head. */
+  declarersOf({ key, ref }: Manifest): string[] {
+    return this.declaredIn(ref.namespace).flatMap((other) =>
+      other.key === key ? (other.tracking?.application ?? []) : [],
+    );
+  }
+
+  exists(ref: Ref): boolean {
+    return this.#existing.has(refKey(ref));
+  }
+
+  isObserved(namespace: string): boolean {
+    return this.#observed.has(namespace);
+  }
+
+  isWhollyObserved(namespace: string): boolean {
+    return this.#observed.get(namespace) ?? false;
+  }
+
+  usesKind({ group, kind }: Ref): boolean {
+    for (const { manifest } of this.#baseline.values())
+      if (manifest.ref.kind === kind && manifest.ref.group === group) return true;
+    return false;
+  }
+}

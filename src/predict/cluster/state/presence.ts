@@ -1,0 +1,116 @@
+import { at, listAt, objectAt, stringAt } from "../../../model/json.ts";
+import { type Ref, refKey, splitApiVersion } from "../../../model/kube/ref.ts";
+import { referencesOf } from "../../../model/kube/references.ts";
+import type { Unserved } from "../api/api.ts";
+import type { Manifest } from "../api/manifest.ts";
+import type { ClusterState } from "./cluster.ts";
+import type { Product } from "./facts.ts";
+import { namespaceRef } from "./facts.ts";
+
+/** What Git does not declare may still exist, unless this change brings it in or a sync has deleted it. */
+export type Presence = "present" | "absent" | "unknown";
+
+/** What `maker` puts in its namespace under this name: itself, or an operator's work. */
+function productOf({ facts }: ClusterState, maker: Manifest, wanted: Ref): Product | undefined {
+  const { kind, name } = wanted;
+  if (maker.ref.group !== wanted.group || maker.ref.kind !== kind || maker.ref.name !== name) {
+    return facts.kinds.productsOf(maker).find((product) => product.kind === kind && product.name === name);
+  }
+  const keys = ["data", "stringData", "binaryData"].flatMap((field) => Object.keys(objectAt(maker.object, field)));
+  const isFilledLater = stringAt(maker.object, "type") === "kubernetes.io/service-account-token";
+  return { kind, name, keys: isFilledLater ? undefined : keys };
+}
+
+/** The manifests among `makers` that yield `ref`, with `key` in it as far as they tell. */
+export function providersOf(cluster: ClusterState, makers: readonly Manifest[], ref: Ref, key?: string): Manifest[] {
+  return makers.filter((maker) => {
+    const product = productOf(cluster, maker, ref);
+    return product && (key === undefined || !product.keys || product.keys.includes(key));
+  });
+}
+
+/** The target branch's workloads run, so what they cannot start without is there. */
+function wasNeeded({ facts }: ClusterState, ref: Ref, key: string | undefined): boolean {
+  return facts
+    .baselineIn(ref.namespace)
+    .some(
+      ({ content }) =>
+        content.mentions(ref.name) &&
+        referencesOf(content.object()).some(
+          (reference) =>
+            reference.kind === ref.kind &&
+            reference.name === ref.name &&
+            !reference.optional &&
+            (!key || reference.key === key),
+        ),
+    );
+}
+
+/** An operator that we do not know usually names its work after its custom resource, or is told the name. */
+function mayBeMadeBy(cluster: ClusterState, maker: Manifest, ref: Ref): boolean {
+  if (cluster.facts.api.isBuiltIn(maker.ref) || referencesOf(maker.object).length) return false;
+  return ref.name.includes(maker.ref.name) || JSON.stringify(maker.object).includes(JSON.stringify(ref.name));
+}
+
+/** Whether an object, or one key of it, is in its namespace now. The strongest evidence comes first. */
+export function presenceOf(cluster: ClusterState, ref: Ref, key?: string): Presence {
+  const { facts } = cluster;
+  const live = cluster.inNamespace(ref.namespace).flatMap(({ stored, terminating }) => (terminating ? [] : [stored]));
+  const isAmong = (makers: readonly Manifest[], wantedKey: string | undefined): boolean =>
+    providersOf(cluster, makers, ref, wantedKey).length > 0;
+  if (isAmong(live, key)) return "present";
+
+  // It was there, and a sync has deleted it or taken the key out.
+  if (cluster.get(ref)?.terminating || isAmong(cluster.deletedIn(ref.namespace), key)) return "absent";
+  if (isAmong(facts.baselineIn(ref.namespace), key)) return "absent";
+
+  // If we hold the object, only its key is in question.
+  const lacksOnlyKey = isAmong(live, undefined);
+  const missingKey = lacksOnlyKey ? key : undefined;
+  if ((facts.exists(ref) && !lacksOnlyKey) || wasNeeded(cluster, ref, missingKey)) return "present";
+
+  // This change brings it in, and no sync has applied it yet.
+  if (isAmong(facts.declaredIn(ref.namespace), missingKey)) return "absent";
+
+  // The live state would have shown it.
+  if (lacksOnlyKey ? facts.isObserved(ref.namespace) : facts.isWhollyObserved(ref.namespace)) return "absent";
+  return !lacksOnlyKey && live.some((maker) => mayBeMadeBy(cluster, maker, ref)) ? "present" : "unknown";
+}
+
+/** What the merge result declares in a namespace, and what a sync has deleted there. */
+export function knownIn(cluster: ClusterState, namespace: string): Manifest[] {
+  return [...cluster.facts.declaredIn(namespace), ...cluster.deletedIn(namespace)];
+}
+
+/** For an object without a namespace, which no operator stands in for. */
+export function clusterPresenceOf(cluster: ClusterState, ref: Ref): Presence {
+  const key = refKey(ref);
+  const live = cluster.get(key);
+  if (live) return live.terminating ? "absent" : "present";
+  const isIt = (manifest: Manifest): boolean => manifest.key === key;
+  if (cluster.deletedIn("").some(isIt)) return "absent";
+  if (cluster.facts.exists(ref)) return "present";
+  return cluster.facts.declaredIn("").some(isIt) ? "absent" : "unknown";
+}
+
+export function namespacePresence(cluster: ClusterState, name: string): Presence {
+  return clusterPresenceOf(cluster, namespaceRef(name));
+}
+
+/** A custom resource whose CRD is not in Git is taken to be served. */
+export function whyUnserved(cluster: ClusterState, manifest: Manifest): Unserved | undefined {
+  const { api } = cluster.facts;
+  const declared = api.crdOf(manifest.ref);
+  if (!declared) return api.whyUnserved(manifest);
+  const crd = cluster.get(declared.key)?.stored;
+  if (!crd) {
+    const isInUse =
+      cluster.facts.usesKind(manifest.ref) && !cluster.deletedIn("").some(({ key }) => key === declared.key);
+    return isInUse || cluster.facts.exists(declared.ref) ? undefined : { why: "crd-missing", crd: declared.ref };
+  }
+  const { version } = splitApiVersion(manifest.apiVersion);
+  const isServed = listAt(crd.object, "spec", "versions").some(
+    (one) => at(one, "name") === version && at(one, "served"),
+  );
+  return isServed ? undefined : { why: "no-such-version" };
+}
