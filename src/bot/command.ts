@@ -1,4 +1,4 @@
-import { clip } from "../report/text.ts";
+import { clip } from "../report/outline/text.ts";
 import type { Command } from "./events.ts";
 
 /** The first command that the comment's author gave, not one that they quoted or showed as code. */

@@ -1,5 +1,5 @@
 import type { Plan } from "../model/plan.ts";
-import type { ReportOptions } from "./options.ts";
+import type { ReportOptions } from "./outline/options.ts";
 
 export type { ReportOptions };
 

@@ -1,11 +1,11 @@
 import type { Finding, Plan } from "../model/plan.ts";
 import type { RuleDescription } from "../model/rule.ts";
 import { groupBy, unique } from "../util/group.ts";
-import { type Cause, causes } from "./causes.ts";
-import type { ReportOptions } from "./options.ts";
+import { type Cause, causes } from "./outline/causes.ts";
 import { uncheckedItems } from "./outline/findings.ts";
 import { locator, type Where } from "./outline/names.ts";
-import { plain } from "./text.ts";
+import type { ReportOptions } from "./outline/options.ts";
+import { plain } from "./outline/text.ts";
 
 export function sarif(plan: Plan, { rules = [] }: ReportOptions): string {
   const where = locator(plan);

@@ -1,11 +1,11 @@
 import pc from "picocolors";
 import type { Plan } from "../model/plan.ts";
-import type { ReportOptions } from "./options.ts";
+import type { ReportOptions } from "./outline/options.ts";
 import { outline } from "./outline/outline.ts";
 import type { Block, Item, Section } from "./outline/section.ts";
 import { type Cell, columns, rows } from "./outline/table.ts";
+import { plain, printable, spans } from "./outline/text.ts";
 import { headline, totals } from "./outline/verdict.ts";
-import { plain, printable, spans } from "./text.ts";
 
 type Colors = ReturnType<typeof pc.createColors>;
 

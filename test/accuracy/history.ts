@@ -5,8 +5,8 @@ import { Command } from "commander";
 import { execa } from "execa";
 import { readRuntimeSettings } from "../../src/io/settings/settings.ts";
 import { plan } from "../../src/plan/index.ts";
-import { causes } from "../../src/report/causes.ts";
 import { renderReport } from "../../src/report/index.ts";
+import { causes } from "../../src/report/outline/causes.ts";
 
 const program = new Command("npm run accuracy:history --")
   .argument("<repo>", "a clone")

@@ -1,10 +1,10 @@
 import { expect, test } from "vitest";
 import { plan } from "../../src/plan/index.ts";
 import * as m from "../accuracy/random/manifests.ts";
-import { AUTOMATED, edited } from "../predict/change.ts";
 import { runtime } from "../support/loading.ts";
 import { application, chart, source } from "../support/manifests.ts";
 import { Repository, writeFiles, yaml } from "../support/repository.ts";
+import { AUTOMATED, edited } from "./change.ts";
 
 const web = m.deployment("web");
 const hook = m.annotate(m.use(m.use(m.job("task"), m.configMap("old")), m.secret("late")), { [m.HOOK]: "PreSync" });

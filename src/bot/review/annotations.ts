@@ -1,7 +1,7 @@
 import type { Plan } from "../../model/plan.ts";
-import { causes } from "../../report/causes.ts";
+import { causes } from "../../report/outline/causes.ts";
 import { locator } from "../../report/outline/names.ts";
-import { clip, plain } from "../../report/text.ts";
+import { clip, plain } from "../../report/outline/text.ts";
 import { groupBy } from "../../util/group.ts";
 import type { Status } from "../forge.ts";
 

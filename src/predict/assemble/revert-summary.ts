@@ -1,29 +1,14 @@
 import { automationOf } from "../../model/argocd/options.ts";
-import { formatPath } from "../../model/path.ts";
 import type { ApplicationPlan } from "../../model/plan.ts";
-import { code } from "../../model/prose.ts";
 import { dataLostIn, hookJobsIn, migrationsIn } from "../analysis/losses.ts";
+import { whyRevertStops } from "../analysis/revert-obstacle.ts";
 import type { RuleContext } from "../analysis/rule-context.ts";
-import { allNamed, command, named } from "../analysis/words.ts";
-import { isCertain } from "../argocd/trace.ts";
+import { allNamed, command } from "../analysis/words.ts";
 
 /** A sentence for the reader, and for the gravest of them a few words for the table. */
 interface Consequence {
   summary?: string;
   text: string;
-}
-
-export function whyRevertStops({ revert }: RuleContext): string | undefined {
-  const obstacle = revert.obstacles.find(isCertain);
-  if (!obstacle) return undefined;
-  if (obstacle.type === "violation") {
-    return `${code(formatPath(obstacle.violation.path, obstacle.resource.object))} of ${named(obstacle.resource)} ${obstacle.violation.detail}`;
-  }
-  if (obstacle.type === "render") return "the Application cannot be rendered from the old files";
-  if (obstacle.type === "empty") return "it would prune every resource, which Argo CD refuses without `allowEmpty`";
-  return obstacle.resource
-    ? `${named(obstacle.resource)} ${obstacle.type === "wait" ? "never becomes ready" : "is refused"}`
-    : "Argo CD refuses it";
 }
 
 function* consequences(context: RuleContext): Generator<Consequence> {

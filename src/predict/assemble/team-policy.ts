@@ -86,6 +86,7 @@ export function conclude(plan: DraftPlan, config: Config): Plan {
       ),
     );
   }
+  const { incomplete, ...rest } = plan;
   const applications = plan.applications.map((application) => ({
     ...application,
     findings: settle(application.findings, application),
@@ -93,11 +94,12 @@ export function conclude(plan: DraftPlan, config: Config): Plan {
   const findings = settle(plan.findings);
   return {
     schemaVersion: 1,
-    verdict: verdictOf([...findings, ...applications.flatMap((application) => application.findings)], plan.incomplete),
-    ...plan,
+    verdict: verdictOf([...findings, ...applications.flatMap((application) => application.findings)], incomplete),
+    ...rest,
     applications,
     findings,
     assumptions: [...plan.assumptions, ...misspeltRules(config)],
     silenced: [...silenced].sort(([a], [b]) => compareText(a, b)).map(([, entry]) => entry),
+    incomplete,
   };
 }

@@ -1,4 +1,4 @@
-import { printable, spans } from "../text.ts";
+import { printable, spans } from "../outline/text.ts";
 
 /** Markup that we wrote. Whatever else goes into a template is escaped. */
 export class Markup {

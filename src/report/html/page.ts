@@ -1,12 +1,12 @@
 import { compareText } from "../../model/json.ts";
 import type { ApplicationPlan, Plan } from "../../model/plan.ts";
 import { unique } from "../../util/group.ts";
-import type { ReportOptions } from "../options.ts";
+import type { ReportOptions } from "../outline/options.ts";
 import { outline } from "../outline/outline.ts";
 import type { Block, Item, Section } from "../outline/section.ts";
 import { columns, rows } from "../outline/table.ts";
+import { plain } from "../outline/text.ts";
 import { headline, totals } from "../outline/verdict.ts";
-import { plain } from "../text.ts";
 import { script, style } from "./assets.ts";
 import { sideBySide } from "./diff.ts";
 import { html, Markup, prose } from "./markup.ts";

@@ -1,6 +1,6 @@
 import type { PhrasingContent } from "mdast";
 import type { Plan } from "../../model/plan.ts";
-import type { ReportOptions } from "../options.ts";
+import type { ReportOptions } from "../outline/options.ts";
 import { outline } from "../outline/outline.ts";
 import { rows } from "../outline/table.ts";
 import { headline, totals } from "../outline/verdict.ts";

@@ -2,7 +2,7 @@ import type { RootContent } from "mdast";
 import { plural } from "../../model/prose.ts";
 import type { Block, Item, Section, SectionId } from "../outline/section.ts";
 import { type Cell, columns, type Row } from "../outline/table.ts";
-import { clip } from "../text.ts";
+import { clip } from "../outline/text.ts";
 import type { Part } from "./fit.ts";
 import { bullets, fence, paragraph, phrase, strong, tableRow, text, write } from "./write.ts";
 

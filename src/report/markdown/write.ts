@@ -1,7 +1,7 @@
 import type { List, Paragraph, PhrasingContent, RootContent } from "mdast";
 import { gfmTableToMarkdown } from "mdast-util-gfm-table";
 import { toMarkdown } from "mdast-util-to-markdown";
-import { clip, printable, type Span, spans } from "../text.ts";
+import { clip, printable, type Span, spans } from "../outline/text.ts";
 
 export function write(...children: RootContent[]): string {
   const extensions = [gfmTableToMarkdown({ tablePipeAlign: false })];

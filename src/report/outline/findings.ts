@@ -1,9 +1,9 @@
 import type { Finding, Plan, Severity } from "../../model/plan.ts";
 import { code, list, NO_FIX, plural } from "../../model/prose.ts";
 import { groupBy, unique } from "../../util/group.ts";
-import { type Cause, causes } from "../causes.ts";
-import type { ReportOptions } from "../options.ts";
+import { type Cause, causes } from "./causes.ts";
 import { resourceName, type Where } from "./names.ts";
+import type { ReportOptions } from "./options.ts";
 import { type Block, commandBlock, type Item, listBlock } from "./section.ts";
 
 export function findingItems(plan: Plan, where: Where, options: ReportOptions): Record<Severity, Item[]> {

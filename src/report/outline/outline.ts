@@ -1,12 +1,12 @@
 import { refKey } from "../../model/kube/ref.ts";
 import type { Action, Plan } from "../../model/plan.ts";
 import { code, plural } from "../../model/prose.ts";
-import type { ReportOptions } from "../options.ts";
 import { resourceItems, versionItems } from "./changes.ts";
 import { diffItems } from "./diffs.ts";
 import { findingItems, uncheckedItems } from "./findings.ts";
 import { liveItems } from "./live.ts";
 import { locator, matchesFocus } from "./names.ts";
+import type { ReportOptions } from "./options.ts";
 import { orderItems, revertItems } from "./order.ts";
 import type { Item, Section, SectionId } from "./section.ts";
 

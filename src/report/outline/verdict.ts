@@ -1,9 +1,9 @@
 import type { Action, ApplicationPlan, Plan } from "../../model/plan.ts";
 import { code, list, plural } from "../../model/prose.ts";
 import { unique } from "../../util/group.ts";
-import { type Cause, causes } from "../causes.ts";
-import { clip, shortCommit } from "../text.ts";
+import { type Cause, causes } from "./causes.ts";
 import { environmentsOf } from "./names.ts";
+import { clip, shortCommit } from "./text.ts";
 
 export function hasError(application: ApplicationPlan): boolean {
   return application.findings.some(({ severity, side }) => severity === "error" && side !== "revert");

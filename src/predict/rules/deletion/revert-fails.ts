@@ -1,6 +1,6 @@
+import { whyRevertStops } from "../../analysis/revert-obstacle.ts";
 import type { Rule } from "../../analysis/rule.ts";
 import { isCertain } from "../../argocd/trace.ts";
-import { whyRevertStops } from "../../assemble/revert-summary.ts";
 import { CLAIM } from "../../cluster/api/kind-names.ts";
 
 export const revertFails: Rule = {

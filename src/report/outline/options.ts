@@ -1,4 +1,4 @@
-import type { RuleDescription } from "../model/rule.ts";
+import type { RuleDescription } from "../../model/rule.ts";
 
 export interface ReportOptions {
   /** SARIF describes each rule that it reports. */

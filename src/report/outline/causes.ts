@@ -1,5 +1,5 @@
-import type { ApplicationPlan, Finding, Plan } from "../model/plan.ts";
-import { groupBy, unique } from "../util/group.ts";
+import type { ApplicationPlan, Finding, Plan } from "../../model/plan.ts";
+import { groupBy, unique } from "../../util/group.ts";
 
 /** One finding of a report: all of a Plan's findings that share a rule and a cause. */
 export interface Cause {
