@@ -24,10 +24,10 @@ export class NotChecked extends Error {
   override readonly name = "NotChecked";
 }
 
-export type Setback = Refused | NotChecked;
+export type LoadError = Refused | NotChecked;
 
-/** Returns a setback instead of throwing it, so that one broken Application never hides the others. */
-export function attempt<T>(work: Promise<T>): Promise<T | Setback> {
+/** Returns a `LoadError` instead of throwing it, so that one broken Application never hides the others. */
+export function attempt<T>(work: Promise<T>): Promise<T | LoadError> {
   return work.catch((error) => {
     if (error instanceof Refused || error instanceof NotChecked) return error;
     if (![TypeError, RangeError, SyntaxError].some((type) => error instanceof type)) throw error;

@@ -1,47 +1,58 @@
 import type { Inputs, Problem } from "../model/inputs.ts";
-import { compareText } from "../model/json.ts";
 import { code, list } from "../model/prose.ts";
-import { discover } from "./discover/discover.ts";
-import { waitingForACommit } from "./live/waiting.ts";
-import { type Opened, withSession } from "./open.ts";
-import type { LoadRequest } from "./request.ts";
-import { assumptionsAbout } from "./select/assumptions.ts";
-import { droppedValues } from "./select/dropped-values.ts";
-import { encryptedChanges } from "./select/encrypted.ts";
-import { gapProblems } from "./select/gaps.ts";
-import { neighboursAmong } from "./select/neighbours.ts";
-import { forEach, renderSides, sameOutput } from "./select/renders.ts";
-import { changedPlugins, pluginProblems, pluginsOf, select } from "./select/select.ts";
-import { followUnclaimed } from "./select/unclaimed.ts";
-import { unusedValues } from "./select/unused-values.ts";
-import { type Candidate, catalogOf } from "./select/versions.ts";
+import { discover } from "./discover/discoverer.ts";
+import { assumptionsAbout } from "./inspect/assumptions.ts";
+import { droppedValues } from "./inspect/helm-values/dropped-values.ts";
+import { HelmReleases } from "./inspect/helm-values/layers.ts";
+import { unusedValues } from "./inspect/helm-values/unused-values.ts";
+import { pluginProblems } from "./inspect/plugins.ts";
+import { encryptedChanges } from "./inspect/sops.ts";
+import { followUnclaimed } from "./inspect/unclaimed.ts";
+import { gapProblems } from "./inspect/unresolved.ts";
+import type { Opened } from "./open/open.ts";
+import { withRepository } from "./open/open.ts";
+import type { LoadRequest } from "./open/request.ts";
+import { markAffected } from "./select/affected.ts";
+import { listCandidates, withInput } from "./select/candidates.ts";
+import { changedPlugins } from "./select/plugins.ts";
+import { renderAffected, renderNeighbours } from "./select/select.ts";
 
-export { UnusableInput } from "../io/errors.ts";
-export { lastChange } from "../io/git/git.ts";
-export type { KnownInstance, LoadRequest } from "./request.ts";
+export type { LoadRequest } from "./open/request.ts";
 
-type Findings = Pick<Inputs, "instances" | "applications" | "problems" | "assumptions">;
+type Contents = Pick<Inputs, "instances" | "applications" | "problems" | "assumptions">;
 
-/** Two commits → all that `predict` may know. Throws `UnusableInput`. */
-export function load(request: LoadRequest): Promise<Inputs> {
-  return withSession(request, false, async (opened) => {
-    const { session, commits, conflicts } = opened;
-    const { url, targetBranch } = session.subject;
-    const { changes } = session;
-    const found = conflicts.length ? conflicted(conflicts, targetBranch) : await follow(opened, request);
-    const repository = { url, targetBranch };
-    return {
-      repository,
-      commits,
-      changedPaths: [...changes.paths],
-      now: new Date().toISOString(),
-      config: session.config,
-      ...found,
-    };
-  });
+/** Two commits → all that `predict` may know. With live access, that includes what Argo CD holds. Throws `UnusableInput`. */
+export async function load(request: LoadRequest): Promise<Inputs> {
+  if (!request.runtime.live.servers.length) return loadFromGit(request);
+  // The HTTP client takes a while to load, and most plans need none.
+  const { withArgoCds } = await import("./live/live.ts");
+  return withArgoCds(request, (live) =>
+    withRepository(request, "change", async (opened) => {
+      const inputs = await buildInputs(opened, { ...request, known: live.known });
+      return live.attach(inputs, opened.repos);
+    }),
+  );
 }
 
-function conflicted(paths: string[], targetBranch: string): Findings {
+/** As `load`, without asking Argo CD. */
+export function loadFromGit(request: LoadRequest): Promise<Inputs> {
+  return withRepository(request, "change", (opened) => buildInputs(opened, request));
+}
+
+async function buildInputs(opened: Opened, request: LoadRequest): Promise<Inputs> {
+  const { repos, commits, conflicts } = opened;
+  const { url, targetBranch } = repos.subject;
+  return {
+    repository: { url, targetBranch },
+    commits,
+    changedPaths: [...repos.changes.paths],
+    now: new Date().toISOString(),
+    config: repos.config,
+    ...(conflicts.length ? conflicted(conflicts, targetBranch) : await followChange(opened, request)),
+  };
+}
+
+function conflicted(paths: string[], targetBranch: string): Contents {
   const problem: Problem = {
     kind: "merge-conflict",
     introduced: true,
@@ -52,60 +63,35 @@ function conflicted(paths: string[], targetBranch: string): Findings {
   return { instances: [], applications: [], problems: [problem], assumptions: [] };
 }
 
-async function follow(opened: Opened, { known, only, onProgress }: LoadRequest): Promise<Findings> {
-  const { session } = opened;
-  const { changes } = session;
-  onProgress?.({ message: "Finding Applications" });
-  const discovery = await discover(session, known);
-  const unclaimed = await followUnclaimed(discovery, changes, session);
-  const entries = [...discovery.entries, ...unclaimed.entries].sort(
-    (a, b) => compareText(a.instance, b.instance) || compareText(a.name, b.name),
+async function followChange(opened: Opened, request: LoadRequest): Promise<Contents> {
+  const { repos } = opened;
+  const { only } = request;
+  request.onProgress?.({ message: "Finding Applications" });
+  const { discovery, renderer } = await discover(opened, request.known);
+  const unclaimed = await followUnclaimed(discovery, repos);
+  const { candidates, instances } = listCandidates(discovery, unclaimed.entries);
+  const editedPlugins = changedPlugins(discovery);
+
+  const marked = markAffected(candidates, instances, editedPlugins, repos).map((candidate) =>
+    only && !only.has(candidate.input.name) ? withInput(candidate, { selection: "untouched" }) : candidate,
   );
-  const catalog = catalogOf(entries, discovery, session);
-  const { candidates, instances } = catalog;
-  const plugins = changedPlugins(discovery);
-  select(catalog, changes, plugins, session);
-  for (const { input } of only ? candidates : []) if (!only?.has(input.name)) input.selection = "untouched";
+  const rendered = await renderAffected(marked, unclaimed.paths, editedPlugins, renderer, request);
+  const all = await renderNeighbours(rendered, renderer, request);
 
-  // A plugin may read any file. Where nothing else accounts for a changed one, its output decides.
-  const isInDoubt = ({ entry, input }: Candidate): boolean =>
-    input.selection === "untouched" &&
-    unclaimed.paths.length > 0 &&
-    Boolean(entry.head?.reads.paths.length && entry.head.reads.types.some(({ type }) => type === "plugin"));
-  const chosen = candidates.filter((candidate) => candidate.input.selection === "affected" || isInDoubt(candidate));
-  await forEach(chosen, "Rendering", onProgress, async (candidate) => {
-    const { input } = candidate;
-    await renderSides(candidate, session);
-    if (input.selection === "untouched" && !sameOutput(input.base?.renders.base, input.head?.renders.head)) {
-      Object.assign(input, { selection: "affected", changedPaths: unclaimed.paths });
-    }
-    const edited = pluginsOf(candidate).find((name) => plugins.has(name));
-    if (edited && input.head) {
-      const reason = `This change edits its plugin ${code(edited)}, and a plugin from a pull request is never run. Restart repo-server after the merge, and check its diff there.`;
-      input.head.renders.head = { status: "unchecked", reason };
-    }
-  });
-  const affected = candidates.filter(({ input }) => input.selection === "affected");
-
-  const nearby = await neighboursAmong(candidates, session.subject.trees.head.files);
-  const neighbours = [...new Set([...nearby, ...waitingForACommit(candidates, known)])];
-  await forEach(neighbours, "Rendering neighbours", onProgress, async (candidate) => {
-    if (candidate.input.selection === "untouched") candidate.input.selection = "neighbour";
-    await renderSides(candidate, session);
-  });
-
+  const affected = all.filter(({ input }) => input.selection === "affected");
+  const releases = new HelmReleases(renderer);
   return {
     instances,
-    applications: candidates.map(({ input }) => input),
+    applications: all.map(({ input }) => input),
     problems: [
       ...opened.problems,
-      ...(await unusedValues(affected, session)),
-      ...(await Promise.all(affected.map((candidate) => droppedValues(candidate, session)))).flat(),
-      ...(await encryptedChanges(affected, session)),
-      ...gapProblems(discovery, changes),
+      ...(await unusedValues(affected, releases, renderer)),
+      ...(await Promise.all(affected.map((candidate) => droppedValues(candidate, releases)))).flat(),
+      ...(await encryptedChanges(affected, repos)),
+      ...gapProblems(discovery, repos.changes),
       ...unclaimed.problems,
-      ...pluginProblems(plugins, candidates),
+      ...pluginProblems(editedPlugins, all),
     ],
-    assumptions: [...opened.assumptions, ...assumptionsAbout(affected, session), ...unclaimed.assumptions],
+    assumptions: [...opened.assumptions, ...assumptionsAbout(affected, repos), ...unclaimed.assumptions],
   };
 }

@@ -1,14 +1,15 @@
 import { Cache } from "../io/disk/cache.ts";
+import { withScratch } from "../io/disk/scratch.ts";
 import { attempt } from "../io/errors.ts";
 import { run } from "../io/process/process.ts";
-import { Sandbox } from "../io/process/sandbox.ts";
+import type { Monitor } from "../io/progress.ts";
 import { readCredentials } from "../io/remote/credentials.ts";
 import type { RuntimeSettings } from "../io/settings/settings.ts";
 import { TOOL_NAMES, toolSpec } from "../io/tools/catalog.ts";
-import { type Tool, Toolbox } from "../io/tools/toolbox.ts";
+import type { Tool } from "../io/tools/toolbox.ts";
+import { openToolchain } from "../io/tools/toolchain.ts";
+import { DEFAULT_ARGOCD } from "../model/config/defaults.ts";
 import { readPlugins } from "./render/plugin/definition.ts";
-import type { LoadRequest } from "./request.ts";
-import { DEFAULT_ARGOCD, withScratch } from "./session.ts";
 
 /** What this machine offers. */
 export interface Setup {
@@ -21,7 +22,7 @@ export interface Setup {
   credentials: number;
 }
 
-interface Options extends Pick<LoadRequest, "signal" | "onProgress"> {
+interface Options extends Monitor {
   runtime: RuntimeSettings;
   argocdVersion?: string;
   /** Install the renderers that are missing. */
@@ -30,10 +31,9 @@ interface Options extends Pick<LoadRequest, "signal" | "onProgress"> {
 
 /** Throws `UnusableInput` when the operator's plugins or credentials cannot be read. */
 export function inspectSetup(options: Options): Promise<Setup> {
-  const { runtime, argocdVersion = DEFAULT_ARGOCD, install, signal } = options;
-  return withScratch(async (scratch) => {
-    const sandbox = new Sandbox(runtime, scratch, signal);
-    const toolbox = new Toolbox(options, argocdVersion, new Cache(runtime.cacheDir, ""), sandbox);
+  const { runtime, argocdVersion = DEFAULT_ARGOCD, install } = options;
+  return withScratch(async ({ folder }) => {
+    const { sandbox, tools: toolbox } = openToolchain(options, argocdVersion, new Cache(runtime.cacheDir, ""), folder);
     const tools: Setup["tools"] = [];
     for (const name of TOOL_NAMES) {
       const found = await attempt(install ? toolbox.get(name) : toolbox.find(name));

@@ -1,15 +1,17 @@
 import { UnusableInput } from "../io/errors.ts";
+import { mapWithProgress } from "../io/progress.ts";
+import { applicationId } from "../model/ids.ts";
 import type { ApplicationInput } from "../model/inputs.ts";
-import { compareText } from "../model/json.ts";
 import { nearest } from "../util/nearest.ts";
-import { assumedEntries, usesThisRepository } from "./discover/assumed.ts";
-import { discover } from "./discover/discover.ts";
-import { aliasHint } from "./discover/identity.ts";
-import { withSession } from "./open.ts";
-import type { LoadRequest } from "./request.ts";
-import { assumptionsAbout } from "./select/assumptions.ts";
-import { forEach } from "./select/renders.ts";
-import { catalogOf, renderCandidate } from "./select/versions.ts";
+import { assumedApplications, usesThisRepository } from "./discover/assumed.ts";
+import { discover } from "./discover/discoverer.ts";
+import { assumptionsAbout } from "./inspect/assumptions.ts";
+import { aliasHint } from "./open/identity.ts";
+import { withRepository } from "./open/open.ts";
+import type { LoadRequest } from "./open/request.ts";
+import type { Candidate } from "./select/candidates.ts";
+import { listCandidates } from "./select/candidates.ts";
+import { renderPair, withHeadRender } from "./select/render-pairs.ts";
 
 /** What one commit declares. */
 export interface Survey {
@@ -24,50 +26,45 @@ export interface Survey {
   assumptions: string[];
 }
 
+function chooseByName(candidates: Candidate[], names: readonly string[]): Candidate[] {
+  const isCalled = ({ input }: Candidate, name: string): boolean =>
+    name === input.name || name === applicationId(input);
+  const unknown = names.find((name) => !candidates.some((candidate) => isCalled(candidate, name)));
+  if (unknown === undefined) return candidates.filter((candidate) => names.some((name) => isCalled(candidate, name)));
+  const guess = nearest(
+    unknown,
+    candidates.map(({ input }) => input.name),
+  );
+  throw new UnusableInput(
+    `there is no Application "${unknown}". ${guess ? `Did you mean "${guess}"?` : "syncplan doctor lists them."}`,
+  );
+}
+
 /** Finds every Application at `request.head`, and renders those in `names`, or all if there are none. */
 export function survey(request: LoadRequest, names: readonly string[] = []): Promise<Survey> {
-  return withSession(request, true, async ({ session, assumptions }) => {
+  return withRepository(request, "commit", async (opened) => {
+    const { repos } = opened;
     request.onProgress?.({ message: "Finding Applications" });
-    const discovery = await discover(session, request.known);
-    const guesses = usesThisRepository(discovery) ? [] : await assumedEntries(discovery, [], session);
-    const all = [...discovery.entries, ...guesses].sort(
-      (a, b) => compareText(a.instance, b.instance) || compareText(a.name, b.name),
+    const { discovery, renderer } = await discover(opened, request.known);
+    const isUsed = usesThisRepository(discovery);
+    const { candidates } = listCandidates(discovery, isUsed ? [] : await assumedApplications(discovery, []));
+    const chosen = names.length ? chooseByName(candidates, names) : candidates;
+    const rendered = await mapWithProgress(chosen, "Rendering", request, async (candidate) =>
+      withHeadRender(candidate, await renderPair(candidate, "head", "head", renderer)),
     );
-    const spellings = ({ name, instance }: { name: string; instance: string }): string[] => [
-      name,
-      `${instance}/${name}`,
-    ];
-    const unknown = names.find((name) => !all.some((entry) => spellings(entry).includes(name)));
-    if (unknown) {
-      const guess = nearest(
-        unknown,
-        all.map(({ name }) => name),
-      );
-      throw new UnusableInput(
-        `there is no Application "${unknown}". ${guess ? `Did you mean "${guess}"?` : "syncplan doctor lists them."}`,
-      );
-    }
-    const { candidates } = catalogOf(all, discovery, session);
-    const chosen = candidates.filter(
-      ({ input }) => !names.length || spellings(input).some((name) => names.includes(name)),
-    );
-    await forEach(chosen, "Rendering", request.onProgress, async (candidate) => {
-      const { head } = candidate.input;
-      if (head) head.renders.head = await renderCandidate(candidate, "head", "head", session);
-    });
-    const gaps = discovery.gaps.head
-      .filter(({ quiet }) => !quiet)
-      .map(({ what, setback }) => ({ what, reason: setback.message }));
+    const unresolved = discovery.unresolved.head
+      .filter(({ isApplication }) => !isApplication)
+      .map(({ what, error }) => ({ what, reason: error.message }));
     return {
-      url: session.subject.url,
-      argocdVersion: session.config.argocdVersion,
-      applications: chosen.map(({ input }) => ({ ...input, base: undefined })),
-      skipped: [...gaps, ...discovery.unread],
-      unknownClusters: discovery.harvests.head.flatMap(({ standIns }) => standIns),
+      url: repos.subject.url,
+      argocdVersion: repos.config.argocdVersion,
+      applications: rendered.map(({ input }) => ({ ...input, base: undefined })),
+      skipped: [...unresolved, ...discovery.unread],
+      unknownClusters: discovery.roots.head.flatMap(({ standIns }) => standIns),
       assumptions: [
-        ...assumptions,
-        ...(usesThisRepository(discovery) ? [] : await aliasHint(session)),
-        ...assumptionsAbout(chosen, session),
+        ...opened.assumptions,
+        ...(isUsed ? [] : await aliasHint(repos)),
+        ...assumptionsAbout(chosen, repos),
       ],
     };
   });

@@ -10,3 +10,7 @@ export async function bothSides<T>(work: (side: Side) => Promise<T>, once = fals
   const [base] = await Promise.all([once ? head : work("base"), head]);
   return { base, head: await head };
 }
+
+export function otherSide(side: Side): Side {
+  return side === "base" ? "head" : "base";
+}

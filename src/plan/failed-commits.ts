@@ -1,4 +1,5 @@
-import { type LoadRequest, lastChange, load } from "../load/index.ts";
+import { lastChange } from "../io/git/git.ts";
+import { type LoadRequest, loadFromGit } from "../load/index.ts";
 import { applicationId } from "../model/ids.ts";
 import type { Inputs } from "../model/inputs.ts";
 import type { ApplicationPlan, Finding } from "../model/plan.ts";
@@ -35,7 +36,7 @@ export async function failedCommitsOf(
     if (!earlier.has(key) && earlier.size < MOST_PLANS) {
       earlier.set(
         key,
-        await predictEarlier(await load({ ...request, base, head, only, onConfig: undefined, targetBranch })),
+        await predictEarlier(await loadFromGit({ ...request, base, head, only, onConfig: undefined, targetBranch })),
       );
     }
     return earlier.get(key);

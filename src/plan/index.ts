@@ -7,10 +7,7 @@ import { locateFields } from "./locate.ts";
 
 /** Load, then predict. Throws `UnusableInput`. */
 export async function plan(request: LoadRequest): Promise<Plan> {
-  const isLive = request.runtime.live.servers.length > 0;
-  const inputs = isLive
-    ? await (await import("../load/live/live.ts")).loadWithLiveState(request, load)
-    : await load(request);
+  const inputs = await load(request);
   const evaluators = await evaluatorsFor(inputs);
   const first = predict(inputs, evaluators);
   const failedCommits = await failedCommitsOf(request, inputs, first, async (earlier) =>

@@ -1,7 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { git, tryGit } from "../io/git/git.ts";
-import type { LoadRequest } from "../load/request.ts";
+import type { LoadRequest } from "../load/open/request.ts";
 import { decodeText } from "../model/kube/yaml.ts";
 import type { Finding, Plan } from "../model/plan.ts";
 import { Memo } from "../util/memo.ts";

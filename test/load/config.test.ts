@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { describe, expect, it } from "vitest";
 import { readRuntimeSettings } from "../../src/io/settings/settings.ts";
-import { configJsonSchema, parseConfig } from "../../src/load/config.ts";
+import { configJsonSchema, parseConfig } from "../../src/load/open/config.ts";
 import { loadChange, named, namesIn, surveyOf } from "../support/loading.ts";
 import { application, chart, source } from "../support/manifests.ts";
 

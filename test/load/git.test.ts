@@ -2,10 +2,10 @@ import { readdirSync, readFileSync, statSync, utimesSync, writeFileSync } from "
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { trim } from "../../src/io/disk/trim.ts";
-import { commitOf } from "../../src/io/git/git.ts";
+import { UnusableInput } from "../../src/io/errors.ts";
+import { commitOf, lastChange } from "../../src/io/git/git.ts";
 import { fetchMirror } from "../../src/io/git/mirror.ts";
 import { repositoryId } from "../../src/io/git/url.ts";
-import { lastChange, UnusableInput } from "../../src/load/index.ts";
 import { dataOf, loadBranch, named, selected } from "../support/loading.ts";
 import { application, configMap, source } from "../support/manifests.ts";
 import { Repository, tempFolder, writeFiles } from "../support/repository.ts";

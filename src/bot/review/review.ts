@@ -1,4 +1,5 @@
-import { type LoadRequest, UnusableInput } from "../../load/index.ts";
+import { UnusableInput } from "../../io/errors.ts";
+import type { LoadRequest } from "../../load/index.ts";
 import type { Config } from "../../model/config/config.ts";
 import type { JsonObject } from "../../model/json.ts";
 import type { Plan } from "../../model/plan.ts";

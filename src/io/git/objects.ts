@@ -1,13 +1,13 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { GitError, git, gitEnvironment } from "./git.ts";
-import { type Entry, type EntryType, Snapshot } from "./snapshot.ts";
+import { Snapshot, type TreeEntry, type TreeEntryType } from "./snapshot.ts";
 
 interface Waiting {
   resolve: (content: Buffer) => void;
   reject: (error: Error) => void;
 }
 
-const TYPES: Record<string, EntryType> = {
+const TYPES: Record<string, TreeEntryType> = {
   "040000": "folder",
   "120000": "link",
   "160000": "submodule",
@@ -37,7 +37,7 @@ export class ObjectStore {
   /** `tree` is the id of a tree or a commit. */
   async snapshot(tree: string): Promise<Snapshot> {
     const listing = await git(this.#repo, ["ls-tree", "-r", "-t", "-l", "-z", "--full-tree", tree], { env: this.#env });
-    const entries = new Map<string, Entry>([["", { type: "folder", id: tree, size: 0 }]]);
+    const entries = new Map<string, TreeEntry>([["", { type: "folder", id: tree, size: 0 }]]);
     for (const [, mode = "", id = "", size, path = ""] of listing.matchAll(/(\d+) \w+ (\w+) +(\S+)\t([^\0]*)\0/g)) {
       entries.set(path, { type: TYPES[mode] ?? "file", id, size: Number(size) || 0 });
     }
@@ -48,7 +48,7 @@ export class ObjectStore {
     this.#child?.stdin.end();
   }
 
-  #read({ id, size }: Entry): Promise<Buffer> {
+  #read({ id, size }: TreeEntry): Promise<Buffer> {
     const kept = this.#kept.get(id);
     if (kept) return kept;
     if (this.#keptBytes + size > KEPT_BYTES) {

@@ -7,23 +7,23 @@ import { Memo } from "../../util/memo.ts";
 import { globBase, globMatcher, isWithin, lineageOf, parentOf } from "../../util/paths.ts";
 import { NotChecked } from "../errors.ts";
 
-export type EntryType = "file" | "program" | "link" | "folder" | "submodule";
+export type TreeEntryType = "file" | "program" | "link" | "folder" | "submodule";
 
-export interface Entry {
-  type: EntryType;
+export interface TreeEntry {
+  type: TreeEntryType;
   /** Names the content; for a folder, all that is in it. */
   id: string;
   size: number;
 }
 
-type Reader = (entry: Entry) => Promise<Buffer>;
+type Reader = (entry: TreeEntry) => Promise<Buffer>;
 
 const UNSAFE_PATH = /(^|\/)(\.\.?|\.git|)(\/|$)/i;
 const MAX_LINKS = 40;
 
 /** A read-only tree of files: a commit, an archive or a folder. No path in it, and no link, leads outside. */
 export class Snapshot {
-  readonly #entries: Map<string, Entry>;
+  readonly #entries: Map<string, TreeEntry>;
   readonly #children = new Map<string, string[]>();
   readonly #links: Map<string, string>;
   readonly #reader: Reader;
@@ -31,7 +31,12 @@ export class Snapshot {
   readonly #files = new Memo<string[]>();
   readonly #documents = new Memo<Promise<Json[]>>();
 
-  private constructor(entries: Map<string, Entry>, links: Map<string, string>, reader: Reader, maxFileBytes: number) {
+  private constructor(
+    entries: Map<string, TreeEntry>,
+    links: Map<string, string>,
+    reader: Reader,
+    maxFileBytes: number,
+  ) {
     this.#entries = entries;
     this.#links = links;
     this.#reader = reader;
@@ -48,7 +53,7 @@ export class Snapshot {
     }
   }
 
-  static async open(entries: Map<string, Entry>, reader: Reader, maxFileBytes: number): Promise<Snapshot> {
+  static async open(entries: Map<string, TreeEntry>, reader: Reader, maxFileBytes: number): Promise<Snapshot> {
     const links = [...entries]
       .filter(([, { type, size }]) => type === "link" && size < 4096)
       .map(async ([path, entry]) => [path, (await reader(entry)).toString()] as const);
@@ -56,7 +61,7 @@ export class Snapshot {
   }
 
   static of(files: Iterable<[string, Buffer]>): Snapshot {
-    const root = new Map<string, Entry>([["", { type: "folder", id: "", size: 0 }]]);
+    const root = new Map<string, TreeEntry>([["", { type: "folder", id: "", size: 0 }]]);
     return new Snapshot(root, new Map(), async () => Buffer.alloc(0), Number.POSITIVE_INFINITY).with(files);
   }
 
@@ -77,7 +82,7 @@ export class Snapshot {
   }
 
   /** What is at exactly this path. */
-  entry(path: string): Entry | undefined {
+  entry(path: string): TreeEntry | undefined {
     return this.#entries.get(path);
   }
 
@@ -119,7 +124,7 @@ export class Snapshot {
   }
 
   /** What the path leads to. */
-  stat(path: string): Entry | undefined {
+  stat(path: string): TreeEntry | undefined {
     const real = this.resolve(path);
     return real && this.#entries.get(real.path);
   }

@@ -8,7 +8,7 @@ import type { RuntimeSettings } from "../settings/settings.ts";
 import { type Finished, run } from "./process.ts";
 import { programsOnPath } from "./which.ts";
 
-export interface Command {
+export interface SandboxCommand {
   program: string;
   args: readonly string[];
   /** From `within`: the only folder that it may write. */
@@ -90,7 +90,7 @@ export class Sandbox {
   }
 
   /** Throws `NotChecked` past a limit, which is ours and not Argo CD's. */
-  async run(command: Command): Promise<Finished> {
+  async run(command: SandboxCommand): Promise<Finished> {
     const { limits, network } = this.#runtime;
     const { root, cwd = root, mounts = [] } = command;
     const { program: bubblewrap } = await this.isolation();

@@ -16,7 +16,7 @@ import { type Http, parseUrl } from "./http.ts";
 import { Registry } from "./registry.ts";
 import { bestVersion, isExactVersion } from "./versions.ts";
 
-export interface Package {
+export interface Download {
   version: string;
   files: Snapshot;
 }
@@ -33,7 +33,7 @@ export class Downloads {
   readonly #http: Http;
   readonly #cache: Cache;
   readonly #credentials: readonly Credential[];
-  readonly #packages = new Memo<Promise<Package>>();
+  readonly #packages = new Memo<Promise<Download>>();
   readonly #indexes = new Memo<Promise<Index>>();
   readonly #files = new Memo<Promise<Buffer>>();
 
@@ -46,7 +46,7 @@ export class Downloads {
   }
 
   /** The chart's folder is the root of `files`. `repository` is a URL, a registry path, or `@name`. */
-  chart(repository: string, name: string, constraint: string): Promise<Package> {
+  chart(repository: string, name: string, constraint: string): Promise<Download> {
     return this.#packages.get(keyOf(repository, name, constraint), async () => {
       const url = this.#urlOf(repository).replace(/\/$/, "");
       const folder = localFolderFor(this.#runtime, url);
@@ -64,7 +64,7 @@ export class Downloads {
   }
 
   /** A source whose `repoURL` starts with `oci://`. */
-  artifact(url: string, revision: string): Promise<Package> {
+  artifact(url: string, revision: string): Promise<Download> {
     return this.#packages.get(keyOf(url, revision), async () => {
       const folder = localFolderFor(this.#runtime, url);
       if (folder) return { version: revision, files: Snapshot.of(await readFolder(folder)) };
@@ -149,7 +149,7 @@ export class Downloads {
   }
 
   /** The folder holds `NAME-VERSION.tgz` archives, or the chart unpacked as `NAME`. */
-  async #localChart(folder: string, name: string, constraint: string): Promise<Package> {
+  async #localChart(folder: string, name: string, constraint: string): Promise<Download> {
     const names: string[] = await readdir(folder).catch(() => []);
     const archives = names.filter((file) => file.startsWith(`${name}-`) && file.endsWith(".tgz"));
     const version = bestVersion(

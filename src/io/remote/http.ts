@@ -6,13 +6,13 @@ import { NotChecked } from "../errors.ts";
 import type { RuntimeSettings } from "../settings/settings.ts";
 import { admit } from "./guard.ts";
 
-export interface Reply {
+export interface HttpReply {
   status: number;
   headers: Record<string, string | string[] | undefined>;
   body: Buffer;
 }
 
-export interface Ask {
+export interface HttpOptions {
   /** Sent to the URL's own origin, and not along a redirect to another. */
   authorization?: string;
   accept?: string;
@@ -29,7 +29,7 @@ export function parseUrl(url: string, base?: string): URL {
   throw new NotChecked(`${code(url.replace(/\/\/.*@/, "//"))} is not an HTTP URL, so syncplan cannot download it.`);
 }
 
-export function bodyOf({ status, body }: Reply, url: string): Buffer {
+export function bodyOf({ status, body }: HttpReply, url: string): Buffer {
   if (status === 200) return body;
   const { host, pathname } = parseUrl(url);
   const isLocked = status === 401 || status === 403;
@@ -50,7 +50,7 @@ export class Http {
     this.#signal = signal;
   }
 
-  async get(address: string, ask: Ask = {}): Promise<Reply> {
+  async get(address: string, ask: HttpOptions = {}): Promise<HttpReply> {
     const first = parseUrl(address);
     for (let url = first, hops = 0; hops <= MAX_REDIRECTS; hops++) {
       const addresses = await admit(url, this.#runtime, hops > 0);
@@ -63,7 +63,7 @@ export class Http {
     throw new NotChecked(`${code(first.host)} redirects too often. Check the URL.`);
   }
 
-  async download(url: string, ask?: Ask): Promise<Buffer> {
+  async download(url: string, ask?: HttpOptions): Promise<Buffer> {
     return bodyOf(await this.get(url, ask), url);
   }
 
@@ -71,7 +71,7 @@ export class Http {
     await Promise.all([...this.#agents.values()].map((agent) => agent.destroy()));
   }
 
-  async #retrying(url: URL, ask: Ask, addresses?: string[]): Promise<Reply> {
+  async #retrying(url: URL, ask: HttpOptions, addresses?: string[]): Promise<HttpReply> {
     for (let tries = 0; ; tries++) {
       const down = this.#down.get(url.host);
       if (down) throw down;
@@ -97,7 +97,7 @@ export class Http {
     }
   }
 
-  async #once(url: URL, { authorization, accept }: Ask, addresses?: string[]): Promise<Reply> {
+  async #once(url: URL, { authorization, accept }: HttpOptions, addresses?: string[]): Promise<HttpReply> {
     const { request, EnvHttpProxyAgent } = await import("undici");
     const { network, limits } = this.#runtime;
     const dispatcher =

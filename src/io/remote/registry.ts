@@ -4,7 +4,7 @@ import { code } from "../../model/prose.ts";
 import { NotChecked, Refused } from "../errors.ts";
 import type { Credential } from "../settings/settings.ts";
 import { authorizationOf } from "./credentials.ts";
-import { bodyOf, type Http, parseUrl, type Reply } from "./http.ts";
+import { bodyOf, type Http, type HttpReply, parseUrl } from "./http.ts";
 import { bestVersion, isConstraint } from "./versions.ts";
 
 const MANIFEST = "application/vnd.oci.image.manifest.v1+json";
@@ -71,7 +71,7 @@ export class Registry {
     return tags;
   }
 
-  async #get(url: string): Promise<Reply> {
+  async #get(url: string): Promise<HttpReply> {
     const reply = await this.#http.get(url, { accept: MANIFEST, authorization: this.#authorization });
     if (reply.status !== 401) return reply;
     this.#authorization = await this.#answer(String(reply.headers["www-authenticate"]));

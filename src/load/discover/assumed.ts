@@ -1,15 +1,14 @@
+import { normalize } from "../../model/argocd/parameters.ts";
 import type { Source } from "../../model/argocd/source.ts";
+import { DEFAULT_INSTANCE } from "../../model/config/defaults.ts";
 import { SIDES, type Side } from "../../model/inputs.ts";
 import { stringAt } from "../../model/json.ts";
 import { joinPath, lineageOf, nameOf, parentOf } from "../../util/paths.ts";
-import { readsOf } from "../render/reads.ts";
-import type { Session } from "../session.ts";
-import type { Discovery, Entry } from "./discover.ts";
-import { normalize } from "./generators/params.ts";
-import { DEFAULT_INSTANCE } from "./placement.ts";
+import type { Discovery } from "./discovery.ts";
+import type { DiscoveredApplication } from "./found.ts";
 import { applicationFor } from "./roots.ts";
-import type { Scan } from "./scan.ts";
-import { type Unit, unitsOf, variantsOf } from "./units.ts";
+import { type Buildable, buildablesIn, variantsOf } from "./scan/buildables.ts";
+import type { Scan } from "./scan/scan.ts";
 
 interface Guess {
   name: string;
@@ -22,7 +21,7 @@ interface Guess {
 
 const GENERIC = /^(overlays?|envs?|environments?|clusters?|kustomize|k8s|kubernetes|deploy(ments?)?|manifests|apps)$/;
 
-async function guessesFor({ type, folder, file }: Unit, scan: Scan, fallback: string): Promise<Guess[]> {
+async function guessesFor({ type, folder, file }: Buildable, scan: Scan, fallback: string): Promise<Guess[]> {
   if (type === "kustomize") {
     const release =
       folder
@@ -54,11 +53,11 @@ async function guessesFor({ type, folder, file }: Unit, scan: Scan, fallback: st
 }
 
 /** Every path that a known Application or root reads, on either side. */
-export function claimedPaths({ entries, harvests }: Discovery): Set<string> {
+export function claimedPaths({ applications: entries, roots }: Discovery): Set<string> {
   const claimed = new Set<string>();
   for (const side of SIDES) {
-    const ofRoots = harvests[side]
-      .filter(({ applications, projects, gaps }) => applications.length + projects.length + gaps.length)
+    const ofRoots = roots[side]
+      .filter(({ applications, projects, unresolved }) => applications.length + projects.length + unresolved.length)
       .map(({ reads }) => reads);
     const ofApplications = entries.flatMap((entry) =>
       entry[side] ? [entry[side].reads.paths, entry[side].reads.pinned] : [],
@@ -68,8 +67,8 @@ export function claimedPaths({ entries, harvests }: Discovery): Set<string> {
   return claimed;
 }
 
-export function usesThisRepository({ entries }: Discovery): boolean {
-  return entries.some((entry) =>
+export function usesThisRepository({ applications }: Discovery): boolean {
+  return applications.some((entry) =>
     SIDES.some((side) => entry[side]?.reads.paths.length || entry[side]?.reads.pinned.length),
   );
 }
@@ -78,21 +77,21 @@ export function usesThisRepository({ entries }: Discovery): boolean {
  * Stand-ins for the charts, overlays and folders of manifests that no known Application reads: one for each values file
  * or overlay. `folders` are those of plain manifests to include.
  */
-export async function assumedEntries(
+export async function assumedApplications(
   discovery: Discovery,
   folders: readonly string[],
-  session: Session,
-): Promise<Entry[]> {
-  const { subject } = session;
+): Promise<DiscoveredApplication[]> {
+  const { repos, renderer } = discovery.contexts.head;
+  const { subject } = repos;
   const claimed = claimedPaths(discovery);
   const isClaimed = (file: string): boolean => lineageOf(file).some((path) => claimed.has(path));
   const fallback = nameOf(subject.ids[0] ?? "") || "app";
-  const taken = new Set(discovery.entries.map(({ name }) => name));
-  const entries = new Map<string, Entry>();
+  const taken = new Set(discovery.applications.map(({ name }) => name));
+  const entries = new Map<string, DiscoveredApplication>();
 
   const guesses = async (side: Side): Promise<Guess[]> => {
-    const { scan } = discovery.grounds[side];
-    const free = (await unitsOf(scan, session)).units.filter(({ file }) => !isClaimed(file));
+    const { scan } = discovery.contexts[side];
+    const free = (await buildablesIn(scan, renderer.context.charts)).buildables.filter(({ file }) => !isClaimed(file));
     const plain = folders
       .filter((path) => scan.files.isFolder(path))
       .map((path) => {
@@ -126,7 +125,7 @@ export async function assumedEntries(
         origin: { path: file },
         object,
         assumedFor: environment,
-        reads: await readsOf(object, side, session),
+        reads: await renderer.reads.of(object, side),
       };
       taken.add(name);
       entries.set(key, { name, instance: DEFAULT_INSTANCE, ...entries.get(key), [side]: found });

@@ -1,20 +1,23 @@
 import { type Application, applicationSchema, sourcesOf } from "../../model/argocd/application.ts";
 import { type Source, sourceSchema } from "../../model/argocd/source.ts";
 import { at, type JsonObject, objectAt, stringAt } from "../../model/json.ts";
-import type { Location } from "../../model/location.ts";
+import type { Document } from "../../model/kube/document.ts";
+import { manifestOf } from "../../model/kube/document.ts";
 import { code } from "../../model/prose.ts";
+import { Memo } from "../../util/memo.ts";
 import { joinPath, matchesAny } from "../../util/paths.ts";
-import { parseObject } from "../parse.ts";
-import type { Session } from "../session.ts";
+import type { Repos } from "../open/repos.ts";
+import { parseObject } from "../render/core/parse.ts";
 
 export const HYDRATED = "syncplan/hydrated";
 
-/** A hydrator's Application deploys its dry source, one hydration later; a change to its sync branch deploys itself. */
-function withHydrator(manifest: JsonObject, { repositories }: Session): JsonObject {
+/** A hydrator renders the dry source into the sync branch. So the dry source is planned, unless that branch is the target. */
+function withHydrator(manifest: JsonObject, { repositories }: Repos): JsonObject {
   const spec = objectAt(manifest, "spec");
   if (!spec.sourceHydrator) return manifest;
   const { drySource, syncSource, hydrateTo } = objectAt(spec, "sourceHydrator");
-  const [repoURL = "", branch = ""] = [stringAt(drySource, "repoURL"), stringAt(syncSource, "targetBranch")];
+  const repoURL = stringAt(drySource, "repoURL") ?? "";
+  const branch = stringAt(syncSource, "targetBranch") ?? "";
   const synced = { repoURL, targetRevision: branch, path: at(syncSource, "path") };
   if (repositories.moves(repoURL, branch)) return { ...manifest, spec: { ...spec, source: synced, sources: null } };
   const staging = stringAt(hydrateTo, "targetBranch");
@@ -34,7 +37,7 @@ function annotate(manifest: JsonObject, note: string): JsonObject {
 }
 
 /** A source on a branch that CI renders from the target branch is planned from what CI renders. */
-function withRenderedBranches(application: Application, { config, repositories, subject }: Session): Application {
+function withRenderedBranches(application: Application, { config, repositories, subject }: Repos): Application {
   let note: string | undefined;
   const swap = (source: Source): Source => {
     const path = joinPath(source.path ?? "");
@@ -61,7 +64,27 @@ function withRenderedBranches(application: Application, { config, repositories, 
 }
 
 /** An Application with the sources from which this repository's changes reach it. Throws `Refused`. */
-export function applicationOf(manifest: JsonObject, session: Session, origin?: Location): Application {
+function parseApplication(manifest: JsonObject, repos: Repos): Application {
   const what = `Application "${stringAt(manifest, "metadata", "name") ?? ""}"`;
-  return withRenderedBranches(parseObject(applicationSchema, withHydrator(manifest, session), what, origin), session);
+  return withRenderedBranches(parseObject(applicationSchema, withHydrator(manifest, repos), what), repos);
+}
+
+/** Gives the same object for the same manifest, so that both sides share the Applications that are unchanged. */
+export class ApplicationParser {
+  readonly #repos: Repos;
+  readonly #parsed = new Memo<Application>();
+
+  constructor(repos: Repos) {
+    this.#repos = repos;
+  }
+
+  /** Throws `Refused`. */
+  rendered(document: Document): Application {
+    return this.#parsed.get(document.hash, () => parseApplication(manifestOf(document), this.#repos));
+  }
+
+  /** Throws `Refused`. */
+  generated(manifest: JsonObject): Application {
+    return this.#parsed.get(JSON.stringify(manifest), () => parseApplication(manifest, this.#repos));
+  }
 }

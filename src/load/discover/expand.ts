@@ -1,54 +1,41 @@
-import { attempt, NotChecked, Refused, type Setback } from "../../io/errors.ts";
+import type { LoadError } from "../../io/errors.ts";
+import { attempt, NotChecked, Refused } from "../../io/errors.ts";
 import type { Application } from "../../model/argocd/application.ts";
-import { applicationSetSchema } from "../../model/argocd/application-set.ts";
 import { projectSchema } from "../../model/argocd/project.ts";
-import type { Side } from "../../model/inputs.ts";
-import type { JsonObject } from "../../model/json.ts";
-import { type Document, manifestOf } from "../../model/kube/document.ts";
+import { DEFAULT_INSTANCE } from "../../model/config/defaults.ts";
+import type { Document } from "../../model/kube/document.ts";
+import { manifestOf } from "../../model/kube/document.ts";
 import { code } from "../../model/prose.ts";
 import type { Render } from "../../model/render.ts";
-import { parseObject } from "../parse.ts";
-import { documentsOfFile } from "../render/directory.ts";
-import { documentsOfValue } from "../render/documents.ts";
-import { type Reads, readsOf } from "../render/reads.ts";
-import { renderApplication } from "../render/render.ts";
-import type { Session } from "../session.ts";
-import { generateApplications } from "./application-set.ts";
-import { type ClusterEntry, clusterOfSecret } from "./clusters.ts";
-import { applicationOf } from "./declared.ts";
-import type { FoundApplication, Harvest, Trail } from "./found.ts";
-import { checkCount } from "./limit.ts";
-import { DEFAULT_INSTANCE, place } from "./placement.ts";
-import { mayYield, reachOf } from "./prospects.ts";
+import { documentsOfValue } from "../render/core/documents.ts";
+import { parseObject } from "../render/core/parse.ts";
+import { documentsOfFile } from "../render/directory/directory.ts";
+import { checkCount } from "./application-set/generators/limit.ts";
+import type { DiscoveryContext } from "./context.ts";
+import { resolveDestination } from "./destination.ts";
+import type { FoundApplication, Provenance, RootContents } from "./found.ts";
+import { generate } from "./generated.ts";
+import { foldersReachedBy, mayDeclareApplications } from "./may-declare-apps.ts";
 import type { Root } from "./roots.ts";
-import type { Scan } from "./scan.ts";
-import { buildOptionsOf, type Fragment, fragmentsIn, usesNewGlobbing } from "./settings.ts";
-
-/** One side, as far as it is known before discovery. */
-export interface Ground {
-  side: Side;
-  scan: Scan;
-  settings: Fragment[];
-  clustersNear(path: string): ClusterEntry[];
-  session: Session;
-}
+import { clusterOfSecret } from "./scan/clusters.ts";
+import { argoCmDataIn, buildOptionsOf } from "./scan/settings.ts";
 
 const MAX_DEPTH = 32;
-const DNS_NAME = /^[a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?$/;
 
-function setbackOf(render: Render): Setback | undefined {
+/** Why a render does not show all that its source declares. */
+function shortfall(render: Render): LoadError | undefined {
   if (render.status === "failed") return new Refused(render.message, render.location);
   const reason = render.status === "unchecked" ? render.reason : render.partial;
   return reason ? new NotChecked(reason) : undefined;
 }
 
 class Expansion {
-  readonly harvest: Harvest;
-  readonly #ground: Ground;
+  readonly #contents: RootContents;
+  readonly #context: DiscoveryContext;
   readonly #seen = new Map<Application, FoundApplication>();
 
-  constructor(root: Root, ground: Ground) {
-    this.harvest = {
+  constructor(root: Root, context: DiscoveryContext) {
+    this.#contents = {
       root,
       applications: [],
       projects: [],
@@ -56,201 +43,154 @@ class Expansion {
       settings: [],
       clusters: [],
       standIns: [],
-      gaps: [],
+      unresolved: [],
       reads: [root.file],
     };
-    this.#ground = ground;
+    this.#context = context;
   }
 
   /** Level by level, so that the order does not depend on which render ends first. */
-  async run(): Promise<Harvest> {
-    const { root } = this.harvest;
+  async run(): Promise<RootContents> {
+    const { root } = this.#contents;
+    const { scan, repos } = this.#context;
     let level = await this.#collect(await this.#rootDocuments(), { root, owners: [root.id] });
     for (let depth = 0; level.length; depth++) {
-      const parents = level.filter((found) => mayYield(found, this.#ground.scan, this.#ground.session));
-      const tooDeep: Render = {
-        status: "unchecked",
-        reason: `Applications nest more than ${MAX_DEPTH} deep here. Break the cycle.`,
-      };
-      const renders = await Promise.all(
-        parents.map(({ object }) => (depth < MAX_DEPTH ? this.#render(object) : tooDeep)),
+      const parents = level.filter((found) => mayDeclareApplications(found, scan, repos));
+      const rendered = await Promise.all(
+        parents.map(async (parent) => ({ parent, render: await this.#render(parent.object, depth) })),
       );
       level = [];
-      for (const [index, parent] of parents.entries()) {
-        const render = renders[index] ?? tooDeep;
-        const setback = setbackOf(render);
-        parent.opaque = render.status === "unchecked";
-        const what = `Application ${code(parent.object.metadata.name)}`;
-        if (setback) this.harvest.gaps.push({ ...parent, what, setback, reach: [], version: "", quiet: true });
-        if (render.status === "rendered")
-          level = level.concat(await this.#collect(render.documents, { root, parent, owners: parent.owners }));
-      }
+      for (const { parent, render } of rendered) level = level.concat(await this.#children(parent, render));
     }
-    return this.harvest;
+    return this.#contents;
   }
 
-  #render(application: Application): Promise<Render> {
-    const { side, session, settings, clustersNear } = this.#ground;
-    const { instance = DEFAULT_INSTANCE, file } = this.harvest.root;
-    const { target } = place(application, instance, clustersNear(file), session.config, buildOptionsOf(settings));
-    return renderApplication(application, side, target, session);
+  async #children(parent: FoundApplication, render: Render): Promise<FoundApplication[]> {
+    const error = shortfall(render);
+    parent.unrendered = render.status === "unchecked";
+    const what = `Application ${code(parent.object.metadata.name)}`;
+    if (error) this.#contents.unresolved.push({ ...parent, what, error, reach: [], version: "", isApplication: true });
+    if (render.status !== "rendered") return [];
+    return this.#collect(render.documents, { root: parent.root, parent, owners: parent.owners });
+  }
+
+  async #render(application: Application, depth = 0): Promise<Render> {
+    if (depth >= MAX_DEPTH)
+      return { status: "unchecked", reason: `Applications nest more than ${MAX_DEPTH} deep here. Break the cycle.` };
+    const { side, repos, renderer, settings, clustersNear } = this.#context;
+    const { instance = DEFAULT_INSTANCE, file } = this.#contents.root;
+    const { target } = resolveDestination(
+      application,
+      instance,
+      clustersNear(file),
+      repos.config,
+      buildOptionsOf(settings),
+    );
+    return renderer.render(application, side, target);
   }
 
   async #rootDocuments(): Promise<Document[]> {
-    const { root, gaps } = this.harvest;
-    const { side, session } = this.#ground;
-    const { content, file } = root;
-    const record = (setback: Setback): void => {
-      gaps.push({
-        root,
-        owners: [root.id],
-        origin: { path: file },
-        what: code(file),
-        setback,
-        reach: this.harvest.reads,
-        version: "",
-      });
-    };
+    const { side, renderer } = this.#context;
+    const { content, file } = this.#contents.root;
     if (content.type === "objects") return content.objects.flatMap((object) => documentsOfValue(object));
     if (content.type === "file") {
-      const read = content.scan.files.read(file);
+      const reading = content.scan.files.read(file);
       const documents = await attempt(
-        read.then((bytes) => (bytes ? documentsOfFile(file, bytes, session.documents) : [])),
+        reading.then((bytes) => (bytes ? documentsOfFile(file, bytes, renderer.context.documents) : [])),
       );
       if (!(documents instanceof Error)) return documents;
-      record(documents);
+      this.#recordRootError(documents);
       return [];
     }
     const [render, { paths }] = await Promise.all([
       this.#render(content.application),
-      readsOf(content.application, side, session),
+      renderer.reads.of(content.application, side),
     ]);
-    this.harvest.reads = paths;
-    const setback = setbackOf(render);
-    if (setback) record(setback);
+    this.#contents.reads = paths;
+    const error = shortfall(render);
+    if (error) this.#recordRootError(error);
     return render.status === "rendered" ? render.documents : [];
   }
 
+  #recordRootError(error: LoadError): void {
+    const { root, unresolved, reads } = this.#contents;
+    const origin = { path: root.file };
+    unresolved.push({ root, owners: [root.id], origin, what: code(root.file), error, reach: reads, version: "" });
+  }
+
   /** Returns the Applications that are new. */
-  async #collect(documents: Document[], from: Trail): Promise<FoundApplication[]> {
-    const { harvest } = this;
-    const taken = await Promise.all(
-      documents.map(async (document) => {
-        const { group, kind, name } = document.ref;
-        const origin = harvest.root.elsewhere && !from.parent?.reads.paths.length ? undefined : document.origin;
-        const trail = { ...from, origin, owners: [...from.owners, `${kind} ${name}`] };
-        if (kind === "ConfigMap" && name.startsWith("argocd-"))
-          harvest.settings.push(...fragmentsIn(manifestOf(document)));
-        if (kind === "Secret") harvest.clusters.push(...clusterOfSecret(manifestOf(document), origin?.path));
-        if (group !== "argoproj.io" && !from.parent) harvest.others.push(document.ref);
-        if (group !== "argoproj.io") return [];
-        const result = await attempt(this.#take(document, trail));
-        if (!(result instanceof Error)) return result;
-        const reach = kind === "ApplicationSet" ? reachOf(manifestOf(document), this.#ground.session) : [];
-        harvest.gaps.push({ ...trail, what: `${kind} ${code(name)}`, setback: result, reach, version: document.hash });
-        return [];
-      }),
-    );
+  async #collect(documents: Document[], from: Provenance): Promise<FoundApplication[]> {
+    const taken = await Promise.all(documents.map((document) => this.#take(document, from)));
     const fresh = taken.flat().filter((found) => this.#isNew(found));
-    harvest.applications = harvest.applications.concat(fresh);
-    checkCount(harvest.applications.length, this.#ground.session);
+    this.#contents.applications = this.#contents.applications.concat(fresh);
+    checkCount(this.#contents.applications.length, this.#context.renderer.context.runtime.limits.applications);
     return fresh;
   }
 
-  /** A root may turn out to deploy its own siblings. It is never made its own ancestor. */
+  /** An Application of the root may turn out to deploy its siblings. It is never made its own ancestor. */
   #isNew(found: FoundApplication): boolean {
     const earlier = this.#seen.get(found.object);
-    const descendsFrom = (one: Trail["parent"]): boolean =>
+    const descendsFrom = (one: Provenance["parent"]): boolean =>
       one !== undefined && (one === earlier || descendsFrom(one.parent));
     if (!earlier) this.#seen.set(found.object, found);
     else if (!earlier.parent && !descendsFrom(found.parent)) earlier.parent = found.parent;
     return !earlier;
   }
 
-  async #take(document: Document, trail: Trail): Promise<FoundApplication[]> {
-    const { kind, name } = document.ref;
-    const { session } = this.#ground;
-    if (kind === "AppProject")
-      this.harvest.projects.push({
-        ...trail,
-        object: parseObject(projectSchema, manifestOf(document), `AppProject "${name}"`),
-      });
-    if (kind === "ApplicationSet") return this.#generate(manifestOf(document), trail);
-    if (kind !== "Application") {
-      const isMisspelt = /^ {2}destination:/m.test(document.text) && document.text.includes("repoURL");
-      if (isMisspelt) throw new Refused(`no matches for kind "${kind}". Did you mean "Application"?`);
+  async #take(document: Document, from: Provenance): Promise<FoundApplication[]> {
+    const { root, settings, clusters, others, unresolved } = this.#contents;
+    const { group, kind, name } = document.ref;
+    const origin = root.external && !from.parent?.reads.paths.length ? undefined : document.origin;
+    if (kind === "ConfigMap" && name.startsWith("argocd-")) settings.push(...argoCmDataIn(manifestOf(document)));
+    if (kind === "Secret") clusters.push(...clusterOfSecret(manifestOf(document), origin?.path));
+    if (group !== "argoproj.io") {
+      if (!from.parent) others.push(document.ref);
       return [];
     }
-    const object = session.applications.get(document.hash, () => applicationOf(manifestOf(document), session));
-    return [{ ...trail, object, reads: await this.#readsOf(object) }];
+    const provenance = { ...from, origin, owners: [...from.owners, `${kind} ${name}`] };
+    const result = await attempt(this.#takeArgoObject(document, provenance));
+    if (!(result instanceof Error)) return result;
+    const reach = kind === "ApplicationSet" ? foldersReachedBy(manifestOf(document), this.#context.repos) : [];
+    unresolved.push({ ...provenance, what: `${kind} ${code(name)}`, error: result, reach, version: document.hash });
+    return [];
   }
 
-  async #generate(manifest: JsonObject, trail: Trail): Promise<FoundApplication[]> {
-    const { side, session, settings, clustersNear } = this.#ground;
-    const set = parseObject(applicationSetSchema, manifest, "the ApplicationSet");
-    let standIn = false;
-    const clusters = clustersNear(trail.origin?.path ?? trail.root.file);
-    const onStandIn = (cluster: ClusterEntry): void => {
-      standIn = true;
-      // The labels that its template reads belong in the draft that `doctor` prints.
-      const read = [...JSON.stringify(manifest).matchAll(/metadata\.labels(?:\.| \\")([\w./-]+)/g)].map(([, key]) => [
-        key,
-        "VALUE",
-      ]);
-      this.harvest.standIns.push({ ...cluster, labels: { ...Object.fromEntries(read), ...cluster.labels } });
-    };
-    const generating = generateApplications({
-      set,
-      side,
-      session,
-      clusters,
-      newGlobbing: usesNewGlobbing(settings),
-      onStandIn,
-    });
-    const objects = await attempt(
-      generating.then((all) =>
-        all.map((one) => session.applications.get(JSON.stringify(one), () => applicationOf(one, session))),
-      ),
-    );
-    if (standIn && objects instanceof Refused) {
-      throw new NotChecked(
-        `Its template needs more of a cluster than a stand-in has. List the clusters in ${code(".syncplan.yaml")}; ${code("syncplan doctor")} drafts them.`,
-      );
+  async #takeArgoObject(document: Document, provenance: Provenance): Promise<FoundApplication[]> {
+    const { kind, name } = document.ref;
+    const { side, parser, renderer } = this.#context;
+    if (kind === "ApplicationSet") return this.#takeSet(document, provenance);
+    if (kind === "Application") {
+      const object = parser.rendered(document);
+      return [{ ...provenance, object, reads: await renderer.reads.of(object, side) }];
     }
-    if (objects instanceof Error) throw objects;
-    const names = objects.map(({ metadata }) => metadata.name).sort();
-    const repeated = new Set(names.filter((name, index) => name === names[index + 1]));
-    const illegal = standIn ? [] : names.filter((name) => !DNS_NAME.test(name));
-    // The controller goes on with the others.
-    for (const [fault, which] of [
-      ["duplicate name", [...repeated]],
-      ["a name that Kubernetes refuses", illegal],
-    ] as const) {
-      if (!which.length) continue;
-      const setback = new Refused(`it contains applications with ${fault}: ${which.slice(0, 5).join(", ")}`);
-      this.harvest.gaps.push({
-        ...trail,
-        owners: [...trail.owners, setback.message],
-        what: `ApplicationSet ${code(set.metadata.name)}`,
-        setback,
+    if (kind === "AppProject") {
+      const object = parseObject(projectSchema, manifestOf(document), `AppProject "${name}"`);
+      this.#contents.projects.push({ ...provenance, object });
+    }
+    const isMisspelt = /^ {2}destination:/m.test(document.text) && document.text.includes("repoURL");
+    if (isMisspelt) throw new Refused(`no matches for kind "${kind}". Did you mean "Application"?`);
+    return [];
+  }
+
+  async #takeSet(document: Document, provenance: Provenance): Promise<FoundApplication[]> {
+    const { applications, standIns, error, refusals } = await generate(manifestOf(document), provenance, this.#context);
+    this.#contents.standIns.push(...standIns);
+    if (error) throw error;
+    for (const refusal of refusals) {
+      this.#contents.unresolved.push({
+        ...provenance,
+        owners: [...provenance.owners, refusal.message],
+        what: `ApplicationSet ${code(document.ref.name)}`,
+        error: refusal,
         reach: [],
-        version: setback.message,
+        version: refusal.message,
       });
     }
-    const owner = { name: set.metadata.name, policy: set.spec.syncPolicy.applicationsSync };
-    return Promise.all(
-      objects
-        .filter(({ metadata }) => !repeated.has(metadata.name))
-        .map(async (object) => ({ ...trail, object, set: owner, standIn, reads: await this.#readsOf(object) })),
-    );
-  }
-
-  #readsOf(application: Application): Promise<Reads> {
-    return readsOf(application, this.#ground.side, this.#ground.session);
+    return applications;
   }
 }
 
 /** Follows a root through its Applications and ApplicationSets, to any depth. An Application is followed once. */
-export function expand(root: Root, ground: Ground): Promise<Harvest> {
-  return new Expansion(root, ground).run();
+export function expand(root: Root, context: DiscoveryContext): Promise<RootContents> {
+  return new Expansion(root, context).run();
 }

@@ -1,25 +1,25 @@
-import type { Setback } from "../../io/errors.ts";
+import type { LoadError } from "../../io/errors.ts";
 import type { Application } from "../../model/argocd/application.ts";
 import type { AppProject } from "../../model/argocd/project.ts";
-import type { ApplicationVersion } from "../../model/inputs.ts";
+import type { ApplicationVersion, Sides } from "../../model/inputs.ts";
 import type { Ref } from "../../model/kube/ref.ts";
 import type { Location } from "../../model/location.ts";
 import type { Reads } from "../render/reads.ts";
-import type { ClusterEntry } from "./clusters.ts";
 import type { Root } from "./roots.ts";
-import type { Fragment } from "./settings.ts";
+import type { ClusterEntry } from "./scan/clusters.ts";
+import type { ArgoCmData } from "./scan/settings.ts";
 
-/** How discovery came to something. */
-export interface Trail {
+/** The way by which discovery reached an object. */
+export interface Provenance {
   root: Root;
   /** The Application that deploys it. */
   parent?: FoundApplication;
-  /** All that it depends on to be found, itself last: the root's id, then `Kind name` of each parent and set. */
+  /** The chain that leads to it: the root's id, then `Kind name` of each parent and set, and last its own. */
   owners: string[];
   origin?: Location;
 }
 
-export interface FoundApplication extends Trail {
+export interface FoundApplication extends Provenance {
   object: Application;
   set?: ApplicationVersion["set"];
   reads: Reads;
@@ -27,39 +27,45 @@ export interface FoundApplication extends Trail {
   standIn?: boolean;
   /** Nothing declares it; this is the environment that it stands for. */
   assumedFor?: string;
-  /** Discovery tried to render it, and could not. */
-  opaque?: boolean;
+  /** Discovery could not render it, so what it declares is unknown. */
+  unrendered?: boolean;
 }
 
-export interface FoundProject extends Trail {
+export interface FoundProject extends Provenance {
   object: AppProject;
 }
 
 /** A place where discovery could not go on. What lies behind it is unknown, not gone. */
-export interface Gap extends Trail {
+export interface UnresolvedSource extends Provenance {
   /** Such as "ApplicationSet `web`". */
   what: string;
-  setback: Setback;
+  error: LoadError;
   /** The files and folders whose changes it may hide. */
   reach: string[];
-  /** Its own text, to tell whether the change edits it. */
+  /** A hash of its text, to tell whether the change edits it. */
   version: string;
-  /** An Application's own render reports it. */
-  quiet?: boolean;
+  /** It is an Application that does not render. That is reported with the Application. */
+  isApplication?: boolean;
 }
 
 /** All that one root leads to. */
-export interface Harvest {
+export interface RootContents {
   root: Root;
   applications: FoundApplication[];
   projects: FoundProject[];
   /** What else the root itself holds, such as a Namespace for each Application. */
   others: Ref[];
-  settings: Fragment[];
+  settings: ArgoCmData[];
   clusters: ClusterEntry[];
   /** The clusters that had to be made up. */
   standIns: ClusterEntry[];
-  gaps: Gap[];
+  unresolved: UnresolvedSource[];
   /** What the root itself reads. */
   reads: string[];
+}
+
+/** One Application, as each side declares it. */
+export interface DiscoveredApplication extends Partial<Sides<FoundApplication>> {
+  name: string;
+  instance: string;
 }

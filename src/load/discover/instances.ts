@@ -1,11 +1,14 @@
+import { DEFAULT_INSTANCE } from "../../model/config/defaults.ts";
 import { equal, type Json } from "../../model/json.ts";
 import { isWithin, lineageOf, nameOf } from "../../util/paths.ts";
-import { IN_CLUSTER } from "./clusters.ts";
-import type { FoundApplication, Trail } from "./found.ts";
-import { DEFAULT_INSTANCE } from "./placement.ts";
+import type { FoundApplication, Provenance } from "./found.ts";
+import { IN_CLUSTER } from "./scan/clusters.ts";
+
+/** Names the Argo CD that an object belongs to. */
+export type InstanceNamer = (provenance: Provenance) => string;
 
 /** The cluster that its manifest is applied to, where that is not Argo CD's own. */
-function hostOf({ parent }: Trail): string | undefined {
+function hostOf({ parent }: Provenance): string | undefined {
   if (!parent) return undefined;
   const { name, server } = parent.object.spec.destination;
   const host = name ?? server;
@@ -18,35 +21,42 @@ export function sameApplication(a: FoundApplication, b: FoundApplication): boole
   return a.object === b.object || equal(a.object as Json, b.object as Json);
 }
 
+/** The topmost folder or file of each path that the other does not share. */
+function divergence(one: string, other: string): string[] {
+  const ownPart = (path: string, rival: string): string[] =>
+    lineageOf(path)
+      .filter((part) => !isWithin(rival, part))
+      .slice(-1);
+  return [...ownPart(one, other), ...ownPart(other, one)];
+}
+
 /**
  * Two different Applications of one name must be in two instances of Argo CD. Each is then named after the folder, the
- * file or the cluster that tells them apart. Both sides are weighed together, so that no name changes between them.
+ * file or the cluster that tells them apart. Both sides are named together, so that no name changes between them.
  */
-export function instanceNamer(sides: FoundApplication[][]): (trail: Trail) => string {
-  const [paths, hosts] = [new Set<string>(), new Set<string | undefined>()];
+export function instanceNamer(sides: FoundApplication[][]): InstanceNamer {
+  const paths = new Set<string>();
+  const hosts = new Set<string | undefined>();
   for (const applications of sides) {
     const byName = new Map<string, FoundApplication[]>();
     for (const found of applications) {
       const { name, namespace = "argocd" } = found.object.metadata;
-      const key = [found.root.instance, Boolean(found.root.elsewhere), namespace, name].join(" ");
+      const key = [found.root.instance, Boolean(found.root.external), namespace, name].join(" ");
       const rivals = byName.get(key) ?? [];
       for (const other of rivals.filter((rival) => !sameApplication(rival, found))) {
-        const [a, b] = [lineageOf(found.root.file), lineageOf(other.root.file)];
         if (hostOf(found) !== hostOf(other)) hosts.add(hostOf(found)).add(hostOf(other));
-        else
-          for (const path of [a.findLast((one) => !b.includes(one)), b.findLast((one) => !a.includes(one))])
-            if (path) paths.add(path);
+        else for (const path of divergence(found.root.file, other.root.file)) paths.add(path);
       }
       byName.set(key, [...rivals, found]);
     }
   }
   const short = (path: string): string => nameOf(path).replace(/\.(ya?ml|json)$/, "");
   const deepestFirst = [...paths].sort((a, b) => b.length - a.length);
-  return (trail) => {
-    const host = hosts.size ? hostOf(trail) : undefined;
+  return (provenance) => {
+    const host = hosts.size ? hostOf(provenance) : undefined;
     if (host && hosts.has(host)) return host;
-    const path = trail.root.instance ? undefined : deepestFirst.find((one) => isWithin(trail.root.file, one));
-    if (!path) return trail.root.instance ?? DEFAULT_INSTANCE;
+    const path = provenance.root.instance ? undefined : deepestFirst.find((one) => isWithin(provenance.root.file, one));
+    if (!path) return provenance.root.instance ?? DEFAULT_INSTANCE;
     return deepestFirst.some((other) => other !== path && short(other) === short(path)) ? path : short(path);
   };
 }

@@ -1,13 +1,14 @@
 import { type Application, applicationSchema } from "../../model/argocd/application.ts";
+import { normalize } from "../../model/argocd/parameters.ts";
 import type { Source } from "../../model/argocd/source.ts";
+import type { Config } from "../../model/config/config.ts";
 import type { JsonObject } from "../../model/json.ts";
 import { globBase, isWithin, joinPath, lineageOf, nameOf, parentOf, relativeTo } from "../../util/paths.ts";
+import type { ChartReader } from "../render/core/chart.ts";
 import { kustomizationIn } from "../render/kustomize/references.ts";
-import type { Session } from "../session.ts";
-import { IN_CLUSTER } from "./clusters.ts";
-import { normalize } from "./generators/params.ts";
-import type { Scan } from "./scan.ts";
-import { unitsOf, variantsOf } from "./units.ts";
+import { buildablesIn, variantsOf } from "./scan/buildables.ts";
+import { IN_CLUSTER } from "./scan/clusters.ts";
+import type { Scan } from "./scan/scan.ts";
 
 /** A source of Applications that someone applies by hand, unless an Application turns out to deploy it. */
 export interface Root {
@@ -21,11 +22,11 @@ export interface Root {
     | { type: "build"; application: Application }
     | { type: "objects"; objects: JsonObject[] };
   configured?: boolean;
-  /** Set when it lives elsewhere than in the tree under review. */
-  elsewhere?: Origin | "live";
+  /** Set when it lives outside the tree under review. */
+  external?: RootRevision | "live";
 }
 
-export interface Origin {
+export interface RootRevision {
   repoURL: string;
   targetRevision: string;
 }
@@ -38,7 +39,7 @@ export function applicationFor(name: string, namespace: string, source: Source):
   });
 }
 
-function built(file: string, source: Source, instance?: string): Root {
+function buildRoot(file: string, source: Source, instance?: string): Root {
   const application = applicationFor(normalize(nameOf(source.path ?? "")) || "root", "argocd", source);
   return {
     id: [source.repoURL, source.targetRevision, file, instance].join(" "),
@@ -50,25 +51,26 @@ function built(file: string, source: Source, instance?: string): Root {
 
 /** The name that a glob's wildcards matched. */
 function matchedName(pattern: string, path: string): string {
-  const [before, after] = [pattern.search(/[*?[{]/), pattern.length - pattern.search(/[^*?\]}]*$/)];
+  const before = pattern.search(/[*?[{]/);
+  const after = pattern.length - pattern.search(/[^*?\]}]*$/);
   return before < 0 ? nameOf(path).replace(/\.\w+$/, "") : path.slice(before, path.length - after);
 }
 
-function configuredRoots({ files }: Scan, origin: Origin, { config }: Session): Root[] {
+function configuredRoots({ files }: Scan, origin: RootRevision, config: Config): Root[] {
   return config.roots.flatMap(({ path: written, valueFiles, values, instance }): Root[] => {
     const path = joinPath(written);
     if (files.isFile(path))
-      return [built(path, { ...origin, path: parentOf(path), directory: { include: nameOf(path) } }, instance)];
+      return [buildRoot(path, { ...origin, path: parentOf(path), directory: { include: nameOf(path) } }, instance)];
     const chart = joinPath(path, "Chart.yaml");
     const file = kustomizationIn(files, path) ?? (files.isFile(chart) ? chart : path);
     if (file !== chart)
-      return [built(file, { ...origin, path, ...(file === path && { directory: { recurse: true } }) }, instance)];
+      return [buildRoot(file, { ...origin, path, ...(file === path && { directory: { recurse: true } }) }, instance)];
     const helm = { valuesObject: values };
-    if (!valueFiles) return [built(file, { ...origin, path, helm }, instance)];
+    if (!valueFiles) return [buildRoot(file, { ...origin, path, helm }, instance)];
     const pattern = valueFiles.startsWith("/") ? joinPath(valueFiles) : joinPath(path, valueFiles);
     const matches = globBase(pattern) === parentOf(pattern) && files.isFile(pattern) ? [pattern] : files.glob(pattern);
     return (matches.length ? matches : [pattern]).map((match) =>
-      built(
+      buildRoot(
         file,
         { ...origin, path, helm: { ...helm, valueFiles: [relativeTo(path, match)] } },
         (matches.length < 2 && instance) || matchedName(pattern, match),
@@ -77,27 +79,30 @@ function configuredRoots({ files }: Scan, origin: Origin, { config }: Session): 
   });
 }
 
-/** Those in configuration, then each plain file, chart and kustomization that can yield Applications. */
-export async function candidateRoots(scan: Scan, origin: Origin, session: Session, useConfig = true): Promise<Root[]> {
-  const configured = useConfig
-    ? configuredRoots(scan, origin, session).map((root) => ({ ...root, configured: true }))
-    : [];
+/** The roots that `config` names, then each plain file, chart and kustomization that may declare Applications. */
+export async function candidateRoots(
+  scan: Scan,
+  origin: RootRevision,
+  charts: ChartReader,
+  config?: Config,
+): Promise<Root[]> {
+  const configured = config ? configuredRoots(scan, origin, config).map((root) => ({ ...root, configured: true })) : [];
   const taken = new Set(configured.map(({ file }) => file));
   const isFree = (file: string): boolean => !lineageOf(file).some((path) => taken.has(path));
-  if (!scan.yielding.size) return configured;
-  const { units, isPart } = await unitsOf(scan, session);
+  if (!scan.declaring.size) return configured;
+  const { buildables, isPart } = await buildablesIn(scan, charts);
   const inChart = (folder: string): string[] =>
     ["Chart.yaml", "templates", "charts"].map((name) => joinPath(folder, name));
-  const yielding = units.filter(({ reads, type, folder }) => {
+  const declaring = buildables.filter(({ reads, type, folder }) => {
     // A manifest that merely lies in a chart's folder is no part of the chart.
     const rendered = type === "helm" ? [...inChart(folder), ...reads.filter((path) => !isWithin(path, folder))] : reads;
-    return rendered.some((path) => scan.yielding.has(path));
+    return rendered.some((path) => scan.declaring.has(path));
   });
-  const builds = yielding.flatMap(({ type, folder: path, file }) => {
+  const builds = declaring.flatMap(({ type, folder: path, file }) => {
     const variants = type === "helm" ? variantsOf(scan, path) : [];
-    if (!variants.length) return built(file, { ...origin, path });
+    if (!variants.length) return buildRoot(file, { ...origin, path });
     return variants.map(({ name, valueFile }) =>
-      built(file, { ...origin, path, helm: { valueFiles: [valueFile] } }, name),
+      buildRoot(file, { ...origin, path, helm: { valueFiles: [valueFile] } }, name),
     );
   });
   const plain = scan.manifests

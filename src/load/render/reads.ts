@@ -3,12 +3,15 @@ import { Snapshot } from "../../io/git/snapshot.ts";
 import { type Application, sourcesOf } from "../../model/argocd/application.ts";
 import type { Source } from "../../model/argocd/source.ts";
 import type { Side } from "../../model/inputs.ts";
+import { eachSide } from "../../model/sides.ts";
+import { getOrCreate } from "../../util/group.ts";
 import { joinPath, lineageOf } from "../../util/paths.ts";
-import type { Session } from "../session.ts";
+import type { RenderContext } from "./core/context.ts";
 import { namedPaths } from "./helm/values.ts";
 import { KUSTOMIZATION_FILES } from "./kustomize/references.ts";
-import { overrideFiles, type SourceType, sourceTypeOf } from "./source-type.ts";
-import { isGitSource, jobOf, refSources, renders, variablesOf } from "./sources.ts";
+import { overrideFiles } from "./overrides.ts";
+import type { SourceType, SourceTypes } from "./source-type.ts";
+import { isGitSource, manifestRequest, refSources, renders, variablesOf } from "./sources.ts";
 
 /** What an Application reads of the repository under review, told without running or fetching anything. */
 export interface Reads {
@@ -21,64 +24,92 @@ export interface Reads {
   types: Omit<SourceType, "renderer">[];
 }
 
+const READ_LISTS = ["paths", "pinned"] as const;
+type ReadList = (typeof READ_LISTS)[number];
+
 const DECIDES_TYPE = [...KUSTOMIZATION_FILES, "Chart.yaml"];
 
-export function readsOf(application: Application, side: Side, session: Session): Promise<Reads> {
-  const reads =
-    session.reads[side].get(application) ??
-    (side === "head" ? readsAtHead(application, session) : inspectSources(application, side, session));
-  session.reads[side].set(application, reads);
-  return reads;
-}
+/** Works out what each Application reads, once for each side. */
+export class ReadsIndex {
+  readonly #context: RenderContext;
+  readonly #sourceTypes: SourceTypes;
+  readonly #known = eachSide(() => new Map<Application, Promise<Reads>>());
 
-/** Where a change only edits files, an Application that read none of them reads the same as before. */
-async function readsAtHead(application: Application, session: Session): Promise<Reads> {
-  const { changes, plugins } = session;
-  const before = changes.onlyEdits ? await readsOf(application, "base", session) : undefined;
-  const isSame = before && !changes.within(before.paths, before.pinned, plugins.length ? before.folders : []).length;
-  return isSame ? before : inspectSources(application, "head", session);
-}
-
-async function inspectSources(application: Application, side: Side, session: Session): Promise<Reads> {
-  const { repositories, subject } = session;
-  const tree = subject.trees[side];
-  const isOwn = (source: Source): boolean => isGitSource(source) && repositories.isOwn(source.repoURL);
-  const moves = (source: Source): boolean => isOwn(source) && repositories.moves(source.repoURL, source.targetRevision);
-  const reads: Reads = { paths: [], pinned: [], folders: [], types: [] };
-  const lenders = refSources(application);
-
-  for (const source of sourcesOf(application).filter((one) => renders(one, application))) {
-    const elsewhere = lenders.length ? Snapshot.of([]) : tree.files;
-    for (const [list, counts] of [
-      [reads.paths, moves],
-      [reads.pinned, (one: Source) => isOwn(one) && !moves(one)],
-    ] as const) {
-      if (!lenders.some(([, lender]) => counts(lender))) continue;
-      const refs = new Map(lenders.map(([name, lender]) => [name, counts(lender) ? tree.files : elsewhere]));
-      const variables = variablesOf(application, source, tree.revision);
-      list.push(...namedPaths({ source, files: elsewhere, path: "", refs, variables }, tree.files));
-    }
-    if (!isOwn(source)) continue;
-    const folder = joinPath(source.path ?? "");
-    const inspect = async (): Promise<string[]> => {
-      const refs = new Map(
-        lenders.map(([name, lender]) => [
-          name,
-          moves(lender) === moves(source) && isOwn(lender) ? tree.files : elsewhere,
-        ]),
-      );
-      const job = await jobOf(application, source, tree, refs, side);
-      const { renderer, ...type } = await sourceTypeOf(job, session);
-      reads.types.push(type);
-      const deciding = [...overrideFiles(job), ...DECIDES_TYPE.map((name) => joinPath(job.path, name))];
-      return [...(await renderer.reads(job, session)), ...deciding, ...(tree.files.resolve(folder)?.links ?? [])];
-    };
-    const paths = await attempt(inspect());
-    const submodules = lineageOf(folder).filter((path) => tree.files.entry(path)?.type === "submodule");
-    // When we cannot look inside, all of the folder counts.
-    const list = moves(source) ? "paths" : "pinned";
-    reads[list] = reads[list].concat(paths instanceof Error ? [folder, ...submodules] : paths);
-    reads.folders.push(tree.files.resolve(folder)?.path ?? folder);
+  constructor(context: RenderContext, sourceTypes: SourceTypes) {
+    this.#context = context;
+    this.#sourceTypes = sourceTypes;
   }
-  return { ...reads, paths: tree.files.reach(reads.paths), pinned: tree.files.reach(reads.pinned) };
+
+  of(application: Application, side: Side): Promise<Reads> {
+    return getOrCreate(this.#known[side], application, async () => {
+      const unchanged = side === "head" ? await this.#sameAsBase(application) : undefined;
+      return unchanged ?? this.#inspect(application, side);
+    });
+  }
+
+  /** Where a change only edits files, an Application that read none of them reads the same as before. */
+  async #sameAsBase(application: Application): Promise<Reads | undefined> {
+    const { changes } = this.#context.repos;
+    if (!changes.onlyEdits) return undefined;
+    const before = await this.of(application, "base");
+    const edited = changes.within(before.paths, before.pinned, this.#sourceTypes.hasPlugins ? before.folders : []);
+    return edited.length ? undefined : before;
+  }
+
+  async #inspect(application: Application, side: Side): Promise<Reads> {
+    const { files } = this.#context.repos.subject.trees[side];
+    const lists: Record<ReadList, string[][]> = { paths: [], pinned: [] };
+    const folders: string[] = [];
+    const types: Reads["types"] = [];
+    for (const source of sourcesOf(application).filter((one) => renders(one, application))) {
+      for (const list of READ_LISTS) lists[list].push(this.#borrowedPaths(application, source, side, list));
+      const list = this.#listFor(source);
+      if (!list) continue;
+      const folder = joinPath(source.path ?? "");
+      const own = await attempt(this.#ownPaths(application, source, side, types));
+      // When we cannot look inside, all of the folder counts.
+      const submodules = lineageOf(folder).filter((path) => files.entry(path)?.type === "submodule");
+      lists[list].push(own instanceof Error ? [folder, ...submodules] : own);
+      folders.push(files.resolve(folder)?.path ?? folder);
+    }
+    return { paths: files.reach(lists.paths.flat()), pinned: files.reach(lists.pinned.flat()), folders, types };
+  }
+
+  /** Undefined for a source in another repository. */
+  #listFor(source: Source): ReadList | undefined {
+    const { repositories } = this.#context.repos;
+    if (!isGitSource(source) || !repositories.isOwn(source.repoURL)) return undefined;
+    return repositories.moves(source.repoURL, source.targetRevision) ? "paths" : "pinned";
+  }
+
+  /** The `$ref` sources. Those that belong on this list get the repository's files, and the others get none. */
+  #refs(application: Application, files: Snapshot, list: ReadList | undefined): Map<string, Snapshot> {
+    return new Map(
+      refSources(application).map(([name, lender]) => [name, this.#listFor(lender) === list ? files : Snapshot.of([])]),
+    );
+  }
+
+  /** The values files that a source takes from a `$ref` to this repository. */
+  #borrowedPaths(application: Application, source: Source, side: Side, list: ReadList): string[] {
+    const { files, revision } = this.#context.repos.subject.trees[side];
+    const refs = this.#refs(application, files, list);
+    if (![...refs.values()].includes(files)) return [];
+    const variables = variablesOf(application, source, revision);
+    return namedPaths({ source, files: Snapshot.of([]), path: "", refs, variables }, files);
+  }
+
+  /** Adds the source's type to `types` as soon as it is known, since finding its paths may still fail. */
+  async #ownPaths(application: Application, source: Source, side: Side, types: Reads["types"]): Promise<string[]> {
+    const tree = this.#context.repos.subject.trees[side];
+    const refs = this.#refs(application, tree.files, this.#listFor(source));
+    const request = await manifestRequest(application, source, tree, refs, side);
+    const { renderer, ...type } = await this.#sourceTypes.of(request);
+    types.push(type);
+    return [
+      ...(await renderer.reads(request, this.#context)),
+      ...overrideFiles(request),
+      ...DECIDES_TYPE.map((name) => joinPath(request.path, name)),
+      ...(tree.files.resolve(joinPath(source.path ?? ""))?.links ?? []),
+    ];
+  }
 }

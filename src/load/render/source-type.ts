@@ -1,70 +1,25 @@
-import mergePatch from "json-merge-patch";
 import { attempt, NotChecked, Refused } from "../../io/errors.ts";
-import { type Source, sourceSchema } from "../../model/argocd/source.ts";
-import { isObject } from "../../model/json.ts";
-import { parseYaml, YamlError } from "../../model/kube/yaml.ts";
 import { code } from "../../model/prose.ts";
 import { joinPath } from "../../util/paths.ts";
-import { parseObject } from "../parse.ts";
-import type { Session } from "../session.ts";
-import { directory } from "./directory.ts";
+import type { RenderContext } from "./core/context.ts";
+import type { ManifestRequest, SourceRenderer } from "./core/source-renderer.ts";
+import { directory } from "./directory/directory.ts";
 import { helm } from "./helm/helm.ts";
-import type { Job, Renderer } from "./job.ts";
 import { kustomize } from "./kustomize/kustomize.ts";
 import { kustomizationIn } from "./kustomize/references.ts";
+import type { Plugin } from "./plugin/definition.ts";
 import { absentPlugin, discovers, matchesByName, pluginRenderer } from "./plugin/plugin.ts";
 
 export interface SourceType {
   type: "helm" | "kustomize" | "directory" | "plugin";
-  renderer: Renderer;
+  renderer: SourceRenderer;
   plugin?: string;
 }
 
 const BUILT_IN = { helm, kustomize, directory };
-/** Argo CD does not count these when it asks whether a block is empty. */
-const UNCOUNTED = /^(force|label(Without|Include)|commonAnnotationsEnvsubst)/;
 
-export function overrideFiles({ path, variables }: Job): string[] {
-  return [".argocd-source.yaml", `.argocd-source-${variables.ARGOCD_APP_NAME}.yaml`].map((name) =>
-    joinPath(path, name),
-  );
-}
-
-function isEmpty(value: unknown): boolean {
-  if (!isObject(value)) return Array.isArray(value) ? !value.length : !value;
-  return Object.entries(value).every(
-    ([key, item]) => UNCOUNTED.test(key) || (key === "jsonnet" ? isEmpty(item) : isBlank(item)),
-  );
-}
-
-function isBlank(value: unknown): boolean {
-  return typeof value === "object" && value ? !Object.keys(value).length : !value;
-}
-
-/** Drops empty blocks, as the controller does, then applies the override files, as repo-server does. */
-export async function withOverrides(job: Job): Promise<Job> {
-  let source: Source = { ...job.source };
-  for (const block of ["helm", "kustomize", "directory"] as const)
-    if (isEmpty(source[block])) source[block] = undefined;
-  const { repoURL, path, chart, targetRevision } = source;
-  for (const file of overrideFiles(job).filter((file) => job.files.isFile(file))) {
-    try {
-      const merged = mergePatch.apply(JSON.parse(JSON.stringify(source)), parseYaml(await job.files.text(file)) ?? {});
-      source = {
-        ...parseObject(sourceSchema, { ...(isObject(merged) ? merged : {}), repoURL }, file, { path: file }),
-        path,
-        chart,
-        targetRevision,
-      };
-    } catch (error) {
-      if (!(error instanceof YamlError)) throw error;
-      throw new Refused(`error while parsing source parameters: ${file}: ${error.message}`, {
-        path: file,
-        line: error.line,
-      });
-    }
-  }
-  return { ...job, source };
+function builtIn(type: keyof typeof BUILT_IN): SourceType {
+  return { type, renderer: BUILT_IN[type] };
 }
 
 function unknownPlugin(name: string | undefined): SourceType {
@@ -75,33 +30,50 @@ function unknownPlugin(name: string | undefined): SourceType {
   return { type: "plugin", renderer: absentPlugin(reason), plugin: name };
 }
 
-async function pluginFor(job: Job, session: Session): Promise<SourceType | undefined> {
-  const name = job.source.plugin?.name;
-  for (const plugin of session.plugins.filter((candidate) => !name || candidate.name === name)) {
-    const matches = await attempt(discovers(plugin, job, session));
-    // A rule that may not be run leaves only a source that asks for a plugin in doubt.
-    if (matches instanceof Error && !job.source.plugin) continue;
-    if (matches instanceof Error)
-      return { type: "plugin", renderer: absentPlugin(new NotChecked(matches.message)), plugin: name };
-    if (matches ?? name) return { type: "plugin", renderer: pluginRenderer(plugin), plugin: plugin.name };
-    if (name) throw new Refused(`could not find cmp-server plugin with name "${name}" supporting the given repository`);
-  }
-  const declared = name ? undefined : session.declaredPlugins.find((plugin) => matchesByName(plugin, job));
-  return job.source.plugin || declared ? unknownPlugin(name ?? declared?.name) : undefined;
-}
+/** Tells which renderer Argo CD would use for a source. */
+export class SourceTypes {
+  readonly #context: RenderContext;
+  readonly #plugins: readonly Plugin[];
+  readonly #declaredPlugins: readonly Plugin[];
 
-/** An explicit block wins; else a plugin's discovery rule, a kustomization, a chart, and last a plain folder. */
-export async function sourceTypeOf(job: Job, session: Session): Promise<SourceType> {
-  const explicit = (["kustomize", "helm", "directory", "plugin"] as const).filter((block) => job.source[block]);
-  if (explicit.length > 1) throw new Refused(`multiple application sources defined: ${explicit.join(",")}`);
-  const [block] = explicit;
-  if (block && block !== "plugin") return { type: block, renderer: BUILT_IN[block] };
-  const plugin = await pluginFor(job, session);
-  if (plugin) return plugin;
-  const type = kustomizationIn(job.files, job.path)
-    ? "kustomize"
-    : job.files.isFile(joinPath(job.path, "Chart.yaml"))
-      ? "helm"
-      : "directory";
-  return { type, renderer: BUILT_IN[type] };
+  /** `plugins` are the operator's. `declaredPlugins` are those that the repository defines, which are never run. */
+  constructor(context: RenderContext, plugins: readonly Plugin[], declaredPlugins: readonly Plugin[]) {
+    this.#context = context;
+    this.#plugins = plugins;
+    this.#declaredPlugins = declaredPlugins;
+  }
+
+  /** A plugin's discovery rule can depend on any file in a source's folder. */
+  get hasPlugins(): boolean {
+    return this.#plugins.length > 0;
+  }
+
+  /** An explicit block wins; else a plugin's discovery rule, a kustomization, a chart, and last a plain folder. */
+  async of(request: ManifestRequest): Promise<SourceType> {
+    const { source, files, path } = request;
+    const explicit = (["kustomize", "helm", "directory", "plugin"] as const).filter((block) => source[block]);
+    if (explicit.length > 1) throw new Refused(`multiple application sources defined: ${explicit.join(",")}`);
+    const [block] = explicit;
+    if (block && block !== "plugin") return builtIn(block);
+    const plugin = await this.#findPlugin(request);
+    if (plugin) return plugin;
+    if (kustomizationIn(files, path)) return builtIn("kustomize");
+    return builtIn(files.isFile(joinPath(path, "Chart.yaml")) ? "helm" : "directory");
+  }
+
+  async #findPlugin(request: ManifestRequest): Promise<SourceType | undefined> {
+    const asked = request.source.plugin;
+    const name = asked?.name;
+    for (const plugin of this.#plugins.filter((candidate) => !name || candidate.name === name)) {
+      const matches = await attempt(discovers(plugin, request, this.#context));
+      // A discovery rule that cannot be run matters only to a source that asks for a plugin.
+      if (matches instanceof Error && !asked) continue;
+      if (matches instanceof Error) return { type: "plugin", renderer: absentPlugin(matches), plugin: name };
+      if (matches ?? name) return { type: "plugin", renderer: pluginRenderer(plugin), plugin: plugin.name };
+      if (name)
+        throw new Refused(`could not find cmp-server plugin with name "${name}" supporting the given repository`);
+    }
+    const declared = name ? undefined : this.#declaredPlugins.find((plugin) => matchesByName(plugin, request));
+    return asked || declared ? unknownPlugin(name ?? declared?.name) : undefined;
+  }
 }

@@ -5,9 +5,9 @@ import { type Document, manifestOf } from "../../model/kube/document.ts";
 import { refKey } from "../../model/kube/ref.ts";
 import { referencesOf } from "../../model/kube/references.ts";
 import { lineageOf } from "../../util/paths.ts";
-import { IN_CLUSTER } from "../discover/clusters.ts";
-import { TEXT_FILE } from "../discover/scan.ts";
-import type { Candidate } from "./versions.ts";
+import { IN_CLUSTER } from "../discover/scan/clusters.ts";
+import { TEXT_FILE } from "../discover/scan/scan.ts";
+import type { Candidate } from "./candidates.ts";
 
 const WHOLE_CLUSTER = "*";
 
@@ -17,7 +17,7 @@ function clusterKey({ instance }: ApplicationInput, { cluster }: ApplicationVers
 }
 
 /** What an object offers to others or needs from them. */
-function tiesOf(document: Document): string[] {
+function referenceSignature(document: Document): string[] {
   const manifest = manifestOf(document);
   const keys = /^(Secret|ConfigMap)$/.test(document.ref.kind)
     ? ["data", "stringData", "binaryData"].flatMap((field) => Object.keys(objectAt(manifest, field)))
@@ -30,12 +30,13 @@ function tiesOf(document: Document): string[] {
 }
 
 /** The namespaces, by cluster, in which the change adds or removes an object or a reference. */
-function* reachOf(
+function* namespacesReached(
   input: ApplicationInput,
   matters: (cluster: string, namespace: string) => boolean,
 ): Generator<[string, string]> {
   const objects = SIDES.map((side) => {
-    const [version, render] = [input[side], input[side]?.renders[side]];
+    const version = input[side];
+    const render = version?.renders[side];
     if (!version) return new Map<string, { cluster: string; namespace: string; document: Document }>();
     if (render?.status !== "rendered") return undefined;
     const cluster = clusterKey(input, version);
@@ -51,11 +52,16 @@ function* reachOf(
   const [before, after] = objects;
   if (!before || !after) return;
   for (const [key, { cluster, namespace, document }] of new Map([...before, ...after])) {
-    const [old, { kind, group }] = [before.get(key)?.document, document.ref];
+    const old = before.get(key)?.document;
+    const { kind, group } = document.ref;
     if (group === "argoproj.io" && kind.startsWith("App")) continue;
     if (!after.has(key) && /^(Namespace|CustomResourceDefinition)$/.test(kind)) yield [cluster, WHOLE_CLUSTER];
     else if (!old || !after.has(key)) yield [cluster, kind === "Namespace" ? document.ref.name : namespace];
-    else if (old.hash !== document.hash && matters(cluster, namespace) && !equal(tiesOf(old), tiesOf(document)))
+    else if (
+      old.hash !== document.hash &&
+      matters(cluster, namespace) &&
+      !equal(referenceSignature(old), referenceSignature(document))
+    )
       yield [cluster, namespace];
   }
 }
@@ -88,19 +94,20 @@ export async function neighboursAmong(candidates: Candidate[], files: Snapshot):
       ? [{ candidate, cluster: clusterKey(input, input.head), namespace: input.head.object.spec.destination.namespace }]
       : [];
   });
+  if (!others.length) return [];
   const clusters = new Set(others.map(({ cluster }) => cluster));
   const reached = new Map<string, Set<string>>();
   const matters = (cluster: string, namespace: string): boolean =>
     clusters.has(cluster) && !reached.get(cluster)?.has(namespace);
-  for (const { input } of clusters.size ? candidates : []) {
+  for (const { input } of candidates) {
     if (input.selection !== "affected") continue;
-    for (const [cluster, namespace] of reachOf(input, matters))
+    for (const [cluster, namespace] of namespacesReached(input, matters))
       reached.set(cluster, (reached.get(cluster) ?? new Set()).add(namespace));
   }
   if (!reached.size) return [];
   const named = await namespacesNamed(files, new Set([...reached.values()].flatMap((namespaces) => [...namespaces])));
   return others.flatMap(({ candidate, cluster, namespace }) => {
-    const mentioned = (candidate.entry.head?.reads.paths ?? []).flatMap((path) => [...(named.get(path) ?? [])]);
+    const mentioned = (candidate.found.head?.reads.paths ?? []).flatMap((path) => [...(named.get(path) ?? [])]);
     return [WHOLE_CLUSTER, namespace, ...mentioned].some((one) => reached.get(cluster)?.has(one)) ? candidate : [];
   });
 }

@@ -6,8 +6,8 @@ import { isObject, type JsonObject, listAt, stringAt } from "../../../model/json
 import { code } from "../../../model/prose.ts";
 import type { ResolvedSource } from "../../../model/render.ts";
 import { escapes, joinPath } from "../../../util/paths.ts";
-import type { Session } from "../../session.ts";
-import { type Chart, chartAt, type Dependency } from "./chart.ts";
+import type { Chart, Dependency } from "../core/chart.ts";
+import type { RenderContext } from "../core/context.ts";
 
 export interface Dependencies {
   /** What `helm dependency build` would put in `charts`. One that is out of reach is an empty chart. */
@@ -74,7 +74,7 @@ function emptyChart(name: string, constraint: string): Snapshot {
 }
 
 /** Argo CD builds the dependencies only when one is missing from `charts`; then it builds them all. */
-export async function buildDependencies(chart: Chart, session: Session): Promise<Dependencies> {
+export async function buildDependencies(chart: Chart, context: RenderContext): Promise<Dependencies> {
   const result: Dependencies = { built: [], missing: [], remote: [] };
   if (chart.dependencies.every(({ name }) => chart.vendored.some((vendored) => vendored.name === name))) {
     const remote = chart.vendored.filter(({ files }) => files !== chart.files);
@@ -84,7 +84,7 @@ export async function buildDependencies(chart: Chart, session: Session): Promise
   const fetched = await Promise.all(
     chart.dependencies.map(({ name, repository, folder }, index) =>
       repository && folder === undefined
-        ? attempt(session.downloads.chart(repository, name, versions[index] ?? ""))
+        ? attempt(context.repos.downloads.chart(repository, name, versions[index] ?? ""))
         : undefined,
     ),
   );
@@ -96,7 +96,7 @@ export async function buildDependencies(chart: Chart, session: Session): Promise
       throw new Refused(download.message, { path: joinPath(chart.path, "Chart.yaml") }, "revision");
     const isMissing = download instanceof NotChecked;
     if (isMissing) result.missing.push(`The subchart ${code(name)} is left out: ${download.message}`);
-    result.built.push(await chartAt(isMissing ? emptyChart(name, version) : download.files, "", session));
+    result.built.push(await context.charts.read(isMissing ? emptyChart(name, version) : download.files, ""));
     if (!result.remote.some((known) => known.name === name))
       result.remote.push({ name, version: isMissing ? version : download.version });
   }

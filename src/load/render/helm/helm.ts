@@ -1,12 +1,12 @@
 import { NotChecked, Refused } from "../../../io/errors.ts";
 import { code } from "../../../model/prose.ts";
 import { isGlob, joinPath } from "../../../util/paths.ts";
-import type { Session } from "../../session.ts";
-import { capabilitiesOf } from "../capabilities.ts";
-import { expand, type Job, type Recipe, type Renderer, type Target } from "../job.ts";
-import { mayVary } from "../unstable.ts";
-import { REPO, Workspace } from "../workspace.ts";
-import { type Chart, chartAt, usesFiles } from "./chart.ts";
+import { type Chart, usesFiles } from "../core/chart.ts";
+import type { RenderContext } from "../core/context.ts";
+import { expand, type ManifestRequest, type Recipe, type SourceRenderer } from "../core/source-renderer.ts";
+import type { RenderTarget } from "../core/target.ts";
+import { mayVary } from "../core/unstable.ts";
+import { REPO, Workspace } from "../core/workspace.ts";
 import { buildDependencies } from "./dependencies.ts";
 import { documentsOfOutput, locateFailure } from "./output.ts";
 import { fileParametersOf, inlineValues, loadFile, namedPaths, valueFilesOf } from "./values.ts";
@@ -15,7 +15,7 @@ function escapeCommas(value: string): string {
   return value.startsWith("{") && value.endsWith("}") ? value : value.replace(/(?<!\\),/g, "\\,");
 }
 
-function parameterFlags({ source, variables }: Job): string[] {
+function parameterFlags({ source, variables }: ManifestRequest): string[] {
   return [false, true].flatMap((asString) => {
     const chosen = (source.helm?.parameters ?? []).filter(({ forceString = false }) => forceString === asString);
     const lastOfEach = new Map(chosen.map(({ name, value }) => [name, escapeCommas(expand(value, variables))]));
@@ -24,24 +24,24 @@ function parameterFlags({ source, variables }: Job): string[] {
 }
 
 /** Values can be templates too, through `tpl`. */
-function chartReads(chart: Chart, job: Job, values: readonly string[]): string[] {
-  return [JSON.stringify(job.source.helm ?? ""), ...values].some(usesFiles)
+function chartReads(chart: Chart, request: ManifestRequest, values: readonly string[]): string[] {
+  return [JSON.stringify(request.source.helm ?? ""), ...values].some(usesFiles)
     ? [chart.path, ...chart.reads]
     : chart.reads;
 }
 
-async function reads(job: Job, session: Session): Promise<string[]> {
-  const named = namedPaths(job, job.files);
+async function reads(request: ManifestRequest, context: RenderContext): Promise<string[]> {
+  const named = namedPaths(request, request.files);
   const [chart, ...values] = await Promise.all([
-    chartAt(job.files, job.path, session),
-    ...named.map((path) => job.files.text(path)),
+    context.charts.read(request.files, request.path),
+    ...named.map((path) => request.files.text(path)),
   ]);
-  return [...chartReads(chart, job, values), ...named];
+  return [...chartReads(chart, request, values), ...named];
 }
 
-async function prepare(job: Job, target: Target, session: Session): Promise<Recipe> {
-  const { helm: options = {} } = job.source;
-  const [named, parameters] = [valueFilesOf(job), fileParametersOf(job)];
+async function prepare(request: ManifestRequest, target: RenderTarget, context: RenderContext): Promise<Recipe> {
+  const { helm: options = {} } = request.source;
+  const [named, parameters] = [valueFilesOf(request), fileParametersOf(request)];
   if (parameters.some(({ name }) => /[=,]/.test(name))) {
     throw new NotChecked(
       `A name in ${code("fileParameters")} holds = or a comma, and so could name another file. Rename it.`,
@@ -49,17 +49,17 @@ async function prepare(job: Job, target: Target, session: Session): Promise<Reci
   }
   if (options.version && options.version !== "v3")
     throw new Refused(`helm chart version '${options.version}' is not supported`);
-  const chart = await chartAt(job.files, job.path, session);
+  const chart = await context.charts.read(request.files, request.path);
   const [tool, capabilities, dependencies, loaded] = await Promise.all([
-    session.tools.get("helm"),
-    capabilitiesOf(target, session, options),
-    buildDependencies(chart, session),
-    Promise.all([...named, ...parameters].map((file) => loadFile(file, session))),
+    context.tools.get("helm"),
+    context.capabilities.of(target, options),
+    buildDependencies(chart, context),
+    Promise.all([...named, ...parameters].map((file) => loadFile(file, context))),
   ]);
   const texts = loaded.map(({ content }) => content?.toString() ?? "");
 
-  const workspace = new Workspace().mount(REPO, job.files, chartReads(chart, job, texts));
-  const charts = joinPath(REPO, job.files.resolve(joinPath(job.path, "charts"))?.path ?? job.path);
+  const workspace = new Workspace().mount(REPO, request.files, chartReads(chart, request, texts));
+  const charts = joinPath(REPO, request.files.resolve(joinPath(request.path, "charts"))?.path ?? request.path);
   for (const { name, version, files, path } of dependencies.built) {
     workspace.archive(`${charts}/${`${name}-${version}`.replaceAll("/", "")}.tgz`, files, path);
   }
@@ -68,19 +68,19 @@ async function prepare(job: Job, target: Target, session: Session): Promise<Reci
     "template",
     ".",
     "--name-template",
-    options.releaseName || (job.variables.ARGOCD_APP_NAME ?? "").replace(/^.*_/, ""),
+    options.releaseName || (request.variables.ARGOCD_APP_NAME ?? "").replace(/^.*_/, ""),
   ];
-  const namespace = options.namespace || job.variables.ARGOCD_APP_NAMESPACE;
+  const namespace = options.namespace || request.variables.ARGOCD_APP_NAMESPACE;
   if (namespace) args.push("--namespace", namespace);
   args.push(
     "--kube-version",
     capabilities.kubeVersion,
     "--api-versions",
     capabilities.apiVersions,
-    ...parameterFlags(job),
+    ...parameterFlags(request),
   );
   // Helm splits these flags at commas, so it gets copies under names of ours.
-  const up = "../".repeat(joinPath(REPO, job.path).split("/").length);
+  const up = "../".repeat(joinPath(REPO, request.path).split("/").length);
   for (const [index, { path, content }] of loaded.entries()) {
     const parameter = parameters[index - named.length];
     if (!content && !parameter && options.ignoreMissingValueFiles) continue;
@@ -92,7 +92,7 @@ async function prepare(job: Job, target: Target, session: Session): Promise<Reci
         : ["--values", `${up}given/${index}.yaml`]),
     );
   }
-  const inline = inlineValues(job);
+  const inline = inlineValues(request);
   if (inline) workspace.write("given/inline.yaml", inline);
   if (inline) args.push("--values", `${up}given/inline.yaml`);
   if (!options.skipCrds) args.push("--include-crds");
@@ -105,18 +105,18 @@ async function prepare(job: Job, target: Target, session: Session): Promise<Reci
       ? "Its values schema refers to a URL, and Helm runs without a network. Copy the schema into the chart."
       : undefined;
   return {
-    key: ["helm", tool.version, job.path, args, paths],
+    key: ["helm", tool.version, request.path, args, paths],
     workspace,
     mayVary: [chart, ...dependencies.built].some((one) => one.mayVary) || [inline, ...texts].some(mayVary),
     missing: dependencies.missing,
     placeholders: loaded.some(({ encrypted }) => encrypted),
     charts: dependencies.remote,
-    excuse: schemaUrl,
+    ourFault: schemaUrl,
     writesNothing: true,
     async run(root) {
-      const cwd = `${root}/${joinPath(REPO, job.path)}`;
-      const result = await session.sandbox.run({ program: tool.program, args, root, cwd, mounts: [tool.mount] });
-      if (result.code === 0) return documentsOfOutput(result.stdout, chart, session.documents);
+      const cwd = `${root}/${joinPath(REPO, request.path)}`;
+      const result = await context.sandbox.run({ program: tool.program, args, root, cwd, mounts: [tool.mount] });
+      if (result.code === 0) return documentsOfOutput(result.stdout, chart, context.documents);
       const message = result.stderr
         .slice(Math.max(result.stderr.search(/^Error: /m), 0))
         .replace(/(?:\.\.\/)+given\/(\w+)\.yaml/g, (_, index) => paths[index] ?? "source.helm.values")
@@ -127,4 +127,4 @@ async function prepare(job: Job, target: Target, session: Session): Promise<Reci
   };
 }
 
-export const helm: Renderer = { reads, prepare };
+export const helm: SourceRenderer = { reads, prepare };

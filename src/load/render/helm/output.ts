@@ -3,8 +3,8 @@ import type { Document } from "../../../model/kube/document.ts";
 import { YamlError } from "../../../model/kube/yaml.ts";
 import type { Location } from "../../../model/location.ts";
 import { joinPath } from "../../../util/paths.ts";
-import { chunksOf, type DocumentPool, lineAt } from "../documents.ts";
-import type { Chart } from "./chart.ts";
+import type { Chart } from "../core/chart.ts";
+import { chunksOf, type DocumentPool, lineAt } from "../core/documents.ts";
 
 const SOURCE = "# Source: ";
 

@@ -1,7 +1,7 @@
 import { joinPath } from "../../../util/paths.ts";
-import { expand, type Job } from "../job.ts";
+import { expand, type ManifestRequest } from "../core/source-renderer.ts";
 
-export function componentsOf({ source: { kustomize }, files, path }: Job): string[] {
+export function componentsOf({ source: { kustomize }, files, path }: ManifestRequest): string[] {
   const components = kustomize?.components ?? [];
   return kustomize?.ignoreMissingComponents
     ? components.filter((component) => files.stat(joinPath(path, component)))
@@ -9,7 +9,7 @@ export function componentsOf({ source: { kustomize }, files, path }: Job): strin
 }
 
 /** The `kustomize edit` commands that Argo CD runs for `source.kustomize`. Patches and components are written in. */
-export function editsOf({ source: { kustomize: options = {} }, variables }: Job): string[][] {
+export function editsOf({ source: { kustomize: options = {} }, variables }: ManifestRequest): string[][] {
   const pairs = (map: Record<string, string> = {}, expands = true): string[] =>
     Object.entries(map).map(([name, value]) => `${name}:${expands ? expand(value, variables) : value}`);
   const flags = (all: Record<string, boolean | undefined>): string[] => Object.keys(all).filter((flag) => all[flag]);

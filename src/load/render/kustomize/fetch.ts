@@ -7,12 +7,11 @@ import { code } from "../../../model/prose.ts";
 import type { ResolvedSource } from "../../../model/render.ts";
 import { keyOf } from "../../../util/hash.ts";
 import { joinPath, nameOf, relativeTo } from "../../../util/paths.ts";
-import type { Session } from "../../session.ts";
-import { chartAt } from "../helm/chart.ts";
-import { withPlaceholders, yamlOf } from "../sops.ts";
-import type { Workspace } from "../workspace.ts";
-import { parseRemoteBase, type Reference } from "./references.ts";
-import { chartHomeOf, helmChartsIn, type KustomizeTree, type Unit, walkKustomization } from "./tree.ts";
+import type { RenderContext } from "../core/context.ts";
+import { withPlaceholders, yamlOf } from "../core/sops.ts";
+import type { Workspace } from "../core/workspace.ts";
+import { type FileReference, parseRemoteBase } from "./references.ts";
+import { chartHomeOf, helmChartsIn, type KustomizeFile, type KustomizeTree, walkKustomization } from "./tree.ts";
 
 const MAX_REMOTE_DEPTH = 10;
 const FILE_URL = /^https?:\/\/(?!.*(\/\/|\.git\/|[?&]ref=)).*\.\w{2,10}(?<!\.git)(\?.*)?$/i;
@@ -25,13 +24,13 @@ export class Assembly {
   inflatesCharts = false;
   mayVary = false;
   readonly #workspace: Workspace;
-  readonly #session: Session;
+  readonly #context: RenderContext;
   readonly #side: Side;
 
-  constructor(workspace: Workspace, side: Side, session: Session) {
+  constructor(workspace: Workspace, side: Side, context: RenderContext) {
     this.#workspace = workspace;
     this.#side = side;
-    this.#session = session;
+    this.#context = context;
   }
 
   async add(at: string, files: Snapshot, tree: KustomizeTree, depth = 0): Promise<void> {
@@ -56,9 +55,9 @@ export class Assembly {
     }
   }
 
-  async #addRemote(at: string, unit: Unit, reference: Reference, depth: number): Promise<void> {
+  async #addRemote(at: string, unit: KustomizeFile, reference: FileReference, depth: number): Promise<void> {
     const { text, role } = reference;
-    const { downloads, repositories } = this.#session;
+    const { downloads, repositories } = this.#context.repos;
     const folder = joinPath(at, unit.folder);
     const fetch = async (): Promise<string> => {
       if (role === "plugin" || role === "chartHome" || depth >= MAX_REMOTE_DEPTH) {
@@ -84,7 +83,7 @@ export class Assembly {
     reference.replace(local instanceof NotChecked ? null : local);
   }
 
-  async #addCharts(at: string, files: Snapshot, unit: Unit, document: Json): Promise<void> {
+  async #addCharts(at: string, files: Snapshot, unit: KustomizeFile, document: Json): Promise<void> {
     for (const entry of helmChartsIn(document)) {
       const [name, repository] = [stringAt(entry, "name") ?? "", stringAt(entry, "repo")];
       const version = String(entry.version ?? "");
@@ -95,7 +94,9 @@ export class Assembly {
         name,
       );
       const isLocal = files.isFolder(folder) || !repository;
-      const pulled = isLocal ? undefined : await attempt(this.#session.downloads.chart(repository, name, version));
+      const pulled = isLocal
+        ? undefined
+        : await attempt(this.#context.repos.downloads.chart(repository, name, version));
       this.inflatesCharts = true;
       if (pulled instanceof Refused) throw new Refused(pulled.message, { path: unit.file }, pulled.cause);
       if (repository)
@@ -107,12 +108,12 @@ export class Assembly {
         continue;
       }
       if (pulled) this.#workspace.mount(joinPath(at, folder), pulled.files, [""]);
-      this.mayVary ||= (await chartAt(pulled?.files ?? files, pulled ? "" : folder, this.#session)).mayVary;
+      this.mayVary ||= (await this.#context.charts.read(pulled?.files ?? files, pulled ? "" : folder)).mayVary;
     }
   }
 
   /** KSOPS would decrypt its files into resources. They become plain resources, with placeholders. */
-  async #replaceKsops(at: string, files: Snapshot, unit: Unit): Promise<void> {
+  async #replaceKsops(at: string, files: Snapshot, unit: KustomizeFile): Promise<void> {
     const [kustomization] = unit.documents;
     if (!isObject(kustomization)) return;
     for (const { reference, paths } of unit.encrypted) {

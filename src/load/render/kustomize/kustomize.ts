@@ -5,10 +5,10 @@ import { parseYamlDocuments, tryParseYamlDocuments, YamlError } from "../../../m
 import type { Location } from "../../../model/location.ts";
 import { code } from "../../../model/prose.ts";
 import { joinPath, nameOf } from "../../../util/paths.ts";
-import type { Session } from "../../session.ts";
-import { capabilitiesOf } from "../capabilities.ts";
-import type { Job, Recipe, Renderer, Target } from "../job.ts";
-import { REPO, Workspace } from "../workspace.ts";
+import type { RenderContext } from "../core/context.ts";
+import type { ManifestRequest, Recipe, SourceRenderer } from "../core/source-renderer.ts";
+import type { RenderTarget } from "../core/target.ts";
+import { REPO, Workspace } from "../core/workspace.ts";
 import { componentsOf, editsOf } from "./edits.ts";
 import { Assembly } from "./fetch.ts";
 import { withOrigins } from "./origins.ts";
@@ -18,33 +18,37 @@ import { type KustomizeTree, walkKustomization } from "./tree.ts";
 const HARMLESS = /^--(enable-helm|reorder|enable-managedby-label|load[-_]restrictor=LoadRestrictionsRootOnly)(=|$)/;
 const NEEDS_A_FLAG = /security; file|plugins? (are )?disabled|enable-(exec|alpha-plugins)|unable to find plugin root/;
 
-/** The job with the Application's patches and components appended to its kustomization. */
-async function withAdditions(job: Job): Promise<Job> {
-  const [added, file] = [
-    { patches: job.source.kustomize?.patches ?? [], components: componentsOf(job) },
-    kustomizationIn(job.files, job.path),
-  ];
-  if (!file || !(added.patches.length || added.components.length)) return job;
-  const [own] = tryParseYamlDocuments(await job.files.text(file));
-  if (!isObject(own)) return job;
+/** The request with the Application's patches and components appended to its kustomization. */
+async function withAdditions(request: ManifestRequest): Promise<ManifestRequest> {
+  const added = { patches: request.source.kustomize?.patches ?? [], components: componentsOf(request) };
+  const file = kustomizationIn(request.files, request.path);
+  if (!file || !(added.patches.length || added.components.length)) return request;
+  const [own] = tryParseYamlDocuments(await request.files.text(file));
+  if (!isObject(own)) return request;
   const patches = [...listAt(own, "patches"), ...added.patches];
   const components = [...new Set([...listAt(own, "components"), ...added.components])];
-  return { ...job, files: job.files.with([[file, Buffer.from(JSON.stringify({ ...own, patches, components }))]]) };
+  return {
+    ...request,
+    files: request.files.with([[file, Buffer.from(JSON.stringify({ ...own, patches, components }))]]),
+  };
 }
 
 /** Its own repository's files, also where it names them by URL. */
-export async function kustomizeReads(job: Job, session: Session): Promise<string[]> {
-  const { patches = [] } = job.source.kustomize ?? {};
+export async function kustomizeReads(request: ManifestRequest, context: RenderContext): Promise<string[]> {
+  const { patches = [] } = request.source.kustomize ?? {};
   const trees = [
-    await walkKustomization(job.files, job.path, { patches: patches as Json[], components: componentsOf(job) }),
+    await walkKustomization(request.files, request.path, {
+      patches: patches as Json[],
+      components: componentsOf(request),
+    }),
   ];
   const seen = new Set<string>();
   for (const { units } of trees) {
     for (const { text } of units.flatMap(({ remote }) => remote)) {
       const { url, revision, path } = parseRemoteBase(text);
-      if (seen.has(path) || !session.repositories.moves(url, revision)) continue;
+      if (seen.has(path) || !context.repos.repositories.moves(url, revision)) continue;
       seen.add(path);
-      trees.push(await walkKustomization(job.files, path));
+      trees.push(await walkKustomization(request.files, path));
     }
   }
   return trees.flatMap(({ reads }) => [...reads]);
@@ -52,7 +56,7 @@ export async function kustomizeReads(job: Job, session: Session): Promise<string
 
 /** `argocd-cm` may come from the pull request, so a flag that widens what Kustomize can do needs the operator's consent. */
 function buildFlags(
-  { buildOptions = "--enable-helm" }: Target,
+  { buildOptions = "--enable-helm" }: RenderTarget,
   consent: readonly string[],
 ): { allowed: string[]; withheld: string[] } {
   const flags = buildOptions
@@ -78,25 +82,25 @@ async function locateFailure(message: string, files: Snapshot, tree: KustomizeTr
   return unit && { path: unit.file };
 }
 
-async function prepare(given: Job, target: Target, session: Session): Promise<Recipe> {
-  const job = await withAdditions(given);
-  const tree = await walkKustomization(job.files, job.path);
+async function prepare(given: ManifestRequest, target: RenderTarget, context: RenderContext): Promise<Recipe> {
+  const request = await withAdditions(given);
+  const tree = await walkKustomization(request.files, request.path);
   const workspace = new Workspace();
-  const assembly = new Assembly(workspace, job.side, session);
-  await assembly.add(REPO, job.files, tree);
+  const assembly = new Assembly(workspace, request.side, context);
+  await assembly.add(REPO, request.files, tree);
 
-  const { allowed, withheld } = buildFlags(target, session.runtime.kustomizeFlags);
-  const tool = await session.tools.get("kustomize");
+  const { allowed, withheld } = buildFlags(target, context.runtime.kustomizeFlags);
+  const tool = await context.tools.get("kustomize");
   const helm =
-    assembly.inflatesCharts && allowed.includes("--enable-helm") ? await session.tools.get("helm") : undefined;
-  const capabilities = helm && (await capabilitiesOf(target, session, job.source.kustomize));
+    assembly.inflatesCharts && allowed.includes("--enable-helm") ? await context.tools.get("helm") : undefined;
+  const capabilities = helm && (await context.capabilities.of(target, request.source.kustomize));
   const flags = allowed.filter((flag) => helm || flag !== "--enable-helm");
   if (capabilities) {
     flags.push("--helm-kube-version", capabilities.kubeVersion);
     flags.push(...capabilities.apiVersions.split(",").flatMap((version) => ["--helm-api-versions", version]));
   }
-  const edits = editsOf(job);
-  const { version } = job.source.kustomize ?? {};
+  const edits = editsOf(request);
+  const { version } = request.source.kustomize ?? {};
   if (version && !/^v?5\b/.test(version)) {
     assembly.missing.push(
       `It asks for Kustomize ${code(version)}, and was rendered with version 5. Compare the two by hand.`,
@@ -104,36 +108,41 @@ async function prepare(given: Job, target: Target, session: Session): Promise<Re
   }
   const runsPrograms = allowed.some((flag) => /exec|plugins/.test(flag));
   return {
-    key: ["kustomize", tool.version, helm?.version, job.path, edits, flags, runsPrograms && job.variables],
+    key: ["kustomize", tool.version, helm?.version, request.path, edits, flags, runsPrograms && request.variables],
     workspace,
     missing: assembly.missing,
     charts: assembly.charts,
     placeholders: assembly.placeholders,
     mayVary: assembly.mayVary,
-    excuse(message) {
+    ourFault(message) {
       if (!NEEDS_A_FLAG.test(message) || !(withheld.length || runsPrograms)) return undefined;
       if (!withheld.length)
         return `It needs a Kustomize plugin that syncplan lacks. Render it with a plugin of ${code("SYNCPLAN_PLUGINS")}.`;
       return `It needs ${code(withheld.join(" "))}. The operator can allow that in ${code("SYNCPLAN_KUSTOMIZE_FLAGS")}.`;
     },
     async run(root) {
-      const command = { program: tool.program, root, cwd: `${root}/${joinPath(REPO, job.path)}`, env: job.variables };
+      const command = {
+        program: tool.program,
+        root,
+        cwd: `${root}/${joinPath(REPO, request.path)}`,
+        env: request.variables,
+      };
       const mounts = [tool.mount, ...(helm ? [helm.mount] : [])];
       let stdout: Buffer = Buffer.alloc(0);
       for (const args of [...edits, ["build", ".", ...flags, ...(helm ? ["--helm-command", helm.program] : [])]]) {
-        const result = await session.sandbox.run({ ...command, args, mounts });
+        const result = await context.sandbox.run({ ...command, args, mounts });
         const message = result.stderr.replace(/^# Warning.*\n|--api-versions \S+ /gm, "").trim();
-        if (result.code !== 0) throw new Refused(message, await locateFailure(message, job.files, tree));
+        if (result.code !== 0) throw new Refused(message, await locateFailure(message, request.files, tree));
         stdout = result.stdout;
       }
       return withOrigins(
-        session.documents.readAll(stdout),
-        job.files,
+        context.documents.readAll(stdout),
+        request.files,
         tree.resources,
-        kustomizationIn(job.files, job.path),
+        kustomizationIn(request.files, request.path),
       );
     },
   };
 }
 
-export const kustomize: Renderer = { reads: kustomizeReads, prepare };
+export const kustomize: SourceRenderer = { reads: kustomizeReads, prepare };

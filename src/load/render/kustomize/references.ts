@@ -9,10 +9,10 @@ export function kustomizationIn(files: Snapshot, folder: string): string | undef
 }
 
 /** `base`: a file of resources or a kustomization. `plugin`: one that configures generators or transformers. */
-export type Role = "base" | "plugin" | "file" | "chartHome";
+export type ReferenceRole = "base" | "plugin" | "file" | "chartHome";
 
 // In lower case, since Kustomize reads field names in any case.
-const ROLES: Record<string, Role> = {
+const ROLES: Record<string, ReferenceRole> = {
   ...{ resources: "base", bases: "base", components: "base" },
   ...{ generators: "plugin", transformers: "plugin", validators: "plugin", charthome: "chartHome" },
   ...{ path: "file", paths: "file", files: "file", envs: "file", env: "file", crds: "file", configurations: "file" },
@@ -22,8 +22,8 @@ const ROLES: Record<string, Role> = {
 const OPAQUE =
   /^(valuesinline|metadata|commonlabels|commonannotations|pairs|annotations|options|fieldspecs|fields|target)$/;
 
-export interface Reference {
-  role: Role;
+export interface FileReference {
+  role: ReferenceRole;
   /** A path, a URL, or the YAML itself. */
   text: string;
   /** Changes the entry in the object that it came from; null removes it. */
@@ -31,7 +31,7 @@ export interface Reference {
 }
 
 /** The entries of a kustomization, or of a built-in plugin's configuration, that name other files. */
-export function referencesIn(value: Json | undefined): Reference[] {
+export function referencesIn(value: Json | undefined): FileReference[] {
   if (Array.isArray(value)) return value.flatMap(referencesIn);
   if (!isObject(value)) return [];
   return Object.entries(value).flatMap(([key, item]) => {
@@ -44,7 +44,7 @@ export function referencesIn(value: Json | undefined): Reference[] {
   });
 }
 
-function referenceOf(owner: JsonObject, key: string, entry: string, role: Role): Reference {
+function referenceOf(owner: JsonObject, key: string, entry: string, role: ReferenceRole): FileReference {
   // A generator's file may be written as `name=path`.
   const prefix = key.toLowerCase() === "files" ? (/^[^=/:]*=/.exec(entry)?.[0] ?? "") : "";
   const replace = (text: string | null): void => {

@@ -2,17 +2,17 @@ import type { Snapshot } from "../../../io/git/snapshot.ts";
 import { isObject, type Json, type JsonObject, listAt, stringAt } from "../../../model/json.ts";
 import { tryParseYamlDocuments, YamlError } from "../../../model/kube/yaml.ts";
 import { escapes, joinPath } from "../../../util/paths.ts";
-import { isRemote, kustomizationIn, type Reference, type Role, referencesIn } from "./references.ts";
+import { type FileReference, isRemote, kustomizationIn, type ReferenceRole, referencesIn } from "./references.ts";
 
 /** A kustomization, or a file of plugin configurations, with its own copy of the documents to edit. */
-export interface Unit {
+export interface KustomizeFile {
   file: string;
   /** What its paths are relative to. */
   folder: string;
   documents: Json[];
-  remote: Reference[];
+  remote: FileReference[];
   /** Its generators that KSOPS would run, with the encrypted files that they name. */
-  encrypted: { reference: Reference; paths: string[] }[];
+  encrypted: { reference: FileReference; paths: string[] }[];
 }
 
 /** All that a kustomization takes from its own repository. */
@@ -20,7 +20,7 @@ export interface KustomizeTree {
   reads: Set<string>;
   /** The files of plain resources. */
   resources: string[];
-  units: Unit[];
+  units: KustomizeFile[];
   /** The first entry that we must not let Kustomize follow. */
   forbidden?: { file: string; text: string };
   unreadable?: { file: string; error: YamlError };
@@ -54,7 +54,7 @@ export async function walkKustomization(files: Snapshot, start: string, extra: J
   const tree: KustomizeTree = { reads: new Set(), resources: [], units: [] };
   const visited = new Set<string>();
 
-  const visitFolder = async (folder: string, role: Role, added: Json = null): Promise<void> => {
+  const visitFolder = async (folder: string, role: ReferenceRole, added: Json = null): Promise<void> => {
     const file = kustomizationIn(files, folder);
     if (!file) tree.reads.add(folder);
     if (!file || visited.has(file)) return;
@@ -71,7 +71,7 @@ export async function walkKustomization(files: Snapshot, start: string, extra: J
     await visitUnit({ file, folder, documents, remote: [], encrypted: [] }, role, added);
   };
 
-  const visitUnit = async (unit: Unit, inherited: Role, added: Json = null): Promise<void> => {
+  const visitUnit = async (unit: KustomizeFile, inherited: ReferenceRole, added: Json = null): Promise<void> => {
     tree.units.push(unit);
     for (const document of unit.documents) {
       const home = chartHomeOf(document, unit.folder);
@@ -89,7 +89,12 @@ export async function walkKustomization(files: Snapshot, start: string, extra: J
     }
   };
 
-  const visitReference = async (unit: Unit, reference: Reference, role: Role, isFixed: boolean): Promise<void> => {
+  const visitReference = async (
+    unit: KustomizeFile,
+    reference: FileReference,
+    role: ReferenceRole,
+    isFixed: boolean,
+  ): Promise<void> => {
     const { text } = reference;
     const forbid = (): void => {
       tree.forbidden ??= { file: unit.file, text };

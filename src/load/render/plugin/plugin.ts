@@ -1,24 +1,24 @@
-import { attempt, NotChecked, Refused } from "../../../io/errors.ts";
+import { attempt, type LoadError, NotChecked, Refused } from "../../../io/errors.ts";
 import type { Document } from "../../../model/kube/document.ts";
 import { YamlError } from "../../../model/kube/yaml.ts";
 import { code } from "../../../model/prose.ts";
 import { keyOf } from "../../../util/hash.ts";
 import { escapes, globBase, isWithin, joinPath, parentOf } from "../../../util/paths.ts";
-import type { Session } from "../../session.ts";
-import { capabilitiesOf } from "../capabilities.ts";
-import { chunksOf, lineAt } from "../documents.ts";
-import type { Job, Recipe, Renderer, Target } from "../job.ts";
+import type { RenderContext } from "../core/context.ts";
+import { chunksOf, lineAt } from "../core/documents.ts";
+import { isEncrypted } from "../core/sops.ts";
+import type { ManifestRequest, Recipe, SourceRenderer } from "../core/source-renderer.ts";
+import type { RenderTarget } from "../core/target.ts";
+import { mayVary } from "../core/unstable.ts";
+import { REPO, Workspace } from "../core/workspace.ts";
 import { Assembly } from "../kustomize/fetch.ts";
 import { kustomizeReads } from "../kustomize/kustomize.ts";
 import { kustomizationIn } from "../kustomize/references.ts";
 import { walkKustomization } from "../kustomize/tree.ts";
-import { isEncrypted } from "../sops.ts";
-import { mayVary } from "../unstable.ts";
-import { REPO, Workspace } from "../workspace.ts";
 import type { Plugin } from "./definition.ts";
 import { pluginEnvironment, runnerFor } from "./runner.ts";
 
-const EXCUSES: [RegExp, string][] = [
+const UNMET_NEEDS: [RegExp, string][] = [
   [
     /cluster unreachable|kubeconfig|localhost:8080|no configuration has been provided/i,
     "must read the cluster, which syncplan never lets it do. Give it an offline mode.",
@@ -39,7 +39,7 @@ const EXCUSES: [RegExp, string][] = [
 const UP_AND_OUT = /(?:\.\.\/)+[^\s"'`,:;()[\]<>|&]*/g;
 
 /** Whether its `fileName` or `find.glob` matches; undefined when it has neither. */
-export function matchesByName({ spec: { discover } }: Plugin, { files, path }: Job): boolean | undefined {
+export function matchesByName({ spec: { discover } }: Plugin, { files, path }: ManifestRequest): boolean | undefined {
   const pattern = discover.fileName || discover.find.glob;
   if (!pattern) return undefined;
   const glob = joinPath(path.replace(/[*?[\]{}]/g, "\\$&"), pattern);
@@ -50,16 +50,20 @@ export function matchesByName({ spec: { discover } }: Plugin, { files, path }: J
 }
 
 /** Whether its discovery rule matches; undefined when it has none. */
-export async function discovers(plugin: Plugin, job: Job, session: Session): Promise<boolean | undefined> {
+export async function discovers(
+  plugin: Plugin,
+  request: ManifestRequest,
+  context: RenderContext,
+): Promise<boolean | undefined> {
   const { find } = plugin.spec.discover;
-  const byName = matchesByName(plugin, job);
+  const byName = matchesByName(plugin, request);
   if (byName !== undefined || !find.command.length) return byName;
-  const workspace = new Workspace().mount(REPO, job.files, [job.path]);
-  const env = pluginEnvironment(job, steadyVariables(job, plugin.text));
-  const answer = await session.cache.through(keyOf("discover", plugin.id, workspace.key(), env), async () => {
-    const runner = await runnerFor(plugin, job, session);
-    return session.processes(() =>
-      session.sandbox.within(async (root) => {
+  const workspace = new Workspace().mount(REPO, request.files, [request.path]);
+  const env = pluginEnvironment(request, steadyVariables(request, plugin.text));
+  const answer = await context.cache.through(keyOf("discover", plugin.id, workspace.key(), env), async () => {
+    const runner = await runnerFor(plugin, request, context);
+    return context.processes(() =>
+      context.sandbox.within(async (root) => {
         await workspace.materialize(root);
         const { code, stdout } = await runner.run(find, root, env);
         return Buffer.from(code === 0 && stdout.toString().trim() ? "yes" : "");
@@ -70,7 +74,7 @@ export async function discovers(plugin: Plugin, job: Job, session: Session): Pro
 }
 
 /** The commit changes with every push, so it is left out unless something reads it. */
-function steadyVariables({ variables, source }: Job, texts: string): Record<string, string> {
+function steadyVariables({ variables, source }: ManifestRequest, texts: string): Record<string, string> {
   if ((texts + JSON.stringify(source)).includes("ARGOCD_APP_REVISION")) return variables;
   const zeroed = ([name, value]: [string, string]): [string, string] => [
     name,
@@ -80,10 +84,10 @@ function steadyVariables({ variables, source }: Job, texts: string): Record<stri
 }
 
 /** Its folder, and whatever a `../` in there, in its definition or in its parameters points to. It may read more. */
-async function likelyReads(job: Job, session: Session, definition = ""): Promise<string[]> {
+async function likelyReads(request: ManifestRequest, context: RenderContext, definition = ""): Promise<string[]> {
   const paths = new Set([
-    job.path,
-    ...(kustomizationIn(job.files, job.path) ? await kustomizeReads(job, session) : []),
+    request.path,
+    ...(kustomizationIn(request.files, request.path) ? await kustomizeReads(request, context) : []),
   ]);
   const follow = (text: string, folder: string): void => {
     for (const [written] of text.matchAll(UP_AND_OUT)) {
@@ -91,19 +95,19 @@ async function likelyReads(job: Job, session: Session, definition = ""): Promise
       if (!escapes(path) && !isWithin(folder, path)) paths.add(path);
     }
   };
-  follow(`${definition} ${JSON.stringify(job.source.plugin ?? "")}`.replaceAll("\\", " "), job.path);
+  follow(`${definition} ${JSON.stringify(request.source.plugin ?? "")}`.replaceAll("\\", " "), request.path);
   for (const path of paths) {
-    const files = job.files.files(path).filter((file) => !file.endsWith(".md"));
-    const texts = await Promise.all(files.map((file) => job.files.text(file)));
+    const files = request.files.files(path).filter((file) => !file.endsWith(".md"));
+    const texts = await Promise.all(files.map((file) => request.files.text(file)));
     for (const [index, file] of files.entries()) follow(texts[index] ?? "", parentOf(file));
   }
   return [...paths];
 }
 
-function readOutput(stdout: Buffer, session: Session): Document[] {
+function readOutput(stdout: Buffer, context: RenderContext): Document[] {
   return [...chunksOf(stdout)].flatMap(({ bytes, offset }) => {
     try {
-      return session.documents.read(bytes);
+      return context.documents.read(bytes);
     } catch (error) {
       if (!(error instanceof YamlError)) throw error;
       const line = lineAt(stdout, offset) + (error.line ?? 1) - 1;
@@ -113,37 +117,46 @@ function readOutput(stdout: Buffer, session: Session): Document[] {
   });
 }
 
-async function prepare(plugin: Plugin, job: Job, target: Target, session: Session): Promise<Recipe> {
-  const runner = await runnerFor(plugin, job, session);
-  const likely = await likelyReads(job, session, plugin.text);
+async function prepare(
+  plugin: Plugin,
+  request: ManifestRequest,
+  target: RenderTarget,
+  context: RenderContext,
+): Promise<Recipe> {
+  const runner = await runnerFor(plugin, request, context);
+  const likely = await likelyReads(request, context, plugin.text);
   const contents = await Promise.all(
-    likely.flatMap((path) => job.files.files(path)).map((file) => job.files.read(file)),
+    likely.flatMap((path) => request.files.files(path)).map((file) => request.files.read(file)),
   );
   const texts = contents.map((content) => content?.toString() ?? "").join("\n");
   // Like Argo CD, it gets the whole repository. Prose is left out, so that editing it keeps the cache.
-  const others = job.files
+  const others = request.files
     .files()
-    .filter((file) => !file.endsWith(".md") && job.files.isFile(file) && job.files.entry(file)?.type !== "link");
-  const workspace = new Workspace().mount(REPO, job.files, [...likely, ...others]);
-  const assembly = new Assembly(workspace, job.side, session);
-  if (plugin.text.includes("kustomize") && !runner.network && kustomizationIn(job.files, job.path)) {
-    const failure = await attempt(assembly.add(REPO, job.files, await walkKustomization(job.files, job.path)));
+    .filter(
+      (file) => !file.endsWith(".md") && request.files.isFile(file) && request.files.entry(file)?.type !== "link",
+    );
+  const workspace = new Workspace().mount(REPO, request.files, [...likely, ...others]);
+  const assembly = new Assembly(workspace, request.side, context);
+  if (plugin.text.includes("kustomize") && !runner.network && kustomizationIn(request.files, request.path)) {
+    const failure = await attempt(
+      assembly.add(REPO, request.files, await walkKustomization(request.files, request.path)),
+    );
     if (failure instanceof NotChecked) throw failure;
   }
-  const { kubeVersion, apiVersions } = await capabilitiesOf(target, session);
-  const env = pluginEnvironment(job, {
-    ...steadyVariables(job, plugin.text + texts),
+  const { kubeVersion, apiVersions } = await context.capabilities.of(target);
+  const env = pluginEnvironment(request, {
+    ...steadyVariables(request, plugin.text + texts),
     KUBE_VERSION: kubeVersion,
     KUBE_API_VERSIONS: apiVersions,
   });
   const origin = {
     path:
-      kustomizationIn(job.files, job.path) ??
-      job.files.children(job.path).find((file) => job.files.isFile(file)) ??
-      job.path,
+      kustomizationIn(request.files, request.path) ??
+      request.files.children(request.path).find((file) => request.files.isFile(file)) ??
+      request.path,
   };
   return {
-    key: ["plugin", plugin.id, runner.versions, job.path, env],
+    key: ["plugin", plugin.id, runner.versions, request.path, env],
     workspace,
     floats: runner.network,
     mayVary: assembly.mayVary || mayVary(texts),
@@ -154,8 +167,8 @@ async function prepare(plugin: Plugin, job: Job, target: Target, session: Sessio
       /vault|avp/.test(plugin.name) ||
       /<(path:|[\w-]+#)|avp\.kubernetes\.io/.test(texts) ||
       isEncrypted(Buffer.from(texts)),
-    excuse(message) {
-      const reason = EXCUSES.find(([pattern]) => pattern.test(message))?.[1];
+    ourFault(message) {
+      const reason = UNMET_NEEDS.find(([pattern]) => pattern.test(message))?.[1];
       return reason && `The plugin ${code(plugin.name)} ${reason}`;
     },
     async run(root) {
@@ -166,19 +179,19 @@ async function prepare(plugin: Plugin, job: Job, target: Target, session: Sessio
           throw new Refused(`plugin failed, exit status ${result.code}: ${result.stderr.trim().slice(-1800)}`, origin);
         stdout = result.stdout;
       }
-      return readOutput(stdout, session).map((document) => ({ ...document, origin }));
+      return readOutput(stdout, context).map((document) => ({ ...document, origin }));
     },
   };
 }
 
-export function pluginRenderer(plugin: Plugin): Renderer {
+export function pluginRenderer(plugin: Plugin): SourceRenderer {
   return {
-    reads: (job, session) => likelyReads(job, session, plugin.text),
-    prepare: (job, target, session) => prepare(plugin, job, target, session),
+    reads: (request, context) => likelyReads(request, context, plugin.text),
+    prepare: (request, target, context) => prepare(plugin, request, target, context),
   };
 }
 
 /** For a source whose plugin we do not have, or may not run. */
-export function absentPlugin(reason: NotChecked): Renderer {
-  return { reads: (job, session) => likelyReads(job, session), prepare: () => Promise.reject(reason) };
+export function absentPlugin(reason: LoadError): SourceRenderer {
+  return { reads: (request, context) => likelyReads(request, context), prepare: () => Promise.reject(reason) };
 }

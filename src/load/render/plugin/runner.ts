@@ -6,12 +6,12 @@ import { SYSTEM_PATH } from "../../../io/process/sandbox.ts";
 import type { ToolName } from "../../../io/tools/catalog.ts";
 import { code } from "../../../model/prose.ts";
 import { joinPath, nameOf } from "../../../util/paths.ts";
-import type { Session } from "../../session.ts";
-import { expand, type Job } from "../job.ts";
-import { REPO } from "../workspace.ts";
+import type { RenderContext } from "../core/context.ts";
+import { expand, type ManifestRequest } from "../core/source-renderer.ts";
+import { REPO } from "../core/workspace.ts";
 import type { Plugin, PluginCommand } from "./definition.ts";
 
-export interface Runner {
+export interface PluginRunner {
   /** The versions of the managed tools on its PATH. */
   versions: string[];
   network: boolean;
@@ -20,7 +20,7 @@ export interface Runner {
 
 /** `ARGOCD_ENV_*`, `PARAM_*` and `ARGOCD_APP_PARAMETERS`, on top of `variables`. */
 export function pluginEnvironment(
-  { source: { plugin } }: Job,
+  { source: { plugin } }: ManifestRequest,
   variables: Record<string, string>,
 ): Record<string, string> {
   if (!plugin) return variables;
@@ -40,16 +40,21 @@ export function pluginEnvironment(
 }
 
 /** Throws `NotChecked` where the operator does not let plugins run. */
-export async function runnerFor(plugin: Plugin, job: Job, session: Session): Promise<Runner> {
-  const { runtime, sandbox } = session;
+export async function runnerFor(
+  plugin: Plugin,
+  request: ManifestRequest,
+  context: RenderContext,
+): Promise<PluginRunner> {
+  const { runtime, sandbox } = context;
   if (!runtime.unsandboxedPlugins && !(await sandbox.isolation()).program) {
     const remedy = `Install bubblewrap, or set ${code("SYNCPLAN_UNSANDBOXED_PLUGINS")}.`;
     throw new NotChecked(`The plugin ${code(plugin.name)} is not run without a sandbox. ${remedy}`);
   }
   const usesHelmfile =
-    plugin.text.includes("helmfile") || job.files.children(job.path).some((file) => /^helmfile\./.test(nameOf(file)));
+    plugin.text.includes("helmfile") ||
+    request.files.children(request.path).some((file) => /^helmfile\./.test(nameOf(file)));
   const names: ToolName[] = ["helm", "kustomize", ...(usesHelmfile ? (["helmfile"] as const) : [])];
-  const found = await Promise.all(names.map((name) => attempt(session.tools.get(name))));
+  const found = await Promise.all(names.map((name) => attempt(context.tools.get(name))));
   const tools = found.flatMap((tool) => (tool instanceof Error ? [] : tool));
   const folders = [...(plugin.folder ? [plugin.folder] : []), ...runtime.path.split(delimiter).filter(isAbsolute)];
   const network = runtime.networkPlugins.includes(plugin.name) && !runtime.offline;
@@ -67,7 +72,7 @@ export async function runnerFor(plugin: Plugin, job: Job, session: Session): Pro
         program: "/usr/bin/env",
         args: ["--", ...command, ...args],
         root,
-        cwd: `${root}/${joinPath(REPO, job.path)}`,
+        cwd: `${root}/${joinPath(REPO, request.path)}`,
         env: { ...env, PATH: [`${root}/bin`, ...folders, SYSTEM_PATH].join(delimiter) },
         mounts: [...shown, ...tools.map(({ mount }) => mount)],
         network,

@@ -1,0 +1,22 @@
+import type { Side } from "../../model/inputs.ts";
+import type { Repos } from "../open/repos.ts";
+import type { Renderer } from "../render/renderer.ts";
+import type { ApplicationSets } from "./application-set/application-sets.ts";
+import type { ApplicationParser } from "./declared.ts";
+import type { ClusterEntry } from "./scan/clusters.ts";
+import type { Scan } from "./scan/scan.ts";
+import type { ArgoCmData } from "./scan/settings.ts";
+
+/** What discovery works with on one side. */
+export interface DiscoveryContext {
+  side: Side;
+  repos: Repos;
+  renderer: Renderer;
+  parser: ApplicationParser;
+  sets: ApplicationSets;
+  scan: Scan;
+  /** Argo CD's settings as the files show them, before anything is rendered. */
+  settings: ArgoCmData[];
+  /** The known clusters. Of several with one name, the one that is declared nearest to this file. */
+  clustersNear(path: string): ClusterEntry[];
+}

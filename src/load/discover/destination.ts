@@ -1,0 +1,93 @@
+import { type Application, sourcesOf } from "../../model/argocd/application.ts";
+import type { Config } from "../../model/config/config.ts";
+import { DEFAULT_INSTANCE, DEFAULT_KUBERNETES } from "../../model/config/defaults.ts";
+import type { Cluster } from "../../model/inputs.ts";
+import { matchesAny } from "../../util/paths.ts";
+import type { RenderTarget } from "../render/core/target.ts";
+import { type ClusterEntry, IN_CLUSTER } from "./scan/clusters.ts";
+
+const LABEL = /^([^/]+\/)?(env|environment|stage)$/;
+const WORD =
+  /(?:^|[-_./])((?:non-?|pre-?)?prod(?:uction)?|prd|stag(?:e|ing)|stg|dev(?:elopment)?|test(?:ing)?|qa|uat|sandbox)(?=$|[-_./])/;
+const ARGO_APIS = ["Application", "ApplicationSet", "AppProject"].map((kind) => `argoproj.io/v1alpha1/${kind}`);
+
+/** Where an Application deploys to. */
+export interface ResolvedDestination {
+  environment: string;
+  cluster: Cluster;
+  target: RenderTarget;
+  /** Neither configuration nor Argo CD gave its Kubernetes version. */
+  assumesVersion: boolean;
+}
+
+function findCluster({ spec: { destination } }: Application, clusters: readonly ClusterEntry[]): ClusterEntry {
+  const written = destination.server?.replace(/\/$/, "");
+  const known = clusters.find(({ name, server }) => (written ? server === written : name === destination.name));
+  const server =
+    written ?? known?.server ?? (!destination.name || destination.name === IN_CLUSTER.name ? IN_CLUSTER.server : "");
+  const name = known?.name ?? (server === IN_CLUSTER.server ? IN_CLUSTER.name : (destination.name ?? server));
+  return { labels: {}, annotations: {}, ...known, name, server };
+}
+
+/** A label, then the destination, then the values file or overlay. */
+function guessEnvironment(application: Application, instance: string, cluster: ClusterEntry): string {
+  const { metadata, spec } = application;
+  const label = [metadata.labels, cluster.labels].flatMap(Object.entries).find(([key]) => LABEL.test(key))?.[1];
+  if (label) return label;
+  if (instance !== DEFAULT_INSTANCE) return instance;
+  const sources = sourcesOf(application);
+  const paths = [
+    ...sources.flatMap(({ helm }) => helm?.valueFiles ?? []).reverse(),
+    ...sources.map(({ path }) => path ?? ""),
+  ];
+  const remote = cluster.server === IN_CLUSTER.server ? "" : cluster.name.replace(/^https?:\/\//, "");
+  if (WORD.test(remote) && !cluster.name.includes("://")) return remote;
+  const word = [remote, spec.destination.namespace, ...paths, metadata.name]
+    .map((text) => WORD.exec(text)?.[1])
+    .find(Boolean);
+  const variant = paths
+    .map((path) => /values[-._]([\w-]+)\.ya?ml$|(?:overlays|envs|environments)\/([\w-]+)/.exec(path))
+    .find(Boolean);
+  return word ?? (remote || variant?.[1] || variant?.[2] || spec.destination.namespace || DEFAULT_INSTANCE);
+}
+
+export function resolveDestination(
+  application: Application,
+  instance: string,
+  clusters: readonly ClusterEntry[],
+  config: Config,
+  buildOptions?: string,
+): ResolvedDestination {
+  const cluster = findCluster(application, clusters);
+  const facts = {
+    applications: application.metadata.name,
+    instances: instance,
+    clusters: cluster.name,
+    namespaces: application.spec.destination.namespace,
+  };
+  const configured = Object.entries(config.environments).find(([, rule]) => {
+    const given = (["applications", "instances", "clusters", "namespaces"] as const).filter((key) => rule[key].length);
+    return given.length > 0 && given.every((key) => matchesAny(rule[key], facts[key]));
+  });
+  const environment = configured?.[0] ?? guessEnvironment(application, instance, cluster);
+  const own = Object.hasOwn(config.environments, environment) ? config.environments[environment] : undefined;
+  const version = own?.kubernetesVersion ?? cluster.kubernetesVersion ?? config.kubernetesVersion;
+  const kubernetesVersion = (version ?? DEFAULT_KUBERNETES).replace(/^v/, "");
+  const isLocal = cluster.server === IN_CLUSTER.server;
+  const apiVersions = [
+    ...(isLocal ? ARGO_APIS : []),
+    ...config.apiVersions,
+    ...(cluster.apiVersions ?? []),
+    ...(own?.apiVersions ?? []),
+  ];
+  return {
+    environment,
+    cluster: {
+      name: isLocal ? IN_CLUSTER.name : cluster.name,
+      server: cluster.server,
+      kubernetesVersion: kubernetesVersion.split(".").slice(0, 2).join("."),
+    },
+    target: { kubernetesVersion, apiVersions, buildOptions },
+    assumesVersion: !version,
+  };
+}

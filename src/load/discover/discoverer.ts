@@ -1,0 +1,155 @@
+import { DEFAULT_INSTANCE } from "../../model/config/defaults.ts";
+import { applicationId } from "../../model/ids.ts";
+import type { Side, Sides } from "../../model/inputs.ts";
+import { SIDES } from "../../model/inputs.ts";
+import { bothSides, eachSide } from "../../model/sides.ts";
+import { Memo } from "../../util/memo.ts";
+import type { Opened } from "../open/open.ts";
+import type { Repos } from "../open/repos.ts";
+import type { KnownInstance } from "../open/request.ts";
+import { Renderer } from "../render/renderer.ts";
+import { ApplicationSets } from "./application-set/application-sets.ts";
+import { checkCount } from "./application-set/generators/limit.ts";
+import type { DiscoveryContext } from "./context.ts";
+import { ApplicationParser } from "./declared.ts";
+import { DeployedRoots } from "./deployed-roots.ts";
+import type { Discovery } from "./discovery.ts";
+import { compareSides } from "./discovery.ts";
+import { expand } from "./expand.ts";
+import type { ExternalRoots } from "./external-roots.ts";
+import { externalRoots, liveRoots } from "./external-roots.ts";
+import type { RootContents } from "./found.ts";
+import type { Root } from "./roots.ts";
+import { candidateRoots } from "./roots.ts";
+import type { ClusterEntry } from "./scan/clusters.ts";
+import { mergeClusters } from "./scan/clusters.ts";
+import type { Scan } from "./scan/scan.ts";
+import { Scanner } from "./scan/scan.ts";
+import { withoutSwitchedOff } from "./switched-off.ts";
+
+/** One side's candidate roots, each expanded. */
+interface ExpandedSide {
+  context: DiscoveryContext;
+  roots: RootContents[];
+  deployed: DeployedRoots;
+}
+
+/** Finds the roots of both sides, and follows them to every Application. */
+export class Discoverer {
+  readonly #repos: Repos;
+  readonly #renderer: Renderer;
+  readonly #scanner: Scanner;
+  readonly #known: readonly KnownInstance[];
+  readonly #parser: ApplicationParser;
+  readonly #sets: ApplicationSets;
+
+  /** `known` is what the live Argo CDs hold. */
+  constructor(renderer: Renderer, scanner: Scanner, known: readonly KnownInstance[]) {
+    this.#repos = renderer.context.repos;
+    this.#renderer = renderer;
+    this.#scanner = scanner;
+    this.#known = known;
+    this.#parser = new ApplicationParser(this.#repos);
+    this.#sets = new ApplicationSets(this.#repos, renderer.context);
+  }
+
+  async discover(scans: Sides<Scan>): Promise<Discovery> {
+    const { charts, runtime } = this.#renderer.context;
+    const external = await externalRoots(this.#repos, this.#scanner, charts);
+    const isOneTree = scans.base === scans.head;
+    const sides = await bothSides((side) => this.#expandSide(side, scans[side], external), isOneTree);
+    const live = this.#liveRoots(sides);
+    const roots = await bothSides(async (side) => {
+      const { context, roots: inGit, deployed } = sides[side];
+      const fromLive = await Promise.all(live.map((root) => expand(root, context)));
+      for (const contents of fromLive) deployed.add(contents);
+      return deployed.trueRoots([...inGit, ...fromLive]);
+    }, isOneTree);
+    const discovery = compareSides(
+      {
+        base: withoutSwitchedOff(roots.base, roots.head, "base"),
+        head: withoutSwitchedOff(roots.head, roots.base, "head"),
+      },
+      eachSide((side) => sides[side].context),
+      external.unread,
+    );
+    checkCount(discovery.applications.filter(({ head }) => head).length, runtime.limits.applications);
+    return discovery;
+  }
+
+  /** Cluster Secrets that only a render shows change what the clusters generator gives, so they cost a second pass. */
+  async #expandSide(side: Side, scan: Scan, external: ExternalRoots): Promise<ExpandedSide> {
+    const inFiles = [...external.scans, scan].flatMap(({ clusters }) => clusters);
+    const first = await this.#expandRoots(this.#context(side, scan, external, inFiles), external);
+    const rendered = first.deployed
+      .trueRoots(first.roots)
+      .flatMap(({ clusters }) => clusters)
+      .filter(({ name }) => !inFiles.some((cluster) => cluster.name === name));
+    if (!rendered.length) return first;
+    return this.#expandRoots(this.#context(side, scan, external, [...inFiles, ...rendered]), external);
+  }
+
+  #context(side: Side, scan: Scan, external: ExternalRoots, secrets: ClusterEntry[]): DiscoveryContext {
+    const hasNamesakes = new Set(secrets.map(({ name }) => name)).size < secrets.length;
+    const clusters = new Memo<ClusterEntry[]>();
+    return {
+      side,
+      repos: this.#repos,
+      renderer: this.#renderer,
+      parser: this.#parser,
+      sets: this.#sets,
+      scan,
+      settings: [...external.scans, scan].flatMap(({ settings }) => [...settings.values()].flat()),
+      clustersNear: (path) =>
+        clusters.get(hasNamesakes ? path : "", () => mergeClusters(secrets, this.#repos.config, this.#known, path)),
+    };
+  }
+
+  async #expandRoots(context: DiscoveryContext, external: ExternalRoots): Promise<ExpandedSide> {
+    const { subject, config } = this.#repos;
+    const revision = { repoURL: subject.url, targetRevision: subject.targetBranch };
+    const own = await candidateRoots(context.scan, revision, this.#renderer.context.charts, config);
+    const candidates = [...own, ...external.roots];
+    // Plain files go first: a chart that one of their Applications deploys is then never rendered with the wrong values.
+    const goesFirst = ({ content, configured }: Root): boolean => content.type === "file" || Boolean(configured);
+    const deployed = new DeployedRoots();
+    const roots: RootContents[] = [];
+    for (const round of [candidates.filter(goesFirst), candidates.filter((root) => !goesFirst(root))]) {
+      const expanding = round.filter((root) => !deployed.isDeployed(root)).map((root) => expand(root, context));
+      for (const contents of await Promise.all(expanding)) {
+        deployed.add(contents);
+        roots.push(contents);
+      }
+    }
+    return { context, roots, deployed };
+  }
+
+  #liveRoots(sides: Sides<ExpandedSide>): Root[] {
+    const inGit = new Set(
+      SIDES.flatMap((side) => sides[side].roots)
+        .flatMap(({ applications }) => applications)
+        .map(({ root, object }) =>
+          applicationId({ instance: root.instance ?? DEFAULT_INSTANCE, name: object.metadata.name }),
+        ),
+    );
+    const isDeclared = (name: string, instance: string): boolean =>
+      inGit.has(applicationId({ instance, name })) || inGit.has(applicationId({ instance: DEFAULT_INSTANCE, name }));
+    return liveRoots(this.#known, isDeclared, this.#repos);
+  }
+}
+
+/** Scans both sides, and discovers their Applications. The renderer comes with them, since it needs the scans. */
+export async function discover(
+  { repos, toolchain }: Opened,
+  known: readonly KnownInstance[] = [],
+): Promise<{ discovery: Discovery; renderer: Renderer }> {
+  const { trees } = repos.subject;
+  const scanner = new Scanner();
+  const scans = await bothSides(
+    (side) => scanner.scan(trees[side].files, repos.config.ignore),
+    trees.base.files === trees.head.files,
+  );
+  const declaredPlugins = SIDES.flatMap((side) => scans[side].plugins.map(({ plugin }) => plugin));
+  const renderer = new Renderer(repos, toolchain, declaredPlugins);
+  return { discovery: await new Discoverer(renderer, scanner, known).discover(scans), renderer };
+}

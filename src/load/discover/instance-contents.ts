@@ -1,0 +1,52 @@
+import { sourcesOf } from "../../model/argocd/application.ts";
+import { DEFAULT_INSTANCE } from "../../model/config/defaults.ts";
+import { compareText } from "../../model/json.ts";
+import { tryParseYamlDocuments } from "../../model/kube/yaml.ts";
+import { unique, uniqueBy } from "../../util/group.ts";
+import { inlineValues } from "../render/helm/values.ts";
+import type { DiscoveryContext } from "./context.ts";
+import type { FoundProject, RootContents } from "./found.ts";
+import type { InstanceNamer } from "./instances.ts";
+import type { ArgoCmData } from "./scan/settings.ts";
+import { argoCmDataIn } from "./scan/settings.ts";
+
+/** One project for each name. This tree's wins over an external root's, and then the instance's own over a shared one. */
+export function projectsFor(instance: string, projects: FoundProject[], instanceOf: InstanceNamer): FoundProject[] {
+  const isOwn = (project: FoundProject): boolean => instanceOf(project) === instance;
+  const isShared = (project: FoundProject): boolean =>
+    instanceOf(project) === DEFAULT_INSTANCE || (instance === DEFAULT_INSTANCE && project.root.external === "live");
+  const winnersLast = projects
+    .filter((project) => isOwn(project) || isShared(project))
+    .sort((a, b) => Number(!a.root.external) - Number(!b.root.external) || Number(isOwn(a)) - Number(isOwn(b)));
+  return uniqueBy(winnersLast, ({ object }) => object.metadata.name).sort((a, b) =>
+    compareText(a.object.metadata.name, b.object.metadata.name),
+  );
+}
+
+/** The settings that its own roots and Applications hold; else those in a path with its name; else all in the files. */
+export function settingsFor(
+  instance: string,
+  roots: RootContents[],
+  context: DiscoveryContext,
+  instanceOf: InstanceNamer,
+): ArgoCmData[] {
+  const inFiles = context.scan.settings;
+  const ownRoots = roots.filter(({ root }) => instanceOf({ root, owners: [] }) === instance);
+  const applications = roots
+    .flatMap((contents) => contents.applications)
+    .filter((found) => instanceOf(found) === instance);
+  const paths = inFiles.size
+    ? [...ownRoots.flatMap(({ reads }) => reads), ...applications.flatMap(({ reads }) => reads.paths)]
+    : [];
+  const inHelmValues = applications
+    .flatMap(({ object }) => sourcesOf(object).filter(({ chart, path }) => /argo-?cd/.test(chart ?? path ?? "")))
+    .flatMap((source) => tryParseYamlDocuments(inlineValues({ source })).flatMap(argoCmDataIn));
+  const own = [
+    ...unique(paths).flatMap((path) => inFiles.get(path) ?? []),
+    ...inHelmValues,
+    ...ownRoots.flatMap(({ settings }) => settings),
+  ];
+  if (own.length) return own;
+  const named = [...inFiles].filter(([path]) => path.includes(instance)).flatMap(([, layers]) => layers);
+  return named.length ? named : context.settings;
+}

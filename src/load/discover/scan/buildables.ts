@@ -1,0 +1,64 @@
+import { attempt } from "../../../io/errors.ts";
+import { stringAt } from "../../../model/json.ts";
+import { joinPath, lineageOf, nameOf, parentOf, relativeTo } from "../../../util/paths.ts";
+import type { ChartReader } from "../../render/core/chart.ts";
+import { kustomizationIn } from "../../render/kustomize/references.ts";
+import { walkKustomization } from "../../render/kustomize/tree.ts";
+import type { Scan } from "./scan.ts";
+
+/** A chart or a kustomization that could be deployed by itself. */
+export interface Buildable {
+  type: "helm" | "kustomize";
+  folder: string;
+  /** Its `Chart.yaml` or its kustomization. */
+  file: string;
+  reads: string[];
+}
+
+/** The charts and kustomizations that no other builds on. `isPart` tells the files that belong to any of them. */
+export async function buildablesIn(
+  { files, charts, kustomizations }: Scan,
+  chartReader: ChartReader,
+): Promise<{ buildables: Buildable[]; isPart(path: string): boolean }> {
+  const parts = new Set<string>();
+  const inCharts = new Set(
+    charts.flatMap((folder) => ["templates", "charts", "crds"].map((name) => joinPath(folder, name))),
+  );
+  const fromCharts = charts.map(async (folder): Promise<Buildable[]> => {
+    const file = joinPath(folder, "Chart.yaml");
+    const chart = await attempt(chartReader.read(files, folder));
+    if (chart instanceof Error) return [{ type: "helm", folder, file, reads: [folder] }];
+    for (const { path } of chart.local) parts.add(joinPath(path, "Chart.yaml"));
+    const isLibrary = stringAt(await files.object(file), "type") === "library";
+    return isLibrary || kustomizationIn(files, folder) ? [] : [{ type: "helm", folder, file, reads: chart.reads }];
+  });
+  const fromKustomizations = [...new Set(kustomizations)].map(async (folder): Promise<Buildable[]> => {
+    const file = kustomizationIn(files, folder) ?? folder;
+    const tree = await attempt(walkKustomization(files, folder));
+    const reads = tree instanceof Error ? [folder] : [...tree.reads];
+    for (const path of reads) if (path !== file) parts.add(files.isFolder(path) ? joinPath(path, "Chart.yaml") : path);
+    const isComponent = !(tree instanceof Error) && stringAt(tree.units[0]?.documents[0], "kind") === "Component";
+    return isComponent ? [] : [{ type: "kustomize", folder, file, reads }];
+  });
+  const all = (await Promise.all([...fromCharts, ...fromKustomizations])).flat();
+  const isPart = (path: string): boolean =>
+    parts.has(path) || lineageOf(parentOf(path)).some((folder) => inCharts.has(folder));
+  return { buildables: all.filter(({ file }) => !isPart(file)), isPart };
+}
+
+/** A chart's values files by the name in them: `values-prod.yaml`, `prod-values.yaml` or `values/prod.yaml`. */
+export function variantsOf({ files }: Scan, folder: string): { name: string; valueFile: string }[] {
+  const nested = ["values", "env", "envs", "environments"].flatMap((name) => files.files(joinPath(folder, name)));
+  // The chart may have a folder of its own, beside its values.
+  const beside =
+    folder &&
+    files.children(parentOf(folder)).filter((path) => files.isFile(joinPath(path, "Chart.yaml"))).length === 1;
+  const outer =
+    beside && !files.isFile(joinPath(parentOf(folder), "Chart.yaml")) ? files.children(parentOf(folder)) : [];
+  return [...files.children(folder), ...nested, ...outer].flatMap((path) => {
+    const named = /^(?:values[-._](.+)|(.+)[-._]values)\.ya?ml$/.exec(nameOf(path));
+    const stem = nested.includes(path) ? /([^/]+?)(\/values)?\.ya?ml$/.exec(path)?.[1] : undefined;
+    const name = named?.[1] ?? named?.[2] ?? stem;
+    return name && name !== "schema" ? { name, valueFile: relativeTo(folder, path) } : [];
+  });
+}

@@ -1,0 +1,154 @@
+import type { Snapshot } from "../../../io/git/snapshot.ts";
+import { at, isObject, type Json, listAt, objectAt, stringAt } from "../../../model/json.ts";
+import { decodeText, tryParseYamlDocuments } from "../../../model/kube/yaml.ts";
+import { Memo } from "../../../util/memo.ts";
+import { lineageOf, matchesAny, nameOf, parentOf } from "../../../util/paths.ts";
+import { KUSTOMIZATION_FILES } from "../../render/kustomize/references.ts";
+import { type Plugin, pluginOf } from "../../render/plugin/definition.ts";
+import { type ClusterEntry, clusterOfSecret } from "./clusters.ts";
+import { type ArgoCmData, argoCmDataIn } from "./settings.ts";
+
+/** What a look through a snapshot's text shows, before anything is rendered. */
+export interface Scan {
+  files: Snapshot;
+  /** The files that may declare Applications, ApplicationSets, projects or Argo CD's settings, and the folders above them. */
+  declaring: Set<string>;
+  /** Plain files that declare such objects. */
+  manifests: string[];
+  charts: string[];
+  kustomizations: string[];
+  settings: Map<string, ArgoCmData[]>;
+  clusters: ClusterEntry[];
+  plugins: { plugin: Plugin; path: string }[];
+}
+
+interface FileFacts {
+  declares: boolean;
+  isManifest: boolean;
+  /** It is a Go template, which is not YAML until it is rendered. */
+  hasActions: boolean;
+  settings: ArgoCmData[];
+  secrets: Json[];
+  plugins: Plugin[];
+}
+
+export const TEXT_FILE = /\.(ya?ml|json|tpl|gotmpl|jsonnet|libsonnet)$/;
+const HINTS = ["argoproj.io", "argocd-", "configs:"];
+const ARGO_KIND = /\bkind["']?\s*:\s*["']?(Application|ApplicationSet|AppProject)\b(?!\.)/;
+const TEMPLATED_KIND = /argoproj\.io\/v1alpha1\W+kind:\s*["']?\{\{|name: *["']?argocd-apps\b/;
+const ARGO_CONFIG =
+  /argocd-(cmd-params-)?cm\b|secret-type["']?:\s*["']?cluster|^\s*(cm|cmp|params):|ConfigManagementPlugin/m;
+const BATCH = 512;
+
+/** An Application with a misspelt kind counts, so that it is reported rather than passed over. */
+function isArgoObject(document: Json): boolean {
+  if (!stringAt(document, "apiVersion")?.startsWith("argoproj.io/")) return false;
+  return ARGO_KIND.test(`kind: ${stringAt(document, "kind")}`) || at(document, "spec", "destination") !== undefined;
+}
+
+function pluginsIn(value: Json | undefined): Plugin[] {
+  if (typeof value === "string")
+    return /^kind: ConfigManagementPlugin/m.test(value)
+      ? tryParseYamlDocuments(value).filter(isObject).flatMap(pluginsIn)
+      : [];
+  if (typeof value !== "object" || !value) return [];
+  const inValues = Object.entries(objectAt(value, "cmp", "plugins")).map(([name, spec]) => ({
+    metadata: { name },
+    spec,
+  }));
+  const definitions = stringAt(value, "kind") === "ConfigManagementPlugin" ? [value] : inValues;
+  if (!definitions.length) return Object.values(value).flatMap(pluginsIn);
+  return definitions.flatMap((definition) => {
+    try {
+      return pluginOf(definition);
+    } catch {
+      return [];
+    }
+  });
+}
+
+function factsOf(content: Buffer): FileFacts | undefined {
+  const isUtf16 = (content[0] ?? 0) >= 0xfe;
+  if (!isUtf16 && !HINTS.some((hint) => content.includes(hint))) return undefined;
+  const text = decodeText(content);
+  const declares =
+    (text.includes("argoproj.io") && (ARGO_KIND.test(text) || /^ {2}destination:/m.test(text))) ||
+    TEMPLATED_KIND.test(text);
+  const configures = ARGO_CONFIG.test(text);
+  if (!declares && !configures) return undefined;
+  const documents = tryParseYamlDocuments(text).flatMap((document) => [document, ...listAt(document, "items")]);
+  const isTemplate = !documents.length;
+  const isDefinition = documents.some((document) => stringAt(document, "kind") === "CustomResourceDefinition");
+  return {
+    declares:
+      (declares && (!isDefinition || documents.some(isArgoObject))) ||
+      (isTemplate && /argocd-cm|secret-type/.test(text)),
+    isManifest: declares && (isTemplate ? /^\s?kind: *["']?App|^\s*\{\s*"/m.test(text) : documents.some(isArgoObject)),
+    hasActions: isTemplate && text.includes("{{"),
+    settings: configures ? documents.flatMap(argoCmDataIn) : [],
+    secrets: documents.filter((document) => clusterOfSecret(document).length),
+    plugins: configures ? documents.flatMap(pluginsIn) : [],
+  };
+}
+
+export function isIgnored(path: string, ignore: readonly string[]): boolean {
+  return (
+    ignore.length > 0 &&
+    lineageOf(path).some((folder) =>
+      matchesAny(
+        ignore.map((glob) => glob.replace(/\/$/, "")),
+        folder,
+      ),
+    )
+  );
+}
+
+/** Looks through snapshots. A file that two of them share is read once. */
+export class Scanner {
+  readonly #byBlob = new Memo<Promise<FileFacts | undefined>>();
+
+  async scan(files: Snapshot, ignore: readonly string[]): Promise<Scan> {
+    const scan: Scan = {
+      files,
+      declaring: new Set(),
+      manifests: [],
+      charts: [],
+      kustomizations: [],
+      settings: new Map(),
+      clusters: [],
+      plugins: [],
+    };
+    const candidates = files
+      .files()
+      .filter((path) => (TEXT_FILE.test(path) || nameOf(path) === "Kustomization") && files.isFile(path));
+    for (let start = 0; start < candidates.length; start += BATCH) {
+      const batch = candidates.slice(start, start + BATCH);
+      const found = await Promise.all(batch.map((path) => this.#read(files, path)));
+      for (const [index, path] of batch.entries()) {
+        const facts = found[index];
+        if (facts?.declares) for (const folder of lineageOf(path)) scan.declaring.add(folder);
+        if (!isIgnored(path, ignore)) record(scan, path, facts);
+      }
+    }
+    return scan;
+  }
+
+  #read(files: Snapshot, path: string): Promise<FileFacts | undefined> {
+    return this.#byBlob.get(files.stat(path)?.id ?? path, async () => {
+      // A file that is too large to read is reported by whatever renders it.
+      const content = await files.read(path).catch(() => undefined);
+      return content && factsOf(content);
+    });
+  }
+}
+
+function record(scan: Scan, path: string, facts: FileFacts | undefined): void {
+  if (nameOf(path) === "Chart.yaml") scan.charts.push(parentOf(path));
+  if (KUSTOMIZATION_FILES.includes(nameOf(path))) scan.kustomizations.push(parentOf(path));
+  if (!facts) return;
+  const isTemplate = facts.hasActions && /(^|\/)templates\//.test(path);
+  if (facts.isManifest && !isTemplate && /\.(ya?ml|json)$/.test(path)) scan.manifests.push(path);
+  if (facts.settings.length) scan.settings.set(path, facts.settings);
+  scan.clusters.push(...facts.secrets.flatMap((secret) => clusterOfSecret(secret, path)));
+  scan.plugins.push(...facts.plugins.map((plugin) => ({ plugin, path })));
+}

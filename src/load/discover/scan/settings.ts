@@ -1,0 +1,89 @@
+import { z } from "zod";
+import { type IgnoreDifferences, ignoreDifferencesSchema } from "../../../model/argocd/application.ts";
+import { flatten } from "../../../model/argocd/parameters.ts";
+import { defaultSettings, type ResourceFilter, type Settings } from "../../../model/argocd/settings.ts";
+import { at, isObject, type Json, type JsonObject, listAt, objectAt, stringAt } from "../../../model/json.ts";
+import { tryParseYamlDocuments } from "../../../model/kube/yaml.ts";
+
+/** Entries of `argocd-cm` and `argocd-cmd-params-cm`, whose keys do not clash. Later ones override earlier ones. */
+export type ArgoCmData = JsonObject;
+
+const CONFIG_MAPS = /^argocd-(cmd-params-)?cm$/;
+const strings = z.array(z.string()).catch([]);
+const filters = z.array(z.object({ apiGroups: strings, kinds: strings, clusters: strings })).catch([]);
+const policies = z.enum(["sync", "create-only", "create-update", "create-delete"]).optional().catch(undefined);
+const trackingMethods = z.enum(["annotation", "label", "annotation+label"]).catch("annotation");
+
+/** From a ConfigMap, a kustomization that generates one, or the values of Argo CD's chart. */
+export function argoCmDataIn(document: Json): ArgoCmData[] {
+  if (stringAt(document, "kind") === "ConfigMap") {
+    return CONFIG_MAPS.test(stringAt(document, "metadata", "name") ?? "") ? [objectAt(document, "data")] : [];
+  }
+  const generated = listAt(document, "configMapGenerator")
+    .filter((generator) => CONFIG_MAPS.test(stringAt(generator, "name") ?? ""))
+    .map((generator) =>
+      Object.fromEntries(listAt(generator, "literals").map((literal) => String(literal).split(/=(.*)/s))),
+    );
+  const configs = [document, at(document, "argo-cd"), at(document, "argocd")].map((values) =>
+    objectAt(values, "configs"),
+  );
+  return [...generated, ...configs.flatMap(({ cm, params }) => [cm, params].filter(isObject))];
+}
+
+function yamlIn(value: Json | undefined): Json | undefined {
+  return typeof value === "string" ? tryParseYamlDocuments(value)[0] : value;
+}
+
+/** `group_Kind`, `Kind` or `all`; in the older single key, `group/Kind`. */
+function groupKindOf(key: string): { group: string; kind: string } {
+  const [kind = "", group = ""] = key === "all" ? ["*", "*"] : key.split(/[_/]/).reverse();
+  return { group, kind };
+}
+
+function customizations(
+  data: ArgoCmData,
+  name: string,
+  olderName: string,
+): [{ group: string; kind: string }, Json | undefined][] {
+  const prefix = `resource.customizations.${name}.`;
+  const older = Object.entries(objectAt(yamlIn(data["resource.customizations"]))).map(
+    ([key, value]) => [key, at(value, olderName)] as const,
+  );
+  const newer = Object.entries(data).flatMap(([key, value]) =>
+    key.startsWith(prefix) ? [[key.slice(prefix.length), value] as const] : [],
+  );
+  return [...older, ...newer].flatMap(([key, value]) => (value ? [[groupKindOf(key), value]] : []));
+}
+
+export function settingsOf(layers: readonly ArgoCmData[]): Settings {
+  const data: ArgoCmData = Object.assign({}, ...layers);
+  const text = flatten(data);
+  const defaults = defaultSettings();
+  const filtersIn = (...keys: string[]): ResourceFilter[] => keys.flatMap((key) => filters.parse(yamlIn(data[key])));
+  const ignoreDifferences = customizations(data, "ignoreDifferences", "ignoreDifferences").flatMap(
+    ([kind, rule]): IgnoreDifferences | [] =>
+      ignoreDifferencesSchema.safeParse({ ...objectAt(yamlIn(rule)), ...kind }).data ?? [],
+  );
+  const policy = policies.parse(text["applicationsetcontroller.policy"]);
+  const override = text["applicationsetcontroller.enable.policy.override"];
+  return {
+    trackingMethod: trackingMethods.parse(text["application.resourceTrackingMethod"]),
+    instanceLabelKey: text["application.instanceLabelKey"] || defaults.instanceLabelKey,
+    kustomizeBuildOptions: stringAt(data, "kustomize.buildOptions") ?? "",
+    exclusions: filtersIn("resource.exclusions", "resource.exclusionsAdditional"),
+    inclusions: filtersIn("resource.inclusions"),
+    ignoreDifferences,
+    customHealthChecks: customizations(data, "health", "health.lua").map(([{ group, kind }]) => `${group}/${kind}`),
+    serverSideDiff: text["controller.diff.server.side"] === "true",
+    applicationSetPolicy: override === "true" ? undefined : (policy ?? (override === "false" ? "sync" : undefined)),
+  };
+}
+
+/** Undefined when Git does not say. A patch or a values file that lacks the key may not be the whole story. */
+export function buildOptionsOf(layers: readonly ArgoCmData[]): string | undefined {
+  return stringAt(Object.assign({}, ...layers), "kustomize.buildOptions");
+}
+
+export function usesNewGlobbing(layers: readonly ArgoCmData[]): boolean {
+  return layers.some((data) => String(data["applicationsetcontroller.enable.new.git.file.globbing"]) === "true");
+}

@@ -1,0 +1,108 @@
+import { attempt } from "../../../io/errors.ts";
+import type { Snapshot } from "../../../io/git/snapshot.ts";
+import type { Application } from "../../../model/argocd/application.ts";
+import type { Side } from "../../../model/inputs.ts";
+import type { JsonObject } from "../../../model/json.ts";
+import type { Location } from "../../../model/location.ts";
+import { unique } from "../../../util/group.ts";
+import { keyOf } from "../../../util/hash.ts";
+import { Memo } from "../../../util/memo.ts";
+import { joinPath } from "../../../util/paths.ts";
+import { locateKey } from "../../open/yaml-source.ts";
+import { isEncrypted } from "../../render/core/sops.ts";
+import type { ManifestRequest } from "../../render/core/source-renderer.ts";
+import { buildDependencies } from "../../render/helm/dependencies.ts";
+import { inlineValues, valueFilesOf } from "../../render/helm/values.ts";
+import type { Renderer } from "../../render/renderer.ts";
+import { openSources } from "../../render/sources.ts";
+import { ChartValueKeys, type ValueKey, valuesIn } from "./keys.ts";
+
+/** One place where values are written: a file of the repository under review, or the Application itself. */
+export interface ValuesLayer {
+  /** Undefined for `helm.values` and `helm.valuesObject`. */
+  path?: string;
+  text: string;
+  values: JsonObject;
+  /** It is the chart's own `values.yaml`. */
+  isDefaults: boolean;
+}
+
+/** One Helm source of an Application. */
+export interface HelmRelease {
+  /** Its place among the Application's sources. */
+  index: number;
+  layers: ValuesLayer[];
+  valueKeys: ChartValueKeys;
+  /** Without a wrapper chart's own values, which are overrides too. */
+  remoteValueKeys(): Promise<ChartValueKeys>;
+  subcharts: string[];
+  /** Whether this key may be for a subchart that could not be fetched. */
+  isBeyondReach(key: ValueKey): boolean;
+}
+
+/** Reads the values of Applications' Helm sources. */
+export class HelmReleases {
+  readonly #renderer: Renderer;
+  readonly #valueKeys = new Memo<Promise<ChartValueKeys>>();
+
+  constructor(renderer: Renderer) {
+    this.#renderer = renderer;
+  }
+
+  /** None for an Application whose sources cannot be opened: its render says why. */
+  async of(application: Application, side: Side): Promise<HelmRelease[]> {
+    const releases = await attempt(this.#readAll(application, side));
+    return releases instanceof Error ? [] : releases;
+  }
+
+  async #readAll(application: Application, side: Side): Promise<HelmRelease[]> {
+    const { context, sourceTypes } = this.#renderer;
+    const releases: HelmRelease[] = [];
+    for (const [index, { request }] of (await openSources(application, side, context.repos)).entries()) {
+      if (request && (await sourceTypes.of(request)).type === "helm") releases.push(await this.#read(request, index));
+    }
+    return releases;
+  }
+
+  async #read(request: ManifestRequest, index: number): Promise<HelmRelease> {
+    const { context } = this.#renderer;
+    const { files, path, side, source } = request;
+    const chart = await context.charts.read(files, path);
+    const { built, missing } = await buildDependencies(chart, context);
+    const remote = chart.dependencies.filter(({ folder }) => folder === undefined).map(({ alias }) => alias);
+    const subcharts = unique([...built, ...chart.local]);
+    return {
+      index,
+      layers: await layersOf(request, context.repos.subject.trees[side].files),
+      valueKeys: await this.#valueKeys.get(keyOf(files.entry(path)?.id, side), () =>
+        ChartValueKeys.of(chart, subcharts),
+      ),
+      remoteValueKeys: () => ChartValueKeys.of(chart, subcharts, Boolean(source.chart)),
+      subcharts: source.chart ? [] : remote,
+      isBeyondReach: ([first = ""]) => missing.length > 0 && ["global", "tags", ...remote].includes(first),
+    };
+  }
+}
+
+/** The unencrypted values files that lie in `own`, and last the Application's inline values. */
+async function layersOf(request: ManifestRequest, own: Snapshot): Promise<ValuesLayer[]> {
+  const defaults = joinPath(request.path, "values.yaml");
+  const named = [{ files: request.files, path: defaults }, ...valueFilesOf(request)].filter(
+    ({ files }) => files === own,
+  );
+  const layers: ValuesLayer[] = [];
+  for (const path of unique(named.map((file) => own.resolve(file.path)?.path ?? file.path))) {
+    const text = await own.text(path);
+    if (isEncrypted(Buffer.from(text))) continue;
+    layers.push({ path, text, values: valuesIn(text), isDefaults: request.files === own && path === defaults });
+  }
+  return [...layers, { text: "", values: valuesIn(inlineValues(request)), isDefaults: false }];
+}
+
+export async function locationIn(
+  { path, text }: ValuesLayer,
+  key: ValueKey,
+  application?: Location,
+): Promise<Location | undefined> {
+  return path === undefined ? application : { path, line: await locateKey(text, key) };
+}

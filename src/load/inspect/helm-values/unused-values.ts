@@ -1,0 +1,150 @@
+import type { Snapshot } from "../../../io/git/snapshot.ts";
+import { type Application, sourcesOf } from "../../../model/argocd/application.ts";
+import type { Problem } from "../../../model/inputs.ts";
+import { code, list } from "../../../model/prose.ts";
+import type { Render } from "../../../model/render.ts";
+import { getOrCreate, uniqueBy } from "../../../util/group.ts";
+import { sameApplication } from "../../discover/instances.ts";
+import type { Renderer } from "../../render/renderer.ts";
+import type { Candidate } from "../../select/candidates.ts";
+import { sameOutput } from "../../select/same-output.ts";
+import { editedKeys, type ValueKey, valuesIn, withoutKeys } from "./keys.ts";
+import { type HelmRelease, type HelmReleases, locationIn, type ValuesLayer } from "./layers.ts";
+
+/** One Application's use of a layer that the change edits. */
+interface Use {
+  candidate: Candidate;
+  release: HelmRelease;
+  layer: ValuesLayer;
+  edited: ValueKey[];
+}
+
+/** Each costs a render. */
+const MAX_PROBES = 40;
+
+function mayBeValues(path: string): boolean {
+  return /\.(ya?ml|json)$/.test(path) && !/(^|\/)(templates\/|crds\/|Chart\.yaml$|kustomization\.ya?ml$)/.test(path);
+}
+
+async function usesOf(candidate: Candidate, releases: HelmReleases, baseFiles: Snapshot): Promise<Use[]> {
+  const { base, head } = candidate.found;
+  const specChanges = Boolean(base && head && !sameApplication(base, head));
+  if (!head || (!specChanges && !candidate.input.changedPaths.some(mayBeValues))) return [];
+  const earlier = base && specChanges ? await releases.of(base.object, "base") : [];
+  const uses: Use[] = [];
+  for (const release of await releases.of(head.object, "head")) {
+    for (const layer of release.layers) {
+      const inline = earlier.find(({ index }) => index === release.index)?.layers.at(-1)?.values;
+      if (layer.path === undefined ? !inline : !candidate.input.changedPaths.includes(layer.path)) continue;
+      const before = layer.path === undefined ? inline : valuesIn(await baseFiles.text(layer.path));
+      uses.push({
+        candidate,
+        release,
+        layer,
+        edited: editedKeys(before ?? {}, layer.values).filter((key) => !release.isBeyondReach(key)),
+      });
+    }
+  }
+  return uses;
+}
+
+/** Renders it once more without these keys. */
+async function makesNoDifference(
+  { candidate, release, layer }: Use,
+  keys: ValueKey[],
+  renderer: Renderer,
+): Promise<boolean> {
+  const { found, destinations, input } = candidate;
+  if (!found.head || !destinations.head || input.head?.renders.head?.status !== "rendered") return false;
+  const values = withoutKeys(layer.values, keys);
+  const application: Application = structuredClone(found.head.object);
+  const helm = sourcesOf(application)[release.index]?.helm;
+  if (layer.path === undefined && helm) helm.valuesObject = values;
+  const files =
+    layer.path === undefined
+      ? undefined
+      : renderer.context.repos.subject.trees.head.files.with([[layer.path, Buffer.from(JSON.stringify(values))]]);
+  return sameOutput(
+    input.head.renders.head,
+    await renderer.render(application, "head", destinations.head.target, files),
+  );
+}
+
+/** Editing a template may leave a new setting switched off on purpose, so only an edit of values alone counts. */
+function changesNothing({ candidate: { input }, layer }: Use): boolean {
+  const before = input.base?.renders.base;
+  const after = input.head?.renders.head;
+  const charts = (render?: Render): string =>
+    JSON.stringify(render?.status === "rendered" && render.sources.map((source) => source.charts));
+  const isSameChart = after?.status === "rendered" && charts(before) === charts(after);
+  // Moving a value from one file to another is meant to change nothing.
+  return isSameChart && input.changedPaths.every((path) => path === layer.path) && sameOutput(before, after);
+}
+
+async function problemOf({ candidate: { input }, release, layer }: Use, keys: ValueKey[]): Promise<Problem> {
+  const { valueKeys } = release;
+  const guesses = keys.flatMap((key) => {
+    const near = valueKeys.unknownPart(key) && valueKeys.nearestTo(key);
+    return near ? code(near.join(".")) : [];
+  });
+  const where = layer.path === undefined ? `the values of ${code(input.name)}` : code(layer.path);
+  const verb = keys.length > 1 ? "change" : "changes";
+  return {
+    kind: "unused-value",
+    introduced: true,
+    application: { name: input.name, instance: input.instance },
+    message: `${list(keys.map((key) => code(key.join("."))))} in ${where} ${verb} no output of any Application.`,
+    fix: guesses.length
+      ? `Did you mean ${list(guesses)}?`
+      : "Check that a template reads it, that it is switched on, and that no later value overrides it.",
+    location: await locationIn(layer, keys[0] ?? [], input.head?.origin),
+  };
+}
+
+/** The edited values that reach no manifest. */
+export async function unusedValues(
+  affected: Candidate[],
+  releases: HelmReleases,
+  renderer: Renderer,
+): Promise<Problem[]> {
+  const { files } = renderer.context.repos.subject.trees.base;
+  const byLayer = new Map<unknown, Use[]>();
+  for (const use of (await Promise.all(affected.map((candidate) => usesOf(candidate, releases, files)))).flat()) {
+    getOrCreate(byLayer, use.layer.path ?? use.layer, () => []).push(use);
+  }
+  const problems: Problem[] = [];
+  let probes = MAX_PROBES;
+  for (const uses of byLayer.values()) {
+    const [first] = uses;
+    if (!first) continue;
+    const distinct = (keys: ValueKey[]): ValueKey[] => uniqueBy(keys, String);
+    const judged = first.edited.filter((key) => uses.every(({ release }) => !release.isBeyondReach(key)));
+    const isEverywhere = affected.every(
+      ({ input }) =>
+        !first.layer.path ||
+        !input.changedPaths.includes(first.layer.path) ||
+        uses.some(({ candidate }) => candidate.input === input),
+    );
+    if (!judged.length || !isEverywhere) continue;
+    if (uses.every(changesNothing)) {
+      problems.push(
+        await problemOf(first, distinct(judged.map((key) => first.release.valueKeys.unknownPart(key) ?? key))),
+      );
+      continue;
+    }
+    const isUnknown = (key: ValueKey): boolean =>
+      uses.every(({ release: { valueKeys } }) => valueKeys.unknownPart(key));
+    const suspects = first.layer.isDefaults
+      ? []
+      : distinct(judged.filter(isUnknown).map((key) => first.release.valueKeys.unknownPart(key) ?? key));
+    const unused: ValueKey[] = [];
+    for (const key of suspects) {
+      if (probes < uses.length) break;
+      probes -= uses.length;
+      const answers = await Promise.all(uses.map((use) => makesNoDifference(use, [key], renderer)));
+      if (answers.every(Boolean)) unused.push(key);
+    }
+    if (unused.length) problems.push(await problemOf(first, unused));
+  }
+  return problems;
+}

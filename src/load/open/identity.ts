@@ -1,0 +1,31 @@
+import type { Snapshot } from "../../io/git/snapshot.ts";
+import { repositoryId, withoutPassword } from "../../io/git/url.ts";
+import { code } from "../../model/prose.ts";
+import { joinPath } from "../../util/paths.ts";
+import type { Repos } from "./repos.ts";
+
+const NEARBY = 200;
+
+/** For a clone with no remote origin: the repository that Applications most often pair with a path that exists here. */
+export async function guessUrl(files: Snapshot): Promise<string | undefined> {
+  const votes = new Map<string, { url: string; count: number }>();
+  const candidates = files.files().filter((path) => /\.ya?ml$/.test(path) && (files.entry(path)?.size ?? 0) < 2 ** 20);
+  for (const text of await Promise.all(candidates.map((path) => files.text(path).catch(() => "")))) {
+    for (const { 1: url = "", index } of text.matchAll(/repoU(?:RL|rl)"?: *["']?([\w.-]+[:@][^\s"',}]+)/g)) {
+      const paths = [
+        ...text.slice(Math.max(index - NEARBY, 0), index + NEARBY).matchAll(/path"?: *["']?([^\s"',}*{]+)/g),
+      ];
+      if (!paths.some(([, path = ""]) => files.stat(joinPath(path)))) continue;
+      votes.set(repositoryId(url), { url, count: (votes.get(repositoryId(url))?.count ?? 0) + 1 });
+    }
+  }
+  return [...votes.values()].sort((a, b) => b.count - a.count)[0]?.url;
+}
+
+/** For a repository whose Applications all name another, as in a fork or a mirror. */
+export async function aliasHint({ subject, repositories }: Repos): Promise<string[]> {
+  const url = await guessUrl(subject.trees.head.files);
+  if (!url || repositories.isOwn(url)) return [];
+  const remedy = `If that is this repository too, add it to ${code("aliases")} in ${code(".syncplan.yaml")}.`;
+  return [`The Applications here name ${code(withoutPassword(url))}, which is taken for another repository. ${remedy}`];
+}

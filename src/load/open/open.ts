@@ -1,0 +1,153 @@
+import { Cache } from "../../io/disk/cache.ts";
+import { removeAbandonedScratch, type Scratch, withScratch } from "../../io/disk/scratch.ts";
+import { UnusableInput } from "../../io/errors.ts";
+import { branchTip, type Checkout, commitWorkingTree, merge, openCheckout, resolveRef } from "../../io/git/checkout.ts";
+import { git } from "../../io/git/git.ts";
+import { ObjectStore } from "../../io/git/objects.ts";
+import type { Snapshot } from "../../io/git/snapshot.ts";
+import { repositoryId, withoutPassword } from "../../io/git/url.ts";
+import type { Subject } from "../../io/remote/repositories.ts";
+import { openToolchain, type Toolchain } from "../../io/tools/toolchain.ts";
+import type { Config } from "../../model/config/config.ts";
+import { DEFAULT_ARGOCD } from "../../model/config/defaults.ts";
+import type { Problem, Sides } from "../../model/inputs.ts";
+import { code } from "../../model/prose.ts";
+import { bothSides, eachSide } from "../../model/sides.ts";
+import { configPathIn, parseConfig, readConfig } from "./config.ts";
+import { guessUrl } from "./identity.ts";
+import { openRepos, type Repos } from "./repos.ts";
+import type { LoadRequest } from "./request.ts";
+
+/** `change` compares two commits. `commit` reads `head` alone, as if it were the default branch. */
+type Mode = "change" | "commit";
+
+const REMOTE_URL = /^([\w+]+:\/\/[^/]|[^/]+:[^/])/;
+
+/** What lasts for one load. Loads share nothing but the cache on disk. */
+export interface Opened {
+  repos: Repos;
+  toolchain: Toolchain;
+  commits: Sides<string>;
+  conflicts: string[];
+  problems: Problem[];
+  assumptions: string[];
+}
+
+async function resolveBase(checkout: Checkout, request: LoadRequest): Promise<{ commit: string; branch?: string }> {
+  if (request.base) return resolveRef(checkout, request.base);
+  const branch = request.targetBranch ?? request.defaultBranch ?? checkout.defaultBranch;
+  const commit = branch && branchTip(checkout, branch);
+  if (commit) return { commit, branch };
+  if (branch) throw new UnusableInput(`there is no branch "${branch}" in ${checkout.path}. Name the base with --base.`);
+  const current = await git(checkout.path, ["branch", "--show-current"]);
+  return resolveRef(checkout, current || "HEAD");
+}
+
+/** The target branch's configuration rules. The change's own is only checked, so that merging it breaks nothing. */
+async function configure(
+  files: Sides<Snapshot>,
+  request: LoadRequest,
+): Promise<Pick<Opened, "problems" | "assumptions"> & { config: Config }> {
+  const read = (side: Snapshot): Promise<Config | UnusableInput> =>
+    readConfig(side, request).catch((error) => (error instanceof UnusableInput ? error : Promise.reject(error)));
+  const paths = eachSide((side) => configPathIn(files[side]) ?? "\0");
+  const isEdited = !request.configFile && files.base.stat(paths.base)?.id !== files.head.stat(paths.head)?.id;
+  const current = await read(files.base);
+  const next = isEdited ? await read(files.head) : current;
+  if (current instanceof Error) {
+    if (next instanceof Error) throw current;
+    const assumptions = [
+      `The target branch's ${code(paths.base)} is invalid. This change mends it, and is planned with the defaults.`,
+    ];
+    return { config: await parseConfig("", "the central policy", request.policy), problems: [], assumptions };
+  }
+  const assumptions = isEdited ? [`The edit to ${code(".syncplan.yaml")} takes effect once it is merged.`] : [];
+  if (!(next instanceof Error)) return { config: current, problems: [], assumptions };
+  const location = { path: paths.head, line: Number(/:(\d+):/.exec(next.message)?.[1]) || undefined };
+  const fix = "Correct it: once merged, it would stop every plan.";
+  return {
+    config: current,
+    problems: [{ kind: "invalid-file", introduced: true, message: next.message, fix, location }],
+    assumptions: [],
+  };
+}
+
+/** Every name under which Applications may mean this repository. */
+async function identify(
+  request: LoadRequest,
+  checkout: Checkout,
+  files: Snapshot,
+  { aliases }: Config,
+): Promise<Pick<Subject, "url" | "ids"> & Pick<Opened, "assumptions">> {
+  const given = withoutPassword(request.url ?? checkout.origin);
+  const isNamed = Boolean(request.url) || aliases.length > 0 || REMOTE_URL.test(given);
+  const guessed = isNamed ? undefined : await guessUrl(files);
+  const url = given || withoutPassword(guessed ?? "");
+  return {
+    url,
+    ids: [url, ...(guessed ? [guessed] : []), ...(request.otherUrls ?? []), ...aliases].map(repositoryId),
+    assumptions: guessed
+      ? [`This clone has no remote ${code("origin")}, so it is taken to be ${code(withoutPassword(guessed))}.`]
+      : [],
+  };
+}
+
+async function nameBranches(
+  request: LoadRequest,
+  checkout: Checkout,
+  baseBranch: string | undefined,
+): Promise<Pick<Subject, "targetBranch" | "defaultBranch">> {
+  const defaultBranch = request.defaultBranch ?? checkout.defaultBranch;
+  const named = request.targetBranch ?? baseBranch ?? defaultBranch;
+  const targetBranch = (named ?? (await git(checkout.path, ["branch", "--show-current"]))) || "main";
+  return { targetBranch, defaultBranch: defaultBranch ?? targetBranch };
+}
+
+async function open(request: LoadRequest, mode: Mode, scratch: Scratch): Promise<Opened> {
+  const { runtime } = request;
+  const checkout = await openCheckout(request.repo, scratch.folder);
+  const target = mode === "change" ? await resolveBase(checkout, request) : undefined;
+  const head = request.head
+    ? (await resolveRef(checkout, request.head)).commit
+    : await commitWorkingTree(checkout, scratch.folder);
+  const commits = { base: target?.commit ?? head, head };
+  const { result, conflicts } =
+    commits.base === head ? { result: head, conflicts: [] } : await merge(checkout, commits.base, head);
+  const store = new ObjectStore(checkout.path, runtime.limits.fileBytes, checkout.env);
+  scratch.defer(() => store.close());
+  const files = await bothSides(
+    (side) => store.snapshot(side === "head" ? result : commits.base),
+    commits.base === result,
+  );
+  const { config, problems, assumptions } = await configure(files, request);
+  request.onConfig?.(config);
+
+  const identity = await identify(request, checkout, files.head, config);
+  const subject: Subject = {
+    checkout,
+    url: identity.url,
+    ids: identity.ids,
+    ...(await nameBranches(request, checkout, target?.branch)),
+    trees: eachSide((side) => ({ files: files[side], revision: commits[side], follows: "merge" })),
+  };
+  const cache = new Cache(runtime.cacheDir, runtime.untrusted ? repositoryId(subject.url) : "");
+  const repos = openRepos(request, subject, config, cache, scratch);
+  if (runtime.untrusted) scratch.defer(() => removeAbandonedScratch().catch(() => {}));
+  scratch.defer(() => cache.trim(runtime.limits.cacheBytes));
+  return {
+    repos,
+    toolchain: openToolchain(request, config.argocdVersion ?? DEFAULT_ARGOCD, cache, scratch.folder),
+    commits,
+    conflicts,
+    problems,
+    assumptions: [...assumptions, ...identity.assumptions],
+  };
+}
+
+/** Reads the trees and the configuration, and closes all when `work` ends. Throws `UnusableInput`. */
+export function withRepository<T>(request: LoadRequest, mode: Mode, work: (opened: Opened) => Promise<T>): Promise<T> {
+  return withScratch(async (scratch) => {
+    request.signal?.throwIfAborted();
+    return work(await open(request, mode, scratch));
+  });
+}

@@ -1,0 +1,48 @@
+import type { Monitor } from "../../io/progress.ts";
+import type { RuntimeSettings } from "../../io/settings/settings.ts";
+import type { Config } from "../../model/config/config.ts";
+import type { JsonObject } from "../../model/json.ts";
+
+export interface LoadRequest extends Monitor {
+  /** A work tree, or a bare mirror. */
+  repo: string;
+  /** The target branch's tip. By default, the repository's default branch. */
+  base?: string;
+  /** The change. By default, the working tree. */
+  head?: string;
+  /** The repository's identity, where that is not `origin`'s URL. */
+  url?: string;
+  /** Further URLs that mean this repository, such as its SSH address on another host. */
+  otherUrls?: string[];
+  /** The branch that `base` stands for, where `base` is not its name. */
+  targetBranch?: string;
+  /** What `targetRevision: HEAD` follows. By default `origin/HEAD`, else `main` or `master`, else the target branch. */
+  defaultBranch?: string;
+  /** A file on disk, in place of the target branch's `.syncplan.yaml`. */
+  configFile?: string;
+  /** The operator's central policy, applied to the repository's configuration before it is validated. */
+  policy?: (repositoryConfig: JsonObject) => JsonObject;
+  /** Told which configuration governs, once it has been read. */
+  onConfig?: (config: Config) => void;
+  known?: KnownInstance[];
+  /** Render only the Applications of these names, and their neighbours. */
+  only?: ReadonlySet<string>;
+  runtime: RuntimeSettings;
+}
+
+/** What one Argo CD's API says that it holds. Git's own declaration of the same object wins. */
+export interface KnownInstance {
+  instance: string;
+  applications: JsonObject[];
+  projects: JsonObject[];
+  clusters: KnownCluster[];
+}
+
+export interface KnownCluster {
+  name: string;
+  server: string;
+  labels: Record<string, string>;
+  annotations: Record<string, string>;
+  kubernetesVersion?: string;
+  apiVersions?: string[];
+}

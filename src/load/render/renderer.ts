@@ -1,0 +1,118 @@
+import { attempt, type LoadError, NotChecked, Refused } from "../../io/errors.ts";
+import type { Snapshot } from "../../io/git/snapshot.ts";
+import { withoutPassword } from "../../io/git/url.ts";
+import type { Toolchain } from "../../io/tools/toolchain.ts";
+import type { Application } from "../../model/argocd/application.ts";
+import type { Side } from "../../model/inputs.ts";
+import type { Render, Rendered, ResolvedSource } from "../../model/render.ts";
+import { unique } from "../../util/group.ts";
+import type { Repos } from "../open/repos.ts";
+import { CapabilityLists } from "./core/capabilities.ts";
+import { ChartReader } from "./core/chart.ts";
+import type { RenderContext } from "./core/context.ts";
+import { DocumentPool } from "./core/documents.ts";
+import type { ManifestRequest } from "./core/source-renderer.ts";
+import type { RenderTarget } from "./core/target.ts";
+import { type Plugin, readPlugins } from "./plugin/definition.ts";
+import { ReadsIndex } from "./reads.ts";
+import { RecipeRunner } from "./recipe-runner.ts";
+import { SourceTypes } from "./source-type.ts";
+import { type OpenedSource, openSources } from "./sources.ts";
+
+/** The output of one source. */
+type Part = Pick<Rendered, "documents" | "unstable" | "placeholders"> &
+  Pick<ResolvedSource, "charts"> & { missing: string[] };
+
+/** Does what repo-server does, for one load. */
+export class Renderer {
+  readonly context: RenderContext;
+  readonly sourceTypes: SourceTypes;
+  readonly reads: ReadsIndex;
+  readonly #recipes: RecipeRunner;
+
+  /** `declaredPlugins` are those that the repository defines. */
+  constructor(repos: Repos, toolchain: Toolchain, declaredPlugins: readonly Plugin[]) {
+    this.context = {
+      ...toolchain,
+      repos,
+      documents: new DocumentPool(),
+      charts: new ChartReader(toolchain.runtime.limits.downloadBytes),
+      capabilities: new CapabilityLists(),
+    };
+    this.sourceTypes = new SourceTypes(this.context, readPlugins(toolchain.runtime), declaredPlugins);
+    this.reads = new ReadsIndex(this.context, this.sourceTypes);
+    this.#recipes = new RecipeRunner(this.context);
+  }
+
+  /** Renders a spec from one side's files, or from `files`. It never throws for a fault of the Application's. */
+  async render(application: Application, side: Side, target: RenderTarget, files?: Snapshot): Promise<Render> {
+    const result = await attempt(this.#renderSources(application, side, target, files));
+    return result instanceof Error ? failedRender(result) : result;
+  }
+
+  async #renderSources(
+    application: Application,
+    side: Side,
+    target: RenderTarget,
+    files?: Snapshot,
+  ): Promise<Rendered> {
+    const sources: ResolvedSource[] = [];
+    const parts: Part[] = [];
+    for (const opened of await openSources(application, side, this.context.repos, files)) {
+      const { request, tree } = opened;
+      const rendering = request && this.#renderSource(request, target);
+      const part = rendering && (await (tree.follows === "merge" ? rendering : withoutLocations(rendering)));
+      sources.push(resolvedSource(opened, part));
+      if (part) parts.push(part);
+    }
+    const missing = unique(parts.flatMap((part) => part.missing));
+    return {
+      status: "rendered",
+      documents: parts.flatMap(({ documents }) => documents),
+      sources,
+      unstable: parts.flatMap(({ unstable }) => unstable),
+      placeholders: parts.some(({ placeholders }) => placeholders),
+      ...(missing.length > 0 && { partial: missing.slice(0, 3).join(" ") }),
+    };
+  }
+
+  async #renderSource(request: ManifestRequest, target: RenderTarget): Promise<Part> {
+    const { renderer } = await this.sourceTypes.of(request);
+    const recipe = await renderer.prepare(request, target, this.context);
+    const { missing = [], placeholders = false, charts = [] } = recipe;
+    const result = await this.#recipes.run(recipe);
+    if (!("status" in result)) return { ...result, missing, placeholders, charts };
+    if (missing[0]) throw new NotChecked(`${missing[0]} It does not render without it.`);
+    const ourFault = recipe.ourFault?.(result.message);
+    if (ourFault) throw new NotChecked(ourFault);
+    if (placeholders && !/parse error|Failed to unmarshal/.test(result.message)) {
+      throw new NotChecked(
+        `It does not render with placeholders for its secret values. Render it where they can be read. ${result.message}`,
+      );
+    }
+    throw new Refused(result.message, result.location, result.cause);
+  }
+}
+
+/** A place in another repository or revision cannot be annotated in the pull request. */
+async function withoutLocations(rendering: Promise<Part>): Promise<Part> {
+  const part = await rendering.catch((error) => {
+    throw error instanceof Refused ? new Refused(error.message, undefined, error.cause) : error;
+  });
+  return { ...part, documents: part.documents.map(({ origin: _, ...document }) => document) };
+}
+
+function resolvedSource({ source, tree }: OpenedSource, part: Part | undefined): ResolvedSource {
+  return {
+    repoURL: withoutPassword(source.repoURL),
+    targetRevision: source.targetRevision ?? "",
+    revision: tree.revision,
+    follows: tree.follows,
+    charts: source.chart ? [{ name: source.chart, version: tree.revision }] : (part?.charts ?? []),
+  };
+}
+
+function failedRender(error: LoadError): Render {
+  if (error instanceof NotChecked) return { status: "unchecked", reason: error.message };
+  return { status: "failed", cause: error.cause, message: withoutPassword(error.message), location: error.location };
+}

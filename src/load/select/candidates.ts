@@ -1,0 +1,104 @@
+import { DEFAULT_ARGOCD, DEFAULT_INSTANCE } from "../../model/config/defaults.ts";
+import { applicationId } from "../../model/ids.ts";
+import type { ApplicationInput, ApplicationVersion, Instance, Side, Sides } from "../../model/inputs.ts";
+import { SIDES } from "../../model/inputs.ts";
+import { compareText } from "../../model/json.ts";
+import { eachSide } from "../../model/sides.ts";
+import { getOrCreate } from "../../util/group.ts";
+import type { ResolvedDestination } from "../discover/destination.ts";
+import { resolveDestination } from "../discover/destination.ts";
+import type { Discovery } from "../discover/discovery.ts";
+import type { DiscoveredApplication, Provenance } from "../discover/found.ts";
+import { buildOptionsOf, settingsOf } from "../discover/scan/settings.ts";
+
+/** An Application on its way into `Inputs`. Each stage returns a copy that holds more. */
+export interface Candidate {
+  readonly found: DiscoveredApplication;
+  readonly input: Readonly<ApplicationInput>;
+  readonly destinations: Partial<Sides<ResolvedDestination>>;
+}
+
+export function withInput(candidate: Candidate, changes: Partial<ApplicationInput>): Candidate {
+  return { ...candidate, input: { ...candidate.input, ...changes } };
+}
+
+/** The name of the Application that deploys an object, if that is a known one of the same instance. */
+type ParentFinder = (provenance: Provenance, instance: string, side: Side) => string | undefined;
+
+function parentFinder(applications: DiscoveredApplication[], { instanceOf }: Discovery): ParentFinder {
+  const ids = eachSide((side) => new Set(applications.filter((found) => found[side]).map(applicationId)));
+  return ({ parent }, instance, side) => {
+    if (!parent || instanceOf(parent) !== instance) return undefined;
+    const { name } = parent.object.metadata;
+    return ids[side].has(applicationId({ instance, name })) ? name : undefined;
+  };
+}
+
+function describeInstance(name: string, discovery: Discovery, findParent: ParentFinder): Instance {
+  const { config } = discovery.contexts.head.repos;
+  return {
+    name,
+    argocdVersion: config.argocdVersion ?? DEFAULT_ARGOCD,
+    settings: eachSide((side) => settingsOf(discovery.instance(name, side).settings)),
+    bootstrapped: SIDES.flatMap((side) => discovery.roots[side])
+      .filter(({ root }) => discovery.instanceOf({ root, owners: [] }) === name)
+      .flatMap(({ others }) => others),
+    projects: eachSide((side) =>
+      discovery.instance(name, side).projects.map((project) => ({
+        object: project.object,
+        parent: findParent(project, name, side),
+        origin: project.origin,
+      })),
+    ),
+  };
+}
+
+function describeApplication(
+  found: DiscoveredApplication,
+  instance: Instance,
+  discovery: Discovery,
+  findParent: ParentFinder,
+): Candidate {
+  const versions: Partial<Sides<ApplicationVersion>> = {};
+  const destinations: Candidate["destinations"] = {};
+  for (const side of SIDES) {
+    const declared = found[side];
+    if (!declared) continue;
+    const { object, origin, set, assumedFor, root } = declared;
+    const { repos, clustersNear } = discovery.contexts[side];
+    const buildOptions = buildOptionsOf(discovery.instance(instance.name, side).settings);
+    const clusters = clustersNear(origin?.path ?? root.file);
+    const destination = resolveDestination(object, assumedFor ?? instance.name, clusters, repos.config, buildOptions);
+    destinations[side] = { ...destination, environment: assumedFor ?? destination.environment };
+    versions[side] = {
+      object,
+      origin,
+      assumed: assumedFor !== undefined,
+      cluster: destination.cluster,
+      renders: {},
+      parent: findParent(declared, instance.name, side),
+      set: set && { ...set, policy: instance.settings[side].applicationSetPolicy ?? set.policy },
+    };
+  }
+  const environment = (destinations.head ?? destinations.base)?.environment ?? instance.name;
+  const identity = { name: found.name, instance: instance.name, environment };
+  return { found, destinations, input: { ...identity, selection: "untouched", changedPaths: [], ...versions } };
+}
+
+/** The discovered and the assumed Applications, sorted, with the instances that they belong to. */
+export function listCandidates(
+  discovery: Discovery,
+  assumed: DiscoveredApplication[],
+): { candidates: Candidate[]; instances: Instance[] } {
+  const applications = [...discovery.applications, ...assumed].sort(
+    (a, b) => compareText(a.instance, b.instance) || compareText(a.name, b.name),
+  );
+  const findParent = parentFinder(applications, discovery);
+  const instances = new Map<string, Instance>();
+  const instance = (name: string): Instance =>
+    getOrCreate(instances, name, () => describeInstance(name, discovery, findParent));
+  const candidates = applications.map((found) =>
+    describeApplication(found, instance(found.instance), discovery, findParent),
+  );
+  return { candidates, instances: instances.size ? [...instances.values()] : [instance(DEFAULT_INSTANCE)] };
+}

@@ -1,0 +1,86 @@
+import type { Side } from "../../model/inputs.ts";
+import { refKey } from "../../model/kube/ref.ts";
+import { code } from "../../model/prose.ts";
+import type { Render } from "../../model/render.ts";
+import { bothSides, otherSide } from "../../model/sides.ts";
+import { sameApplication } from "../discover/instances.ts";
+import type { Renderer } from "../render/renderer.ts";
+import type { Candidate } from "./candidates.ts";
+import { withInput } from "./candidates.ts";
+
+/** One side's spec, rendered from one side's files. */
+export async function renderPair(
+  { found, destinations }: Candidate,
+  spec: Side,
+  files: Side,
+  renderer: Renderer,
+): Promise<Render | undefined> {
+  const declared = found[spec];
+  const destination = destinations[spec];
+  if (!declared || !destination) return undefined;
+  const render = await renderer.render(declared.object, files, destination.target);
+  if (render.status !== "failed" || !declared.standIn) return render;
+  const remedy = `List the clusters in ${code(".syncplan.yaml")}; ${code("syncplan doctor")} drafts them.`;
+  return { status: "unchecked", reason: `It does not render for a stand-in cluster. ${remedy} ${render.message}` };
+}
+
+/** What the other side could not fetch would look added or removed, so it is left out here too. */
+function dropOneSidedDocuments(own: Render | undefined, other: Render | undefined): Render | undefined {
+  if (own?.status !== "rendered" || other?.status !== "rendered") return own;
+  if (!other.partial || own.partial === other.partial) return own;
+  const present = new Set(other.documents.map(({ ref }) => refKey(ref)));
+  const isFetched = (path = ""): boolean => !path || /kustomization(\.ya?ml)?$/i.test(path);
+  const documents = own.documents.filter(({ ref, origin }) => present.has(refKey(ref)) || !isFetched(origin?.path));
+  return { ...own, documents, partial: own.partial ?? other.partial };
+}
+
+/** An assumed Application that never rendered may only lack the values that its real one gives. */
+function doubtAssumedFailure(before: Render | undefined, after: Render | undefined): Render | undefined {
+  if (after?.status !== "failed" || before?.status === "rendered") return after;
+  const remedy = `Name the repository that holds its Application under ${code("repositories")}, or add it to ${code("ignore")}.`;
+  return {
+    status: "unchecked",
+    reason: `No known Application reads it, and it does not render by itself. ${remedy} ${after.message}`,
+  };
+}
+
+/** Deletion hooks are rendered, and a confirmation is awaited, with the files as they are at that moment. */
+function mayStallDeletion(render: Render | undefined): boolean {
+  return (
+    render?.status === "rendered" &&
+    render.documents.some(({ text }) => /P(re|ost)Delete|p(re|ost)-delete|=confirm/.test(text))
+  );
+}
+
+/** Whether Argo CD will meet this side's spec together with the other side's files. `own` is its usual render. */
+function meetsOtherFiles({ found, input }: Candidate, spec: Side, own: Render | undefined): boolean {
+  const { base, head } = found;
+  // A child's spec arrives only when its parent syncs, which can be before or after its own files.
+  const hasParent = Boolean(input.base?.parent ?? input.head?.parent);
+  if (hasParent && input.changedPaths.length && !(base && head && sameApplication(base, head))) return true;
+  if (base && head) return false;
+  // A revert takes a new Application's files away. It takes the Application too only if something deploys that.
+  const outlivesRevert = spec === "head" && !(hasParent || input.head?.set || input.head?.assumed);
+  return outlivesRevert || mayStallDeletion(own);
+}
+
+/** Renders each side's spec from its own files, and from the other side's where Argo CD will meet that pair. */
+export async function renderSides(candidate: Candidate, renderer: Renderer): Promise<Candidate> {
+  const { base, head } = candidate.input;
+  const own = await bothSides((side) => renderPair(candidate, side, side, renderer));
+  const crossed = await bothSides(async (spec) =>
+    meetsOtherFiles(candidate, spec, own[spec]) ? renderPair(candidate, spec, otherSide(spec), renderer) : undefined,
+  );
+  const before = dropOneSidedDocuments(own.base, own.head);
+  const evened = dropOneSidedDocuments(own.head, own.base);
+  const after = head?.assumed ? doubtAssumedFailure(before, evened) : evened;
+  return withInput(candidate, {
+    base: base && { ...base, renders: { base: before, head: crossed.base } },
+    head: head && { ...head, renders: { base: crossed.head, head: after } },
+  });
+}
+
+export function withHeadRender(candidate: Candidate, render: Render | undefined): Candidate {
+  const { head } = candidate.input;
+  return withInput(candidate, { head: head && { ...head, renders: { ...head.renders, head: render } } });
+}
