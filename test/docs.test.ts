@@ -3,8 +3,8 @@ import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { beforeAll, describe, expect, it, onTestFinished } from "vitest";
 import { parseAllDocuments } from "yaml";
-import { readPolicy } from "../src/bot/policy.ts";
-import { settingNames } from "../src/bot/settings.ts";
+import { readPolicy } from "../src/bot/settings/policy.ts";
+import { settingNames } from "../src/bot/settings/settings.ts";
 import { cli, remove, tempDir } from "./bot/support/processes.ts";
 
 // The examples of .syncplan.yaml are checked in load/config.test.ts, and rules.md in predict/reference.test.ts.

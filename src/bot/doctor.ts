@@ -1,31 +1,29 @@
 import { UnusableInput } from "../io/errors.ts";
-import type { ForgeCheck } from "./check.ts";
-import { describeError, forgeFetch } from "./http.ts";
-import { readPolicy } from "./policy.ts";
-import { useProxyFromEnvironment } from "./proxy.ts";
-import { readSettings } from "./settings.ts";
+import type { Diagnosis } from "./core/diagnosis.ts";
+import { describeError, forgeFetch } from "./core/http.ts";
+import { useProxyFromEnvironment } from "./core/proxy.ts";
+import { configuredForges } from "./forges/index.ts";
+import { readPolicy } from "./settings/policy.ts";
+import { readSettings } from "./settings/settings.ts";
+
+function problem(error: unknown, prefix = ""): Diagnosis[] {
+  return [
+    { state: "problem", message: prefix + (error instanceof UnusableInput ? error.message : describeError(error)) },
+  ];
+}
 
 /** The forge's side of the service's set-up. Empty when no forge is configured. */
-export async function checkForges(env: NodeJS.ProcessEnv): Promise<ForgeCheck[]> {
-  const failed =
-    (what: string) =>
-    (error: unknown): ForgeCheck[] => [
-      { state: "problem", message: `${what}${error instanceof UnusableInput ? error.message : describeError(error)}` },
-    ];
+export async function checkForges(env: NodeJS.ProcessEnv): Promise<Diagnosis[]> {
   try {
-    const { github, gitlab, SYNCPLAN_POLICY, SYNCPLAN_PUBLIC_URL } = readSettings(env);
-    await readPolicy(SYNCPLAN_POLICY);
+    const settings = readSettings(env);
+    await readPolicy(settings.SYNCPLAN_POLICY);
     useProxyFromEnvironment();
-    const fetch = forgeFetch()("doctor");
-    const checks = [
-      github && import("./github/doctor.ts").then(({ checkApp }) => checkApp(github, fetch)).catch(failed("GitHub: ")),
-      gitlab &&
-        import("./gitlab/doctor.ts")
-          .then(({ checkToken }) => checkToken(gitlab, fetch, SYNCPLAN_PUBLIC_URL))
-          .catch(failed("GitLab: ")),
-    ];
-    return (await Promise.all(checks)).flatMap((each) => each ?? []);
+    const options = { fetch: forgeFetch()("doctor"), publicUrl: settings.SYNCPLAN_PUBLIC_URL };
+    const diagnoses = configuredForges(env).map((forge) =>
+      forge.diagnose(env, options).catch((error) => problem(error, `${forge.title}: `)),
+    );
+    return (await Promise.all(diagnoses)).flat();
   } catch (error) {
-    return failed("")(error);
+    return problem(error);
   }
 }

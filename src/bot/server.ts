@@ -1,13 +1,13 @@
 import { type FastifyInstance, fastify } from "fastify";
 import type { Logger } from "pino";
 import { ZodError } from "zod";
-import type { Event } from "./events.ts";
-import { type Forge, webhookPath } from "./forge.ts";
-import { describeError } from "./http.ts";
-import type { Context } from "./jobs/context.ts";
-import type { Metrics } from "./metrics.ts";
+import type { BotEvent } from "./core/events.ts";
+import { type Forge, webhookPath } from "./core/forge.ts";
+import { describeError } from "./core/http.ts";
+import type { JobContext } from "./jobs/context.ts";
+import type { Metrics } from "./jobs/metrics.ts";
 
-/** Neither forge sends more. */
+/** No forge sends more. */
 const LARGEST_EVENT = 25 * 2 ** 20;
 
 /** Health and metrics, which a worker serves too. `ready` rejects while the process cannot do its work. */
@@ -25,7 +25,7 @@ export function baseServer(metrics: Metrics, log: Logger, ready: () => Promise<v
   return server;
 }
 
-type Needs = Pick<Context, "forges" | "reports" | "tables" | "submit" | "metrics" | "log">;
+type Needs = Pick<JobContext, "forges" | "reports" | "tables" | "submit" | "metrics" | "log">;
 
 export function addRoutes(server: FastifyInstance, context: Needs): void {
   // A signature is over the bytes as they were sent.
@@ -57,7 +57,7 @@ function addWebhook(server: FastifyInstance, forge: Forge, { tables, submit, met
       log.warn({ forge: forge.name }, "refused a webhook: wrong signature or token");
       return reply.code(401).send("wrong signature or token\n");
     }
-    let events: Event[];
+    let events: BotEvent[];
     try {
       events = forge.translate(headers, JSON.parse(body));
     } catch (error) {

@@ -5,34 +5,35 @@ import { z } from "zod";
 import { UnusableInput } from "../io/errors.ts";
 import { readRuntimeSettings } from "../io/settings/settings.ts";
 import type { Backend } from "./backend/backend.ts";
+import { reportStore } from "./backend/reports.ts";
 import { DAY, table } from "./backend/table.ts";
-import type { Forge } from "./forge.ts";
-import { describeError, type FetchFor, forgeFetch } from "./http.ts";
+import { describeError, forgeFetch } from "./core/http.ts";
+import { useProxyFromEnvironment } from "./core/proxy.ts";
+import { configuredForges } from "./forges/index.ts";
 import { openTables } from "./jobs/context.ts";
 import { handler, lanes, submitter } from "./jobs/dispatch.ts";
-import { createMetrics } from "./metrics.ts";
-import { readPolicy } from "./policy.ts";
-import { useProxyFromEnvironment } from "./proxy.ts";
-import { reportStore } from "./reports.ts";
-import { plannerPool } from "./review/planner.ts";
+import { createMetrics } from "./jobs/metrics.ts";
+import { plannerPool } from "./planner/pool.ts";
 import { addRoutes, baseServer } from "./server.ts";
-import { readSettings, requireForge, type Settings } from "./settings.ts";
+import { readPolicy } from "./settings/policy.ts";
+import { readSettings, requireForge, type ServiceSettings } from "./settings/settings.ts";
 
-export interface Duties {
+/** What this process does. With Redis, the two can be split between processes. */
+export interface ServiceRoles {
   webhooks: boolean;
   jobs: boolean;
 }
 
-/** Jobs spend most of their time waiting for the forge or for a planning process, so several run for each of those. */
+/** A job spends most of its time waiting for the forge, so several run for each planning process. */
 const JOBS_PER_PLANNER = 4;
 /** The jobs that a restart interrupted go first. */
 const FIRST_SWEEP_SECONDS = 10;
 
 /** Starts the service, and returns the function that drains and stops it. Throws `UnusableInput`. */
-export async function startService(env: NodeJS.ProcessEnv, duties: Duties): Promise<() => Promise<void>> {
+export async function startService(env: NodeJS.ProcessEnv, roles: ServiceRoles): Promise<() => Promise<void>> {
   const settings = readSettings(env);
-  requireForge(settings);
-  if (!settings.REDIS_URL && !(duties.webhooks && duties.jobs)) {
+  requireForge(env);
+  if (!settings.REDIS_URL && !(roles.webhooks && roles.jobs)) {
     throw new UnusableInput("REDIS_URL: is not set. Without Redis, one `syncplan serve` does all the work.");
   }
   const runtime = readRuntimeSettings(env, "service");
@@ -51,31 +52,32 @@ export async function startService(env: NodeJS.ProcessEnv, duties: Duties): Prom
   const fetchFor = forgeFetch(table(store, "pause-v1", z.number(), DAY), (status) =>
     metrics.forgeRequests.inc({ status }),
   );
+  const forgeOptions = { fetchFor, log, hasRepositoryList: Boolean(settings.SYNCPLAN_REPOSITORIES) };
   const shared = {
     settings,
     runtime,
     policy,
     log,
     metrics,
-    forges: await openForges(settings, fetchFor, log),
+    forges: await Promise.all(configuredForges(env).map((forge) => forge.open(env, forgeOptions))),
     tables: openTables(store),
     reports: reportStore(store, settings.SYNCPLAN_REPORT_DAYS * DAY, settings.SYNCPLAN_REPORTS_MB * 2 ** 20),
     submit: submitter(queues, settings),
   };
 
   const server = baseServer(metrics, log, backend.ping);
-  if (duties.webhooks) addRoutes(server, shared);
-  const port = duties.webhooks ? settings.PORT : settings.SYNCPLAN_WORKER_PORT;
+  if (roles.webhooks) addRoutes(server, shared);
+  const port = roles.webhooks ? settings.PORT : settings.SYNCPLAN_WORKER_PORT;
   let address: string | undefined;
   if (port !== undefined) {
     address = await server.listen({ port, host: settings.HOST }).catch(async (error) => {
       await backend.close();
-      throw new UnusableInput(`${duties.webhooks ? "PORT" : "SYNCPLAN_WORKER_PORT"}: ${describeError(error)}`);
+      throw new UnusableInput(`${roles.webhooks ? "PORT" : "SYNCPLAN_WORKER_PORT"}: ${describeError(error)}`);
     });
   }
 
   const planners = settings.SYNCPLAN_PLAN_CONCURRENCY;
-  const planner = duties.jobs ? plannerPool(planners, settings.SYNCPLAN_PLAN_SECONDS) : undefined;
+  const planner = roles.jobs ? plannerPool(planners, settings.SYNCPLAN_PLAN_SECONDS) : undefined;
   if (planner)
     for (const lane of lanes) queues[lane].work(handler({ ...shared, planner }, lane), planners * JOBS_PER_PLANNER);
 
@@ -87,7 +89,7 @@ export async function startService(env: NodeJS.ProcessEnv, duties: Duties): Prom
       .catch((error) => log.warn({ error: describeError(error) }, "could not start a sweep"));
     timer = setTimeout(sweep, settings.SYNCPLAN_SWEEP_SECONDS * 1000);
   };
-  if (duties.webhooks) {
+  if (roles.webhooks) {
     timer = setTimeout(sweep, Math.min(FIRST_SWEEP_SECONDS, settings.SYNCPLAN_SWEEP_SECONDS) * 1000);
     // Webhooks were turned away meanwhile, and a Redis that saves nothing has lost its jobs too.
     backend.onRecovery(sweep);
@@ -108,18 +110,9 @@ export async function startService(env: NodeJS.ProcessEnv, duties: Duties): Prom
   };
 }
 
-async function openBackend({ REDIS_URL, dataDir }: Settings, log: Logger): Promise<Backend> {
+async function openBackend({ REDIS_URL, dataDir }: ServiceSettings, log: Logger): Promise<Backend> {
   if (!REDIS_URL) return (await import("./backend/local.ts")).localBackend(dataDir);
   await mkdir(dataDir, { recursive: true, mode: 0o700 });
   const { redisBackend } = await import("./backend/redis.ts");
   return redisBackend(REDIS_URL, (error) => log.warn({ error: describeError(error) }, "Redis failed"));
-}
-
-async function openForges(settings: Settings, fetchFor: FetchFor, log: Logger): Promise<Forge[]> {
-  const { github, gitlab, SYNCPLAN_REPOSITORIES } = settings;
-  const forges: Forge[] = [];
-  if (github) forges.push(await (await import("./github/forge.ts")).githubForge(github, fetchFor, log));
-  if (gitlab)
-    forges.push((await import("./gitlab/forge.ts")).gitlabForge(gitlab, fetchFor, Boolean(SYNCPLAN_REPOSITORIES)));
-  return forges;
 }

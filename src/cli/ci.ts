@@ -1,5 +1,5 @@
 import { appendFile, writeFile } from "node:fs/promises";
-import { reviewInCi } from "../bot/ci/run.ts";
+import { reviewInCi } from "../bot/ci.ts";
 import { renderReport } from "../report/index.ts";
 
 export interface CiFlags {

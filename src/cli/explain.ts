@@ -1,6 +1,7 @@
-import { closest } from "fastest-levenshtein";
 import { UnusableInput } from "../io/errors.ts";
-import { ruleGroups, rules } from "../predict/index.ts";
+
+import { ruleGroups, rules } from "../predict/rules/index.ts";
+import { nearest } from "../util/nearest.ts";
 
 function index(): string {
   const width = Math.max(...rules.map(({ id }) => id.length));
@@ -14,13 +15,12 @@ function index(): string {
 export function explainCommand(id: string | undefined): void {
   const rule = rules.find((one) => one.id === id);
   if (id !== undefined && !rule) {
-    const nearest = closest(
+    const guess = nearest(
       id,
       rules.map((one) => one.id),
+      Number.POSITIVE_INFINITY,
     );
-    throw new UnusableInput(
-      `There is no rule "${id}". Did you mean "${nearest}"? \`syncplan explain\` lists them all.`,
-    );
+    throw new UnusableInput(`There is no rule "${id}". Did you mean "${guess}"? \`syncplan explain\` lists them all.`);
   }
   console.log(rule ? `${rule.id} (${rule.severity}): ${rule.summary}.\n\n${rule.reason}\n\nFix: ${rule.fix}` : index());
 }

@@ -1,11 +1,12 @@
 #!/usr/bin/env node
 import { readFileSync } from "node:fs";
 import { Command, CommanderError, Option } from "commander";
+import { assetPath } from "../io/assets.ts";
 import { UnusableInput } from "../io/errors.ts";
 import { addForgeCommands } from "./forge-commands.ts";
 
 const UNUSABLE = 2;
-const { version } = JSON.parse(readFileSync(new URL("../../package.json", import.meta.url), "utf8"));
+const { version } = JSON.parse(readFileSync(assetPath("package.json"), "utf8"));
 
 // Each command imports its own file when it runs, so that `plan` never loads a forge's library.
 // A command sets `process.exitCode`; an `UnusableInput` that it throws is printed without a stack.

@@ -2,9 +2,10 @@ import { constants, existsSync } from "node:fs";
 import { access, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import { z } from "zod";
-import { registerApp } from "../bot/github/register.ts";
-import { useProxyFromEnvironment } from "../bot/proxy.ts";
-import { parseEnvironment, webUrl } from "../bot/settings.ts";
+import { parseEnvironment, webUrl } from "../bot/core/environment.ts";
+import { useProxyFromEnvironment } from "../bot/core/proxy.ts";
+import { registerApp } from "../bot/forges/github/register.ts";
+import { apiUrlOf } from "../bot/forges/github/settings.ts";
 import { UnusableInput } from "../io/errors.ts";
 
 export interface SetupFlags {
@@ -24,8 +25,7 @@ export async function setupCommand({ org, out, ...flags }: SetupFlags): Promise<
     "--port": flags.port,
   });
   const { "--url": url, "--github-url": githubUrl, "--port": port } = given;
-  const enterprise = githubUrl !== "https://github.com";
-  const apiUrl = process.env.GITHUB_API_URL || (enterprise ? `${githubUrl}/api/v3` : "https://api.github.com");
+  const apiUrl = process.env.GITHUB_API_URL || apiUrlOf(githubUrl);
   // GitHub hands the key over once, so there must be somewhere to put it.
   if (existsSync(out)) throw new UnusableInput(`${out} exists. Move it, or name another file with --out.`);
   await access(dirname(out), constants.W_OK).catch(() => {

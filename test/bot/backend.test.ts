@@ -1,8 +1,8 @@
 import { afterEach, beforeEach, describe, expect, it } from "vitest";
-import type { Backend, Job } from "../../src/bot/backend/backend.ts";
+import type { Backend, QueueJob } from "../../src/bot/backend/backend.ts";
 import { localBackend } from "../../src/bot/backend/local.ts";
 import { redisBackend } from "../../src/bot/backend/redis.ts";
-import { reportStore } from "../../src/bot/reports.ts";
+import { reportStore } from "../../src/bot/backend/reports.ts";
 import { lacks, RedisServer, remove, tempDir } from "./support/processes.ts";
 import { patience } from "./support/world.ts";
 
@@ -38,7 +38,7 @@ for (const kind of ["local", "redis"]) {
 
     it("tells a running job of newer messages, and runs them after it, not beside it", async () => {
       const log: unknown[] = [];
-      queue.work(async (job: Job) => {
+      queue.work(async (job: QueueJob) => {
         log.push(job.messages);
         if (job.messages[0] !== "1") return;
         await queue.add("key", "2");

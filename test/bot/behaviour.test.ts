@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
 import { GitHubDouble } from "./support/github.ts";
 import { GitLabDouble } from "./support/gitlab.ts";
-import { changes, gitops } from "./support/gitops.ts";
+import { changes, claim, gitops } from "./support/gitops.ts";
 import { lacks, RedisServer, Service } from "./support/processes.ts";
 import { eventually, World } from "./support/world.ts";
 
@@ -206,6 +206,49 @@ for (const [name, Double, shared] of [
       await world.send(world.forge.commentEvent(pull, command));
       await world.idle();
       expect(world.state(pull)).toBe("failure");
+    });
+
+    it("lets the acceptance of an error that hides a render cover that commit alone", async () => {
+      const pull = await world.open(changes.brokenTemplate);
+      await world.say(pull, "writer", "/syncplan accept false alarm");
+      expect(world.state(pull)).toBe("success");
+      await world.push(pull, changes.deleteClaim("uploads"));
+      expect(world.state(pull)).toBe("failure");
+    });
+
+    it("plans again within seconds when Git fails while the target moves", async () => {
+      const pull = await world.open({ "chart/values.yaml": "tag: 1.0.0\nkeep: false\n" });
+      const { git } = pull.project;
+      const kept = `{{ if ne (toString .Values.keep) "false" }}\n${claim("scratch")}{{ end }}\n`;
+      git.commit("refs/heads/main", { "chart/templates/scratch.yaml": kept }, git.tip());
+      let failures = 1;
+      world.forge.beforeGit = () => (failures-- > 0 ? Promise.reject(new Error("busy")) : undefined);
+      await world.send(world.forge.pushEvent(pull.project, "main"));
+      await world.reaches(pull, "failure");
+    });
+
+    it("gives a commit the worst status among its open pull requests", async () => {
+      const first = await world.open(changes.deleteClaim("uploads"));
+      const { project, head, branch } = first;
+      project.git.commit("refs/heads/next", changes.deleteClaim("uploads"), project.git.tip());
+      const second = Object.assign(world.forge.openPull(project, {}, { target: "next" }), { head, branch });
+      await world.tell(second, "opened");
+      expect(world.state(second)).toBe("failure");
+
+      await world.tell(Object.assign(first, { open: false }), "closed");
+      expect(world.state(second)).toBe("success");
+      await world.tell(Object.assign(first, { open: true }), "reopened");
+      await world.tell(Object.assign(second, { open: false }), "closed");
+      expect(world.state(first)).toBe("failure");
+    });
+
+    it("says how a change weakens the gate", async () => {
+      const config = "rules: {data-loss: note}\nsilence: [{rule: hook-*, reason: noisy, environment: prod}]\n";
+      const pull = await world.open({ ".syncplan.yaml": config });
+      expect(world.review(pull)).toMatch(
+        /weakens the gate.*lowers `data-loss` from error to note.*silences `hook-\*` for environment `prod`/,
+      );
+      expect((await world.open({ ".syncplan.yaml": "rules: {job-ttl: error}\n" })).comments).toEqual([]);
     });
 
     it("starts nothing for strangers, readers, bots, quotations or edits", async () => {

@@ -63,10 +63,10 @@ describe("start-up", () => {
     // A bundle names each of its sources in a comment.
     const loaded = urls
       .filter((url) => url.startsWith("file:"))
-      .flatMap((url) => [url, ...(readFileSync(new URL(url), "utf8").match(/^\/\/ \S+\.[cm]?js$/gm) ?? [])]);
-    expect(loaded.join()).toContain("dist/report/terminal.js");
+      .flatMap((url) => [url, ...(readFileSync(new URL(url), "utf8").match(/^\/\/ \S+\.[cm]?[jt]s$/gm) ?? [])]);
+    expect(loaded.join()).toContain("src/report/terminal.ts");
     expect(
-      loaded.filter((url) => /dist\/bot\/|node_modules\/(probot|@gitbeaker|fastify|bullmq|mdast)/.test(url)),
+      loaded.filter((url) => /src\/bot\/|node_modules\/(probot|@gitbeaker|fastify|bullmq|mdast)/.test(url)),
     ).toEqual([]);
   });
 

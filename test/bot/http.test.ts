@@ -1,6 +1,6 @@
 import nock from "nock";
 import { afterEach, describe, expect, it } from "vitest";
-import { describeError, forgeFetch } from "../../src/bot/http.ts";
+import { describeError, forgeFetch } from "../../src/bot/core/http.ts";
 
 const origin = "http://forge.test";
 nock.disableNetConnect();

@@ -2,12 +2,12 @@ import { createHmac } from "node:crypto";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it, onTestFinished } from "vitest";
-import { parseCommand } from "../../src/bot/command.ts";
-import { writtenByApp } from "../../src/bot/github/comments.ts";
-import { pullPayload, toPull } from "../../src/bot/github/payloads.ts";
-import { verify } from "../../src/bot/gitlab/events.ts";
+import { parseCommand } from "../../src/bot/core/command.ts";
+import { writtenByApp } from "../../src/bot/forges/github/comments.ts";
+import { pullPayload, toPull } from "../../src/bot/forges/github/payloads.ts";
+import { verify } from "../../src/bot/forges/gitlab/events.ts";
 import { advance } from "../../src/bot/jobs/state.ts";
-import { applyPolicy, policyFor, readPolicy, refusalToAccept } from "../../src/bot/policy.ts";
+import { applyPolicy, policyFor, readPolicy, refusalToAccept } from "../../src/bot/settings/policy.ts";
 import { remove, tempDir } from "./support/processes.ts";
 
 describe("commands", () => {
@@ -37,10 +37,12 @@ describe("a command that races a push", () => {
   const repository = { forge: "github" as const, id: 1, name: "a/b", cloneUrl: "", otherUrls: [] };
   const pull = (head: string) => ({ number: 1, open: true, head, ref: "", target: "main", fork: true });
   const queued = (at: number, fields: object) => ({
-    ...{ version: 1 as const, id: "", at },
+    ...{ version: 2 as const, id: "", at },
     event: { type: "review" as const, repository, number: 1, ...fields },
   });
-  const accept = queued(25, { order: { comment: 1, by: "writer", at: 20, command: { name: "accept", reason: "ok" } } });
+  const accept = queued(25, {
+    authorizedCommand: { comment: 1, by: "writer", at: 20, command: { name: "accept", reason: "ok" } },
+  });
 
   it("does not approve a commit that came after it, told of or not", () => {
     const before = advance(undefined, pull("read"), [], 10);
@@ -52,7 +54,7 @@ describe("a command that races a push", () => {
   it("does not accept a finding that was shown after it", () => {
     const before = {
       ...advance(undefined, pull("a"), [], 10),
-      shown: { commit: "a", blockers: { seen: 15, unseen: 22 } },
+      shown: { version: 2, commit: "a", blockers: { seen: 15, unseen: 22 } },
     };
     expect(advance(before, pull("a"), [accept], 30).acceptances).toMatchObject([{ by: "writer", blockers: ["seen"] }]);
   });
@@ -63,7 +65,7 @@ it("plans again when the target moved while a plan was under way", () => {
   const pull = { number: 1, open: true, head: "a", ref: "", target: "main", fork: false };
   const planned = { ...advance(undefined, pull, [], 10), due: undefined, base: "old" };
   const swept = (tip: string) =>
-    advance(planned, pull, [{ version: 1, id: "", at: 20, event: { type: "review", repository, number: 1, tip } }], 30);
+    advance(planned, pull, [{ version: 2, id: "", at: 20, event: { type: "review", repository, number: 1, tip } }], 30);
   expect([swept("old").due, swept("new").due]).toEqual([undefined, "quietly"]);
 });
 

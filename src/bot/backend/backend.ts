@@ -15,6 +15,10 @@ export interface Store {
   delete(key: string): Promise<void>;
   /** The values of the keys that start with `prefix`, in no order. */
   values(prefix: string): Promise<string[]>;
+  /** A key can hold members instead of one value. Each lasts at least `seconds` from its write. */
+  setMember(key: string, member: string, value: string, seconds: number): Promise<void>;
+  deleteMember(key: string, member: string): Promise<void>;
+  members(key: string): Promise<string[]>;
 }
 
 /** One job for each key, never run twice at once. A job takes all the messages that its key has gathered. */
@@ -22,15 +26,15 @@ export interface Queue {
   /** Resolves once the message is stored. A delay does not put off a job that is already waiting. */
   add(key: string, message: string, delayMs?: number): Promise<void>;
   /** A job that rejects runs again after `backoffMs`, with the same messages and any newer ones. */
-  work(handler: Handler, concurrency: number): void;
+  work(handler: JobHandler, concurrency: number): void;
   size(): Promise<number>;
   /** Starts no more jobs, and resolves when the running ones end. */
   drain(): Promise<void>;
 }
 
-export type Handler = (job: Job) => Promise<void>;
+export type JobHandler = (job: QueueJob) => Promise<void>;
 
-export interface Job {
+export interface QueueJob {
   key: string;
   messages: string[];
   /** From 1. */

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { ATTEMPTS, backoffMs, type Handler, type Queue } from "./backend.ts";
+import { ATTEMPTS, backoffMs, type JobHandler, type Queue } from "./backend.ts";
 import type { Sql } from "./sql.ts";
 
 const jobRow = z.object({ key: z.string(), due: z.number(), attempts: z.number() });
@@ -9,7 +9,7 @@ const OF_JOB = "WHERE queue = ? AND key = ?";
 /** A job stays in its table while it runs, so one that a crash interrupts is simply due at the next start. */
 export function localQueue(sql: Sql, name: string): Queue {
   const running = new Map<string, Promise<void>>();
-  let worker: { handler: Handler; concurrency: number } | undefined;
+  let worker: { handler: JobHandler; concurrency: number } | undefined;
   let timer: NodeJS.Timeout | undefined;
 
   const messagesAfter = (key: string, id: number): z.infer<typeof messageRow>[] =>
@@ -17,7 +17,7 @@ export function localQueue(sql: Sql, name: string): Queue {
   const reschedule = (key: string, due: number, attempts: number): void =>
     sql.run(`UPDATE jobs SET due = ?, attempts = ? ${OF_JOB}`, due, attempts, name, key);
 
-  async function run(handler: Handler, key: string, attempt: number): Promise<void> {
+  async function run(handler: JobHandler, key: string, attempt: number): Promise<void> {
     const taken = messagesAfter(key, 0);
     const last = taken.at(-1)?.id ?? 0;
     const newer = async (): Promise<string[]> => messagesAfter(key, last).map(({ body }) => body);

@@ -50,7 +50,7 @@ function localStore(sql: Sql): Store {
     sql
       .all(row, `SELECT value FROM store WHERE ${where} AND expires > ?`, ...values, Date.now())
       .map(({ value }) => value);
-  return {
+  const store: Store = {
     get: async (key) => select("key = ?", key)[0],
     values: async (prefix) => select("key >= ? AND key < ?", prefix, `${prefix}\u{10FFFF}`),
     delete: async (key) => sql.run("DELETE FROM store WHERE key = ?", key),
@@ -58,5 +58,9 @@ function localStore(sql: Sql): Store {
       sql.run("DELETE FROM store WHERE expires <= ?", Date.now());
       sql.run("REPLACE INTO store VALUES (?, ?, ?)", key, Date.now() + seconds * 1000, value);
     },
+    setMember: (key, member, value, seconds) => store.set(`${key}/${member}`, value, seconds),
+    deleteMember: (key, member) => store.delete(`${key}/${member}`),
+    members: (key) => store.values(`${key}/`),
   };
+  return store;
 }

@@ -1,6 +1,6 @@
 import { type Job as BullJob, Queue as BullQueue, Worker } from "bullmq";
 import type { Redis } from "ioredis";
-import { ATTEMPTS, backoffMs, type Handler, type Queue } from "./backend.ts";
+import { ATTEMPTS, backoffMs, type JobHandler, type Queue } from "./backend.ts";
 
 export const PREFIX = "syncplan:v1";
 const LOCK_MS = 10_000;
@@ -21,7 +21,7 @@ export function redisQueue({ name, redis, connect, onError }: Options): Queue & 
   const inbox = (key: string): string => `${PREFIX}:inbox:${name}:${key}`;
   let worker: Worker<string> | undefined;
 
-  async function run(handler: Handler, job: BullJob<string>, token = ""): Promise<void> {
+  async function run(handler: JobHandler, job: BullJob<string>, token = ""): Promise<void> {
     const key = job.data;
     const messages = await redis.lrange(inbox(key), 0, -1);
     if (messages.length === 0) return;

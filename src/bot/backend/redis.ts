@@ -20,7 +20,7 @@ export function redisBackend(url: string, onError: (error: Error) => void): Back
       return queue;
     },
     async ping() {
-      // The command would wait for the connection, and a probe will not.
+      // `ping` would wait for the connection, for longer than a readiness probe waits for us.
       if (redis.status === "reconnecting") throw new Error("Redis is out of reach");
       await redis.ping();
     },
@@ -38,6 +38,11 @@ function redisStore(redis: Redis): Store {
     get: async (key) => (await redis.get(named(key))) ?? undefined,
     set: async (key, value, seconds) => void (await redis.set(named(key), value, "PX", Math.ceil(seconds * 1000))),
     delete: async (key) => void (await redis.del(named(key))),
+    async setMember(key, member, value, seconds) {
+      await Promise.all([redis.hset(named(key), member, value), redis.pexpire(named(key), Math.ceil(seconds * 1000))]);
+    },
+    deleteMember: async (key, member) => void (await redis.hdel(named(key), member)),
+    members: (key) => redis.hvals(named(key)),
     async values(prefix) {
       const match = `${named(prefix).replace(/[*?[\]\\]/g, "\\$&")}*`;
       const keys = new Set<string>((await redis.scanStream({ match, count: 1000 }).toArray()).flat());

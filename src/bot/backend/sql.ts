@@ -9,7 +9,7 @@ export interface Sql {
   transaction(work: () => void): void;
 }
 
-/** Each statement is prepared once: its memory is native, and the collector is in no hurry to free it. */
+/** Each statement is prepared once: it holds native memory, which the garbage collector frees late. */
 export function sqlOf(database: Database.Database): Sql {
   const statements = new Map<string, Database.Statement<unknown[]>>();
   const prepared = (text: string): Database.Statement<unknown[]> => {

@@ -1,15 +1,15 @@
-import { type EventOf, reviewKey } from "../events.ts";
-import type { RepositoryClient, Role } from "../forge.ts";
-import { describeError } from "../http.ts";
-import { policyFor, refusalToAccept } from "../policy.ts";
+import { type EventOf, reviewKey } from "../core/events.ts";
+import type { RepositoryClient, RepositoryRole } from "../core/forge.ts";
+import { describeError } from "../core/http.ts";
 import { upsertComment } from "../review/comment.ts";
-import { type Context, forgeOf } from "./context.ts";
+import { policyFor, refusalToAccept } from "../settings/policy.ts";
+import { forgeOf, type JobContext } from "./context.ts";
 import { explanation, help, sentence } from "./replies.ts";
 
 type Comment = EventOf<"comment">;
 
 /** Runs apart from the pull request's own job, so that no plan delays the reaction. */
-export async function commentJob(context: Context, event: Comment, at: number): Promise<void> {
+export async function commentJob(context: JobContext, event: Comment, at: number): Promise<void> {
   const { repository, number, comment, user, command } = event;
   const client = await forgeOf(context, repository).open(repository);
   const role = await client.role(user);
@@ -21,17 +21,17 @@ export async function commentJob(context: Context, event: Comment, at: number): 
   const body = await replyTo(context, client, event, role);
   if (body) await upsertComment(client.comments, { number, subject: `reply-${comment}`, body, create: true });
   else {
-    const order = { comment, by: user.name, at, command };
-    await context.submit({ type: "review", repository, number, again: "visibly", order });
+    const authorizedCommand = { comment, by: user.name, at, command };
+    await context.submit({ type: "review", repository, number, again: "visibly", authorizedCommand });
   }
 }
 
 /** The answer to a command that starts no plan. */
 async function replyTo(
-  context: Context,
+  context: JobContext,
   client: RepositoryClient,
   event: Comment,
-  role: Role,
+  role: RepositoryRole,
 ): Promise<string | undefined> {
   const { repository, number, user, command } = event;
   switch (command.name) {

@@ -2,41 +2,57 @@ import type { Logger } from "pino";
 import { z } from "zod";
 import type { RuntimeSettings } from "../../io/settings/settings.ts";
 import type { Store } from "../backend/backend.ts";
-import { DAY, type Table, table } from "../backend/table.ts";
-import { type Event, type EventOf, type Place, queuedSchema, type Repository, repositorySchema } from "../events.ts";
-import type { Forge, Pull, RepositoryClient } from "../forge.ts";
-import type { Metrics } from "../metrics.ts";
-import type { Policy } from "../policy.ts";
-import type { Reports } from "../reports.ts";
-import type { Planner } from "../review/planner.ts";
-import { type Review, reviewSchema } from "../review/present.ts";
-import type { Settings } from "../settings.ts";
-import { type State, stateSchema } from "./state.ts";
+import type { Reports } from "../backend/reports.ts";
+import type { MemberTable } from "../backend/table.ts";
+import { DAY, memberTable, type StoreTable, table, upgradedTable } from "../backend/table.ts";
+import {
+  type BotEvent,
+  type EventOf,
+  eventSchema,
+  type Repository,
+  repositorySchema,
+  type StatusTarget,
+} from "../core/events.ts";
+import type { Forge, Pull, RepositoryClient } from "../core/forge.ts";
+import type { Planner } from "../planner/pool.ts";
+import { type PullReview, reviewSchema } from "../review/present.ts";
+import type { Policy } from "../settings/policy.ts";
+import type { ServiceSettings } from "../settings/settings.ts";
+import type { Metrics } from "./metrics.ts";
+import { stateV1 } from "./migrations.ts";
+import type { PullVerdict } from "./state.ts";
+import { type PullState, stateSchema, verdictSchema } from "./state.ts";
 
 export interface Tables {
-  states: Table<State>;
+  states: Pick<StoreTable<PullState>, "get" | "set">;
   /** Kept so that posting can be tried again, or repeated on a new pipeline, without planning again. */
-  reviews: Table<Review>;
+  reviews: StoreTable<PullReview>;
   /** By commit: how to ask for the review that it is the head of. */
-  heads: Table<Event>;
-  repositories: Table<Repository>;
+  heads: StoreTable<BotEvent>;
+  /** By commit: the verdict of each open pull request that has it as its head. */
+  verdicts: MemberTable<PullVerdict>;
+  repositories: StoreTable<Repository>;
   /** The address at which webhooks reach us. */
-  origin: Table<string>;
+  origin: StoreTable<string>;
 }
 
 export function openTables(store: Store): Tables {
   return {
-    states: table(store, "state-v1", stateSchema, 180 * DAY),
+    states: upgradedTable(
+      table(store, "state-v2", stateSchema, 180 * DAY),
+      table(store, "state-v1", stateV1, 180 * DAY),
+    ),
     reviews: table(store, "review-v1", reviewSchema, 14 * DAY),
-    heads: table(store, "head-v1", queuedSchema.shape.event, 30 * DAY),
+    heads: table(store, "head-v1", eventSchema, 30 * DAY),
+    verdicts: memberTable(store, "verdict-v1", verdictSchema, 180 * DAY),
     repositories: table(store, "repository-v1", repositorySchema, 90 * DAY),
     origin: table(store, "origin-v1", z.string(), 365 * DAY),
   };
 }
 
 /** What the jobs share. */
-export interface Context {
-  settings: Settings;
+export interface JobContext {
+  settings: ServiceSettings;
   policy: Policy;
   runtime: RuntimeSettings;
   forges: Forge[];
@@ -45,23 +61,23 @@ export interface Context {
   planner: Planner;
   metrics: Metrics;
   log: Logger;
-  submit(event: Event): Promise<void>;
+  submit(event: BotEvent): Promise<void>;
 }
 
-export function forgeOf({ forges }: Context, repository: Repository): Forge {
+export function forgeOf({ forges }: JobContext, repository: Repository): Forge {
   const forge = forges.find(({ name }) => name === repository.forge);
   if (!forge) throw new Error(`this process has no credentials for ${repository.forge}`);
   return forge;
 }
 
 /** One run of a pull request's job. */
-export interface Session {
+export interface ReviewRun {
   subject: EventOf<"review">;
   client: RepositoryClient;
   pull: Pull;
-  /** The pipelines of this head that events told of. */
-  announced: Place[];
-  state: State;
+  /** The status targets of this head that the events named, such as new pipelines. */
+  announced: StatusTarget[];
+  state: PullState;
   /** Rejects if the job is no longer ours. */
   save(): Promise<void>;
 }

@@ -1,11 +1,12 @@
 import { randomUUID } from "node:crypto";
-import type { Handler, Job, Queue } from "../backend/backend.ts";
-import { type Event, type Queued, queuedSchema, repositoryKey, reviewKey } from "../events.ts";
-import { describeError, isRefusal } from "../http.ts";
-import { matchesRepository } from "../policy.ts";
-import type { Settings } from "../settings.ts";
+import type { JobHandler, Queue, QueueJob } from "../backend/backend.ts";
+import { type BotEvent, commitKey, type Queued, repositoryKey, reviewKey } from "../core/events.ts";
+import { describeError, isRefusal } from "../core/http.ts";
+import { matchesRepository } from "../settings/policy.ts";
+import type { ServiceSettings } from "../settings/settings.ts";
 import { commentJob } from "./comment.ts";
-import type { Context } from "./context.ts";
+import type { JobContext } from "./context.ts";
+import { readQueued } from "./migrations.ts";
 import { reviewJob } from "./review.ts";
 import { repositoryJob, sweepJob } from "./sweep.ts";
 
@@ -16,14 +17,14 @@ export type Lane = (typeof lanes)[number];
 const RECHECK_MS = 3000;
 
 /** Events with the same key are merged into one job. */
-function route(event: Event, settings: Settings): [lane: Lane, key: string, delayMs?: number] {
+function route(event: BotEvent, settings: ServiceSettings): [lane: Lane, key: string, delayMs?: number] {
   switch (event.type) {
     case "review":
       return ["reviews", reviewKey(event)];
     case "comment":
       return ["commands", `comment:${reviewKey(event)}`];
     case "commit":
-      return ["commands", `commit:${repositoryKey(event.repository)}@${event.sha}`];
+      return ["commands", `commit:${commitKey(event.repository, event.sha)}`];
     case "recheck":
       return ["commands", `recheck:${reviewKey(event)}`, RECHECK_MS];
     case "repository":
@@ -33,17 +34,17 @@ function route(event: Event, settings: Settings): [lane: Lane, key: string, dela
   }
 }
 
-export function submitter(queues: Record<Lane, Queue>, settings: Settings): Context["submit"] {
+export function submitter(queues: Record<Lane, Queue>, settings: ServiceSettings): JobContext["submit"] {
   return async (event) => {
     const only = settings.SYNCPLAN_REPOSITORIES;
     if (only && "repository" in event && !matchesRepository(event.repository.name, only)) return;
     const [lane, key, delayMs] = route(event, settings);
-    const queued: Queued = { version: 1, id: randomUUID(), at: Date.now(), event };
+    const queued: Queued = { version: 2, id: randomUUID(), at: Date.now(), event };
     await queues[lane].add(key, JSON.stringify(queued), delayMs);
   };
 }
 
-export function handler(context: Context, lane: Lane): Handler {
+export function handler(context: JobContext, lane: Lane): JobHandler {
   return async (job) => {
     try {
       await dispatch(context, job);
@@ -57,8 +58,8 @@ export function handler(context: Context, lane: Lane): Handler {
   };
 }
 
-async function dispatch(context: Context, job: Job): Promise<void> {
-  const queued = job.messages.map((message) => queuedSchema.parse(JSON.parse(message)));
+async function dispatch(context: JobContext, job: QueueJob): Promise<void> {
+  const queued = job.messages.map(readQueued);
   const newest = queued.at(-1)?.event;
   switch (newest?.type) {
     case "review": {
@@ -67,8 +68,10 @@ async function dispatch(context: Context, job: Job): Promise<void> {
     }
     case "recheck":
       return context.submit({ ...newest, type: "review" });
-    case "repository":
-      return repositoryJob(context, newest.repository);
+    case "repository": {
+      const isSweep = queued.some(({ event }) => event.type === "repository" && !event.pushedBranch);
+      return repositoryJob(context, newest.repository, isSweep);
+    }
     case "sweep":
       return sweepJob(context);
   }
@@ -76,7 +79,8 @@ async function dispatch(context: Context, job: Job): Promise<void> {
   for (const { event, at } of queued) {
     if (event.type === "comment") await commentJob(context, event, at);
     if (event.type !== "commit") continue;
-    const subject = await context.tables.heads.get(`${repositoryKey(event.repository)}@${event.sha}`);
-    if (subject?.type === "review") await context.submit({ ...subject, place: event.place, again: event.again });
+    const subject = await context.tables.heads.get(commitKey(event.repository, event.sha));
+    if (subject?.type === "review")
+      await context.submit({ ...subject, statusTarget: event.statusTarget, again: event.again });
   }
 }

@@ -1,12 +1,13 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Job } from "../backend/backend.ts";
-import { type EventOf, type Queued, repositoryKey } from "../events.ts";
-import type { Pull, RepositoryClient } from "../forge.ts";
-import { describeError, isRefusal, unlessRefused } from "../http.ts";
+import type { QueueJob } from "../backend/backend.ts";
+import { commitKey, type EventOf, type Queued, repositoryKey } from "../core/events.ts";
+import type { Pull, RepositoryClient } from "../core/forge.ts";
+import { describeError, isRefusal, unlessRefused } from "../core/http.ts";
 import { upsertComment } from "../review/comment.ts";
-import type { Review } from "../review/present.ts";
-import { type Context, forgeOf, type Session } from "./context.ts";
+import type { PullReview } from "../review/present.ts";
+import { forgeOf, type JobContext, type ReviewRun } from "./context.ts";
 import { produceReview } from "./produce.ts";
+import { showWorstStatus, withdrawVerdict } from "./shared-head.ts";
 import { advance, digestOf } from "./state.ts";
 import { cancelStale, showStatus } from "./statuses.ts";
 
@@ -14,35 +15,44 @@ type Subject = EventOf<"review">;
 
 /** Brings a pull request's comment and status in line with its head. Any step can be repeated, or cut short. */
 export async function reviewJob(
-  context: Context,
-  job: Job,
+  context: JobContext,
+  job: QueueJob,
   subject: Subject,
   events: Queued<Subject>[],
 ): Promise<void> {
-  const session = await begin(context, job, subject, events);
-  const { state, pull } = session;
-  await cancelStale(session);
+  const run = await begin(context, job, subject, events);
+  const { state, pull } = run;
+  await cancelStale(run, (commit) => withdrawVerdict(context, run, commit));
   if (!pull.open) return context.tables.reviews.delete(job.key);
 
   let review = state.due ? undefined : await context.tables.reviews.get(job.key);
   if (!review) {
     // Where the forge will take no status from us, the comment is all that the reviewer gets.
-    if (state.due === "visibly") await unlessRefused(showStatus(session, { state: "pending", title: "Planning" }));
-    review = await unlessSuperseded(session, job, (signal) => produceReview(context, session, signal));
+    if (state.due === "visibly") await unlessRefused(showStatus(run, { state: "pending", title: "Planning" }));
+    review = await unlessSuperseded(run, job, (signal) => produceReview(context, run, signal));
     if (!review) return context.submit({ type: "review", repository: subject.repository, number: subject.number });
     await job.hold();
     await context.tables.reviews.set(job.key, review);
     const since = (id: string): number => state.shown?.blockers[id] ?? Date.now();
-    state.shown = { commit: pull.head, blockers: Object.fromEntries(review.blockers.map((id) => [id, since(id)])) };
+    state.shown = {
+      version: 2,
+      commit: pull.head,
+      blockers: Object.fromEntries(review.blockers.map((id) => [id, since(id)])),
+    };
     Object.assign(state, { due: undefined, tries: 0, settled: false });
-    await session.save();
+    await run.save();
     context.metrics.reviews.inc({ forge: subject.repository.forge, state: review.status.state });
     context.log.info({ job: job.key, commit: pull.head, state: review.status.state }, "reviewed");
   }
-  await publish(context, session, review, job.attempt);
+  await publish(context, run, review, job.attempt);
 }
 
-async function begin(context: Context, job: Job, subject: Subject, events: Queued<Subject>[]): Promise<Session> {
+async function begin(
+  context: JobContext,
+  job: QueueJob,
+  subject: Subject,
+  events: Queued<Subject>[],
+): Promise<ReviewRun> {
   const { tables } = context;
   const { repository, number, group } = subject;
   await tables.repositories.set(repositoryKey(repository), repository);
@@ -54,30 +64,33 @@ async function begin(context: Context, job: Job, subject: Subject, events: Queue
     await job.hold();
     await tables.states.set(job.key, state);
   };
-  await tables.heads.set(`${repositoryKey(repository)}@${pull.head}`, { type: "review", repository, number, group });
+  await tables.heads.set(commitKey(repository, pull.head), { type: "review", repository, number, group });
   await save();
 
-  // The event is late, or else the forge's API is.
-  const told = events.findLast(({ event }) => event.head)?.event.head;
-  if (told && told !== pull.head) await context.submit({ type: "recheck", repository, number });
-  const announced = events.flatMap(({ event: { place } }) => (place?.sha === pull.head ? [place] : []));
+  // The two disagree on the head: either the event is old, or the forge's API lags. So ask again shortly.
+  const eventHead = events.findLast(({ event }) => event.head)?.event.head;
+  if (eventHead && eventHead !== pull.head) await context.submit({ type: "recheck", repository, number });
+  const announced = events.flatMap(({ event: { statusTarget } }) =>
+    statusTarget?.sha === pull.head ? [statusTarget] : [],
+  );
   return { subject, client, pull, state, announced, save };
 }
 
 async function pullOf(client: RepositoryClient, { number, group }: Subject): Promise<Pull> {
-  // Only someone with write access can queue a pull request, so a fork needs no further leave.
+  // Only someone with write access can queue a pull request, so a fork needs no further approval.
   return group ? { ...group, number, open: true, fork: false } : client.pull(number);
 }
 
 /** Stops the work when the pull request moves on, and never returns a result that is out of date. */
 async function unlessSuperseded<T>(
-  session: Session,
-  job: Job,
+  run: ReviewRun,
+  job: QueueJob,
   work: (signal: AbortSignal) => Promise<T>,
 ): Promise<T | undefined> {
-  const { client, subject, pull } = session;
+  const { client, subject, pull } = run;
   const moved = (now: Pull): boolean => !now.open || now.head !== pull.head || now.target !== pull.target;
-  const [superseded, finished] = [new AbortController(), new AbortController()];
+  const superseded = new AbortController();
+  const finished = new AbortController();
   const watch = async (): Promise<void> => {
     for (let seen = 0; ; ) {
       await sleep(500, undefined, { signal: finished.signal });
@@ -93,7 +106,7 @@ async function unlessSuperseded<T>(
     const result = await work(superseded.signal);
     const now = await pullOf(client, subject);
     if (moved(now)) return undefined;
-    session.pull = now;
+    run.pull = now;
     return result;
   } catch (error) {
     if (superseded.signal.aborted) return undefined;
@@ -104,24 +117,24 @@ async function unlessSuperseded<T>(
 }
 
 /** After this many attempts, a comment that cannot be posted no longer holds the status back. */
-const PATIENCE = 4;
+const COMMENT_ATTEMPTS = 4;
 
-async function publish(context: Context, session: Session, review: Review, attempt: number): Promise<void> {
+async function publish(context: JobContext, run: ReviewRun, review: PullReview, attempt: number): Promise<void> {
   let failure: unknown;
   try {
-    if (!session.subject.group) await showComment(session, review);
+    if (!run.subject.group) await showComment(run, review);
   } catch (error) {
     if (isRefusal(error)) context.log.warn({ error: describeError(error) }, "the forge refused the comment");
-    else if (attempt < PATIENCE) throw error;
+    else if (attempt < COMMENT_ATTEMPTS) throw error;
     else failure = error;
   }
-  await showStatus(session, review.status);
+  await showWorstStatus(context, run, review.status);
   if (failure) throw failure;
-  session.state.settled = true;
-  await session.save();
+  run.state.settled = true;
+  await run.save();
 }
 
-async function showComment({ client, state, pull, save }: Session, review: Review): Promise<void> {
+async function showComment({ client, state, pull, save }: ReviewRun, review: PullReview): Promise<void> {
   const digest = digestOf(review.comment, state);
   if (state.comment.digest === digest) return;
   // The comment may change even if the request seems to fail.

@@ -1,7 +1,9 @@
 import { z } from "zod";
 import { keyOf } from "../../util/hash.ts";
-import { type EventOf, placeSchema, type Queued } from "../events.ts";
-import type { Pull } from "../forge.ts";
+import type { EventOf, Queued } from "../core/events.ts";
+import { statusTargetSchema } from "../core/events.ts";
+import type { Pull } from "../core/forge.ts";
+import { statusSchema } from "../core/forge.ts";
 import { acceptanceSchema } from "../review/gate.ts";
 
 /** What we remember of one pull request. Only its own job writes it. */
@@ -13,28 +15,33 @@ export const stateSchema = z.object({
   headSince: z.number(),
   /** The target's tip at the last plan. */
   base: z.string().optional(),
-  /** A plan is owed. */
+  /** Set while a new plan is needed. */
   due: z.enum(["visibly", "quietly"]).optional(),
   /** How often that plan has been begun. */
   tries: z.number(),
   /** The forge shows the newest review, and the sweep need not come back to it. */
   settled: z.boolean(),
-  /** The last plan failed for a reason that may pass. */
+  /** The last plan failed for a temporary reason, so each sweep plans again. */
   retry: z.boolean().optional(),
   focus: z.string().optional(),
   /** The commit of a fork that a maintainer let through. */
   approved: z.string().optional(),
   /** The last review's open blockers, each with the time since which it has been shown. */
-  shown: z.object({ commit: z.string(), blockers: z.record(z.string(), z.number()) }).optional(),
+  shown: z
+    .object({ version: acceptanceSchema.shape.version, commit: z.string(), blockers: z.record(z.string(), z.number()) })
+    .optional(),
   acceptances: z.array(acceptanceSchema),
+  /** The last review that had ids of version 1. It is kept until the acceptances of that version are upgraded. */
+  legacyReview: z.object({ head: z.string(), base: z.string(), blockers: z.array(z.string()) }).optional(),
   /** The comments whose commands have had their effect. */
-  obeyed: z.array(z.number()),
+  appliedCommands: z.array(z.number()),
   reportToken: z.string().optional(),
   comment: z.object({ id: z.number().optional(), digest: z.string().optional() }),
+  /** The statuses that we have posted. An `open` one is pending, or may be. */
   statuses: z.array(
     z.object({
       head: z.string(),
-      place: placeSchema,
+      statusTarget: statusTargetSchema,
       open: z.boolean(),
       id: z.number().optional(),
       digest: z.string().optional(),
@@ -42,19 +49,34 @@ export const stateSchema = z.object({
   ),
 });
 
-export type State = z.infer<typeof stateSchema>;
-type Events = Queued<EventOf<"review">>[];
+/** What one pull request's review says of its head commit. */
+export const verdictSchema = statusSchema.pick({ state: true, title: true, url: true }).extend({ number: z.number() });
+
+export type PullVerdict = z.infer<typeof verdictSchema>;
+export type PullState = z.infer<typeof stateSchema>;
+type ReviewEvents = Queued<EventOf<"review">>[];
+type AuthorizedCommand = NonNullable<EventOf<"review">["authorizedCommand"]>;
+
+const REMEMBERED_COMMANDS = 500;
 
 /** A review that differs only in how it names the target's tip is the same review, and is not posted again. */
-export function digestOf(text: string, { base = "" }: State): string {
+export function digestOf(text: string, { base = "" }: PullState): string {
   return keyOf(text.replace(/\b[0-9a-f]{7,}\b/g, (id) => (base.startsWith(id) ? "" : id)));
 }
 
-/** The state once it knows the pull request as it is now, and what people have asked for. */
-export function advance(previous: State | undefined, pull: Pull, events: Events, now: number): State {
+/** The state, updated with the pull request as it is now and with what the events ask for. */
+export function advance(previous: PullState | undefined, pull: Pull, events: ReviewEvents, now: number): PullState {
   const { open, head, target } = pull;
-  const fresh = { headSince: 0, tries: 0, settled: false, acceptances: [], obeyed: [], comment: {}, statuses: [] };
-  const state: State = { ...fresh, ...structuredClone(previous), open, head, target };
+  const fresh = {
+    headSince: 0,
+    tries: 0,
+    settled: false,
+    acceptances: [],
+    appliedCommands: [],
+    comment: {},
+    statuses: [],
+  };
+  const state: PullState = { ...fresh, ...structuredClone(previous), open, head, target };
 
   if (previous?.head !== head) {
     const replaces = previous !== undefined || events.some(({ event }) => event.head && event.head !== head);
@@ -66,8 +88,9 @@ export function advance(previous: State | undefined, pull: Pull, events: Events,
     state.tries = 0;
   }
   for (const { event } of events) {
-    if (event.order) obey(state, event.order);
+    if (event.authorizedCommand) applyCommand(state, event.authorizedCommand);
     if (event.again === "visibly") state.comment.digest = undefined;
+    if (event.repost) for (const status of state.statuses) status.digest = undefined;
     if (event.tip && state.base && event.tip !== state.base) state.due ??= "quietly";
     if (event.again && state.due !== "visibly") state.due = event.again;
   }
@@ -75,15 +98,17 @@ export function advance(previous: State | undefined, pull: Pull, events: Events,
   return state;
 }
 
-function obey(state: State, { comment, by, at, command }: NonNullable<EventOf<"review">["order"]>): void {
+function applyCommand(state: PullState, { comment, by, at, command }: AuthorizedCommand): void {
   state.focus = command.name === "plan" ? command.focus : undefined;
   // A webhook that comes twice must not approve or accept what has happened in between.
-  if (state.obeyed.includes(comment)) return;
-  state.obeyed = [...state.obeyed.slice(-499), comment];
+  if (state.appliedCommands.includes(comment)) return;
+  state.appliedCommands = [...state.appliedCommands, comment].slice(-REMEMBERED_COMMANDS);
   if (at >= state.headSince) state.approved = state.head;
   if (command.name !== "accept" || !state.shown) return;
+
   const blockers = Object.entries(state.shown.blockers).flatMap(([id, since]) => (since <= at ? [id] : []));
-  const unread = state.shown.commit === state.head && at < state.headSince;
-  const commit = unread ? "an earlier commit" : state.shown.commit;
-  if (blockers.length > 0) state.acceptances.push({ by, reason: command.reason, commit, blockers });
+  const precedesHead = state.shown.commit === state.head && at < state.headSince;
+  const commit = precedesHead ? "an earlier commit" : state.shown.commit;
+  const { version } = state.shown;
+  if (blockers.length > 0) state.acceptances.push({ version, by, reason: command.reason, commit, blockers });
 }

@@ -1,46 +1,68 @@
-import { groupBy } from "../../util/group.ts";
-import type { Place } from "../events.ts";
-import type { Status } from "../forge.ts";
-import { unlessRefused } from "../http.ts";
-import type { Session } from "./context.ts";
+import { uniqueBy } from "../../util/group.ts";
+import { keyOf } from "../../util/hash.ts";
+import type { StatusTarget } from "../core/events.ts";
+import type { CommitStatus } from "../core/forge.ts";
+import { isRefusal, unlessRefused } from "../core/http.ts";
+import type { ReviewRun } from "./context.ts";
+import type { PullState } from "./state.ts";
 import { digestOf } from "./state.ts";
 
-const placeKey = ({ sha, pipeline }: Place): string => `${sha}/${pipeline?.id ?? ""}`;
+type PostedStatus = PullState["statuses"][number];
 
-/** Puts the status wherever the forge now looks for it and wherever we left one pending, unless it is there already. */
-export async function showStatus(session: Session, status: Status): Promise<void> {
-  const { client, state, pull } = session;
-  const own = state.statuses.filter(({ head }) => head === pull.head);
-  const current = [...(pull.place ? [pull.place] : []), ...session.announced];
-  // GitLab may be slow to call the newest pipeline its head pipeline.
-  const earlier = own.filter((entry) => entry.open || entry === own.at(-1)).map(({ place }) => place);
-  const known = [...earlier, ...current];
-  const digest = digestOf(JSON.stringify(status), state);
-
-  for (const [place] of groupBy(known.length > 0 ? known : [{ sha: pull.head }], placeKey)) {
-    let entry = own.find((each) => placeKey(each.place) === placeKey(place));
-    if (entry?.digest === digest) continue;
-    const open = entry?.open ? { id: entry.id } : undefined;
-    if (!entry) {
-      entry = { head: pull.head, place, open: true };
-      state.statuses.push(entry);
-    }
-    // Noted first: a request that seems to fail may still have changed the status.
-    Object.assign(entry, { open: true, id: open?.id, digest: undefined });
-    await session.save();
-    const posted = await client.setStatus(pull, place, status, open);
-    Object.assign(entry, posted, { digest, open: status.state === "pending" });
-    await session.save();
-  }
+function targetKey({ sha, ...forgeFields }: StatusTarget): string {
+  return keyOf(sha, forgeFields);
 }
 
-/** Ends the pending statuses of commits that will get no review. */
-export async function cancelStale(session: Session): Promise<void> {
-  const { client, state, pull } = session;
+/** Wherever the forge now looks for the status, and wherever we left one pending. */
+function statusTargets({ state, pull, announced }: ReviewRun): StatusTarget[] {
+  const posted = state.statuses.filter(({ head }) => head === pull.head);
+  // The last one is kept up to date too: GitLab may be slow to call the newest pipeline its head pipeline.
+  const earlier = posted.filter((entry) => entry.open || entry === posted.at(-1));
+  const known = [...earlier, pull].flatMap(({ statusTarget }) => statusTarget ?? []).concat(announced);
+  return known.length > 0 ? uniqueBy(known, targetKey) : [{ sha: pull.head }];
+}
+
+async function postStatus(run: ReviewRun, statusTarget: StatusTarget, status: CommitStatus): Promise<void> {
+  const { client, state, pull } = run;
+  const digest = digestOf(JSON.stringify(status), state);
+  const isSame = (each: PostedStatus): boolean =>
+    each.head === pull.head && targetKey(each.statusTarget) === targetKey(statusTarget);
+  const earlier = state.statuses.find(isSame);
+  if (earlier?.digest === digest) return;
+
+  const open = earlier?.open ? { id: earlier.id } : undefined;
+  const entry: PostedStatus = earlier ?? { head: pull.head, statusTarget, open: true };
+  if (!earlier) state.statuses.push(entry);
+  // Saved first: a request that seems to fail may still have changed the status.
+  Object.assign(entry, { open: true, id: open?.id, digest: undefined });
+  await run.save();
+  const posted = await client.setStatus(pull, statusTarget, status, open);
+  Object.assign(entry, posted, { digest, open: status.state === "pending" });
+  await run.save();
+}
+
+/** Posts the status on each of its targets that does not have it. One that refuses does not keep it from the others. */
+export async function showStatus(run: ReviewRun, status: CommitStatus): Promise<void> {
+  const targets = statusTargets(run);
+  const refusals: unknown[] = [];
+  for (const statusTarget of targets) {
+    await postStatus(run, statusTarget, status).catch((error) => {
+      if (!isRefusal(error)) throw error;
+      refusals.push(error);
+    });
+  }
+  if (refusals.length === targets.length) throw refusals[0];
+}
+
+/** Ends the pending statuses of commits that will get no review. Calls back with each such commit. */
+export async function cancelStale(run: ReviewRun, onCancel: (commit: string) => Promise<void>): Promise<void> {
+  const { client, state, pull } = run;
   const title = pull.open ? "Superseded by a newer commit" : "Closed before the plan was ready";
   for (const entry of state.statuses.filter(({ head }) => !pull.open || head !== pull.head)) {
-    if (entry.open) await unlessRefused(client.setStatus(pull, entry.place, { state: "cancelled", title }, entry));
+    if (entry.open)
+      await unlessRefused(client.setStatus(pull, entry.statusTarget, { state: "cancelled", title }, entry));
+    await onCancel(entry.head);
     state.statuses = state.statuses.filter((other) => other !== entry);
-    await session.save();
+    await run.save();
   }
 }

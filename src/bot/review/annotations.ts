@@ -3,12 +3,12 @@ import { causes } from "../../report/outline/causes.ts";
 import { locator } from "../../report/outline/names.ts";
 import { clip, plain } from "../../report/outline/text.ts";
 import { groupBy } from "../../util/group.ts";
-import type { Status } from "../forge.ts";
+import type { CommitStatus } from "../core/forge.ts";
 
 const MOST = 200;
 
 /** One for each cause and source line, errors first. */
-export function annotationsOf(plan: Plan): NonNullable<Status["annotations"]> {
+export function annotationsOf(plan: Plan): NonNullable<CommitStatus["annotations"]> {
   const where = locator(plan);
   return causes(plan)
     .flatMap(({ findings, applications }) =>

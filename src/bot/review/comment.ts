@@ -1,7 +1,7 @@
-import type { Comments } from "../forge.ts";
-import { statusOf } from "../http.ts";
+import type { Comments } from "../core/forge.ts";
+import { statusOf } from "../core/http.ts";
 
-export interface Posting {
+export interface CommentUpsert {
   number: number;
   /** Tells this comment from our others on the pull request. */
   subject: "review" | `reply-${number}`;
@@ -13,7 +13,7 @@ export interface Posting {
 }
 
 /** Looks before it creates, so it is safe to call again after any failure. Returns the comment's id. */
-export async function upsertComment(comments: Comments, posting: Posting): Promise<number | undefined> {
+export async function upsertComment(comments: Comments, posting: CommentUpsert): Promise<number | undefined> {
   const { number, subject, id, create } = posting;
   const marker = `<!-- syncplan:v1 ${subject} -->`;
   const body = `${posting.body.trimEnd()}\n\n${marker}`;

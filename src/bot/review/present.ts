@@ -5,9 +5,10 @@ import { type ReportOptions, renderReport } from "../../report/index.ts";
 import { matchesFocus } from "../../report/outline/names.ts";
 import { clip, plain, shortCommit } from "../../report/outline/text.ts";
 import { headline } from "../../report/outline/verdict.ts";
-import { unique } from "../../util/group.ts";
-import { statusSchema } from "../forge.ts";
+import { statusSchema } from "../core/forge.ts";
+
 import { annotationsOf } from "./annotations.ts";
+import type { Acceptance } from "./gate.ts";
 import { type Blocker, blockersOf, type GateRules } from "./gate.ts";
 
 /** All that is posted about a plan. */
@@ -16,11 +17,11 @@ export const reviewSchema = z.object({
   comment: z.string(),
   /** False when the change affects nothing: no comment is started, though an earlier one is brought up to date. */
   worthComment: z.boolean(),
-  /** The ids of those that nobody has accepted. */
+  /** The ids of the blockers that nobody has accepted. */
   blockers: z.array(z.string()),
 });
 
-export type Review = z.infer<typeof reviewSchema>;
+export type PullReview = z.infer<typeof reviewSchema>;
 
 export interface Presentation extends Omit<GateRules, "blockIncomplete"> {
   reportOnly?: boolean;
@@ -32,7 +33,7 @@ export interface Presentation extends Omit<GateRules, "blockIncomplete"> {
 }
 
 export interface Presented {
-  review: Review;
+  review: PullReview;
   html?: string;
 }
 
@@ -40,6 +41,8 @@ export interface Presented {
 export interface Configured {
   blockIncomplete?: boolean;
   ignoredKeys?: string[];
+  /** Sentences on what the change itself does to the configuration. */
+  gateChanges?: string[];
 }
 
 const SUMMARY_LIMIT = 65_000;
@@ -49,14 +52,17 @@ export async function present(plan: Plan, presentation: Presentation, configured
   const blockers = blockersOf(plan, { ...presentation, blockIncomplete: configured.blockIncomplete ?? true });
   const standing = blockers.filter(({ accepted }) => !accepted);
   const blocked = standing.length > 0 && !reportOnly;
-  const worthComment = plan.applications.length > 0 || plan.verdict !== "pass";
+  const { gateChanges = [] } = configured;
+  const worthComment = plan.applications.length > 0 || plan.verdict !== "pass" || gateChanges.length > 0;
   const reportUrl = plan.applications.length > 0 ? presentation.reportUrl : undefined;
   const focused = focus !== undefined && plan.applications.some((each) => matchesFocus(each, focus));
 
+  const waiver = standing.length > 0 ? "report only" : "accepted";
   const options: ReportOptions = {
-    waived: blockers.length === 0 || blocked ? undefined : standing.length > 0 ? "report only" : "accepted",
+    waived: blockers.length > 0 && !blocked ? waiver : undefined,
     notices: [
-      ...acceptanceNotices(blockers),
+      ...gateChanges,
+      ...acceptanceNotices(blockers, presentation.acceptances),
       ...(reportOnly && standing.length > 0 ? ["Report-only mode: this would block the merge."] : []),
       ...(plan.verdict === "incomplete" && blockers.length === 0 ? [NOT_BLOCKING] : []),
       ...policyNotices(configured.ignoredKeys),
@@ -96,16 +102,19 @@ function statusTitle(prose: string): string {
   );
 }
 
-function acceptanceNotices(blockers: Blocker[]): string[] {
-  const used = unique(blockers.flatMap(({ accepted }) => accepted ?? []));
-  return [
-    ...used
-      .slice(-10)
-      .map(({ by, commit, reason }) => `Accepted by ${code(by)} at ${code(shortCommit(commit))}: ${reason}`),
-    ...(used.length > 0 && blockers.some(({ accepted }) => !accepted)
-      ? ["That does not cover what is new since."]
-      : []),
-  ];
+const MOST_ACCEPTANCES = 10;
+
+function acceptanceNotices(blockers: Blocker[], acceptances: readonly Acceptance[]): string[] {
+  const isBlocked = blockers.some(({ accepted }) => !accepted);
+  const inForce = new Set(blockers.flatMap(({ accepted }) => accepted?.blockers ?? []));
+  // One of version 1 that could not be upgraded covers nothing. It is shown, so that people know whom to ask again.
+  const shown = acceptances.filter(
+    ({ version, blockers: ids }) => ids.some((id) => inForce.has(id)) || (version === 1 && isBlocked),
+  );
+  const notices = shown
+    .slice(-MOST_ACCEPTANCES)
+    .map(({ by, commit, reason }) => `Accepted by ${code(by)} at ${code(shortCommit(commit))}: ${reason}`);
+  return shown.length > 0 && isBlocked ? [...notices, "That does not cover what is new since."] : notices;
 }
 
 function policyNotices(keys: string[] = []): string[] {

@@ -3,20 +3,27 @@ import type { LoadRequest } from "../../load/index.ts";
 import type { Config } from "../../model/config/config.ts";
 import type { JsonObject } from "../../model/json.ts";
 import type { Plan } from "../../model/plan.ts";
+
 import { plan } from "../../plan/index.ts";
-import { applyPolicy, type RepositoryPolicy } from "../policy.ts";
+import { applyPolicy, type RepositoryPolicy } from "../settings/policy.ts";
+import { noPlanReasons, presentNoPlan } from "./no-plan.ts";
+
 import { type Configured, type Presentation, type Presented, present } from "./present.ts";
-import { obstacles, presentObstacle } from "./unplanned.ts";
+import { gateChanges } from "./weakened-gate.ts";
 
 /** Plain data, so that it can be sent to another process. */
-export interface Task {
-  request: Omit<LoadRequest, "policy" | "onConfig" | "signal" | "onProgress"> & { head: string; targetBranch: string };
+export interface ReviewTask {
+  request: Omit<LoadRequest, "policy" | "onConfig" | "signal" | "onProgress"> & {
+    base: string;
+    head: string;
+    targetBranch: string;
+  };
   policy: RepositoryPolicy;
   presentation: Presentation;
 }
 
 /** The review of one change, for the service and for the CI step alike. */
-export async function reviewChange(task: Task, signal?: AbortSignal): Promise<Presented & { plan?: Plan }> {
+export async function reviewChange(task: ReviewTask, signal?: AbortSignal): Promise<Presented & { plan?: Plan }> {
   const { request, presentation } = task;
   // Only the first configuration governs: a plan goes on to check the change's own, and may load earlier commits.
   const configured: Configured = {};
@@ -30,12 +37,13 @@ export async function reviewChange(task: Task, signal?: AbortSignal): Promise<Pr
   };
   try {
     const planned = await plan({ ...request, policy, onConfig, signal });
+    configured.gateChanges = await gateChanges(request, task.policy);
     return { ...(await present(planned, presentation, configured)), plan: planned };
   } catch (error) {
     if (!(error instanceof UnusableInput)) throw error;
     const reason = error.message.replaceAll(request.repo, "the repository");
-    return presentObstacle(
-      obstacles.unusable(reason),
+    return presentNoPlan(
+      noPlanReasons.unusable(reason),
       { head: request.head, target: request.targetBranch },
       presentation,
     );

@@ -35,7 +35,7 @@ spec:
           image: "registry.example.com/web:{{ .Values.tag }}"
 `;
 
-function claim(name: string) {
+export function claim(name: string) {
   const spec = { accessModes: ["ReadWriteOnce"], resources: { requests: { storage: "1Gi" } } };
   return stringify({ apiVersion: "v1", kind: "PersistentVolumeClaim", metadata: { name }, spec });
 }

@@ -1,0 +1,16 @@
+import type { Comments } from "./forge.ts";
+
+/** What a CI job is asked to review. */
+export interface CiJob {
+  repository: string;
+  url: string;
+  defaultBranch?: string;
+  head: string;
+  target: string;
+  /** The commit to compare with, where that is not the target's tip. */
+  base?: string;
+  fork: boolean;
+  commentLimit: number;
+  /** Absent where there is no token, or nothing to comment on. */
+  conversation?: { number: number; comments: Comments; head(): Promise<string> };
+}

@@ -1,0 +1,92 @@
+import type { IncomingHttpHeaders } from "node:http";
+import { z } from "zod";
+import { severitySchema } from "../../model/plan.ts";
+import type { BotEvent, EventOf, Repository, StatusTarget, User } from "./events.ts";
+
+export interface Forge {
+  name: string;
+  /** The most bytes in a comment. */
+  commentLimit: number;
+  /** Where a status belongs can change with no new commit, and only `pull` tells: so a sweep asks for each one. */
+  movesStatusTargets?: boolean;
+  verify(headers: IncomingHttpHeaders, body: string): Promise<boolean>;
+  /** Throws a `ZodError` when an event that we take has the wrong shape. */
+  translate(headers: IncomingHttpHeaders, payload: unknown): BotEvent[];
+  open(repository: Repository): Promise<RepositoryClient>;
+  /** The repositories to sweep even if no webhook has come from them. */
+  repositories(): Promise<Repository[]>;
+}
+
+export interface Comments {
+  /** The comments that we wrote, oldest first. */
+  list(number: number): Promise<{ id: number; body: string }[]>;
+  create(number: number, body: string): Promise<number>;
+  edit(number: number, id: number, body: string): Promise<void>;
+}
+
+export interface RepositoryClient {
+  comments: Comments;
+  remote(): Promise<Remote>;
+  pull(number: number): Promise<Pull>;
+  openPulls(): Promise<Pull[]>;
+  /** The entries of the merge queue, given the names of all branches. */
+  mergeGroups(branches: string[]): Promise<EventOf<"review">[]>;
+  role(user: User): Promise<RepositoryRole>;
+  react(number: number, comment: number): Promise<void>;
+  /** `open` says that we may have left a pending status on that target, and gives its id if we got one. */
+  setStatus(
+    pull: Pull,
+    statusTarget: StatusTarget,
+    status: CommitStatus,
+    open?: { id?: number },
+  ): Promise<{ statusTarget: StatusTarget; id?: number }>;
+}
+
+export interface Remote {
+  url: string;
+  credential: { username: string; password: string };
+}
+
+export interface Pull {
+  number: number;
+  open: boolean;
+  head: string;
+  /** Where the target repository keeps the head commit. */
+  ref: string;
+  target: string;
+  /** The commit to compare with, where that is not the target's tip. */
+  base?: string;
+  /** The source branch, unless it is in a fork. */
+  branch?: string;
+  fork: boolean;
+  author?: string;
+  /** Where the merge button looks for the status, if not simply on the head commit. */
+  statusTarget?: StatusTarget;
+}
+
+/** In rising order. */
+export const roles = ["none", "write", "maintain", "admin"] as const;
+export type RepositoryRole = (typeof roles)[number];
+
+export const STATUS_NAME = "syncplan";
+
+export const statusSchema = z.object({
+  /** `waiting` blocks, as `failure` does. There is no neutral state: a required check would pass on it. */
+  state: z.enum(["pending", "success", "failure", "waiting", "cancelled"]),
+  title: z.string(),
+  /** Markdown. */
+  summary: z.string().optional(),
+  url: z.string().optional(),
+  annotations: z
+    .array(
+      z.object({ path: z.string(), line: z.number(), level: severitySchema, title: z.string(), message: z.string() }),
+    )
+    .optional(),
+});
+
+export type CommitStatus = z.infer<typeof statusSchema>;
+
+/** Where the service listens for a forge's events. */
+export function webhookPath(forge: string): string {
+  return `/api/${forge}/webhooks`;
+}

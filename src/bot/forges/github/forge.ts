@@ -1,0 +1,121 @@
+import { z } from "zod";
+import type { Repository } from "../../core/events.ts";
+import type { Forge, RepositoryClient, RepositoryRole } from "../../core/forge.ts";
+import type { ForgeOptions } from "../../core/forge-module.ts";
+import { unlessRefused } from "../../core/http.ts";
+import { type GitHubApi, openApp, splitName, tokenApi } from "./api.ts";
+import { setCheck } from "./checks.ts";
+import { githubComments, writtenByApp } from "./comments.ts";
+import { translate } from "./events.ts";
+import {
+  appPayload,
+  parseQueueBranch,
+  pullPayload,
+  repositoryPayload,
+  toGroupEvent,
+  toPull,
+  toRepository,
+} from "./payloads.ts";
+import type { GitHubSettings } from "./settings.ts";
+
+/** GitHub takes 65,536, our marker included. */
+export const COMMENT_LIMIT = 65_000;
+
+export async function githubForge(settings: GitHubSettings, { fetchFor, log }: ForgeOptions): Promise<Forge> {
+  const probot = await openApp(settings, fetchFor("github"), log);
+  const app = await probot.auth();
+  // Probot would hand out a token that has been revoked until its hour is up.
+  const revoked = new Set<string>();
+  const install = async (installationId: number): Promise<{ api: GitHubApi; token: string }> => {
+    const account = `github/${installationId}`;
+    const granted = await app.auth({ type: "installation", installationId, refresh: revoked.delete(account) });
+    const { token } = z.object({ token: z.string() }).parse(granted);
+    const api = tokenApi(settings.GITHUB_API_URL, token, async (...request) => {
+      const response = await fetchFor(account)(...request);
+      if (response.status === 401) revoked.add(account);
+      return response;
+    });
+    return { token, api };
+  };
+  let own: z.infer<typeof appPayload> | undefined;
+  // It only tells our comments from another bot's that copies our marker, so no review fails for want of it.
+  const slug = async (): Promise<string | undefined> => {
+    own ??= await app.rest.apps.getAuthenticated().then(
+      ({ data }) => appPayload.safeParse(data).data,
+      () => undefined,
+    );
+    return own?.slug;
+  };
+
+  return {
+    name: "github",
+    commentLimit: COMMENT_LIMIT,
+    async verify(headers, body) {
+      const signature = headers["x-hub-signature-256"];
+      return (
+        typeof signature === "string" && signature !== "" && body !== "" && probot.webhooks.verify(body, signature)
+      );
+    },
+    translate: (headers, payload) => translate(String(headers["x-github-event"]), payload),
+    open: async (repository) =>
+      client(repository, { appId: settings.APP_ID, slug }, await install(z.number().parse(repository.installation))),
+    async repositories() {
+      const found: Repository[] = [];
+      for (const { id, suspended_at } of await app.paginate(app.rest.apps.listInstallations, { per_page: 100 })) {
+        if (suspended_at) continue;
+        const { api } = await install(Number(id));
+        const listed = await unlessRefused(
+          api.paginate(api.rest.apps.listReposAccessibleToInstallation, { per_page: 100 }),
+        );
+        const live = z.array(repositoryPayload).parse(listed ?? []);
+        found.push(...live.filter(({ archived }) => !archived).map((each) => toRepository(each, Number(id))));
+      }
+      return found;
+    },
+  };
+}
+
+function client(
+  repository: Repository,
+  { appId, slug }: { appId: number; slug(): Promise<string | undefined> },
+  { api, token }: { api: GitHubApi; token: string },
+): RepositoryClient {
+  const { name } = repository;
+  const repo = splitName(name);
+  const { pulls, repos, reactions, git } = api.rest;
+  return {
+    comments: githubComments(api, name, async () => writtenByApp(appId, await slug())),
+    remote: async () => ({ url: repository.cloneUrl, credential: { username: "x-access-token", password: token } }),
+    pull: async (pull_number) => toPull(pullPayload.parse((await pulls.get({ ...repo, pull_number })).data), name),
+    async openPulls() {
+      const all = await api.paginate(pulls.list, { ...repo, state: "open", per_page: 100 });
+      return all.map((each) => toPull(pullPayload.parse(each), name));
+    },
+    async mergeGroups(branches) {
+      if (!branches.some(parseQueueBranch)) return [];
+      const { data } = await git.listMatchingRefs({ ...repo, ref: "heads/gh-readonly-queue/" });
+      return data.flatMap(({ ref, object }) => {
+        const entry = parseQueueBranch(ref);
+        const group = entry && { head_ref: ref, head_sha: object.sha, base_ref: entry.target, base_sha: entry.base };
+        return group ? [toGroupEvent(repository, group)] : [];
+      });
+    },
+    async role({ name: username }) {
+      const answer = await unlessRefused(repos.getCollaboratorPermissionLevel({ ...repo, username }));
+      return roleOf(answer?.data.permission, answer?.data.role_name);
+    },
+    react: async (_, comment_id) =>
+      void (await reactions.createForIssueComment({ ...repo, comment_id, content: "eyes" })),
+    setStatus: async (_, statusTarget, status, open) => ({
+      statusTarget,
+      id: await setCheck(api, { ...repo, appId, sha: statusTarget.sha }, status, open),
+    }),
+  };
+}
+
+/** `permission` calls a maintainer's role `write`. */
+function roleOf(permission: string | undefined, roleName: string | undefined): RepositoryRole {
+  if (permission === "admin" || permission === "maintain") return permission;
+  if (permission !== "write") return "none";
+  return roleName === "maintain" ? "maintain" : "write";
+}

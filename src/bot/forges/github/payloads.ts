@@ -1,0 +1,82 @@
+import { z } from "zod";
+import { commitId, type EventOf, type Repository } from "../../core/events.ts";
+import type { Pull } from "../../core/forge.ts";
+
+export const repositoryPayload = z.object({
+  id: z.number().default(0),
+  full_name: z.string(),
+  clone_url: z.string(),
+  html_url: z.string().nullish(),
+  ssh_url: z.string().nullish(),
+  default_branch: z.string().optional(),
+  archived: z.boolean().optional(),
+});
+
+export function toRepository(payload: z.infer<typeof repositoryPayload>, installation: number): Repository {
+  return {
+    forge: "github",
+    id: payload.id,
+    name: payload.full_name,
+    cloneUrl: payload.clone_url,
+    otherUrls: [payload.html_url, payload.ssh_url].flatMap((url) => url ?? []),
+    defaultBranch: payload.default_branch,
+    installation,
+  };
+}
+
+const identity = z.object({ full_name: z.string(), id: z.number(), clone_url: z.string() }).partial();
+const side = identity.extend({ fork: z.boolean().optional() });
+
+export const pullPayload = z.object({
+  number: z.number(),
+  state: z.string().default("open"),
+  user: z.object({ login: z.string() }).nullish(),
+  head: z.object({ sha: commitId, repo: side.nullish() }),
+  base: z.object({ ref: z.string(), repo: side.nullish() }),
+});
+
+export function toPull({ number, state, user, head, base }: z.infer<typeof pullPayload>, repository: string): Pull {
+  return {
+    number,
+    open: state === "open",
+    head: head.sha,
+    ref: `refs/pull/${number}/head`,
+    target: base.ref,
+    fork: head.repo !== undefined && isFork(head.repo, { full_name: repository, ...base.repo }),
+    author: user?.login,
+  };
+}
+
+/** A source that cannot be told from its target counts as a fork, as does one that has been deleted. */
+function isFork(source: z.infer<typeof side> | null, target: z.infer<typeof side>): boolean {
+  const key = identity.keyof().options.find((each) => source?.[each] !== undefined && target[each] !== undefined);
+  return key ? String(source?.[key]).toLowerCase() !== String(target[key]).toLowerCase() : source?.fork !== false;
+}
+
+export const userPayload = z.object({ login: z.string(), type: z.string().optional() });
+
+export function isBot({ login, type }: z.infer<typeof userPayload>): boolean {
+  return type === "Bot" || login.endsWith("[bot]");
+}
+
+export const appPayload = z.object({ id: z.coerce.number(), slug: z.string() }).partial();
+
+export const mergeGroupPayload = z.object({
+  head_sha: commitId,
+  head_ref: z.string(),
+  base_sha: commitId,
+  base_ref: z.string(),
+});
+
+/** Only the queue's branch, `gh-readonly-queue/TARGET/pr-NUMBER-BASE`, says which pull request an entry is for. */
+export function parseQueueBranch(ref: string): { target: string; number: number; base: string } | undefined {
+  const [, target, number, base] = /gh-readonly-queue\/(.+)\/pr-(\d+)-(\w+)$/.exec(ref) ?? [];
+  return target && base ? { target, number: Number(number), base } : undefined;
+}
+
+export function toGroupEvent(repository: Repository, payload: z.infer<typeof mergeGroupPayload>): EventOf<"review"> {
+  const { head_sha: head, base_sha: base, head_ref, base_ref } = payload;
+  const branch = (ref: string): string => ref.replace(/^refs\/heads\//, "");
+  const group = { head, base, target: branch(base_ref), ref: `refs/heads/${branch(head_ref)}` };
+  return { type: "review", repository, number: parseQueueBranch(head_ref)?.number ?? 0, group };
+}

@@ -1,0 +1,71 @@
+import type { Repository } from "../../core/events.ts";
+import type { Forge, RepositoryClient, RepositoryRole } from "../../core/forge.ts";
+import type { ForgeOptions } from "../../core/forge-module.ts";
+import { unlessRefused } from "../../core/http.ts";
+import { type Account, ownAccount } from "./account.ts";
+import { type GitLabApi, gitlabApi } from "./api.ts";
+import { toRepository, translate, verify } from "./events.ts";
+import { toPull } from "./merge-request.ts";
+import { gitlabNotes } from "./notes.ts";
+import type { GitLabSettings } from "./settings.ts";
+import { setStatus } from "./statuses.ts";
+
+/** GitLab takes a million characters, but nobody reads them and its pages get slow. */
+export const COMMENT_LIMIT = 200_000;
+
+export const accessLevels = { admin: 50, maintain: 40, write: 30 };
+
+export function gitlabForge(settings: GitLabSettings, { fetchFor, hasRepositoryList }: ForgeOptions): Forge {
+  const api = gitlabApi(settings.GITLAB_URL, settings.GITLAB_TOKEN, fetchFor("gitlab"));
+  const own = ownAccount(api);
+  return {
+    name: "gitlab",
+    commentLimit: COMMENT_LIMIT,
+    movesStatusTargets: true,
+    verify: async (headers, body) => verify(settings.GITLAB_WEBHOOK_SECRET, headers, body),
+    translate: (_, payload) => translate(payload),
+    open: async (repository) => client(api, repository, settings, own),
+    async repositories() {
+      // A token often reaches more projects than have our webhook, so only a list of the operator's is swept unasked.
+      if (!hasRepositoryList) return [];
+      const filter = { minAccessLevel: accessLevels.write, archived: false, perPage: 100 };
+      return (await api.Projects.all({ ...filter, membership: true, simple: true })).map((each) =>
+        toRepository({ ...each, git_http_url: each.http_url_to_repo, git_ssh_url: each.ssh_url_to_repo }),
+      );
+    },
+  };
+}
+
+const BOT_NAME = /^((project|group)_\d+_bot|service_account_)/;
+
+function client(api: GitLabApi, repository: Repository, settings: GitLabSettings, own: Account): RepositoryClient {
+  const { id: project, cloneUrl } = repository;
+  return {
+    comments: gitlabNotes(api, project, own),
+    async remote() {
+      // Whoever sets up a hook knows its secret, so an event alone cannot send the token to another host.
+      const onOurHost = URL.canParse(cloneUrl) && new URL(cloneUrl).hostname === new URL(settings.GITLAB_URL).hostname;
+      const url = onOurHost ? cloneUrl : (await api.Projects.show(project)).http_url_to_repo;
+      return { url, credential: { username: "oauth2", password: settings.GITLAB_TOKEN } };
+    },
+    pull: async (iid) => toPull(await api.MergeRequests.show(project, iid), project),
+    async openPulls() {
+      const all = await api.MergeRequests.all({ projectId: project, state: "opened", perPage: 100 });
+      // One whose branch is gone has no commit.
+      return all.filter(({ sha }) => sha).map((each) => toPull(each, project));
+    },
+    mergeGroups: async () => [],
+    async role({ id, name }): Promise<RepositoryRole> {
+      if (id === undefined || BOT_NAME.test(name) || (await own.is({ id, username: name }))) return "none";
+      const member = await unlessRefused(api.ProjectMembers.show(project, id, { includeInherited: true }));
+      const role = (["admin", "maintain", "write"] as const).find(
+        (each) => (member?.access_level ?? 0) >= accessLevels[each],
+      );
+      return role && !(await unlessRefused(api.Users.show(id)))?.bot ? role : "none";
+    },
+    react: async (iid, note) => void (await api.MergeRequestNoteAwardEmojis.award(project, iid, note, "eyes")),
+    setStatus: async (pull, statusTarget, status) => ({
+      statusTarget: await setStatus(api, project, pull, statusTarget, status),
+    }),
+  };
+}

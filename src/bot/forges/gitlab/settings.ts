@@ -1,0 +1,10 @@
+import { z } from "zod";
+import { required, webUrl } from "../../core/environment.ts";
+
+export const gitlabVariables = z.object({
+  GITLAB_TOKEN: required,
+  GITLAB_WEBHOOK_SECRET: required,
+  GITLAB_URL: webUrl.default("https://gitlab.com"),
+});
+
+export type GitLabSettings = z.infer<typeof gitlabVariables>;

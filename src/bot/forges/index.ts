@@ -1,0 +1,10 @@
+import type { ForgeModule } from "../core/forge-module.ts";
+import { github } from "./github/index.ts";
+import { gitlab } from "./gitlab/index.ts";
+
+export const forgeModules: readonly ForgeModule[] = [github, gitlab];
+
+/** A forge is on when any of its credentials is set, and then needs all its variables. */
+export function configuredForges(env: NodeJS.ProcessEnv): ForgeModule[] {
+  return forgeModules.filter(({ credentials }) => credentials.some((name) => env[name]));
+}
