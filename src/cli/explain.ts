@@ -1,6 +1,6 @@
 import { UnusableInput } from "../io/errors.ts";
 
-import { ruleGroups, rules } from "../predict/rules/index.ts";
+import { ruleGroups, rules } from "../predict/index.ts";
 import { nearest } from "../util/nearest.ts";
 
 function index(): string {

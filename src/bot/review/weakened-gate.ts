@@ -7,7 +7,7 @@ import { configSchema } from "../../model/config/config.ts";
 import type { Severity } from "../../model/plan.ts";
 import { code, list } from "../../model/prose.ts";
 import type { RuleDescription } from "../../model/rule.ts";
-import { rules } from "../../predict/rules/index.ts";
+import { rules } from "../../predict/index.ts";
 import { unique } from "../../util/group.ts";
 import type { RepositoryPolicy } from "../settings/policy.ts";
 import { applyPolicy } from "../settings/policy.ts";
