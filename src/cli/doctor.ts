@@ -4,6 +4,9 @@ import { UnusableInput } from "../io/errors.ts";
 import { inspectSetup, type Setup } from "../load/setup.ts";
 import { type Survey, survey } from "../load/survey.ts";
 import { list, plural } from "../model/prose.ts";
+import { describeAssumption } from "../model/wording/assumption.ts";
+import { describeSource } from "../model/wording/discovery.ts";
+import { describeCauses } from "../model/wording/unchecked.ts";
 import { printable, withProgress } from "./progress.ts";
 import { resultOf } from "./render.ts";
 import { type RepositoryOptions, runtimeFor } from "./runtime.ts";
@@ -57,8 +60,13 @@ function surveyLines({ applications, skipped, assumptions }: Survey): Line[] {
           message: "No Application, chart or overlay was found. See roots and repositories in docs/configuration.md.",
         },
     ...rows,
-    ...skipped.map(({ what, reason }): Line => ({ state: "unknown", message: `Skipped ${what}: ${reason}` })),
-    ...assumptions.map((message): Line => ({ state: "unknown", message })),
+    ...skipped.map(
+      ({ source, cause }): Line => ({
+        state: "unknown",
+        message: `Skipped ${describeSource(source)}: ${describeCauses(cause)}`,
+      }),
+    ),
+    ...assumptions.map(describeAssumption).map((message): Line => ({ state: "unknown", message })),
   ];
 }
 

@@ -1,7 +1,9 @@
 import { survey } from "../load/survey.ts";
-import type { ApplicationInput } from "../model/inputs.ts";
+import type { ApplicationInput } from "../model/inputs/inputs.ts";
 import type { Document } from "../model/kube/document.ts";
 import { parseYamlExactly } from "../model/kube/yaml.ts";
+import { describeSource } from "../model/wording/discovery.ts";
+import { describeCauses } from "../model/wording/unchecked.ts";
 import { printable, withProgress } from "./progress.ts";
 import { type RepositoryOptions, runtimeFor } from "./runtime.ts";
 
@@ -27,11 +29,12 @@ export function resultOf({ name, instance, head }: ApplicationInput): Result {
       name,
       instance,
       checked: render.partial ? "partly" : "fully",
-      reason: render.partial,
+      reason: render.partial && describeCauses(...render.partial),
       documents: render.documents,
     };
   }
-  if (render?.status !== "failed") return { name, instance, checked: "no", reason: render?.reason, documents: [] };
+  if (render?.status !== "failed")
+    return { name, instance, checked: "no", reason: render && describeCauses(render.cause), documents: [] };
   const place = render.location ? `${[render.location.path, render.location.line].filter(Boolean).join(":")}: ` : "";
   return { name, instance, checked: "no", reason: place + render.message, documents: [], failed: true };
 }
@@ -63,7 +66,8 @@ export async function renderCommand(options: RenderOptions): Promise<void> {
   }
   if (format === "json") process.stdout.write("\n]}\n");
   const skipped = app ? [] : found.skipped;
-  for (const { what, reason } of skipped) console.error(printable(`${what}: ${reason}`));
+  for (const { source, cause } of skipped)
+    console.error(printable(`${describeSource(source)}: ${describeCauses(cause)}`));
   const isIncomplete = skipped.length > 0 || results.some(({ checked }) => checked !== "fully");
   process.exitCode = results.some(({ failed }) => failed) ? 1 : isIncomplete ? 2 : 0;
 }

@@ -1,5 +1,7 @@
+import type { RenderFailure } from "../model/inputs/render.ts";
 import type { Location } from "../model/location.ts";
-import type { RenderFailure } from "../model/render.ts";
+import type { UncheckedCause } from "../model/unchecked.ts";
+import { describeCauses } from "../model/wording/unchecked.ts";
 
 /** The request cannot be planned at all: an unknown ref, a bad configuration, a limit. The message is for the user. */
 export class UnusableInput extends Error {
@@ -19,9 +21,15 @@ export class Refused extends Error {
   }
 }
 
-/** We cannot tell what Argo CD would do. The message gives the reason and the remedy. */
+/** We cannot tell what Argo CD would do. */
 export class NotChecked extends Error {
   override readonly name = "NotChecked";
+  override readonly cause: UncheckedCause;
+
+  constructor(cause: UncheckedCause) {
+    super(describeCauses(cause));
+    this.cause = cause;
+  }
 }
 
 export type LoadError = Refused | NotChecked;
@@ -33,8 +41,11 @@ export function attempt<T>(work: Promise<T>): Promise<T | LoadError> {
     if (![TypeError, RangeError, SyntaxError].some((type) => error instanceof type)) throw error;
     // Input that we did not foresee. The message may quote it, so only the place is given.
     const place = /at (\S+)/.exec(error.stack.slice(String(error).length))?.[1];
-    return new NotChecked(
-      `syncplan could not handle its input (${error.name} in ${place?.replace(/.*\//, "")}). Report this as a bug.`,
-    );
+    return new NotChecked({ kind: "bug", error: error.name, place: place?.replace(/.*\//, "") ?? "an unknown place" });
   });
+}
+
+/** For an error in a source of Applications: even a refusal leaves them unknown. */
+export function causeOf(error: LoadError): UncheckedCause {
+  return error instanceof NotChecked ? error.cause : { kind: "invalid-source", output: error.message };
 }

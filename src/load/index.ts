@@ -1,5 +1,5 @@
-import type { Inputs, Problem } from "../model/inputs.ts";
-import { code, list } from "../model/prose.ts";
+import type { Inputs } from "../model/inputs/inputs.ts";
+import type { Problem } from "../model/inputs/problem.ts";
 import { discover } from "./discover/discoverer.ts";
 import { assumptionsAbout } from "./inspect/assumptions.ts";
 import { droppedValues } from "./inspect/helm-values/dropped-values.ts";
@@ -55,9 +55,8 @@ async function buildInputs(opened: Opened, request: LoadRequest): Promise<Inputs
 function conflicted(paths: string[], targetBranch: string): Contents {
   const problem: Problem = {
     kind: "merge-conflict",
-    introduced: true,
-    message: `The change conflicts with ${code(targetBranch)} in ${list(paths.map(code))}, so there is no merge result to plan.`,
-    fix: `Merge ${code(targetBranch)} into the branch, or rebase on it, and resolve the conflict.`,
+    targetBranch,
+    paths,
     location: { path: paths[0] ?? "" },
   };
   return { instances: [], applications: [], problems: [problem], assumptions: [] };

@@ -1,7 +1,9 @@
-import { UnusableInput } from "../io/errors.ts";
+import { causeOf, UnusableInput } from "../io/errors.ts";
 import { mapWithProgress } from "../io/progress.ts";
 import { applicationId } from "../model/ids.ts";
-import type { ApplicationInput } from "../model/inputs.ts";
+import type { Assumption } from "../model/inputs/assumption.ts";
+import type { ApplicationInput } from "../model/inputs/inputs.ts";
+import type { DeclaringSource, UncheckedCause } from "../model/unchecked.ts";
 import { nearest } from "../util/nearest.ts";
 import { assumedApplications, usesThisRepository } from "./discover/assumed.ts";
 import { discover } from "./discover/discoverer.ts";
@@ -20,10 +22,10 @@ export interface Survey {
   /** Only `head` is set, and its render is `renders.head`. */
   applications: ApplicationInput[];
   /** Where discovery could not go on, and why. */
-  skipped: { what: string; reason: string }[];
+  skipped: { source: DeclaringSource; cause: UncheckedCause }[];
   /** The clusters that ApplicationSets select, where neither Git nor configuration describes any. */
   unknownClusters: { labels: Record<string, string> }[];
-  assumptions: string[];
+  assumptions: Assumption[];
 }
 
 function chooseByName(candidates: Candidate[], names: readonly string[]): Candidate[] {
@@ -54,7 +56,7 @@ export function survey(request: LoadRequest, names: readonly string[] = []): Pro
     );
     const unresolved = discovery.unresolved.head
       .filter(({ isApplication }) => !isApplication)
-      .map(({ what, error }) => ({ what, reason: error.message }));
+      .map(({ source, error }) => ({ source, cause: causeOf(error) }));
     return {
       url: repos.subject.url,
       argocdVersion: repos.config.argocdVersion,

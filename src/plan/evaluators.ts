@@ -1,6 +1,6 @@
 import { loadKubernetesApi } from "../io/kubernetes.ts";
 import { loadJq } from "../io/tools/jq.ts";
-import type { Inputs } from "../model/inputs.ts";
+import type { Inputs } from "../model/inputs/inputs.ts";
 import type { Evaluators } from "../predict/index.ts";
 import { unique } from "../util/group.ts";
 

@@ -1,7 +1,7 @@
 import { lastChange } from "../io/git/git.ts";
 import { type LoadRequest, loadFromGit } from "../load/index.ts";
 import { applicationId } from "../model/ids.ts";
-import type { Inputs } from "../model/inputs.ts";
+import type { Inputs } from "../model/inputs/inputs.ts";
 import type { ApplicationPlan, Finding } from "../model/plan.ts";
 import { type Prediction, pathsBehind, relationOf, wentWrong } from "../predict/index.ts";
 import { Memo } from "../util/memo.ts";

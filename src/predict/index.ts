@@ -1,4 +1,4 @@
-import type { Inputs } from "../model/inputs.ts";
+import type { Inputs } from "../model/inputs/inputs.ts";
 import { draftPlan } from "./assemble/draft.ts";
 import type { Evaluators, Prediction } from "./assemble/prediction.ts";
 import { conclude } from "./assemble/team-policy.ts";

@@ -65,7 +65,7 @@ describe("generators", () => {
     });
     expect([applications, skipped]).toMatchObject([
       [{ name: "z" }],
-      [{ reason: expect.stringContaining("duplicate name: x") }],
+      [{ cause: { output: expect.stringContaining("duplicate name: x") } }],
     ]);
   });
 
@@ -77,7 +77,7 @@ describe("generators", () => {
     );
     const { problems } = await loadChange({ ...web, "set.yaml": set, "envs/qa/a": "" }, { "envs/My_Lab/a": "" });
     expect(problems).toMatchObject([
-      { kind: "invalid-file", introduced: true, message: expect.stringContaining("My_Lab") },
+      { rule: "invalid-file", introduced: true, message: expect.stringContaining("My_Lab") },
     ]);
   });
 
@@ -89,7 +89,7 @@ describe("generators", () => {
     const { applications, skipped } = await surveyOf({ ...web, "sets.yaml": sets });
     expect([applications, skipped]).toMatchObject([
       [{ name: "x1" }, { name: "x3" }],
-      [{ what: "ApplicationSet `set-1`" }],
+      [{ source: { kind: "ApplicationSet", name: "set-1" } }],
     ]);
   });
 
@@ -112,7 +112,7 @@ describe("a set that cannot be evaluated", () => {
       "set.yaml": applicationSet(one, name, "web", { goTemplate: true, goTemplateOptions: ["missingkey=error"] }),
     });
     expect(inputs.problems).toMatchObject([
-      { kind, introduced: true, message: expect.stringContaining(words), location: { path: "set.yaml" } },
+      { rule: kind, message: expect.stringContaining(words), location: { path: "set.yaml" } },
     ]);
     expect(named(inputs, "x").selection).toBe("untouched");
   });
@@ -120,7 +120,7 @@ describe("a set that cannot be evaluated", () => {
   it("is not checked where it needs a service, but only for the files that it could deploy", async () => {
     const outside = { ...web, "set.yaml": applicationSet([{ scmProvider: { github: {} } }], "{{repository}}", "web") };
     expect((await loadChange(outside, edit)).problems).toMatchObject([
-      { kind: "not-checked", fix: expect.stringContaining("generators.set") },
+      { rule: "not-checked", fix: expect.stringContaining("generators.set") },
     ]);
     expect((await loadChange(outside, { "README.md": "Hello" })).problems).toEqual([]);
     expect(await namesIn({ ...outside, ".syncplan.yaml": { generators: { set: [{ repository: "shop" }] } } })).toEqual([

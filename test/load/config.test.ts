@@ -52,7 +52,7 @@ describe(".syncplan.yaml", () => {
   it("fails a change that would break it, and lets through one that mends it", async () => {
     const broken = { ".syncplan.yaml": "rots: []\n" };
     expect((await loadChange(base, broken)).problems).toMatchObject([
-      { kind: "invalid-file", location: { path: ".syncplan.yaml", line: 1 } },
+      { rule: "invalid-file", location: { path: ".syncplan.yaml", line: 1 } },
     ]);
     expect((await loadChange({ ...base, ...broken }, { ".syncplan.yaml": "roots: []\n" })).problems).toEqual([]);
     await expect(loadChange({ ...base, ...broken }, { "README.md": "Hello" })).rejects.toThrow("rots");

@@ -137,7 +137,7 @@ describe("broken declarations", () => {
     const base = { "a.yaml": application("a", source("a")), "b.yaml": application("web", source("web")), ...web };
     const inputs = await loadChange(base, { "a.yaml": `${yaml(base["a.yaml"])}  bad: [\n`, ...edit });
     expect(inputs.problems).toMatchObject([
-      { kind: "invalid-file", introduced: true, location: { path: "a.yaml", line: expect.any(Number) } },
+      { rule: "invalid-file", introduced: true, location: { path: "a.yaml", line: expect.any(Number) } },
     ]);
     expect(selected(inputs)).toEqual(["web"]);
   });
@@ -147,7 +147,7 @@ describe("broken declarations", () => {
       "new.yaml": { ...application("new", source("web")), kind: "Aplication" },
     });
     expect(problems).toMatchObject([
-      { kind: "invalid-file", message: expect.stringContaining('Did you mean "Application"?') },
+      { rule: "invalid-file", message: expect.stringContaining('Did you mean "Application"?') },
     ]);
   });
 
@@ -224,7 +224,7 @@ describe("Applications that live elsewhere", () => {
       { name: "shop", selection: "affected", head: { origin: undefined, parent: undefined } },
     ]);
     expect((await loadChange(base, edit)).problems).toMatchObject([
-      { kind: "not-checked", message: expect.stringContaining("offline") },
+      { rule: "not-checked", message: expect.stringContaining("offline") },
     ]);
   });
 
@@ -327,7 +327,7 @@ describe("what no Application reads", () => {
 
   it("does not call a Helmfile of a repository without Applications unchanged", async () => {
     expect((await loadChange({ "helmfile.yaml": { releases: [] } }, { "prod.yaml": { a: 1 } })).problems).toMatchObject(
-      [{ kind: "not-checked" }],
+      [{ rule: "not-checked" }],
     );
   });
 });

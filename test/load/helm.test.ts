@@ -195,7 +195,7 @@ describe("dependencies", () => {
     };
     const render = await renderOf(remote);
     expect(dataOf(render)).toEqual({ tag: "v1" });
-    expect(render).toMatchObject({ partial: expect.stringContaining("`db` is left out") });
+    expect(render).toMatchObject({ reason: expect.stringContaining("`db` is left out") });
     expect(await renderOf({ ...remote, "web/templates/b.yaml": '{{ include "db.name" . }}' })).toMatchObject({
       status: "unchecked",
     });
@@ -232,7 +232,7 @@ describe("values", () => {
 
   it("warns of a misspelt key, also beside an edit that works", async () => {
     const expected = [
-      { kind: "unused-value", fix: "Did you mean `replicas`?", location: { path: "web/prod.yaml", line: 2 } },
+      { rule: "unused-value", fix: "Did you mean `replicas`?", location: { path: "web/prod.yaml", line: 2 } },
     ];
     expect(await problems({ "web/prod.yaml": { tag: "v1", replcas: 2 } })).toMatchObject(expected);
     expect(await problems({ "web/prod.yaml": { tag: "v2", replcas: 2 } })).toMatchObject(expected);
@@ -245,7 +245,7 @@ describe("values", () => {
     expect(await problems({ "web/values.yaml": { tag: "v2", replicas: 1 } })).toMatchObject([
       { message: expect.stringContaining("`tag` in `web/values.yaml`") },
     ]);
-    expect(await problems({ "web/values-prd.yaml": { tag: "v2" } })).toMatchObject([{ kind: "unused-value" }]);
+    expect(await problems({ "web/values-prd.yaml": { tag: "v2" } })).toMatchObject([{ rule: "unused-value" }]);
   });
 
   it("is quiet about a comment, a moved value, and an undeclared key that a template reads", async () => {

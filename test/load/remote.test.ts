@@ -54,7 +54,7 @@ describe("chart repositories", () => {
       sources: [{ follows: "floating", charts: [{ name: "db", version: "1.1.0" }] }],
     });
     expect(inputs.problems).toMatchObject([
-      { kind: "dropped-value", message: expect.stringContaining("no longer reads `replicas`") },
+      { rule: "dropped-value", message: expect.stringContaining("no longer reads `replicas`") },
     ]);
   });
 
@@ -189,7 +189,7 @@ describe("Git repositories and URLs", () => {
         "web/kustomization.yaml": { ...kustomization, resources: [...kustomization.resources, "c.yaml"] },
         "web/c.yaml": configMap("c"),
       }),
-    ).toMatchObject({ documents: [{}], partial: expect.stringContaining("offline") });
+    ).toMatchObject({ documents: [{}], reason: expect.stringContaining("offline") });
   });
 
   it("fetches a values file by URL", async () => {

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { afterEach, describe, expect, it, vi } from "vitest";
 import { Sandbox } from "../../src/io/process/sandbox.ts";
-import type { Inputs } from "../../src/model/inputs.ts";
+import type { Inputs } from "../../src/model/inputs/inputs.ts";
 import { loadBranch, loadChange, manifests, named, selected, surveyOf } from "../support/loading.ts";
 import { application, applicationSet, chart, configMap, deployment, source, template } from "../support/manifests.ts";
 import { type Files, Link, REPO_URL, Repository, tempFolder } from "../support/repository.ts";

@@ -123,7 +123,9 @@ describe("only what is certain and new is an error", () => {
   });
 
   test("a part that did not render makes the plan incomplete", () => {
-    expect(predict([web], [bumped(web)], { render: { partial: "A subchart is out of reach." } })).toMatchObject({
+    expect(
+      predict([web], [bumped(web)], { render: { partial: [{ kind: "offline", host: "charts.example.com" }] } }),
+    ).toMatchObject({
       verdict: "incomplete",
       applications: [{ checked: "partly" }],
     });

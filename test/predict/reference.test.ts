@@ -20,8 +20,8 @@ test("the rule reference is current", async () => {
   await expect([INTRODUCTION, ...sections].join("\n")).toMatchFileSnapshot("../../docs/rules.md");
 });
 
-test.for(rules)("$id has a summary, a reason and a fix", ({ summary, reason, fix, check, explains }) => {
+test.for(rules)("$id has a summary, a reason and a fix", ({ summary, reason, fix, check, explain }) => {
   expect(summary).toMatch(/^\S.*[^.]$/);
   for (const sentence of [reason, fix]) expect(sentence).toMatch(/^\S.{8,}\.$/);
-  expect(check ?? explains).toBeDefined();
+  expect(check ?? explain).toBeDefined();
 });

@@ -192,7 +192,7 @@ export const CONSTRUCTED: Record<string, [fires: Case, nearMiss: Case]> = {
   "job-without-deadline": differing((spec) => adding(withSpec(task, spec)), {}, { activeDeadlineSeconds: 600 }),
   "live-not-checked": differing(
     (state) => predict([web], [bumped(web)], { live: state }),
-    { checked: false, reason: "Argo CD could not be reached." },
+    { checked: false, cause: { kind: "argocd-lacks-application" } },
     live([web]),
   ),
   "merge-conflict": differing(

@@ -4,9 +4,13 @@ import { readRuntimeSettings } from "../../src/io/settings/settings.ts";
 import { type LoadRequest, load } from "../../src/load/index.ts";
 import { inspectSetup } from "../../src/load/setup.ts";
 import { survey } from "../../src/load/survey.ts";
-import type { ApplicationInput, Inputs } from "../../src/model/inputs.ts";
+import type { ApplicationInput, Inputs } from "../../src/model/inputs/inputs.ts";
+import type { Render } from "../../src/model/inputs/render.ts";
 import { manifestOf } from "../../src/model/kube/document.ts";
-import type { Render } from "../../src/model/render.ts";
+import { describeAssumption } from "../../src/model/wording/assumption.ts";
+import { describeCauses } from "../../src/model/wording/unchecked.ts";
+import { problemFinding } from "../../src/predict/assemble/findings.ts";
+import { toFinding } from "../../src/predict/assemble/qualify.ts";
 import { type Files, Repository, tempFolder } from "./repository.ts";
 
 type Env = Record<string, string>;
@@ -43,8 +47,21 @@ export async function helm(cwd: string, ...args: string[]) {
   return execFileSync(await toolPath("helm"), args, { cwd, env, encoding: "utf8", stdio: "pipe" });
 }
 
+/** Adds the words that a report would give, so that a test can check a fact and what the user reads of it. */
+function worded<T extends Pick<Inputs, "applications" | "assumptions"> & { problems?: Inputs["problems"] }>(loaded: T) {
+  for (const render of loaded.applications.flatMap(({ base, head }) => [base?.renders.base, head?.renders.head])) {
+    const causes = render?.status === "unchecked" ? [render.cause] : render?.status === "rendered" && render.partial;
+    if (render && causes) Object.assign(render, { reason: describeCauses(...causes) });
+  }
+  return {
+    ...loaded,
+    problems: (loaded.problems ?? []).map((problem) => ({ ...toFinding(problemFinding(problem)), ...problem })),
+    assumptions: loaded.assumptions.map(describeAssumption),
+  };
+}
+
 export function loadBranch(repository: Repository, { env, ...request }: Options = {}) {
-  return load({ repo: repository.path, base: "main", head: "change", runtime: runtime(env), ...request });
+  return load({ repo: repository.path, base: "main", head: "change", runtime: runtime(env), ...request }).then(worded);
 }
 
 export function loadChange(base: Files, change: Files, options: Options = {}) {
@@ -55,7 +72,7 @@ export function loadChange(base: Files, change: Files, options: Options = {}) {
 
 export function surveyOf(files: Files | Repository, { env, ...request }: Options = {}) {
   const { path } = files instanceof Repository ? files : new Repository(files);
-  return survey({ repo: path, head: "main", runtime: runtime(env), ...request });
+  return survey({ repo: path, head: "main", runtime: runtime(env), ...request }).then(worded);
 }
 
 export async function namesIn(files: Files, options: Options = {}) {

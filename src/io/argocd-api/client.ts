@@ -3,15 +3,9 @@ import { readFile } from "node:fs/promises";
 import { rootCertificates } from "node:tls";
 import { EnvHttpProxyAgent, request } from "undici";
 import type { z } from "zod";
-import { code, plural } from "../../model/prose.ts";
 import { NotChecked } from "../errors.ts";
 import type { ArgoServer } from "../settings/argocd-servers.ts";
 import type { RuntimeSettings } from "../settings/settings.ts";
-
-const REFUSALS: Readonly<Record<number, string>> = {
-  401: "rejected the token (401), which may have expired. Give syncplan a new one",
-  403: "refused access (403). Grant the token's role `applications, get` for it",
-};
 
 /** Reads Argo CD's API. It can send nothing but GET, and asks for no refresh. Throws `NotChecked`. */
 export class ArgoClient {
@@ -50,7 +44,7 @@ export class ArgoClient {
 
   async get<T>(path: string, schema: z.ZodType<T>, signal: AbortSignal): Promise<T> {
     const { url, token } = this.server;
-    const fault = (what: string): NotChecked => new NotChecked(`Argo CD at ${code(new URL(url).host)} ${what}.`);
+    const { host } = new URL(url);
     try {
       const { statusCode, body } = await request(`${url}/api/v1/${path}`, {
         dispatcher: this.#agent,
@@ -59,16 +53,13 @@ export class ArgoClient {
       });
       if (statusCode === 200) return schema.parse(await body.json());
       await body.dump();
-      throw fault(REFUSALS[statusCode] ?? `answered ${statusCode}`);
+      throw new NotChecked({ kind: "argocd-status", host, status: statusCode });
     } catch (error) {
       if (error instanceof NotChecked) throw error;
-      if (signal.aborted)
-        throw fault(
-          `did not answer within ${plural(this.#seconds, "second")}. Raise \`SYNCPLAN_ARGOCD_TIMEOUT_SECONDS\`, or run the plan again`,
-        );
+      if (signal.aborted) throw new NotChecked({ kind: "argocd-timeout", host, seconds: this.#seconds });
       // Only the code: a parser's message can quote the reply.
-      const cause = error instanceof Error && "code" in error ? String(error.code) : undefined;
-      throw fault(cause ? `could not be reached (${cause})` : "gave a reply that is not its API's");
+      const code = error instanceof Error && "code" in error ? String(error.code) : undefined;
+      throw new NotChecked({ kind: "argocd-unreachable", host, code });
     }
   }
 

@@ -1,7 +1,6 @@
 import { hash } from "node:crypto";
 import { isObject, type Json, type JsonObject } from "../../model/json.ts";
 import { decodeText, parseYamlDocuments, YamlError } from "../../model/kube/yaml.ts";
-import { code } from "../../model/prose.ts";
 import { keyOf } from "../../util/hash.ts";
 import { Memo } from "../../util/memo.ts";
 import { globBase, globMatcher, isWithin, lineageOf, parentOf } from "../../util/paths.ts";
@@ -161,7 +160,7 @@ export class Snapshot {
     const entry = this.stat(path);
     if (entry?.type !== "file" && entry?.type !== "program") return undefined;
     if (entry.size <= this.#maxFileBytes) return this.#reader(entry);
-    throw new NotChecked(`${code(path)} is larger than the limit on one file. Raise ${code("SYNCPLAN_MAX_FILE_MB")}.`);
+    throw new NotChecked({ kind: "limit", limit: "file", subject: path });
   }
 
   /** Empty when there is no such file. */

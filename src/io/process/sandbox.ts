@@ -1,7 +1,6 @@
 import { mkdirSync, realpathSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { code } from "../../model/prose.ts";
 import { nameOf } from "../../util/paths.ts";
 import { NotChecked } from "../errors.ts";
 import type { RuntimeSettings } from "../settings/settings.ts";
@@ -116,23 +115,22 @@ export class Sandbox {
       ...command.env,
     };
     const [program = "", ...args] = line;
-    const name = code(nameOf(command.program));
+    const tool = nameOf(command.program);
     const bounds = { timeoutSeconds: limits.renderSeconds, maxOutputBytes: limits.outputBytes };
     const result = await run(program, args, { env, cwd, signal: this.#signal, ...bounds }).catch((error) => {
       this.#signal?.throwIfAborted();
-      throw new NotChecked(`${name} could not be started (${error.code}). Run ${code("syncplan doctor")}.`);
+      throw new NotChecked({ kind: "tool-not-started", tool, code: error.code });
     });
-    const beyond = limitPassed(result);
-    if (beyond) throw new NotChecked(`${name} went past the limit on its ${beyond[0]}. Raise ${code(beyond[1])}.`);
+    const limit = limitPassed(result);
+    if (limit) throw new NotChecked({ kind: "limit", limit, subject: tool });
     return result;
   }
 }
 
-function limitPassed({ code, exceeded, stderr }: Finished): [string, string] | undefined {
-  if (exceeded === "time") return ["time", "SYNCPLAN_RENDER_SECONDS"];
-  if (exceeded === "output") return ["output", "SYNCPLAN_MAX_OUTPUT_MB"];
+function limitPassed({ code, exceeded, stderr }: Finished): "time" | "output" | "memory" | undefined {
+  if (exceeded) return exceeded;
   const killed = code === null || code === 137;
   const exhausted =
     code !== 0 && /^(fatal error:|runtime:).*(out of|allocate) memory|^MemoryError|bad_alloc/m.test(stderr);
-  return killed || exhausted ? ["memory", "SYNCPLAN_RENDER_MEMORY_MB"] : undefined;
+  return killed || exhausted ? "memory" : undefined;
 }

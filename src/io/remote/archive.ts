@@ -14,14 +14,22 @@ export async function unpack(archive: Buffer, maxBytes: number): Promise<Map<str
     parser.on("entry", (entry) => {
       const path = joinPath(entry.path);
       total += entry.size + 512;
-      if (total > maxBytes) parser.abort(new Error("it is larger than SYNCPLAN_MAX_DOWNLOAD_MB"));
+      if (total > maxBytes) parser.abort(new Error("too large"));
       else if (entry.type !== "File" || escapes(path)) entry.resume();
       else {
         const chunks: Buffer[] = [];
         entry.on("data", (chunk: Buffer) => chunks.push(chunk)).on("end", () => files.set(path, Buffer.concat(chunks)));
       }
     });
-    parser.on("error", (error) => reject(new NotChecked(`An archive could not be unpacked: ${error.message}.`)));
+    parser.on("error", (error) =>
+      reject(
+        new NotChecked(
+          total > maxBytes
+            ? { kind: "limit", limit: "download", subject: "an unpacked archive" }
+            : { kind: "bad-archive", output: error.message },
+        ),
+      ),
+    );
     parser.on("end", resolve).end(archive);
   });
   return files;

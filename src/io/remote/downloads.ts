@@ -2,7 +2,6 @@ import { readdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { at, listAt, stringAt } from "../../model/json.ts";
 import { decodeText, tryParseYamlDocuments } from "../../model/kube/yaml.ts";
-import { code } from "../../model/prose.ts";
 import { keyOf } from "../../util/hash.ts";
 import { Memo } from "../../util/memo.ts";
 import type { Cache } from "../disk/cache.ts";
@@ -50,7 +49,7 @@ export class Downloads {
     return this.#packages.get(keyOf(repository, name, constraint), async () => {
       const url = this.#urlOf(repository).replace(/\/$/, "");
       const folder = localFolderFor(this.#runtime, url);
-      if (folder) return this.#localChart(folder, name, constraint || "*");
+      if (folder) return this.#localChart(url, folder, name, constraint || "*");
       const keyFor = (version: string): string => keyOf("chart", url, name, version);
       const kept = isExactVersion(constraint) ? this.#cache.get(keyFor(constraint)) : undefined;
       if (kept) return { version: constraint, files: await this.#open(kept, true) };
@@ -83,7 +82,7 @@ export class Downloads {
       if (!local) return this.#http.download(url);
       const path = parseUrl(url).pathname.slice(repositoryId(local.url).length - id.length);
       return readFile(join(local.folder, path)).catch(() => {
-        throw new NotChecked(`The local folder for ${code(local.url)} has no ${code(path)}. Add it.`);
+        throw new NotChecked({ kind: "not-in-local-folder", repository: local.url, missing: path });
       });
     });
   }
@@ -93,7 +92,7 @@ export class Downloads {
     if (alias === undefined) return withoutPassword(repository);
     const url = this.#credentials.find(({ name }) => name === alias)?.url;
     if (url) return url;
-    throw new NotChecked(`No repository is named ${code(alias)}. Add its Secret to ${code("SYNCPLAN_CREDENTIALS")}.`);
+    throw new NotChecked({ kind: "unknown-repository-name", name: alias });
   }
 
   async #open(archive: Buffer, isChart: boolean): Promise<Snapshot> {
@@ -139,7 +138,7 @@ export class Downloads {
       decodeText(await this.#http.download(`${url}/index.yaml`, { authorization })),
     );
     const entries = at(index, "entries");
-    if (!entries) throw new NotChecked(`${code(url)} did not send a chart index. Check the URL.`);
+    if (!entries) throw new NotChecked({ kind: "bad-download", from: url, fault: "no-index" });
     const offersOf = (name: string): { version: string; url: string }[] =>
       listAt(entries, name).map((entry) => ({
         version: stringAt(entry, "version") ?? "",
@@ -149,7 +148,7 @@ export class Downloads {
   }
 
   /** The folder holds `NAME-VERSION.tgz` archives, or the chart unpacked as `NAME`. */
-  async #localChart(folder: string, name: string, constraint: string): Promise<Download> {
+  async #localChart(url: string, folder: string, name: string, constraint: string): Promise<Download> {
     const names: string[] = await readdir(folder).catch(() => []);
     const archives = names.filter((file) => file.startsWith(`${name}-`) && file.endsWith(".tgz"));
     const version = bestVersion(
@@ -161,7 +160,7 @@ export class Downloads {
     const files = Snapshot.of(names.includes(name) ? await readFolder(join(folder, name)) : []);
     const unpacked = bestVersion([stringAt(await files.object("Chart.yaml"), "version") ?? ""], constraint);
     if (unpacked) return { version: unpacked, files };
-    throw new NotChecked(`The local folder for its repository has no chart ${code(`${name} ${constraint}`)}. Add it.`);
+    throw new NotChecked({ kind: "not-in-local-folder", repository: url, missing: `${name} ${constraint}` });
   }
 }
 

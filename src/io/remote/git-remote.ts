@@ -1,6 +1,5 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { code } from "../../model/prose.ts";
 import { keyOf } from "../../util/hash.ts";
 import { matchesAny } from "../../util/paths.ts";
 import { NotChecked } from "../errors.ts";
@@ -40,7 +39,7 @@ function addressOf(given: string): URL {
   const text = scp ? `ssh://${scp[1]}/${scp[2]}` : withoutPassword(given).replace(/^(ssh:\/\/[^/:]+):(?=\D)\/?/, "$1/");
   const url = text.startsWith("ssh://") && URL.canParse(text) ? new URL(text) : parseUrl(text);
   if (/^[\w[][\w.:\]-]*$/.test(url.host) && !url.search && !/%2[ef]|%5c|;/i.test(url.pathname)) return url;
-  throw new NotChecked(`${code(withoutPassword(given))} is not a repository URL that syncplan can read.`);
+  throw new NotChecked({ kind: "unsupported-url", url: withoutPassword(given) });
 }
 
 async function connect(given: string, access: RemoteAccess): Promise<Omit<MirrorRequest, "refspecs">> {
@@ -104,10 +103,13 @@ export async function openRemote(given: string, access: RemoteAccess): Promise<G
       if (lacksSuffix) request.url = `${request.url.replace(/\/$/, "")}.git`;
       if (tries && (lacksSuffix || /error: (5\d\d|429)|reset|early EOF/.test(error.message)))
         return guarded(work, tries - 1);
-      const remedy = mayUseCredential(access, id)
-        ? `If it is private, add its credential to ${code("SYNCPLAN_CREDENTIALS")}.`
-        : `If it is private, the operator must allow it in ${code("SYNCPLAN_CROSS_REPOSITORY")}.`;
-      throw new NotChecked(`${code(id)} could not be fetched (${error.message.split("\n")[0]}). ${remedy}`);
+      const [output = ""] = error.message.split("\n");
+      throw new NotChecked({
+        kind: "fetch-failed",
+        repository: id,
+        output,
+        mayUseCredential: mayUseCredential(access, id),
+      });
     }
   };
 

@@ -1,6 +1,5 @@
 import { lookup } from "node:dns/promises";
 import { BlockList, isIP } from "node:net";
-import { code } from "../../model/prose.ts";
 import { matchesAny } from "../../util/paths.ts";
 import { NotChecked } from "../errors.ts";
 import type { RuntimeSettings } from "../settings/settings.ts";
@@ -37,25 +36,23 @@ function isListed(globs: readonly string[], { host, hostname, pathname }: URL): 
  * checked, returns them: connect to those, since a second look-up could give others.
  */
 export async function admit(url: URL, runtime: RuntimeSettings, redirected = false): Promise<string[] | undefined> {
-  const host = code(url.host);
+  const { host } = url;
   if (runtime.forgeHosts.includes(url.host)) return undefined;
   if (runtime.offline) {
-    const remedy = `Map it to a folder in ${code("SYNCPLAN_LOCAL_REPOSITORIES")}, or go online.`;
-    throw new NotChecked(`syncplan is offline, so it cannot reach ${host}. ${remedy}`);
+    throw new NotChecked({ kind: "offline", host });
   }
   if (isListed(runtime.allowedSources, url)) return undefined;
   if (runtime.allowedSources.length) {
-    const how = redirected ? ", to which a download was redirected," : "";
-    throw new NotChecked(`${host}${how} is not an allowed source. Add it to ${code("SYNCPLAN_ALLOWED_SOURCES")}.`);
+    throw new NotChecked({ kind: "source-not-allowed", host, redirected });
   }
   if (!runtime.untrusted || isListed(runtime.privateHosts, url)) return undefined;
   const found = await lookup(url.hostname.replace(/^\[|\]$/g, ""), { all: true }).catch((error) => {
     // Behind a proxy, outside names often resolve only there.
     if (Object.keys(runtime.network).some((name) => /^https?_proxy$/i.test(name))) return [];
-    throw new NotChecked(`${host} could not be reached (${error.code}). Run the plan again.`);
+    throw new NotChecked({ kind: "unreachable", host, code: error.code });
   });
   if (found.some(({ address }) => isPrivateAddress(address))) {
-    throw new NotChecked(`${host} has a private address. To allow it, add it to ${code("SYNCPLAN_PRIVATE_HOSTS")}.`);
+    throw new NotChecked({ kind: "private-address", host });
   }
   return found.map(({ address }) => address);
 }

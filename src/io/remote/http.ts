@@ -1,7 +1,6 @@
 import { isIP, type LookupFunction } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Dispatcher } from "undici";
-import { code } from "../../model/prose.ts";
 import { NotChecked } from "../errors.ts";
 import type { RuntimeSettings } from "../settings/settings.ts";
 import { admit } from "./guard.ts";
@@ -26,15 +25,14 @@ const LASTING = /ENOTFOUND|CERT|SELF_SIGNED|UNABLE_TO_VERIFY|ERR_SSL|MAX_SIZE|IN
 export function parseUrl(url: string, base?: string): URL {
   const parsed = URL.canParse(url, base) ? new URL(url, base) : undefined;
   if (parsed?.protocol === "https:" || parsed?.protocol === "http:") return parsed;
-  throw new NotChecked(`${code(url.replace(/\/\/.*@/, "//"))} is not an HTTP URL, so syncplan cannot download it.`);
+  throw new NotChecked({ kind: "unsupported-url", url: url.replace(/\/\/.*@/, "//") });
 }
 
 export function bodyOf({ status, body }: HttpReply, url: string): Buffer {
   if (status === 200) return body;
   const { host, pathname } = parseUrl(url);
   const isLocked = status === 401 || status === 403;
-  const remedy = isLocked ? `Add its credential to ${code("SYNCPLAN_CREDENTIALS")}.` : "Check the URL, or try again.";
-  throw new NotChecked(`${code(host + pathname)} answered ${status}. ${remedy}`);
+  throw new NotChecked({ kind: isLocked ? "access-denied" : "http-error", url: host + pathname, status });
 }
 
 /** Downloads under the operator's rules, through its proxy, and retries an outage. Throws `NotChecked`. */
@@ -60,7 +58,7 @@ export class Http {
       if (reply.status < 300 || reply.status > 399 || typeof location !== "string") return reply;
       url = parseUrl(location, url.href);
     }
-    throw new NotChecked(`${code(first.host)} redirects too often. Check the URL.`);
+    throw new NotChecked({ kind: "bad-download", from: first.host, fault: "redirect-loop" });
   }
 
   async download(url: string, ask?: HttpOptions): Promise<Buffer> {
@@ -83,13 +81,10 @@ export class Http {
         this.#signal?.throwIfAborted();
         const cause = error instanceof Error ? String("code" in error ? error.code : error.name) : "unknown";
         if (cause.includes("MAX_SIZE")) {
-          throw new NotChecked(`A download from ${code(url.host)} is larger than ${code("SYNCPLAN_MAX_DOWNLOAD_MB")}.`);
+          throw new NotChecked({ kind: "limit", limit: "download", subject: url.host + url.pathname });
         }
         if (!wait || LASTING.test(cause)) {
-          this.#down.set(
-            url.host,
-            new NotChecked(`${code(url.host)} could not be reached (${cause}). Run the plan again.`),
-          );
+          this.#down.set(url.host, new NotChecked({ kind: "unreachable", host: url.host, code: cause }));
           continue;
         }
       }

@@ -1,6 +1,5 @@
 import { hash } from "node:crypto";
 import { type Json, listAt, stringAt } from "../../model/json.ts";
-import { code } from "../../model/prose.ts";
 import { NotChecked, Refused } from "../errors.ts";
 import type { Credential } from "../settings/settings.ts";
 import { authorizationOf } from "./credentials.ts";
@@ -11,11 +10,12 @@ const MANIFEST = "application/vnd.oci.image.manifest.v1+json";
 const CONTENT = /tar([+.]gzip)?$/;
 const MAX_PAGES = 100;
 
-function jsonOf(body: Buffer): Json {
+function jsonOf(reply: HttpReply, url: string): Json {
+  const body = bodyOf(reply, url);
   try {
     return JSON.parse(body.toString());
   } catch {
-    throw new NotChecked("An OCI registry sent something other than JSON. Check the URL.");
+    throw new NotChecked({ kind: "bad-download", from: parseUrl(url).host, fault: "no-json" });
   }
 }
 
@@ -46,7 +46,7 @@ export class Registry {
     if (!version || !reply || reply.status === 404) {
       throw new Refused(`${this.#name}: version "${revision}" not found`, undefined, "revision");
     }
-    const layers = listAt(jsonOf(bodyOf(reply, url)), "layers");
+    const layers = listAt(jsonOf(reply, url), "layers");
     const [content, ...others] = layers.filter((layer) => CONTENT.test(stringAt(layer, "mediaType") ?? ""));
     const layer = stringAt(content, "digest");
     if (!layer || others.length) throw new Refused(`${this.#name}: expected only a single oci content layer`);
@@ -57,7 +57,7 @@ export class Registry {
     const url = `${this.#api}/blobs/${digest.replace(/[^\w:]/g, "")}`;
     const content = bodyOf(await this.#get(url), url);
     if (`sha256:${hash("sha256", content)}` === digest) return content;
-    throw new NotChecked(`${code(this.#name)} sent content that does not match its digest. Run the plan again.`);
+    throw new NotChecked({ kind: "bad-download", from: this.#name, fault: "wrong-digest" });
   }
 
   async #tags(): Promise<string[]> {
@@ -65,7 +65,7 @@ export class Registry {
     for (let query: string | undefined = "", page = 0; query !== undefined && page < MAX_PAGES; page++) {
       const url: string = `${this.#api}/tags/list${query}`;
       const reply = await this.#get(url);
-      tags.push(...listAt(jsonOf(bodyOf(reply, url)), "tags").map((tag) => String(tag).replaceAll("_", "+")));
+      tags.push(...listAt(jsonOf(reply, url), "tags").map((tag) => String(tag).replaceAll("_", "+")));
       query = /<[^?>]*(\?[^>]*)>/.exec(String(reply.headers.link))?.[1];
     }
     return tags;
@@ -90,7 +90,7 @@ export class Registry {
     const own = parseUrl(this.#api);
     const domain = own.hostname.split(".").length > 2 ? own.hostname.replace(/^[^.]+\./, "") : own.hostname;
     const isOwn = url.protocol === own.protocol && [own.hostname, domain, `auth.${domain}`].includes(url.hostname);
-    const grant = jsonOf(await this.#http.download(url.href, { authorization: isOwn ? login : undefined }));
+    const grant = jsonOf(await this.#http.get(url.href, { authorization: isOwn ? login : undefined }), url.href);
     return `Bearer ${stringAt(grant, "token") ?? stringAt(grant, "access_token")}`;
   }
 }

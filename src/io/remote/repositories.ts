@@ -1,8 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import type { Side, Sides } from "../../model/inputs.ts";
-import { code } from "../../model/prose.ts";
-import type { ResolvedSource } from "../../model/render.ts";
+import type { Side, Sides } from "../../model/inputs/inputs.ts";
+import type { ResolvedSource } from "../../model/inputs/render.ts";
 import { keyOf } from "../../util/hash.ts";
 import { Memo } from "../../util/memo.ts";
 import { attempt, NotChecked, Refused } from "../errors.ts";
@@ -10,7 +9,7 @@ import type { Checkout } from "../git/checkout.ts";
 import { commitOf, git } from "../git/git.ts";
 import { ObjectStore } from "../git/objects.ts";
 import { Snapshot } from "../git/snapshot.ts";
-import { repositoryId } from "../git/url.ts";
+import { repositoryId, withoutPassword } from "../git/url.ts";
 import { readFolder } from "./archive.ts";
 import { localFolderFor } from "./downloads.ts";
 import { type GitRemote, openRemote, type RemoteAccess } from "./git-remote.ts";
@@ -68,7 +67,7 @@ export class Repositories {
     return this.#trees.get(keyOf(repositoryId(url), revision), () => {
       if (this.isOwn(url)) return this.#own(revision || "HEAD");
       const folder = localFolderFor(this.#access.runtime, url);
-      return folder ? this.#mapped(folder, revision || "HEAD") : this.#remote(url, revision || "HEAD");
+      return folder ? this.#mapped(url, folder, revision || "HEAD") : this.#remote(url, revision || "HEAD");
     });
   }
 
@@ -90,8 +89,12 @@ export class Repositories {
     return fetched;
   }
 
-  async #mapped(folder: string, revision: string): Promise<Tree> {
-    const missing = new NotChecked(`The local folder for its repository lacks ${code(revision)}. Fetch it there.`);
+  async #mapped(url: string, folder: string, revision: string): Promise<Tree> {
+    const missing = new NotChecked({
+      kind: "not-in-local-folder",
+      repository: withoutPassword(url),
+      missing: revision,
+    });
     if (!existsSync(folder)) throw missing;
     if (!existsSync(join(folder, ".git")) && !existsSync(join(folder, "HEAD"))) {
       const files = Snapshot.of(await readFolder(folder));

@@ -2,7 +2,6 @@ import { hash } from "node:crypto";
 import { existsSync, readFileSync } from "node:fs";
 import { mkdir, rename, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { code } from "../../model/prose.ts";
 import { nameOf } from "../../util/paths.ts";
 import { withLock } from "../disk/lock.ts";
 import { NotChecked } from "../errors.ts";
@@ -56,9 +55,7 @@ export function install(spec: ToolSpec, runtime: RuntimeSettings, signal?: Abort
   };
   return withLock(prefix, work, signal).catch((error) => {
     signal?.throwIfAborted();
-    throw new NotChecked(
-      `${code(spec.name)} ${spec.version} could not be installed. ${error.message} Put it on the PATH.`,
-    );
+    throw new NotChecked({ kind: "tool-missing", tool: spec.name, version: spec.version, output: error.message });
   });
 }
 

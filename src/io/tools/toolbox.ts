@@ -1,5 +1,4 @@
 import { realpathSync, statSync } from "node:fs";
-import { code } from "../../model/prose.ts";
 import { keyOf } from "../../util/hash.ts";
 import { Memo } from "../../util/memo.ts";
 import type { Cache } from "../disk/cache.ts";
@@ -56,8 +55,7 @@ export class Toolbox {
       const { runtime, signal, onProgress } = this.#owner;
       const spec = toolSpec(name, this.#argocdVersion);
       if (runtime.offline && !runtime.toolsMirror) {
-        const remedy = `Put it on the PATH, or run ${code("syncplan doctor --install")} while online.`;
-        throw new NotChecked(`${code(name)} ${spec.version} is missing, and syncplan is offline. ${remedy}`);
+        throw new NotChecked({ kind: "tool-missing", tool: name, version: spec.version });
       }
       onProgress?.({ message: `Installing ${name}` });
       return this.#managed(spec, await install(spec, runtime, signal));

@@ -1,7 +1,7 @@
 import { normalize } from "../../model/argocd/parameters.ts";
 import type { Source } from "../../model/argocd/source.ts";
 import { DEFAULT_INSTANCE } from "../../model/config/defaults.ts";
-import { SIDES, type Side } from "../../model/inputs.ts";
+import { SIDES, type Side } from "../../model/inputs/inputs.ts";
 import { stringAt } from "../../model/json.ts";
 import { joinPath, lineageOf, nameOf, parentOf } from "../../util/paths.ts";
 import type { Discovery } from "./discovery.ts";

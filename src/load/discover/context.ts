@@ -1,4 +1,4 @@
-import type { Side } from "../../model/inputs.ts";
+import type { Side } from "../../model/inputs/inputs.ts";
 import type { Repos } from "../open/repos.ts";
 import type { Renderer } from "../render/renderer.ts";
 import type { ApplicationSets } from "./application-set/application-sets.ts";

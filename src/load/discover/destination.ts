@@ -1,7 +1,7 @@
 import { type Application, sourcesOf } from "../../model/argocd/application.ts";
 import type { Config } from "../../model/config/config.ts";
 import { DEFAULT_INSTANCE, DEFAULT_KUBERNETES } from "../../model/config/defaults.ts";
-import type { Cluster } from "../../model/inputs.ts";
+import type { Cluster } from "../../model/inputs/inputs.ts";
 import { matchesAny } from "../../util/paths.ts";
 import type { RenderTarget } from "../render/core/target.ts";
 import { type ClusterEntry, IN_CLUSTER } from "./scan/clusters.ts";

@@ -1,8 +1,8 @@
 import { DEFAULT_INSTANCE } from "../../model/config/defaults.ts";
 import { applicationId } from "../../model/ids.ts";
-import type { Side, Sides } from "../../model/inputs.ts";
-import { SIDES } from "../../model/inputs.ts";
-import { bothSides, eachSide } from "../../model/sides.ts";
+import type { Side, Sides } from "../../model/inputs/inputs.ts";
+import { SIDES } from "../../model/inputs/inputs.ts";
+import { bothSides, eachSide } from "../../model/inputs/sides.ts";
 import { Memo } from "../../util/memo.ts";
 import type { Opened } from "../open/open.ts";
 import type { Repos } from "../open/repos.ts";

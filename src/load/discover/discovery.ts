@@ -1,9 +1,9 @@
 import { sourcesOf } from "../../model/argocd/application.ts";
 import { applicationId } from "../../model/ids.ts";
-import type { Side, Sides } from "../../model/inputs.ts";
-import { SIDES } from "../../model/inputs.ts";
+import type { Side, Sides } from "../../model/inputs/inputs.ts";
+import { SIDES } from "../../model/inputs/inputs.ts";
+import { eachSide } from "../../model/inputs/sides.ts";
 import { compareText } from "../../model/json.ts";
-import { eachSide } from "../../model/sides.ts";
 import { getOrCreate } from "../../util/group.ts";
 import { Memo } from "../../util/memo.ts";
 import type { Repos } from "../open/repos.ts";

@@ -3,10 +3,9 @@ import { attempt, NotChecked, Refused } from "../../io/errors.ts";
 import type { Application } from "../../model/argocd/application.ts";
 import { projectSchema } from "../../model/argocd/project.ts";
 import { DEFAULT_INSTANCE } from "../../model/config/defaults.ts";
+import type { Render } from "../../model/inputs/render.ts";
 import type { Document } from "../../model/kube/document.ts";
 import { manifestOf } from "../../model/kube/document.ts";
-import { code } from "../../model/prose.ts";
-import type { Render } from "../../model/render.ts";
 import { documentsOfValue } from "../render/core/documents.ts";
 import { parseObject } from "../render/core/parse.ts";
 import { documentsOfFile } from "../render/directory/directory.ts";
@@ -25,8 +24,8 @@ const MAX_DEPTH = 32;
 /** Why a render does not show all that its source declares. */
 function shortfall(render: Render): LoadError | undefined {
   if (render.status === "failed") return new Refused(render.message, render.location);
-  const reason = render.status === "unchecked" ? render.reason : render.partial;
-  return reason ? new NotChecked(reason) : undefined;
+  const cause = render.status === "unchecked" ? render.cause : render.partial?.[0];
+  return cause ? new NotChecked(cause) : undefined;
 }
 
 class Expansion {
@@ -68,15 +67,15 @@ class Expansion {
   async #children(parent: FoundApplication, render: Render): Promise<FoundApplication[]> {
     const error = shortfall(render);
     parent.unrendered = render.status === "unchecked";
-    const what = `Application ${code(parent.object.metadata.name)}`;
-    if (error) this.#contents.unresolved.push({ ...parent, what, error, reach: [], version: "", isApplication: true });
+    const source = { type: "object", kind: "Application", name: parent.object.metadata.name } as const;
+    if (error)
+      this.#contents.unresolved.push({ ...parent, source, error, reach: [], version: "", isApplication: true });
     if (render.status !== "rendered") return [];
     return this.#collect(render.documents, { root: parent.root, parent, owners: parent.owners });
   }
 
   async #render(application: Application, depth = 0): Promise<Render> {
-    if (depth >= MAX_DEPTH)
-      return { status: "unchecked", reason: `Applications nest more than ${MAX_DEPTH} deep here. Break the cycle.` };
+    if (depth >= MAX_DEPTH) return { status: "unchecked", cause: { kind: "nested-too-deep", depth: MAX_DEPTH } };
     const { side, repos, renderer, settings, clustersNear } = this.#context;
     const { instance = DEFAULT_INSTANCE, file } = this.#contents.root;
     const { target } = resolveDestination(
@@ -115,7 +114,15 @@ class Expansion {
   #recordRootError(error: LoadError): void {
     const { root, unresolved, reads } = this.#contents;
     const origin = { path: root.file };
-    unresolved.push({ root, owners: [root.id], origin, what: code(root.file), error, reach: reads, version: "" });
+    unresolved.push({
+      root,
+      owners: [root.id],
+      origin,
+      source: { type: "file", path: root.file },
+      error,
+      reach: reads,
+      version: "",
+    });
   }
 
   /** Returns the Applications that are new. */
@@ -151,7 +158,13 @@ class Expansion {
     const result = await attempt(this.#takeArgoObject(document, provenance));
     if (!(result instanceof Error)) return result;
     const reach = kind === "ApplicationSet" ? foldersReachedBy(manifestOf(document), this.#context.repos) : [];
-    unresolved.push({ ...provenance, what: `${kind} ${code(name)}`, error: result, reach, version: document.hash });
+    unresolved.push({
+      ...provenance,
+      source: { type: "object", kind, name },
+      error: result,
+      reach,
+      version: document.hash,
+    });
     return [];
   }
 
@@ -160,8 +173,8 @@ class Expansion {
     const { side, parser, renderer } = this.#context;
     if (kind === "ApplicationSet") return this.#takeSet(document, provenance);
     if (kind === "Application") {
-      const object = parser.rendered(document);
-      return [{ ...provenance, object, reads: await renderer.reads.of(object, side) }];
+      const parsed = parser.rendered(document);
+      return [{ ...provenance, ...parsed, reads: await renderer.reads.of(parsed.object, side) }];
     }
     if (kind === "AppProject") {
       const object = parseObject(projectSchema, manifestOf(document), `AppProject "${name}"`);
@@ -180,7 +193,7 @@ class Expansion {
       this.#contents.unresolved.push({
         ...provenance,
         owners: [...provenance.owners, refusal.message],
-        what: `ApplicationSet ${code(document.ref.name)}`,
+        source: { type: "object", kind: "ApplicationSet", name: document.ref.name },
         error: refusal,
         reach: [],
         version: refusal.message,

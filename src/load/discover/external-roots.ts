@@ -1,7 +1,7 @@
-import { attempt } from "../../io/errors.ts";
+import { attempt, causeOf } from "../../io/errors.ts";
 import { withoutPassword } from "../../io/git/url.ts";
 import { type JsonObject, listAt, objectAt, stringAt } from "../../model/json.ts";
-import { code } from "../../model/prose.ts";
+import type { DeclaringSource, UncheckedCause } from "../../model/unchecked.ts";
 import { isWithin, joinPath } from "../../util/paths.ts";
 import type { Repos } from "../open/repos.ts";
 import type { KnownInstance } from "../open/request.ts";
@@ -13,7 +13,7 @@ export interface ExternalRoots {
   roots: Root[];
   scans: Scan[];
   /** The places that could not be read, and why. */
-  unread: { what: string; reason: string; isConfigured: boolean }[];
+  unread: { source: DeclaringSource; cause: UncheckedCause; isConfigured: boolean }[];
 }
 
 /** The roots in the default branch, when that is not the target, and in the repositories that configuration names. */
@@ -27,8 +27,8 @@ export async function externalRoots(repos: Repos, scanner: Scanner, charts: Char
   ]) {
     const tree = await attempt(repositories.open(place.url, place.revision, "base"));
     if (tree instanceof Error) {
-      const what = `${code(withoutPassword(place.url))} at ${code(place.revision)}`;
-      result.unread.push({ what, reason: tree.message, isConfigured: place !== defaultBranch });
+      const source = { type: "repository", url: withoutPassword(place.url), revision: place.revision } as const;
+      result.unread.push({ source, cause: causeOf(tree), isConfigured: place !== defaultBranch });
       continue;
     }
     const scanned = await scanner.scan(tree.files, place === defaultBranch ? config.ignore : []);

@@ -1,9 +1,11 @@
 import type { LoadError } from "../../io/errors.ts";
 import type { Application } from "../../model/argocd/application.ts";
 import type { AppProject } from "../../model/argocd/project.ts";
-import type { ApplicationVersion, Sides } from "../../model/inputs.ts";
+import type { RenderedBranch } from "../../model/inputs/assumption.ts";
+import type { ApplicationVersion, Sides } from "../../model/inputs/inputs.ts";
 import type { Ref } from "../../model/kube/ref.ts";
 import type { Location } from "../../model/location.ts";
+import type { DeclaringSource } from "../../model/unchecked.ts";
 import type { Reads } from "../render/reads.ts";
 import type { Root } from "./roots.ts";
 import type { ClusterEntry } from "./scan/clusters.ts";
@@ -19,8 +21,14 @@ export interface Provenance {
   origin?: Location;
 }
 
-export interface FoundApplication extends Provenance {
+export interface ParsedApplication {
+  /** With the sources by which this repository's changes reach it. */
   object: Application;
+  /** Set where those are not the sources that it declares. */
+  renderedBranch?: RenderedBranch;
+}
+
+export interface FoundApplication extends Provenance, ParsedApplication {
   set?: ApplicationVersion["set"];
   reads: Reads;
   /** Its cluster is made up, so a failure to render it proves nothing. */
@@ -37,8 +45,7 @@ export interface FoundProject extends Provenance {
 
 /** A place where discovery could not go on. What lies behind it is unknown, not gone. */
 export interface UnresolvedSource extends Provenance {
-  /** Such as "ApplicationSet `web`". */
-  what: string;
+  source: DeclaringSource;
   error: LoadError;
   /** The files and folders whose changes it may hide. */
   reach: string[];

@@ -2,7 +2,6 @@ import type { LoadError } from "../../io/errors.ts";
 import { attempt, NotChecked, Refused } from "../../io/errors.ts";
 import { applicationSetSchema } from "../../model/argocd/application-set.ts";
 import type { JsonObject } from "../../model/json.ts";
-import { code } from "../../model/prose.ts";
 import { parseObject } from "../render/core/parse.ts";
 import type { DiscoveryContext } from "./context.ts";
 import type { FoundApplication, Provenance } from "./found.ts";
@@ -52,19 +51,23 @@ export async function generate(manifest: JsonObject, from: Provenance, context: 
   if (objects instanceof Error) {
     const error =
       standIn && objects instanceof Refused
-        ? new NotChecked(
-            `Its template needs more of a cluster than a stand-in has. List the clusters in ${code(".syncplan.yaml")}; ${code("syncplan doctor")} drafts them.`,
-          )
+        ? new NotChecked({ kind: "unknown-clusters", output: objects.message })
         : objects;
     return { applications: [], standIns, error, refusals: [] };
   }
-  const names = objects.map(({ metadata }) => metadata.name).sort();
+  const names = objects.map(({ object }) => object.metadata.name).sort();
   const repeated = new Set(names.filter((name, index) => name === names[index + 1]));
   const illegal = standIn ? [] : names.filter((name) => !DNS_NAME.test(name));
   const owner = { name: set.metadata.name, policy: set.spec.syncPolicy.applicationsSync };
   const applications = objects
-    .filter(({ metadata }) => !repeated.has(metadata.name))
-    .map(async (object) => ({ ...from, object, set: owner, standIn, reads: await renderer.reads.of(object, side) }));
+    .filter(({ object }) => !repeated.has(object.metadata.name))
+    .map(async (parsed) => ({
+      ...from,
+      ...parsed,
+      set: owner,
+      standIn,
+      reads: await renderer.reads.of(parsed.object, side),
+    }));
   return {
     applications: await Promise.all(applications),
     standIns,

@@ -1,4 +1,4 @@
-import type { Side } from "../../model/inputs.ts";
+import type { Side } from "../../model/inputs/inputs.ts";
 import type { RootContents } from "./found.ts";
 import { isUnder } from "./roots.ts";
 

@@ -1,6 +1,5 @@
-import type { Problem } from "../../model/inputs.ts";
-import { code, list } from "../../model/prose.ts";
-import { bothSides } from "../../model/sides.ts";
+import type { Problem } from "../../model/inputs/problem.ts";
+import { bothSides } from "../../model/inputs/sides.ts";
 import type { Repos } from "../open/repos.ts";
 import { isEncrypted, withoutMetadata } from "../render/core/sops.ts";
 import type { Candidate } from "../select/candidates.ts";
@@ -22,17 +21,7 @@ export async function encryptedChanges(affected: Candidate[], { subject }: Repos
       ...new Set([...differing(documents.base, documents.head), ...differing(documents.head, documents.base)]),
     ].sort();
     if (!keys.length) return [];
-    const message = `In the encrypted file ${code(path)}, ${list(keys.map(code), 10)} changed. Placeholders stand in for the values.`;
-    return [
-      {
-        kind: "encrypted-change",
-        introduced: true,
-        application: { name, instance },
-        message,
-        fix: "Review the values with your own key.",
-        location: { path },
-      },
-    ];
+    return [{ kind: "encrypted-change", file: path, keys, application: { name, instance }, location: { path } }];
   });
   return (await Promise.all(problems)).flat();
 }

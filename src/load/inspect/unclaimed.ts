@@ -1,6 +1,7 @@
-import { type Problem, SIDES } from "../../model/inputs.ts";
-import { code, list } from "../../model/prose.ts";
-import { bothSides } from "../../model/sides.ts";
+import type { Assumption } from "../../model/inputs/assumption.ts";
+import { SIDES } from "../../model/inputs/inputs.ts";
+import type { Problem } from "../../model/inputs/problem.ts";
+import { bothSides } from "../../model/inputs/sides.ts";
 import { lineageOf, nameOf, parentOf } from "../../util/paths.ts";
 import { assumedApplications, claimedPaths, usesThisRepository } from "../discover/assumed.ts";
 import type { Discovery } from "../discover/discovery.ts";
@@ -20,7 +21,7 @@ export interface Unclaimed {
   /** Stand-ins for whatever deploys them. */
   entries: DiscoveredApplication[];
   problems: Problem[];
-  assumptions: string[];
+  assumptions: Assumption[];
 }
 
 const VALUES_FILE = /(^|[-._/])values([-._/].*)?\.ya?ml$/;
@@ -83,12 +84,10 @@ export async function followUnclaimed(discovery: Discovery, repos: Repos): Promi
     parts.some(({ isPart }) => isPart(path)) || nameOf(path) === "Chart.yaml";
   const unknown = isBare ? rest.filter((path) => isForTool(path) || isInBuild(path) || VALUES_FILE.test(path)) : [];
   if (unknown[0]) {
-    const fix = `Name the repository that holds its Applications under ${code("repositories")} in ${code(".syncplan.yaml")}, or add it to ${code("ignore")}.`;
     result.problems.push({
-      kind: "not-checked",
-      introduced: true,
-      message: `No known Application reads ${list(unknown.map(code))}.`,
-      fix,
+      kind: "unknown-applications",
+      paths: unknown,
+      cause: { kind: "no-known-application" },
       location: { path: unknown[0] },
     });
   }
@@ -101,12 +100,9 @@ export async function followUnclaimed(discovery: Discovery, repos: Repos): Promi
   for (const path of strays) {
     const values = await bothSides(async (side) => valuesIn(await trees[side].files.text(path).catch(() => "")));
     if (!editedKeys(values.base, values.head).length) continue;
-    const fix = `List it in an Application's ${code("valueFiles")}. If that Application lives elsewhere, name its repository under ${code("repositories")}.`;
     result.problems.push({
-      kind: "unused-value",
-      introduced: true,
-      message: `No known Application reads ${code(path)}, so the edit changes no output.`,
-      fix,
+      kind: "unused-values-file",
+      file: path,
       location: { path },
     });
   }
@@ -116,9 +112,6 @@ export async function followUnclaimed(discovery: Discovery, repos: Repos): Promi
       !strays.includes(path) &&
       (manifests.includes(path) || isForTool(path) || isInBuild(path) || VALUES_FILE.test(path)),
   );
-  if (idle.length)
-    result.assumptions.push(
-      `No known Application reads ${list(idle.map(code))}, so nothing is taken to deploy ${idle.length > 1 ? "them" : "it"}.`,
-    );
+  if (idle.length) result.assumptions.push({ kind: "not-deployed", paths: idle });
   return result;
 }

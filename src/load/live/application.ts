@@ -15,7 +15,7 @@ export async function readApplication(
 ): Promise<Live> {
   const object = applicationSchema.safeParse(application).data;
   const status = statusSchema.safeParse(application.status).data;
-  if (!object || !status) return { checked: false, reason: "Argo CD holds it in a form that syncplan cannot read." };
+  if (!object || !status) return { checked: false, cause: { kind: "argocd-unreadable-application" } };
   const { name, namespace = "" } = object.metadata;
   const path = (part: string): string =>
     `applications/${encodeURIComponent(name)}/${part}?${new URLSearchParams({ appNamespace: namespace })}`;

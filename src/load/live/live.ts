@@ -3,7 +3,8 @@ import { ArgoClient } from "../../io/argocd-api/client.ts";
 import { NotChecked } from "../../io/errors.ts";
 import { applicationSchema, sourcesOf } from "../../model/argocd/application.ts";
 import type { Live } from "../../model/argocd/live.ts";
-import type { ApplicationInput, Inputs } from "../../model/inputs.ts";
+import type { Assumption } from "../../model/inputs/assumption.ts";
+import type { ApplicationInput, Inputs } from "../../model/inputs/inputs.ts";
 import type { JsonObject } from "../../model/json.ts";
 import { stringAt } from "../../model/json.ts";
 import { groupBy } from "../../util/group.ts";
@@ -58,9 +59,7 @@ async function findLive(
       return readApplication(client, known, application, deadline);
   }
   const failed = asked.find((overview) => "error" in overview);
-  throw (
-    failed?.error ?? new NotChecked("Argo CD shows the token no such Application with this repository as a source.")
-  );
+  throw failed?.error ?? new NotChecked({ kind: "argocd-lacks-application" });
 }
 
 async function attach(inputs: Inputs, repos: Repos, overviews: Overview[], signal?: AbortSignal): Promise<Inputs> {
@@ -70,13 +69,13 @@ async function attach(inputs: Inputs, repos: Repos, overviews: Overview[], signa
   const applications = await pLimit(AT_ONCE).map(inputs.applications, async (input) => {
     if (!input.base || (input.selection !== "affected" && input.selection !== "neighbour")) return input;
     const live = await findLive(input, !repeated.has(input.name), overviews, holdings).catch(
-      (error): Live => ({ checked: false, reason: asNotChecked(error).message }),
+      (error): Live => ({ checked: false, cause: asNotChecked(error).cause }),
     );
     return { ...input, live };
   });
   signal?.throwIfAborted();
-  const missed = overviews.flatMap((one) =>
-    "error" in one ? [`${one.error.message} Applications that only it knows were not checked.`] : [],
+  const missed = overviews.flatMap((one): Assumption[] =>
+    "error" in one ? [{ kind: "live-applications-missed", cause: one.error.cause }] : [],
   );
   return { ...inputs, applications, assumptions: [...inputs.assumptions, ...missed] };
 }

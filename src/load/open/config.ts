@@ -11,6 +11,17 @@ import { locateKey } from "./yaml-source.ts";
 
 const NAMES = [".syncplan.yaml", ".syncplan.yml"];
 
+/** Its message has a `FILE:LINE: message` for each fault. */
+export class InvalidConfig extends UnusableInput {
+  /** That of the first fault. */
+  readonly line: number | undefined;
+
+  constructor(file: string, faults: { line?: number; message: string }[]) {
+    super(faults.map(({ line, message }) => `${file}${line ? `:${line}` : ""}: ${message}`).join("\n"));
+    this.line = faults[0]?.line;
+  }
+}
+
 export function configPathIn(files: Snapshot): string | undefined {
   return NAMES.find((name) => files.isFile(name));
 }
@@ -57,30 +68,34 @@ async function readObject(text: string, name: string): Promise<JsonObject> {
   );
   if (!document) return {};
   if (second)
-    throw new UnusableInput(`${name}:${text.slice(0, second.range[0]).split("\n").length}: expected one YAML document`);
+    throw new InvalidConfig(name, [
+      { line: text.slice(0, second.range[0]).split("\n").length, message: "expected one YAML document" },
+    ]);
   const [error] = document.errors;
   if (error)
-    throw new UnusableInput(`${name}:${error.linePos?.[0].line ?? 1}: ${error.message.replace(/ at line.*/s, "")}`);
+    throw new InvalidConfig(name, [
+      { line: error.linePos?.[0].line ?? 1, message: error.message.replace(/ at line.*/s, "") },
+    ]);
   let value: unknown;
   try {
     value = document.toJS() ?? {};
   } catch (cause) {
-    throw new UnusableInput(`${name}: ${cause instanceof Error ? cause.message : cause}`);
+    throw new InvalidConfig(name, [{ message: cause instanceof Error ? cause.message : String(cause) }]);
   }
-  if (!isObject(value)) throw new UnusableInput(`${name}:1: expected a map of keys`);
+  if (!isObject(value)) throw new InvalidConfig(name, [{ line: 1, message: "expected a map of keys" }]);
   // A key with nothing after it is one whose entries have all been commented out.
   return Object.fromEntries(Object.entries(value).filter(([, item]) => item !== null));
 }
 
-/** Throws `UnusableInput` with a `FILE:LINE: message` for each fault. */
+/** Throws `InvalidConfig`. */
 export async function parseConfig(text: string, name: string, policy?: LoadRequest["policy"]): Promise<Config> {
   const written = await readObject(text.replace(/\r\n?/g, "\n"), name);
   const parsed = configSchema.safeParse(policy ? policy(written) : written);
   if (parsed.success) return parsed.data;
-  const lines = parsed.error.issues
+  const faults = parsed.error.issues
     .flatMap((issue) => complaints(issue))
-    .map(async ({ path, message }) => `${name}:${(await locateKey(text, path)) ?? 1}: ${message}`);
-  throw new UnusableInput((await Promise.all(lines)).join("\n"));
+    .map(async ({ path, message }) => ({ line: (await locateKey(text, path)) ?? 1, message }));
+  throw new InvalidConfig(name, await Promise.all(faults));
 }
 
 export async function readConfig(

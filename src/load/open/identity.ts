@@ -1,6 +1,6 @@
 import type { Snapshot } from "../../io/git/snapshot.ts";
 import { repositoryId, withoutPassword } from "../../io/git/url.ts";
-import { code } from "../../model/prose.ts";
+import type { Assumption } from "../../model/inputs/assumption.ts";
 import { joinPath } from "../../util/paths.ts";
 import type { Repos } from "./repos.ts";
 
@@ -23,9 +23,8 @@ export async function guessUrl(files: Snapshot): Promise<string | undefined> {
 }
 
 /** For a repository whose Applications all name another, as in a fork or a mirror. */
-export async function aliasHint({ subject, repositories }: Repos): Promise<string[]> {
+export async function aliasHint({ subject, repositories }: Repos): Promise<Assumption[]> {
   const url = await guessUrl(subject.trees.head.files);
   if (!url || repositories.isOwn(url)) return [];
-  const remedy = `If that is this repository too, add it to ${code("aliases")} in ${code(".syncplan.yaml")}.`;
-  return [`The Applications here name ${code(withoutPassword(url))}, which is taken for another repository. ${remedy}`];
+  return [{ kind: "possible-alias", url: withoutPassword(url) }];
 }

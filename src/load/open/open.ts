@@ -10,10 +10,11 @@ import type { Subject } from "../../io/remote/repositories.ts";
 import { openToolchain, type Toolchain } from "../../io/tools/toolchain.ts";
 import type { Config } from "../../model/config/config.ts";
 import { DEFAULT_ARGOCD } from "../../model/config/defaults.ts";
-import type { Problem, Sides } from "../../model/inputs.ts";
-import { code } from "../../model/prose.ts";
-import { bothSides, eachSide } from "../../model/sides.ts";
-import { configPathIn, parseConfig, readConfig } from "./config.ts";
+import type { Assumption } from "../../model/inputs/assumption.ts";
+import type { Sides } from "../../model/inputs/inputs.ts";
+import type { Problem } from "../../model/inputs/problem.ts";
+import { bothSides, eachSide } from "../../model/inputs/sides.ts";
+import { configPathIn, InvalidConfig, parseConfig, readConfig } from "./config.ts";
 import { guessUrl } from "./identity.ts";
 import { openRepos, type Repos } from "./repos.ts";
 import type { LoadRequest } from "./request.ts";
@@ -30,7 +31,7 @@ export interface Opened {
   commits: Sides<string>;
   conflicts: string[];
   problems: Problem[];
-  assumptions: string[];
+  assumptions: Assumption[];
 }
 
 async function resolveBase(checkout: Checkout, request: LoadRequest): Promise<{ commit: string; branch?: string }> {
@@ -43,7 +44,7 @@ async function resolveBase(checkout: Checkout, request: LoadRequest): Promise<{ 
   return resolveRef(checkout, current || "HEAD");
 }
 
-/** The target branch's configuration rules. The change's own is only checked, so that merging it breaks nothing. */
+/** The target branch's configuration governs the plan. The change's own is only checked, so that merging it breaks nothing. */
 async function configure(
   files: Sides<Snapshot>,
   request: LoadRequest,
@@ -56,18 +57,15 @@ async function configure(
   const next = isEdited ? await read(files.head) : current;
   if (current instanceof Error) {
     if (next instanceof Error) throw current;
-    const assumptions = [
-      `The target branch's ${code(paths.base)} is invalid. This change mends it, and is planned with the defaults.`,
-    ];
+    const assumptions: Assumption[] = [{ kind: "config-mended", path: paths.base }];
     return { config: await parseConfig("", "the central policy", request.policy), problems: [], assumptions };
   }
-  const assumptions = isEdited ? [`The edit to ${code(".syncplan.yaml")} takes effect once it is merged.`] : [];
+  const assumptions: Assumption[] = isEdited ? [{ kind: "config-edited" }] : [];
   if (!(next instanceof Error)) return { config: current, problems: [], assumptions };
-  const location = { path: paths.head, line: Number(/:(\d+):/.exec(next.message)?.[1]) || undefined };
-  const fix = "Correct it: once merged, it would stop every plan.";
+  const location = { path: paths.head, line: next instanceof InvalidConfig ? next.line : undefined };
   return {
     config: current,
-    problems: [{ kind: "invalid-file", introduced: true, message: next.message, fix, location }],
+    problems: [{ kind: "invalid-config", faults: next.message, location }],
     assumptions: [],
   };
 }
@@ -86,9 +84,7 @@ async function identify(
   return {
     url,
     ids: [url, ...(guessed ? [guessed] : []), ...(request.otherUrls ?? []), ...aliases].map(repositoryId),
-    assumptions: guessed
-      ? [`This clone has no remote ${code("origin")}, so it is taken to be ${code(withoutPassword(guessed))}.`]
-      : [],
+    assumptions: guessed ? [{ kind: "repository-url", url: withoutPassword(guessed) }] : [],
   };
 }
 

@@ -1,7 +1,7 @@
 import { Refused } from "../../io/errors.ts";
+import type { Rendered, RenderFailure } from "../../model/inputs/render.ts";
 import type { Document } from "../../model/kube/document.ts";
 import { YamlError } from "../../model/kube/yaml.ts";
-import type { Rendered, RenderFailure } from "../../model/render.ts";
 import { keyOf } from "../../util/hash.ts";
 import { Memo } from "../../util/memo.ts";
 import type { RenderContext } from "./core/context.ts";

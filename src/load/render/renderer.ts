@@ -3,9 +3,11 @@ import type { Snapshot } from "../../io/git/snapshot.ts";
 import { withoutPassword } from "../../io/git/url.ts";
 import type { Toolchain } from "../../io/tools/toolchain.ts";
 import type { Application } from "../../model/argocd/application.ts";
-import type { Side } from "../../model/inputs.ts";
-import type { Render, Rendered, ResolvedSource } from "../../model/render.ts";
-import { unique } from "../../util/group.ts";
+import type { Side } from "../../model/inputs/inputs.ts";
+import type { Render, Rendered, ResolvedSource } from "../../model/inputs/render.ts";
+import type { UncheckedCause } from "../../model/unchecked.ts";
+import { uniqueBy } from "../../util/group.ts";
+import { keyOf } from "../../util/hash.ts";
 import type { Repos } from "../open/repos.ts";
 import { CapabilityLists } from "./core/capabilities.ts";
 import { ChartReader } from "./core/chart.ts";
@@ -21,7 +23,7 @@ import { type OpenedSource, openSources } from "./sources.ts";
 
 /** The output of one source. */
 type Part = Pick<Rendered, "documents" | "unstable" | "placeholders"> &
-  Pick<ResolvedSource, "charts"> & { missing: string[] };
+  Pick<ResolvedSource, "charts"> & { missing: UncheckedCause[] };
 
 /** Does what repo-server does, for one load. */
 export class Renderer {
@@ -65,14 +67,17 @@ export class Renderer {
       sources.push(resolvedSource(opened, part));
       if (part) parts.push(part);
     }
-    const missing = unique(parts.flatMap((part) => part.missing));
+    const missing = uniqueBy(
+      parts.flatMap((part) => part.missing),
+      keyOf,
+    );
     return {
       status: "rendered",
       documents: parts.flatMap(({ documents }) => documents),
       sources,
       unstable: parts.flatMap(({ unstable }) => unstable),
       placeholders: parts.some(({ placeholders }) => placeholders),
-      ...(missing.length > 0 && { partial: missing.slice(0, 3).join(" ") }),
+      ...(missing.length > 0 && { partial: missing }),
     };
   }
 
@@ -82,13 +87,11 @@ export class Renderer {
     const { missing = [], placeholders = false, charts = [] } = recipe;
     const result = await this.#recipes.run(recipe);
     if (!("status" in result)) return { ...result, missing, placeholders, charts };
-    if (missing[0]) throw new NotChecked(`${missing[0]} It does not render without it.`);
+    if (missing[0]) throw new NotChecked(missing[0]);
     const ourFault = recipe.ourFault?.(result.message);
     if (ourFault) throw new NotChecked(ourFault);
     if (placeholders && !/parse error|Failed to unmarshal/.test(result.message)) {
-      throw new NotChecked(
-        `It does not render with placeholders for its secret values. Render it where they can be read. ${result.message}`,
-      );
+      throw new NotChecked({ kind: "encrypted-values", output: result.message });
     }
     throw new Refused(result.message, result.location, result.cause);
   }
@@ -113,6 +116,6 @@ function resolvedSource({ source, tree }: OpenedSource, part: Part | undefined):
 }
 
 function failedRender(error: LoadError): Render {
-  if (error instanceof NotChecked) return { status: "unchecked", reason: error.message };
+  if (error instanceof NotChecked) return { status: "unchecked", cause: error.cause };
   return { status: "failed", cause: error.cause, message: withoutPassword(error.message), location: error.location };
 }

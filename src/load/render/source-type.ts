@@ -1,5 +1,4 @@
 import { attempt, NotChecked, Refused } from "../../io/errors.ts";
-import { code } from "../../model/prose.ts";
 import { joinPath } from "../../util/paths.ts";
 import type { RenderContext } from "./core/context.ts";
 import type { ManifestRequest, SourceRenderer } from "./core/source-renderer.ts";
@@ -23,10 +22,7 @@ function builtIn(type: keyof typeof BUILT_IN): SourceType {
 }
 
 function unknownPlugin(name: string | undefined): SourceType {
-  const which = name ? `the plugin ${code(name)}` : "a plugin that discovers it";
-  const reason = new NotChecked(
-    `syncplan does not have ${which}. Put its ${code("plugin.yaml")} in ${code("SYNCPLAN_PLUGINS")}.`,
-  );
+  const reason = new NotChecked({ kind: "plugin-missing", plugin: name });
   return { type: "plugin", renderer: absentPlugin(reason), plugin: name };
 }
 

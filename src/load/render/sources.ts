@@ -5,7 +5,7 @@ import type { Tree } from "../../io/remote/repositories.ts";
 import { isConstraint } from "../../io/remote/versions.ts";
 import { type Application, sourcesOf } from "../../model/argocd/application.ts";
 import type { Source } from "../../model/argocd/source.ts";
-import type { Side } from "../../model/inputs.ts";
+import type { Side } from "../../model/inputs/inputs.ts";
 import { escapes, joinPath, lineageOf } from "../../util/paths.ts";
 import type { Repos } from "../open/repos.ts";
 import type { ManifestRequest } from "./core/source-renderer.ts";

@@ -1,9 +1,9 @@
 import { sourcesOf } from "../../model/argocd/application.ts";
 import type { Source } from "../../model/argocd/source.ts";
-import type { Instance } from "../../model/inputs.ts";
+import type { Instance } from "../../model/inputs/inputs.ts";
+import { eachSide } from "../../model/inputs/sides.ts";
 import type { Json } from "../../model/json.ts";
 import { equal } from "../../model/json.ts";
-import { eachSide } from "../../model/sides.ts";
 import type { FoundApplication } from "../discover/found.ts";
 import { sameApplication } from "../discover/instances.ts";
 import type { Repos } from "../open/repos.ts";

@@ -1,9 +1,9 @@
 import { DEFAULT_ARGOCD, DEFAULT_INSTANCE } from "../../model/config/defaults.ts";
 import { applicationId } from "../../model/ids.ts";
-import type { ApplicationInput, ApplicationVersion, Instance, Side, Sides } from "../../model/inputs.ts";
-import { SIDES } from "../../model/inputs.ts";
+import type { ApplicationInput, ApplicationVersion, Instance, Side, Sides } from "../../model/inputs/inputs.ts";
+import { SIDES } from "../../model/inputs/inputs.ts";
+import { eachSide } from "../../model/inputs/sides.ts";
 import { compareText } from "../../model/json.ts";
-import { eachSide } from "../../model/sides.ts";
 import { getOrCreate } from "../../util/group.ts";
 import type { ResolvedDestination } from "../discover/destination.ts";
 import { resolveDestination } from "../discover/destination.ts";

@@ -1,5 +1,5 @@
 import type { Snapshot } from "../../io/git/snapshot.ts";
-import { type ApplicationInput, type ApplicationVersion, SIDES } from "../../model/inputs.ts";
+import { type ApplicationInput, type ApplicationVersion, SIDES } from "../../model/inputs/inputs.ts";
 import { at, equal, objectAt } from "../../model/json.ts";
 import { type Document, manifestOf } from "../../model/kube/document.ts";
 import { refKey } from "../../model/kube/ref.ts";

@@ -1,6 +1,6 @@
 import { sourcesOf } from "../../model/argocd/application.ts";
-import { SIDES } from "../../model/inputs.ts";
-import { eachSide } from "../../model/sides.ts";
+import { SIDES } from "../../model/inputs/inputs.ts";
+import { eachSide } from "../../model/inputs/sides.ts";
 import type { Discovery } from "../discover/discovery.ts";
 import type { Candidate } from "./candidates.ts";
 

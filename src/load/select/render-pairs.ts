@@ -1,8 +1,8 @@
-import type { Side } from "../../model/inputs.ts";
+import type { Side } from "../../model/inputs/inputs.ts";
+import type { Render } from "../../model/inputs/render.ts";
+import { bothSides, otherSide } from "../../model/inputs/sides.ts";
 import { refKey } from "../../model/kube/ref.ts";
-import { code } from "../../model/prose.ts";
-import type { Render } from "../../model/render.ts";
-import { bothSides, otherSide } from "../../model/sides.ts";
+import { keyOf } from "../../util/hash.ts";
 import { sameApplication } from "../discover/instances.ts";
 import type { Renderer } from "../render/renderer.ts";
 import type { Candidate } from "./candidates.ts";
@@ -20,14 +20,13 @@ export async function renderPair(
   if (!declared || !destination) return undefined;
   const render = await renderer.render(declared.object, files, destination.target);
   if (render.status !== "failed" || !declared.standIn) return render;
-  const remedy = `List the clusters in ${code(".syncplan.yaml")}; ${code("syncplan doctor")} drafts them.`;
-  return { status: "unchecked", reason: `It does not render for a stand-in cluster. ${remedy} ${render.message}` };
+  return { status: "unchecked", cause: { kind: "unknown-clusters", output: render.message } };
 }
 
 /** What the other side could not fetch would look added or removed, so it is left out here too. */
 function dropOneSidedDocuments(own: Render | undefined, other: Render | undefined): Render | undefined {
   if (own?.status !== "rendered" || other?.status !== "rendered") return own;
-  if (!other.partial || own.partial === other.partial) return own;
+  if (!other.partial || keyOf(own.partial) === keyOf(other.partial)) return own;
   const present = new Set(other.documents.map(({ ref }) => refKey(ref)));
   const isFetched = (path = ""): boolean => !path || /kustomization(\.ya?ml)?$/i.test(path);
   const documents = own.documents.filter(({ ref, origin }) => present.has(refKey(ref)) || !isFetched(origin?.path));
@@ -37,10 +36,9 @@ function dropOneSidedDocuments(own: Render | undefined, other: Render | undefine
 /** An assumed Application that never rendered may only lack the values that its real one gives. */
 function doubtAssumedFailure(before: Render | undefined, after: Render | undefined): Render | undefined {
   if (after?.status !== "failed" || before?.status === "rendered") return after;
-  const remedy = `Name the repository that holds its Application under ${code("repositories")}, or add it to ${code("ignore")}.`;
   return {
     status: "unchecked",
-    reason: `No known Application reads it, and it does not render by itself. ${remedy} ${after.message}`,
+    cause: { kind: "no-known-application", output: after.message },
   };
 }
 

@@ -1,6 +1,6 @@
+import type { Render } from "../../model/inputs/render.ts";
 import { manifestOf } from "../../model/kube/document.ts";
 import { refKey } from "../../model/kube/ref.ts";
-import type { Render } from "../../model/render.ts";
 import { differences } from "../render/core/unstable.ts";
 
 /** The same objects, byte for byte, apart from those that change on every render. */

@@ -1,6 +1,5 @@
 import type { Monitor } from "../../io/progress.ts";
 import { mapWithProgress } from "../../io/progress.ts";
-import { code } from "../../model/prose.ts";
 import { unique } from "../../util/group.ts";
 import type { LoadRequest } from "../open/request.ts";
 import type { Renderer } from "../render/renderer.ts";
@@ -49,8 +48,7 @@ export function renderAffected(
       return withInput(rendered, { selection: "affected", changedPaths: unclaimed });
     const edited = pluginsUsedBy(candidate).find((name) => editedPlugins.has(name));
     if (!edited) return rendered;
-    const reason = `This change edits its plugin ${code(edited)}, and a plugin from a pull request is never run. Restart repo-server after the merge, and check its diff there.`;
-    return withHeadRender(rendered, { status: "unchecked", reason });
+    return withHeadRender(rendered, { status: "unchecked", cause: { kind: "plugin-edited", plugin: edited } });
   });
 }
 

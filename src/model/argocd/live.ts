@@ -1,9 +1,10 @@
 import type { JsonObject } from "../json.ts";
 import type { Ref } from "../kube/ref.ts";
+import type { UncheckedCause } from "../unchecked.ts";
 import type { Application } from "./application.ts";
 
 /** What one Argo CD says of an Application, or why it could not be asked. */
-export type Live = LiveApplication | { checked: false; reason: string };
+export type Live = LiveApplication | { checked: false; cause: UncheckedCause };
 
 export interface LiveApplication {
   checked: true;

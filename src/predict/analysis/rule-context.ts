@@ -1,7 +1,7 @@
 import type { Application } from "../../model/argocd/application.ts";
 import type { Settings } from "../../model/argocd/settings.ts";
-import type { ApplicationInput, ApplicationVersion } from "../../model/inputs.ts";
-import type { Render } from "../../model/render.ts";
+import type { ApplicationInput, ApplicationVersion } from "../../model/inputs/inputs.ts";
+import type { Render } from "../../model/inputs/render.ts";
 import type { Jq } from "../argocd/context.ts";
 import type { ClusterState } from "../cluster/state/cluster.ts";
 import type { Change } from "../diff/changes.ts";

@@ -1,5 +1,5 @@
 import { applicationId } from "../../model/ids.ts";
-import type { ApplicationInput } from "../../model/inputs.ts";
+import type { ApplicationInput } from "../../model/inputs/inputs.ts";
 import { changesOf } from "../diff/changes.ts";
 import type { RenderCatalog } from "../simulate/catalog.ts";
 import { type Simulation, simulate } from "../simulate/simulate.ts";

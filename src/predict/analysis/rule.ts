@@ -1,4 +1,4 @@
-import type { Problem } from "../../model/inputs.ts";
+import type { Problem } from "../../model/inputs/problem.ts";
 import type { Location } from "../../model/location.ts";
 import type { Finding, Severity } from "../../model/plan.ts";
 import type { RuleDescription } from "../../model/rule.ts";
@@ -24,8 +24,8 @@ export interface Rule extends RuleDescription {
   /** With an assumed sync policy, it warns at most. */
   dependsOnPolicy?: boolean;
   check?: (context: RuleContext) => Iterable<Observation>;
-  /** For what `load` has seen. */
-  explains?: { kind: Problem["kind"]; title: string; whenOld?: Severity };
+  /** Words something that `load` saw, if it is of this rule's kind. */
+  explain?: (problem: Problem) => Observation | undefined;
 }
 
 export const SEVERITY_OF: Readonly<Record<Certainty, Severity>> = { certain: "error", likely: "warning", old: "note" };

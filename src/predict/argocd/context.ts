@@ -1,9 +1,9 @@
 import type { Application } from "../../model/argocd/application.ts";
 import type { Settings } from "../../model/argocd/settings.ts";
-import type { ApplicationVersion } from "../../model/inputs.ts";
+import type { ApplicationVersion } from "../../model/inputs/inputs.ts";
+import type { Rendered } from "../../model/inputs/render.ts";
 import type { Json } from "../../model/json.ts";
 import type { Ref } from "../../model/kube/ref.ts";
-import type { Rendered } from "../../model/render.ts";
 import type { Manifest } from "../cluster/api/manifest.ts";
 import type { ClusterState } from "../cluster/state/cluster.ts";
 import type { Denial } from "./project.ts";

@@ -1,6 +1,6 @@
 import { isDeletionHook, isHook, valuesOf, waveOf } from "../../model/argocd/hooks.ts";
 import { cascades, guardOf } from "../../model/argocd/options.ts";
-import type { Render } from "../../model/render.ts";
+import type { Render } from "../../model/inputs/render.ts";
 import { CRD } from "../cluster/api/kind-names.ts";
 import type { Manifest } from "../cluster/api/manifest.ts";
 import { requestDeletion, settle } from "../cluster/controllers.ts";

@@ -1,7 +1,7 @@
 import { sourcesOf } from "../../model/argocd/application.ts";
 import { matchesGlob } from "../../model/argocd/glob.ts";
 import type { AppProject } from "../../model/argocd/project.ts";
-import type { ApplicationVersion } from "../../model/inputs.ts";
+import type { ApplicationVersion } from "../../model/inputs/inputs.ts";
 import type { Ref } from "../../model/kube/ref.ts";
 
 export interface Denial {

@@ -1,7 +1,7 @@
-import type { ApplicationVersion } from "../../model/inputs.ts";
+import type { ApplicationVersion } from "../../model/inputs/inputs.ts";
+import type { RenderFailure } from "../../model/inputs/render.ts";
 import type { Path } from "../../model/json.ts";
 import type { Phase } from "../../model/plan.ts";
-import type { RenderFailure } from "../../model/render.ts";
 import type { Unserved } from "../cluster/api/api.ts";
 import type { Manifest } from "../cluster/api/manifest.ts";
 import type { Method } from "../cluster/api/merge.ts";

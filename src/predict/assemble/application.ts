@@ -1,7 +1,8 @@
 import { automationOf } from "../../model/argocd/options.ts";
 import { applicationId } from "../../model/ids.ts";
-import { SIDES } from "../../model/inputs.ts";
+import { SIDES } from "../../model/inputs/inputs.ts";
 import type { ApplicationPlan, Sync } from "../../model/plan.ts";
+import { describeCauses } from "../../model/wording/unchecked.ts";
 import type { RuleContext } from "../analysis/rule-context.ts";
 import type { Manifest } from "../cluster/api/manifest.ts";
 import { unstablePaths } from "../diff/noise.ts";
@@ -17,9 +18,9 @@ import { syncOf } from "./sync.ts";
 function coverageOf({ renders, input }: RuleContext): Pick<ApplicationPlan, "checked" | "reason"> {
   const sides = input.selection === "pinned" ? [] : [renders.head, renders.base];
   const unchecked = sides.find((render) => render?.status === "unchecked");
-  if (unchecked) return { checked: "no", reason: unchecked.reason };
-  const reason = sides.map((render) => (render?.status === "rendered" ? render.partial : undefined)).find(Boolean);
-  return reason ? { checked: "partly", reason } : { checked: "fully" };
+  if (unchecked) return { checked: "no", reason: describeCauses(unchecked.cause) };
+  const causes = sides.map((render) => (render?.status === "rendered" ? render.partial : undefined)).find(Boolean);
+  return causes ? { checked: "partly", reason: describeCauses(...causes) } : { checked: "fully" };
 }
 
 /** Its own manifests, and those of the children to which it hands values. */

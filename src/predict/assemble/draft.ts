@@ -1,6 +1,7 @@
 import { compareText } from "../../model/json.ts";
 import type { ApplicationPlan, Plan } from "../../model/plan.ts";
 import { code, list } from "../../model/prose.ts";
+import { describeAssumption } from "../../model/wording/assumption.ts";
 import { isSpecChanged } from "../analysis/root.ts";
 import type { RuleContext } from "../analysis/rule-context.ts";
 import { ruleContexts } from "../analysis/rule-contexts.ts";
@@ -46,7 +47,7 @@ export function draftPlan(catalog: RenderCatalog, failedCommits: ReadonlyMap<str
   for (const [id, application] of applications)
     if (keptSpecs.has(id) && hasNothingToSay(application)) applications.delete(id);
   const hasGaps =
-    inputs.problems.some(({ kind }) => kind === "not-checked") ||
+    inputs.problems.some(({ kind }) => kind === "unknown-applications") ||
     [...applications.values()].some(({ checked }) => checked !== "fully");
   const unknown = `Schemas and immutable fields were not checked for ${list([...unknownKinds].sort(), 5)}: no CRD was among the rendered manifests.`;
   return {
@@ -54,7 +55,7 @@ export function draftPlan(catalog: RenderCatalog, failedCommits: ReadonlyMap<str
     commits: inputs.commits,
     applications: [...applications].sort(([a], [b]) => compareText(a, b)).map(([, application]) => application),
     findings,
-    assumptions: [...inputs.assumptions, ...(unknownKinds.size ? [unknown] : [])],
+    assumptions: [...inputs.assumptions.map(describeAssumption), ...(unknownKinds.size ? [unknown] : [])],
     incomplete: hasGaps,
   };
 }

@@ -1,5 +1,5 @@
 import { applicationId } from "../../model/ids.ts";
-import type { Inputs, Side } from "../../model/inputs.ts";
+import type { Inputs, Side } from "../../model/inputs/inputs.ts";
 import { equal, type Json } from "../../model/json.ts";
 import { type Ref, refKey } from "../../model/kube/ref.ts";
 import type { ApplicationPlan, Finding } from "../../model/plan.ts";

@@ -1,5 +1,5 @@
 import { applicationId } from "../../model/ids.ts";
-import type { Problem } from "../../model/inputs.ts";
+import type { Problem } from "../../model/inputs/problem.ts";
 import { rootToSync } from "../analysis/root.ts";
 import type { Rule } from "../analysis/rule.ts";
 import type { RuleContext } from "../analysis/rule-context.ts";
@@ -10,12 +10,15 @@ import { findingId, qualified, severityOf } from "./qualify.ts";
 
 const isError = (finding: RawFinding): boolean => severityOf(finding) === "error";
 
-export function problemFinding({ kind, introduced, application, message, fix, location }: Problem): RawFinding {
-  const rule = rules.find(({ explains }) => explains?.kind === kind);
-  if (!rule?.explains) throw new Error(`No rule explains ${kind}`);
-  const severity = introduced ? rule.severity : (rule.explains.whenOld ?? "note");
-  const observation = { title: rule.explains.title, message, fix, location, severity, cause: message, key: message };
-  return { rule, owner: application ? applicationId(application) : "", observation, qualifiers: [] };
+export function problemFinding(problem: Problem): RawFinding {
+  const owner = problem.application ? applicationId(problem.application) : "";
+  for (const rule of rules) {
+    const observed = rule.explain?.(problem);
+    if (!observed) continue;
+    const observation = { ...observed, location: problem.location, cause: observed.message };
+    return { rule, owner, observation, qualifiers: [] };
+  }
+  throw new Error(`No rule explains ${problem.kind}`);
 }
 
 function check(rule: Rule, context: RuleContext): RawFinding[] {

@@ -1,6 +1,6 @@
+import type { Rendered } from "../../model/inputs/render.ts";
 import { at, type Json, type JsonObject, type Path } from "../../model/json.ts";
 import { startsWith, withValue } from "../../model/path.ts";
-import type { Rendered } from "../../model/render.ts";
 import type { Manifest } from "../cluster/api/manifest.ts";
 import type { Change } from "./changes.ts";
 

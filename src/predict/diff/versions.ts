@@ -1,7 +1,7 @@
+import type { Render } from "../../model/inputs/render.ts";
 import { compareText, type JsonObject, stringAt } from "../../model/json.ts";
 import { containersOf } from "../../model/kube/pods.ts";
 import type { VersionChange } from "../../model/plan.ts";
-import type { Render } from "../../model/render.ts";
 import type { Change } from "./changes.ts";
 
 function distinct(changes: VersionChange[]): VersionChange[] {

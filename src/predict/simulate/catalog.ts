@@ -10,12 +10,12 @@ import {
   type Instance,
   SIDES,
   type Side,
-} from "../../model/inputs.ts";
+} from "../../model/inputs/inputs.ts";
+import type { Render } from "../../model/inputs/render.ts";
 import { compareText, stringAt } from "../../model/json.ts";
 import type { KubernetesApi } from "../../model/kube/api.ts";
 import type { Document } from "../../model/kube/document.ts";
 import { groupKind, type Ref } from "../../model/kube/ref.ts";
-import type { Render } from "../../model/render.ts";
 import { getOrCreate } from "../../util/group.ts";
 import type { Jq } from "../argocd/context.ts";
 import { ServedKinds } from "../cluster/api/api.ts";

@@ -1,9 +1,9 @@
 import { isHook } from "../../model/argocd/hooks.ts";
 import { automationOf } from "../../model/argocd/options.ts";
 import { applicationId } from "../../model/ids.ts";
-import type { ApplicationVersion, Side } from "../../model/inputs.ts";
+import type { ApplicationVersion, Side } from "../../model/inputs/inputs.ts";
+import type { Render, Rendered } from "../../model/inputs/render.ts";
 import { equal } from "../../model/json.ts";
-import type { Render, Rendered } from "../../model/render.ts";
 import { comparerFor } from "../argocd/compare.ts";
 import type { SyncContext } from "../argocd/context.ts";
 import { deleteApplication } from "../argocd/deletion.ts";

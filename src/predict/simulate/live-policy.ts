@@ -1,4 +1,4 @@
-import type { ApplicationInput, ApplicationVersion, Inputs } from "../../model/inputs.ts";
+import type { ApplicationInput, ApplicationVersion, Inputs } from "../../model/inputs/inputs.ts";
 import { equal } from "../../model/json.ts";
 
 function withLivePolicy(input: ApplicationInput): ApplicationInput {

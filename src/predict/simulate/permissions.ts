@@ -1,5 +1,5 @@
 import type { AppProject } from "../../model/argocd/project.ts";
-import type { ApplicationInput, ApplicationVersion } from "../../model/inputs.ts";
+import type { ApplicationInput, ApplicationVersion } from "../../model/inputs/inputs.ts";
 import type { Ref } from "../../model/kube/ref.ts";
 import type { SyncContext } from "../argocd/context.ts";
 import { applicationDenials, type Denial, resourceDenial } from "../argocd/project.ts";

@@ -1,7 +1,7 @@
 import { isHook } from "../../model/argocd/hooks.ts";
 import type { LiveApplication } from "../../model/argocd/live.ts";
 import { applicationId } from "../../model/ids.ts";
-import type { ApplicationInput } from "../../model/inputs.ts";
+import type { ApplicationInput } from "../../model/inputs/inputs.ts";
 import { isObject, type Json, type JsonObject, stringAt } from "../../model/json.ts";
 import { TRACKING_ID } from "../../model/kube/annotations.ts";
 import { groupKind, type Ref, refKey } from "../../model/kube/ref.ts";

@@ -1,7 +1,7 @@
 import { deletePolicies, isHook, syncPhases } from "../../model/argocd/hooks.ts";
 import { hasSyncOption } from "../../model/argocd/options.ts";
 import { applicationId } from "../../model/ids.ts";
-import type { ApplicationInput, ApplicationVersion } from "../../model/inputs.ts";
+import type { ApplicationInput, ApplicationVersion } from "../../model/inputs/inputs.ts";
 import { methodOf, recordOf } from "../argocd/method.ts";
 import { managedNamespace } from "../argocd/tasks.ts";
 import { lastSyncOf } from "../argocd/trigger.ts";

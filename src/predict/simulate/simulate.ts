@@ -1,5 +1,5 @@
 import { applicationId } from "../../model/ids.ts";
-import type { ApplicationInput, Side } from "../../model/inputs.ts";
+import type { ApplicationInput, Side } from "../../model/inputs/inputs.ts";
 import { compareText } from "../../model/json.ts";
 import { getOrCreate } from "../../util/group.ts";
 import type { Trace } from "../argocd/trace.ts";

@@ -1,5 +1,5 @@
 import { applicationId } from "../../model/ids.ts";
-import type { ApplicationVersion, Declared } from "../../model/inputs.ts";
+import type { ApplicationVersion, Declared } from "../../model/inputs/inputs.ts";
 import { getOrCreate } from "../../util/group.ts";
 import type { Manifest } from "../cluster/api/manifest.ts";
 import type { ClusterEvent } from "../cluster/state/cluster.ts";

@@ -1,5 +1,5 @@
 import type { AppProject } from "../../model/argocd/project.ts";
-import type { ApplicationInput, ApplicationVersion } from "../../model/inputs.ts";
+import type { ApplicationInput, ApplicationVersion } from "../../model/inputs/inputs.ts";
 import type { LastSync } from "../argocd/trigger.ts";
 import type { Manifest } from "../cluster/api/manifest.ts";
 import type { ClusterState } from "../cluster/state/cluster.ts";

@@ -1,6 +1,5 @@
-import type { Problem } from "../../../model/inputs.ts";
-import { code, list } from "../../../model/prose.ts";
-import type { Render } from "../../../model/render.ts";
+import type { Problem } from "../../../model/inputs/problem.ts";
+import type { Render } from "../../../model/inputs/render.ts";
 import type { Candidate } from "../../select/candidates.ts";
 import { leavesOf } from "./keys.ts";
 import { type HelmReleases, locationIn } from "./layers.ts";
@@ -39,13 +38,13 @@ export async function droppedValues(
         });
       const keys = [...new Map(lost.map((key) => [key.join("."), key]))];
       if (!keys[0]) continue;
-      const guesses = keys.flatMap(([, key]) => is.nearestTo(key)?.join(".") ?? []).map(code);
+      const guesses = keys.flatMap(([, key]) => is.nearestTo(key)?.join(".") ?? []);
       problems.push({
-        kind: "dropped-value",
-        introduced: true,
+        kind: "dropped-values",
         application: { name: input.name, instance: input.instance },
-        message: `${list(bumpOf(index).map(code))} no longer reads ${list(keys.map(([name]) => code(name)))}, so the override is lost.`,
-        fix: `Read the chart's upgrade notes, then move or remove it.${guesses.length ? ` The nearest key is now ${list(guesses)}.` : ""}`,
+        charts: bumpOf(index),
+        keys: keys.map(([name]) => name),
+        suggestions: guesses,
         location: await locationIn(layer, keys[0][1], input.head?.origin),
       });
     }

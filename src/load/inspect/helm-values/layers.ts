@@ -1,7 +1,7 @@
 import { attempt } from "../../../io/errors.ts";
 import type { Snapshot } from "../../../io/git/snapshot.ts";
 import type { Application } from "../../../model/argocd/application.ts";
-import type { Side } from "../../../model/inputs.ts";
+import type { Side } from "../../../model/inputs/inputs.ts";
 import type { JsonObject } from "../../../model/json.ts";
 import type { Location } from "../../../model/location.ts";
 import { unique } from "../../../util/group.ts";

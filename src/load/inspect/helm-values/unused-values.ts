@@ -1,8 +1,7 @@
 import type { Snapshot } from "../../../io/git/snapshot.ts";
 import { type Application, sourcesOf } from "../../../model/argocd/application.ts";
-import type { Problem } from "../../../model/inputs.ts";
-import { code, list } from "../../../model/prose.ts";
-import type { Render } from "../../../model/render.ts";
+import type { Problem } from "../../../model/inputs/problem.ts";
+import type { Render } from "../../../model/inputs/render.ts";
 import { getOrCreate, uniqueBy } from "../../../util/group.ts";
 import { sameApplication } from "../../discover/instances.ts";
 import type { Renderer } from "../../render/renderer.ts";
@@ -85,18 +84,14 @@ async function problemOf({ candidate: { input }, release, layer }: Use, keys: Va
   const { valueKeys } = release;
   const guesses = keys.flatMap((key) => {
     const near = valueKeys.unknownPart(key) && valueKeys.nearestTo(key);
-    return near ? code(near.join(".")) : [];
+    return near ? near.join(".") : [];
   });
-  const where = layer.path === undefined ? `the values of ${code(input.name)}` : code(layer.path);
-  const verb = keys.length > 1 ? "change" : "changes";
   return {
-    kind: "unused-value",
-    introduced: true,
+    kind: "unused-values",
     application: { name: input.name, instance: input.instance },
-    message: `${list(keys.map((key) => code(key.join("."))))} in ${where} ${verb} no output of any Application.`,
-    fix: guesses.length
-      ? `Did you mean ${list(guesses)}?`
-      : "Check that a template reads it, that it is switched on, and that no later value overrides it.",
+    keys: keys.map((key) => key.join(".")),
+    file: layer.path,
+    suggestions: guesses,
     location: await locationIn(layer, keys[0] ?? [], input.head?.origin),
   };
 }

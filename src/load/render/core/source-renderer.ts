@@ -1,8 +1,9 @@
 import type { Snapshot } from "../../../io/git/snapshot.ts";
 import type { Source } from "../../../model/argocd/source.ts";
-import type { Side } from "../../../model/inputs.ts";
+import type { Side } from "../../../model/inputs/inputs.ts";
+import type { ResolvedSource } from "../../../model/inputs/render.ts";
 import type { Document } from "../../../model/kube/document.ts";
-import type { ResolvedSource } from "../../../model/render.ts";
+import type { UncheckedCause } from "../../../model/unchecked.ts";
 import type { RenderContext } from "./context.ts";
 import type { RenderTarget } from "./target.ts";
 import type { Workspace } from "./workspace.ts";
@@ -34,9 +35,9 @@ export interface Recipe {
   /** It reads the network, so its output is not kept. */
   floats?: boolean;
   /** Says why a failure with this message may be ours rather than the repository's. */
-  ourFault?(message: string): string | undefined;
+  ourFault?(message: string): UncheckedCause | undefined;
   /** What could not be fetched, and why. */
-  missing?: string[];
+  missing?: UncheckedCause[];
   placeholders?: boolean;
   charts?: ResolvedSource["charts"];
 }

@@ -1,6 +1,6 @@
+import type { Rendered } from "../../../model/inputs/render.ts";
 import { equal, isObject, type Json, objectAt, type Path } from "../../../model/json.ts";
 import { type Document, manifestOf } from "../../../model/kube/document.ts";
-import type { Rendered } from "../../../model/render.ts";
 import { documentsOfValue } from "./documents.ts";
 
 const ACTION = /\{\{(?!-? ?\/\*).*?\}\}/gs;

@@ -3,7 +3,6 @@ import { mkdirSync, symlinkSync, unlinkSync, writeFileSync } from "node:fs";
 import { NotChecked, Refused } from "../../../io/errors.ts";
 import type { Snapshot } from "../../../io/git/snapshot.ts";
 import { pack } from "../../../io/remote/archive.ts";
-import { code } from "../../../model/prose.ts";
 import { keyOf } from "../../../util/hash.ts";
 import { escapes, joinPath, lineageOf, parentOf } from "../../../util/paths.ts";
 
@@ -89,9 +88,7 @@ export class Workspace {
       for (const [path, target] of links) if (!items.has(path)) symlinkSync(target, `${root}/${path}`);
     } catch (error) {
       const cause = error instanceof Error && "code" in error ? error.code : error;
-      throw new NotChecked(
-        `Its files could not be written to a temporary folder (${cause}). Check the disk and their names.`,
-      );
+      throw new NotChecked({ kind: "disk", code: String(cause) });
     }
   }
 
@@ -124,14 +121,13 @@ export class Workspace {
 
 function inside(path: string): string {
   const clean = joinPath(path);
-  if (escapes(clean)) throw new NotChecked(`${code(path)} is outside the repository, and syncplan does not go there.`);
+  if (escapes(clean)) throw new NotChecked({ kind: "outside-repository", path });
   return clean;
 }
 
 export function refuseSubmodule(files: Snapshot, path: string): void {
   if (files.entry(path)?.type !== "submodule") return;
-  const remedy = "Name its repository as a source of the Application instead.";
-  throw new NotChecked(`${code(path)} is a Git submodule, which syncplan does not fetch. ${remedy}`);
+  throw new NotChecked({ kind: "submodule", path });
 }
 
 export function refuseEscape(files: Snapshot, path: string): void {

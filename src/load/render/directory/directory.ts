@@ -1,7 +1,6 @@
 import { NotChecked, Refused } from "../../../io/errors.ts";
 import type { Document } from "../../../model/kube/document.ts";
 import { decodeText, YamlError } from "../../../model/kube/yaml.ts";
-import { code } from "../../../model/prose.ts";
 import { globMatcher, nameOf, relativeTo } from "../../../util/paths.ts";
 import { chunksOf, type DocumentPool, lineAt } from "../core/documents.ts";
 import type { ManifestRequest, SourceRenderer } from "../core/source-renderer.ts";
@@ -92,8 +91,7 @@ export const directory: SourceRenderer = {
       manifests.find((file) => NEEDS_PLUGIN.test(nameOf(file))) ??
       request.files.children(request.path).find((file) => NEEDS_PLUGIN.test(nameOf(file)));
     if (stray && !request.source.directory) {
-      const remedy = `Give syncplan the plugin through ${code("SYNCPLAN_PLUGINS")} or ${code("SYNCPLAN_READY_PLUGINS")}.`;
-      throw new NotChecked(`${code(stray)} is for a config management plugin. ${remedy}`);
+      throw new NotChecked({ kind: "plugin-missing", file: stray });
     }
     const programs = manifests.filter((file) => file.endsWith(".jsonnet"));
     const refusal = programs.length ? (await jsonnetImports(request, programs)).refusal : undefined;

@@ -2,7 +2,6 @@ import { NotChecked, Refused } from "../../../io/errors.ts";
 import type { Tool } from "../../../io/tools/toolbox.ts";
 import type { Json } from "../../../model/json.ts";
 import type { Document } from "../../../model/kube/document.ts";
-import { code } from "../../../model/prose.ts";
 import { escapes, joinPath, nameOf, parentOf } from "../../../util/paths.ts";
 import type { RenderContext } from "../core/context.ts";
 import { documentsOfValue } from "../core/documents.ts";
@@ -83,8 +82,10 @@ export async function jsonnetImports(
     if (index % 2 && flags[index - 1]?.endsWith("-code")) follow(flag.slice(flag.indexOf("=") + 1), "", "a variable");
   }
   for (const file of seen) follow(await request.files.text(file), parentOf(file), file);
-  const message = `An import in ${code(outside ?? "")} is not a plain path within the repository. Make it one.`;
-  return { paths: [...paths], refusal: outside ? new NotChecked(message) : undefined };
+  return {
+    paths: [...paths],
+    refusal: outside ? new NotChecked({ kind: "jsonnet-import", file: outside }) : undefined,
+  };
 }
 
 export async function evaluateJsonnet(

@@ -2,9 +2,9 @@ import { hash } from "node:crypto";
 import { attempt, NotChecked, Refused } from "../../../io/errors.ts";
 import { Snapshot } from "../../../io/git/snapshot.ts";
 import { isExactVersion, satisfies } from "../../../io/remote/versions.ts";
+import type { ResolvedSource } from "../../../model/inputs/render.ts";
 import { isObject, type JsonObject, listAt, stringAt } from "../../../model/json.ts";
-import { code } from "../../../model/prose.ts";
-import type { ResolvedSource } from "../../../model/render.ts";
+import type { UncheckedCause } from "../../../model/unchecked.ts";
 import { escapes, joinPath } from "../../../util/paths.ts";
 import type { Chart, Dependency } from "../core/chart.ts";
 import type { RenderContext } from "../core/context.ts";
@@ -12,7 +12,7 @@ import type { RenderContext } from "../core/context.ts";
 export interface Dependencies {
   /** What `helm dependency build` would put in `charts`. One that is out of reach is an empty chart. */
   built: Chart[];
-  missing: string[];
+  missing: UncheckedCause[];
   remote: ResolvedSource["charts"];
 }
 
@@ -60,7 +60,8 @@ async function lockedVersions({ files, path, dependencies }: Chart): Promise<str
 }
 
 function localDependency(chart: Chart, { name, folder = "" }: Dependency, version: string): Chart {
-  if (escapes(folder)) throw new NotChecked(`The dependency ${code(name)} is outside the repository. Move it inside.`);
+  if (escapes(folder))
+    throw new NotChecked({ kind: "outside-repository", path: name, namedIn: joinPath(chart.path, "Chart.yaml") });
   const location = { path: joinPath(chart.path, "Chart.yaml") };
   const found = chart.local.find(({ path }) => path === chart.files.resolve(folder)?.path);
   if (!found) throw new Refused(`directory ${folder} not found`, location);
@@ -89,13 +90,15 @@ export async function buildDependencies(chart: Chart, context: RenderContext): P
     ),
   );
   for (const [index, dependency] of chart.dependencies.entries()) {
-    const [name, version, download] = [dependency.name, versions[index] ?? "", fetched[index]];
+    const { name } = dependency;
+    const version = versions[index] ?? "";
+    const download = fetched[index];
     if (dependency.folder !== undefined) result.built.push(localDependency(chart, dependency, version));
     if (!download) continue;
     if (download instanceof Refused)
       throw new Refused(download.message, { path: joinPath(chart.path, "Chart.yaml") }, "revision");
     const isMissing = download instanceof NotChecked;
-    if (isMissing) result.missing.push(`The subchart ${code(name)} is left out: ${download.message}`);
+    if (isMissing) result.missing.push({ kind: "left-out", part: "subchart", name, cause: download.cause });
     result.built.push(await context.charts.read(isMissing ? emptyChart(name, version) : download.files, ""));
     if (!result.remote.some((known) => known.name === name))
       result.remote.push({ name, version: isMissing ? version : download.version });

@@ -1,5 +1,4 @@
 import { NotChecked, Refused } from "../../../io/errors.ts";
-import { code } from "../../../model/prose.ts";
 import { isGlob, joinPath } from "../../../util/paths.ts";
 import { type Chart, usesFiles } from "../core/chart.ts";
 import type { RenderContext } from "../core/context.ts";
@@ -41,11 +40,10 @@ async function reads(request: ManifestRequest, context: RenderContext): Promise<
 
 async function prepare(request: ManifestRequest, target: RenderTarget, context: RenderContext): Promise<Recipe> {
   const { helm: options = {} } = request.source;
-  const [named, parameters] = [valueFilesOf(request), fileParametersOf(request)];
+  const named = valueFilesOf(request);
+  const parameters = fileParametersOf(request);
   if (parameters.some(({ name }) => /[=,]/.test(name))) {
-    throw new NotChecked(
-      `A name in ${code("fileParameters")} holds = or a comma, and so could name another file. Rename it.`,
-    );
+    throw new NotChecked({ kind: "file-parameter-name" });
   }
   if (options.version && options.version !== "v3")
     throw new Refused(`helm chart version '${options.version}' is not supported`);
@@ -100,10 +98,6 @@ async function prepare(request: ManifestRequest, target: RenderTarget, context: 
   if (options.skipTests) args.push("--skip-tests");
 
   const paths = loaded.map(({ path }) => path);
-  const schemaUrl = (message: string): string | undefined =>
-    /dial tcp|proxyconnect/.test(message)
-      ? "Its values schema refers to a URL, and Helm runs without a network. Copy the schema into the chart."
-      : undefined;
   return {
     key: ["helm", tool.version, request.path, args, paths],
     workspace,
@@ -111,7 +105,7 @@ async function prepare(request: ManifestRequest, target: RenderTarget, context: 
     missing: dependencies.missing,
     placeholders: loaded.some(({ encrypted }) => encrypted),
     charts: dependencies.remote,
-    ourFault: schemaUrl,
+    ourFault: (message) => (/dial tcp|proxyconnect/.test(message) ? { kind: "remote-schema" } : undefined),
     writesNothing: true,
     async run(root) {
       const cwd = `${root}/${joinPath(REPO, request.path)}`;

@@ -1,10 +1,10 @@
 import { attempt, NotChecked, Refused } from "../../../io/errors.ts";
 import type { Snapshot } from "../../../io/git/snapshot.ts";
 import { withoutPassword } from "../../../io/git/url.ts";
-import type { Side } from "../../../model/inputs.ts";
+import type { Side } from "../../../model/inputs/inputs.ts";
+import type { ResolvedSource } from "../../../model/inputs/render.ts";
 import { isObject, type Json, listAt, stringAt } from "../../../model/json.ts";
-import { code } from "../../../model/prose.ts";
-import type { ResolvedSource } from "../../../model/render.ts";
+import type { UncheckedCause } from "../../../model/unchecked.ts";
 import { keyOf } from "../../../util/hash.ts";
 import { joinPath, nameOf, relativeTo } from "../../../util/paths.ts";
 import type { RenderContext } from "../core/context.ts";
@@ -18,7 +18,7 @@ const FILE_URL = /^https?:\/\/(?!.*(\/\/|\.git\/|[?&]ref=)).*\.\w{2,10}(?<!\.git
 
 /** Fetches what Kustomize would fetch, lays it out in a workspace, and points the kustomizations there. */
 export class Assembly {
-  readonly missing: string[] = [];
+  readonly missing: UncheckedCause[] = [];
   readonly charts: ResolvedSource["charts"] = [];
   placeholders = false;
   inflatesCharts = false;
@@ -41,8 +41,8 @@ export class Assembly {
         line: unreadable.error.line,
       });
     if (forbidden) {
-      const entry = code(withoutPassword(forbidden.text).slice(0, 200));
-      throw new NotChecked(`${code(forbidden.file)} names ${entry}, which is outside the repository. Bring it inside.`);
+      const path = withoutPassword(forbidden.text).slice(0, 200);
+      throw new NotChecked({ kind: "outside-repository", path, namedIn: forbidden.file });
     }
     this.#workspace.mount(at, files, tree.reads);
     for (const unit of tree.units) {
@@ -61,7 +61,7 @@ export class Assembly {
     const folder = joinPath(at, unit.folder);
     const fetch = async (): Promise<string> => {
       if (role === "plugin" || role === "chartHome" || depth >= MAX_REMOTE_DEPTH) {
-        throw new NotChecked("syncplan does not follow it. Copy it into the repository.");
+        throw new NotChecked({ kind: "remote-not-followed" });
       }
       if (role === "file" || FILE_URL.test(text)) {
         const name = `.remote/${keyOf(text)}/${nameOf(text.replace(/\?.*/s, "")).replace(/^\.*$/, "file")}`;
@@ -79,13 +79,15 @@ export class Assembly {
     };
     const local = await attempt(fetch());
     if (local instanceof Refused) throw new Refused(local.message, { path: unit.file }, local.cause);
-    if (local instanceof NotChecked) this.missing.push(`${code(withoutPassword(text))} is left out: ${local.message}`);
+    if (local instanceof NotChecked)
+      this.missing.push({ kind: "left-out", part: "resource", name: withoutPassword(text), cause: local.cause });
     reference.replace(local instanceof NotChecked ? null : local);
   }
 
   async #addCharts(at: string, files: Snapshot, unit: KustomizeFile, document: Json): Promise<void> {
     for (const entry of helmChartsIn(document)) {
-      const [name, repository] = [stringAt(entry, "name") ?? "", stringAt(entry, "repo")];
+      const name = stringAt(entry, "name") ?? "";
+      const repository = stringAt(entry, "repo");
       const version = String(entry.version ?? "");
       // Kustomize pulls a chart only when it does not find it here.
       const folder = joinPath(
@@ -102,7 +104,7 @@ export class Assembly {
       if (repository)
         this.charts.push({ name, version: pulled instanceof NotChecked ? version : (pulled?.version ?? version) });
       if (pulled instanceof NotChecked) {
-        this.missing.push(`The chart ${code(name)} is left out: ${pulled.message}`);
+        this.missing.push({ kind: "left-out", part: "chart", name, cause: pulled.cause });
         if (entry === document || !isObject(document)) throw pulled;
         document.helmCharts = listAt(document, "helmCharts").filter((other) => other !== entry);
         continue;

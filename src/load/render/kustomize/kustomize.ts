@@ -3,7 +3,6 @@ import type { Snapshot } from "../../../io/git/snapshot.ts";
 import { isObject, type Json, listAt } from "../../../model/json.ts";
 import { parseYamlDocuments, tryParseYamlDocuments, YamlError } from "../../../model/kube/yaml.ts";
 import type { Location } from "../../../model/location.ts";
-import { code } from "../../../model/prose.ts";
 import { joinPath, nameOf } from "../../../util/paths.ts";
 import type { RenderContext } from "../core/context.ts";
 import type { ManifestRequest, Recipe, SourceRenderer } from "../core/source-renderer.ts";
@@ -101,11 +100,7 @@ async function prepare(given: ManifestRequest, target: RenderTarget, context: Re
   }
   const edits = editsOf(request);
   const { version } = request.source.kustomize ?? {};
-  if (version && !/^v?5\b/.test(version)) {
-    assembly.missing.push(
-      `It asks for Kustomize ${code(version)}, and was rendered with version 5. Compare the two by hand.`,
-    );
-  }
+  if (version && !/^v?5\b/.test(version)) assembly.missing.push({ kind: "kustomize-version", version });
   const runsPrograms = allowed.some((flag) => /exec|plugins/.test(flag));
   return {
     key: ["kustomize", tool.version, helm?.version, request.path, edits, flags, runsPrograms && request.variables],
@@ -116,9 +111,7 @@ async function prepare(given: ManifestRequest, target: RenderTarget, context: Re
     mayVary: assembly.mayVary,
     ourFault(message) {
       if (!NEEDS_A_FLAG.test(message) || !(withheld.length || runsPrograms)) return undefined;
-      if (!withheld.length)
-        return `It needs a Kustomize plugin that syncplan lacks. Render it with a plugin of ${code("SYNCPLAN_PLUGINS")}.`;
-      return `It needs ${code(withheld.join(" "))}. The operator can allow that in ${code("SYNCPLAN_KUSTOMIZE_FLAGS")}.`;
+      return withheld.length ? { kind: "kustomize-flags", flags: withheld } : { kind: "kustomize-plugin" };
     },
     async run(root) {
       const command = {

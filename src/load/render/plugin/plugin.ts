@@ -1,7 +1,6 @@
 import { attempt, type LoadError, NotChecked, Refused } from "../../../io/errors.ts";
 import type { Document } from "../../../model/kube/document.ts";
 import { YamlError } from "../../../model/kube/yaml.ts";
-import { code } from "../../../model/prose.ts";
 import { keyOf } from "../../../util/hash.ts";
 import { escapes, globBase, isWithin, joinPath, parentOf } from "../../../util/paths.ts";
 import type { RenderContext } from "../core/context.ts";
@@ -18,24 +17,13 @@ import { walkKustomization } from "../kustomize/tree.ts";
 import type { Plugin } from "./definition.ts";
 import { pluginEnvironment, runnerFor } from "./runner.ts";
 
-const UNMET_NEEDS: [RegExp, string][] = [
-  [
-    /cluster unreachable|kubeconfig|localhost:8080|no configuration has been provided/i,
-    "must read the cluster, which syncplan never lets it do. Give it an offline mode.",
-  ],
-  [
-    /dial tcp|proxyconnect|could not resolve|failed to connect|transport '\w+' not allowed|no such host/i,
-    "needs the network. The operator can grant it in `SYNCPLAN_NETWORK_PLUGINS`.",
-  ],
-  [
-    /\bsops\b|helm-secrets|"secrets"|decrypt|\bvault\b/i,
-    "must decrypt or fetch a secret, which syncplan never does. Give it a mode that leaves placeholders.",
-  ],
-  [
-    /exit status 12[67]|executable file not found|: (command )?not found/,
-    "needs a program that is not installed. Put it on the PATH.",
-  ],
-];
+/** What a failure's text shows that a plugin lacks here, and has beside repo-server. */
+const UNMET_NEEDS = [
+  ["cluster", /cluster unreachable|kubeconfig|localhost:8080|no configuration has been provided/i],
+  ["network", /dial tcp|proxyconnect|could not resolve|failed to connect|transport '\w+' not allowed|no such host/i],
+  ["secret", /\bsops\b|helm-secrets|"secrets"|decrypt|\bvault\b/i],
+  ["program", /exit status 12[67]|executable file not found|: (command )?not found/],
+] as const;
 const UP_AND_OUT = /(?:\.\.\/)+[^\s"'`,:;()[\]<>|&]*/g;
 
 /** Whether its `fileName` or `find.glob` matches; undefined when it has neither. */
@@ -168,8 +156,8 @@ async function prepare(
       /<(path:|[\w-]+#)|avp\.kubernetes\.io/.test(texts) ||
       isEncrypted(Buffer.from(texts)),
     ourFault(message) {
-      const reason = UNMET_NEEDS.find(([pattern]) => pattern.test(message))?.[1];
-      return reason && `The plugin ${code(plugin.name)} ${reason}`;
+      const need = UNMET_NEEDS.find(([, pattern]) => pattern.test(message))?.[0];
+      return need && { kind: "plugin-needs", plugin: plugin.name, need };
     },
     async run(root) {
       let stdout: Buffer = Buffer.alloc(0);

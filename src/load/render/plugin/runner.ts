@@ -4,7 +4,6 @@ import { attempt, NotChecked } from "../../../io/errors.ts";
 import type { Finished } from "../../../io/process/process.ts";
 import { SYSTEM_PATH } from "../../../io/process/sandbox.ts";
 import type { ToolName } from "../../../io/tools/catalog.ts";
-import { code } from "../../../model/prose.ts";
 import { joinPath, nameOf } from "../../../util/paths.ts";
 import type { RenderContext } from "../core/context.ts";
 import { expand, type ManifestRequest } from "../core/source-renderer.ts";
@@ -47,8 +46,7 @@ export async function runnerFor(
 ): Promise<PluginRunner> {
   const { runtime, sandbox } = context;
   if (!runtime.unsandboxedPlugins && !(await sandbox.isolation()).program) {
-    const remedy = `Install bubblewrap, or set ${code("SYNCPLAN_UNSANDBOXED_PLUGINS")}.`;
-    throw new NotChecked(`The plugin ${code(plugin.name)} is not run without a sandbox. ${remedy}`);
+    throw new NotChecked({ kind: "plugin-unsandboxed", plugin: plugin.name });
   }
   const usesHelmfile =
     plugin.text.includes("helmfile") ||

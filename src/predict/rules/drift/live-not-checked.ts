@@ -1,3 +1,4 @@
+import { describeCauses } from "../../../model/wording/unchecked.ts";
 import type { Rule } from "../../analysis/rule.ts";
 
 export const liveNotChecked: Rule = {
@@ -7,6 +8,8 @@ export const liveNotChecked: Rule = {
   reason: "The plan then starts from the target branch, as it does with no access at all, and knows nothing of drift.",
   fix: "Check the server's address, the token and its role.",
   *check({ input: { live } }) {
-    if (live && !live.checked) yield { title: "Live state not checked", message: live.reason, cause: live.reason };
+    if (!live || live.checked) return;
+    const message = describeCauses(live.cause);
+    yield { title: "Live state not checked", message, cause: message };
   },
 };

@@ -1,3 +1,4 @@
+import { code, list } from "../../../model/prose.ts";
 import type { Rule } from "../../analysis/rule.ts";
 
 export const encryptedChange: Rule = {
@@ -6,5 +7,14 @@ export const encryptedChange: Rule = {
   summary: "Encrypted values change",
   reason: "syncplan never decrypts. It renders with placeholders, and can say only which keys changed.",
   fix: "Review the values with the key that decrypts them.",
-  explains: { kind: "encrypted-change", title: "Encrypted values change" },
+  explain(problem) {
+    if (problem.kind !== "encrypted-change") return undefined;
+    const { file, keys } = problem;
+    return {
+      title: "Encrypted values change",
+      message: `In the encrypted file ${code(file)}, ${list(keys.map(code), 10)} changed. Placeholders stand in for the values.`,
+      fix: "Review the values with your own key.",
+      key: file,
+    };
+  },
 };

@@ -1,3 +1,5 @@
+import { describeSource } from "../../../model/wording/discovery.ts";
+import { keyOf } from "../../../util/hash.ts";
 import type { Rule } from "../../analysis/rule.ts";
 
 export const invalidFile: Rule = {
@@ -6,5 +8,23 @@ export const invalidFile: Rule = {
   summary: "A file, Application or ApplicationSet cannot be read",
   reason: "Argo CD cannot use what does not parse, and the Applications that it would declare cannot be planned.",
   fix: "Correct the file at the place that the message names.",
-  explains: { kind: "invalid-file", title: "A file cannot be read" },
+  explain(problem) {
+    const title = "A file cannot be read";
+    if (problem.kind === "invalid-config")
+      return {
+        title,
+        message: problem.faults,
+        fix: "Correct it: once merged, it would stop every plan.",
+        key: problem.location?.path,
+      };
+    if (problem.kind !== "invalid-source") return undefined;
+    const { source, output, introduced } = problem;
+    return {
+      severity: introduced ? "error" : "note",
+      title,
+      message: `${describeSource(source)}: ${output}`,
+      fix: "Correct it. Until then, the Applications that it declares stay as they are. If it is not deployed, add it to `ignore`.",
+      key: keyOf(source, output),
+    };
+  },
 };

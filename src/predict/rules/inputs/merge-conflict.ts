@@ -1,3 +1,4 @@
+import { code, list } from "../../../model/prose.ts";
 import type { Rule } from "../../analysis/rule.ts";
 
 export const mergeConflict: Rule = {
@@ -6,5 +7,13 @@ export const mergeConflict: Rule = {
   summary: "The change does not merge into the target branch",
   reason: "A plan compares the target branch with the result of the merge. With a conflict there is no such result.",
   fix: "Merge or rebase onto the target branch, and resolve the conflict.",
-  explains: { kind: "merge-conflict", title: "The change conflicts with the target branch" },
+  explain(problem) {
+    if (problem.kind !== "merge-conflict") return undefined;
+    const branch = code(problem.targetBranch);
+    return {
+      title: "The change conflicts with the target branch",
+      message: `The change conflicts with ${branch} in ${list(problem.paths.map(code))}, so there is no merge result to plan.`,
+      fix: `Merge ${branch} into the branch, or rebase on it, and resolve the conflict.`,
+    };
+  },
 };

@@ -1,3 +1,7 @@
+import { code, list } from "../../../model/prose.ts";
+import { describeSource } from "../../../model/wording/discovery.ts";
+import { explainCause } from "../../../model/wording/unchecked.ts";
+import { keyOf } from "../../../util/hash.ts";
 import type { Rule } from "../../analysis/rule.ts";
 
 export const notChecked: Rule = {
@@ -6,5 +10,14 @@ export const notChecked: Rule = {
   summary: "A part of the change could not be followed",
   reason: "What was not checked may deploy anything, so the plan is incomplete and never says that nothing changes.",
   fix: "Give syncplan what the message says is missing.",
-  explains: { kind: "not-checked", title: "Not checked", whenOld: "warning" },
+  explain(problem) {
+    if (problem.kind !== "unknown-applications") return undefined;
+    const { source, paths, cause } = problem;
+    const { reason, remedy, output } = explainCause(cause);
+    const files = list(paths.map(code));
+    const message = source
+      ? `The Applications of ${describeSource(source)} are unknown${files && `, and may read ${files}`}. ${reason}`
+      : `What deploys ${files} is unknown. ${reason}`;
+    return { title: "Not checked", message, fix: remedy, snippet: output, key: keyOf(source, cause.kind) };
+  },
 };

@@ -1,3 +1,5 @@
+import { code, list } from "../../../model/prose.ts";
+import { keyOf } from "../../../util/hash.ts";
 import type { Rule } from "../../analysis/rule.ts";
 
 export const unusedValue: Rule = {
@@ -6,5 +8,26 @@ export const unusedValue: Rule = {
   summary: "An edited value changes no manifest",
   reason: "Helm accepts any key, so a misspelt or misplaced one is silently ignored.",
   fix: "Use the key that the chart reads, or remove the value.",
-  explains: { kind: "unused-value", title: "An edited value changes nothing" },
+  explain(problem) {
+    const title = "An edited value changes nothing";
+    if (problem.kind === "unused-values-file") {
+      return {
+        title,
+        message: `No known Application reads ${code(problem.file)}, so the edit changes no output.`,
+        fix: "List it in an Application's `valueFiles`. If that Application lives elsewhere, name its repository under `repositories`.",
+        key: problem.file,
+      };
+    }
+    if (problem.kind !== "unused-values") return undefined;
+    const { keys, file, suggestions, application } = problem;
+    const where = file === undefined ? `the values of ${code(application?.name ?? "")}` : code(file);
+    return {
+      title,
+      message: `${list(keys.map(code))} in ${where} ${keys.length > 1 ? "change" : "changes"} no output of any Application.`,
+      fix: suggestions.length
+        ? `Did you mean ${list(suggestions.map(code))}?`
+        : "Check that a template reads it, that it is switched on, and that no later value overrides it.",
+      key: keyOf(file, keys),
+    };
+  },
 };

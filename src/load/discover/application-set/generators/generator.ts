@@ -1,5 +1,5 @@
 import type { ApplicationSet } from "../../../../model/argocd/application-set.ts";
-import type { Side } from "../../../../model/inputs.ts";
+import type { Side } from "../../../../model/inputs/inputs.ts";
 import type { JsonObject } from "../../../../model/json.ts";
 import type { Repos } from "../../../open/repos.ts";
 import type { ClusterEntry } from "../../scan/clusters.ts";

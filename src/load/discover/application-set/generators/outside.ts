@@ -1,7 +1,6 @@
 import { NotChecked } from "../../../../io/errors.ts";
 import { flatten } from "../../../../model/argocd/parameters.ts";
 import type { JsonObject } from "../../../../model/json.ts";
-import { code } from "../../../../model/prose.ts";
 import type { ParamsGenerator } from "./generator.ts";
 import { withValues } from "./values.ts";
 
@@ -11,8 +10,7 @@ export function outside(type: string): ParamsGenerator {
     const { metadata, spec } = context.set;
     const { generators } = context.repos.config;
     if (!Object.hasOwn(generators, metadata.name)) {
-      const remedy = `List its parameters under ${code(`generators.${metadata.name}`)} in ${code(".syncplan.yaml")}.`;
-      throw new NotChecked(`Its ${code(type)} generator needs an outside service. ${remedy}`);
+      throw new NotChecked({ kind: "outside-generator", set: metadata.name, generator: type });
     }
     const rows = (generators[metadata.name] as JsonObject[]).map((row) => (spec.goTemplate ? row : flatten(row)));
     return withValues(

@@ -70,7 +70,7 @@ export class GoTemplates {
       .at(-1)
       ?.trim()
       .slice(0, 300);
-    throw new NotChecked(`A Go template could not be evaluated (${said}). Check it with \`argocd appset generate\`.`);
+    throw new NotChecked({ kind: "go-template", output: said ?? "" });
   }
 
   async #ask(request: Request): Promise<Answer | undefined> {

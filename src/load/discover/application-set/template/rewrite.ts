@@ -1,5 +1,4 @@
 import { NotChecked, Refused } from "../../../../io/errors.ts";
-import { code } from "../../../../model/prose.ts";
 
 // Helm's engine is Go's, with Sprig. It lacks two of Argo CD's functions and treats a missing key in its own way,
 // so each action is rewritten to make up for that. Go's engine still does all the evaluating.
@@ -118,7 +117,7 @@ function spell({ base, fields }: Operand): string {
 /** A template of Argo CD's → one that gives the same text in Helm, next to `HELPERS`. */
 export function rewriteForHelm(template: string, options: readonly string[]): string {
   const unknown = options.find((option) => !/^missingkey=(error|zero|default|invalid)$/.test(option));
-  if (unknown) throw new NotChecked(`syncplan does not know the template option ${code(unknown)}. Check its spelling.`);
+  if (unknown) throw new NotChecked({ kind: "template-option", option: unknown });
   const strict = options.at(-1) === "missingkey=error";
   return template.replace(ACTION, (whole, open, action, close) =>
     action.startsWith("/*")

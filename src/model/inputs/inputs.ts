@@ -1,10 +1,12 @@
-import type { Application } from "./argocd/application.ts";
-import type { Live } from "./argocd/live.ts";
-import type { AppProject } from "./argocd/project.ts";
-import type { ApplicationSetPolicy, Settings } from "./argocd/settings.ts";
-import type { Config } from "./config/config.ts";
-import type { Ref } from "./kube/ref.ts";
-import type { Location } from "./location.ts";
+import type { Application } from "../argocd/application.ts";
+import type { Live } from "../argocd/live.ts";
+import type { AppProject } from "../argocd/project.ts";
+import type { ApplicationSetPolicy, Settings } from "../argocd/settings.ts";
+import type { Config } from "../config/config.ts";
+import type { Ref } from "../kube/ref.ts";
+import type { Location } from "../location.ts";
+import type { Assumption } from "./assumption.ts";
+import type { Problem } from "./problem.ts";
 import type { Render } from "./render.ts";
 
 /** `base` is the target branch's tip; `head` is the result of merging the change into it. */
@@ -25,8 +27,7 @@ export interface Inputs {
   /** Every Application found on either side, rendered or not. */
   applications: ApplicationInput[];
   problems: Problem[];
-  /** What was taken for granted for want of configuration, as sentences for the report. */
-  assumptions: string[];
+  assumptions: Assumption[];
 }
 
 /** One Argo CD. */
@@ -87,26 +88,4 @@ export interface Cluster {
   server: string;
   /** Such as `1.34`. */
   kubernetesVersion: string;
-}
-
-/** Something that `load` saw and that a rule turns into a finding. */
-export interface Problem {
-  kind:
-    | "merge-conflict"
-    /** A file, Application or ApplicationSet that Argo CD would refuse. */
-    | "invalid-file"
-    /** A part of the change that could not be followed. It makes the plan incomplete. */
-    | "not-checked"
-    /** An edited values key that changes no output. */
-    | "unused-value"
-    /** An override that the new version of a chart no longer reads. */
-    | "dropped-value"
-    | "encrypted-change"
-    | "plugin-changed";
-  /** False when the target branch has the same problem. */
-  introduced: boolean;
-  application?: { name: string; instance: string };
-  message: string;
-  fix: string;
-  location?: Location;
 }

@@ -1,7 +1,8 @@
-import type { Path } from "./json.ts";
-import type { Document } from "./kube/document.ts";
-import type { Ref } from "./kube/ref.ts";
-import type { Location } from "./location.ts";
+import type { Path } from "../json.ts";
+import type { Document } from "../kube/document.ts";
+import type { Ref } from "../kube/ref.ts";
+import type { Location } from "../location.ts";
+import type { UncheckedCause } from "../unchecked.ts";
 
 /** What repo-server gives for one Application's spec at one commit. */
 export type Render = Rendered | RenderFailure | RenderUnchecked;
@@ -11,8 +12,8 @@ export interface Rendered {
   /** In repo-server's order, lists flattened, duplicates kept, without Argo CD's tracking marks. */
   documents: Document[];
   sources: ResolvedSource[];
-  /** Set when some output is missing, such as a subchart out of reach: why, and the remedy. */
-  partial?: string;
+  /** Set when some output is missing, such as a subchart out of reach. Never empty. */
+  partial?: UncheckedCause[];
   /** Fields that came out differently when the same input was rendered twice. */
   unstable: { ref: Ref; paths: Path[] }[];
   /** Some values are placeholders for encrypted or vault values, so no error may rest on a value. */
@@ -27,10 +28,10 @@ export interface RenderFailure {
   location?: Location;
 }
 
-/** We could not render it, but Argo CD may: why, and the remedy. */
+/** We could not render it, but Argo CD may. */
 export interface RenderUnchecked {
   status: "unchecked";
-  reason: string;
+  cause: UncheckedCause;
 }
 
 export interface ResolvedSource {

@@ -1,0 +1,26 @@
+import type { UncheckedCause } from "../unchecked.ts";
+
+/** Something that a plan takes for granted. */
+export type Assumption =
+  /** The clone has no remote, and this URL was guessed from its Applications. */
+  | { kind: "repository-url"; url: string }
+  /** The Applications name this URL for paths that exist here, as in a fork or a mirror. */
+  | { kind: "possible-alias"; url: string }
+  | { kind: "config-edited" }
+  | { kind: "config-mended"; path: string }
+  | { kind: "versions"; argocd?: string; kubernetes?: string }
+  /** No known Application reads these charts or overlays, and each is planned by itself. */
+  | { kind: "assumed-applications"; files: string[] }
+  | { kind: "not-deployed"; paths: string[] }
+  | { kind: "stand-in-cluster"; sets: string[] }
+  | RenderedBranch
+  | { kind: "live-applications-missed"; cause: UncheckedCause };
+
+/** An Application follows a branch that is rendered from this one. */
+export interface RenderedBranch {
+  kind: "rendered-branch";
+  by: "hydrator" | "ci";
+  branch: string;
+  /** The hydrator writes here, and someone merges that into `branch`. */
+  staging?: string;
+}

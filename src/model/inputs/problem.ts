@@ -1,0 +1,21 @@
+import type { Location } from "../location.ts";
+import type { DeclaringSource, UncheckedCause } from "../unchecked.ts";
+
+/** Something that `load` saw. One rule turns it into a finding. */
+export type Problem = { application?: { name: string; instance: string }; location?: Location } & (
+  | { kind: "merge-conflict"; targetBranch: string; paths: string[] }
+  /** The change's own `.syncplan.yaml`. `faults` has the validator's `FILE:LINE: message` for each. */
+  | { kind: "invalid-config"; faults: string }
+  /** Argo CD would refuse it. `introduced` is false when the target branch has the same problem. */
+  | { kind: "invalid-source"; source: DeclaringSource; output: string; introduced: boolean }
+  /** The Applications of `source` are unknown; without one, those that deploy `paths`. It makes the plan incomplete. */
+  | { kind: "unknown-applications"; source?: DeclaringSource; paths: string[]; cause: UncheckedCause }
+  /** Edited keys that change no output. Without `file`, they are in the Application's own values. */
+  | { kind: "unused-values"; keys: string[]; file?: string; suggestions: string[] }
+  /** An edited values file of a deployed chart, which no Application lists. */
+  | { kind: "unused-values-file"; file: string }
+  /** Overrides that the new versions of these charts no longer read. */
+  | { kind: "dropped-values"; charts: string[]; keys: string[]; suggestions: string[] }
+  | { kind: "encrypted-change"; file: string; keys: string[] }
+  | { kind: "plugin-changed"; plugin: string; users: string[] }
+);

@@ -1,0 +1,77 @@
+/** Why syncplan cannot tell what Argo CD would do. `kind` is published in the plan's ledger. */
+export type UncheckedCause = DownloadCause | MachineCause | RenderCause | DiscoveryCause | LiveCause;
+
+export type DownloadCause =
+  | { kind: "offline"; host: string }
+  | { kind: "source-not-allowed"; host: string; redirected: boolean }
+  | { kind: "private-address"; host: string }
+  | { kind: "unreachable"; host: string; code: string }
+  | { kind: "access-denied"; url: string; status: number }
+  | { kind: "http-error"; url: string; status: number }
+  | { kind: "bad-download"; from: string; fault: "redirect-loop" | "no-index" | "no-json" | "wrong-digest" }
+  | { kind: "bad-archive"; output: string }
+  | { kind: "unsupported-url"; url: string }
+  | { kind: "fetch-failed"; repository: string; output: string; mayUseCredential: boolean }
+  | { kind: "unknown-repository-name"; name: string }
+  | { kind: "not-in-local-folder"; repository: string; missing: string };
+
+export type MachineCause =
+  | { kind: "limit"; limit: "file" | "download" | "time" | "output" | "memory"; subject: string }
+  /** Without `output`, no installation was tried. */
+  | { kind: "tool-missing"; tool: string; version: string; output?: string }
+  | { kind: "tool-not-started"; tool: string; code: string }
+  | { kind: "disk"; code: string }
+  | { kind: "bug"; error: string; place: string };
+
+/** A part of a source that could not be had. The rest may still render. */
+export interface LeftOut {
+  kind: "left-out";
+  part: "subchart" | "chart" | "resource";
+  name: string;
+  cause: UncheckedCause;
+}
+
+export type RenderCause =
+  | LeftOut
+  | { kind: "outside-repository"; path: string; namedIn?: string }
+  | { kind: "submodule"; path: string }
+  | { kind: "jsonnet-import"; file: string }
+  | { kind: "file-parameter-name" }
+  | { kind: "remote-schema" }
+  | { kind: "remote-not-followed" }
+  | { kind: "kustomize-version"; version: string }
+  | { kind: "kustomize-flags"; flags: string[] }
+  | { kind: "kustomize-plugin" }
+  /** `file` is one that only a plugin can render, in a source that names none. */
+  | { kind: "plugin-missing"; plugin?: string; file?: string }
+  | { kind: "plugin-unsandboxed"; plugin: string }
+  | { kind: "plugin-edited"; plugin: string }
+  | { kind: "plugin-needs"; plugin: string; need: "cluster" | "network" | "secret" | "program" }
+  | { kind: "encrypted-values"; output: string };
+
+export type DiscoveryCause =
+  | { kind: "outside-generator"; set: string; generator: string }
+  /** `output` is the failure that a made-up cluster led to. */
+  | { kind: "unknown-clusters"; output?: string }
+  | { kind: "go-template"; output: string }
+  | { kind: "template-option"; option: string }
+  | { kind: "nested-too-deep"; depth: number }
+  /** Argo CD refuses the file or the set, and keeps the Applications that it made from it before. */
+  | { kind: "invalid-source"; output: string }
+  | { kind: "root-needs-values"; output: string }
+  /** With `output`, the files were rendered by themselves, and that failed. */
+  | { kind: "no-known-application"; output?: string };
+
+export type LiveCause =
+  | { kind: "argocd-status"; host: string; status: number }
+  | { kind: "argocd-timeout"; host: string; seconds: number }
+  /** Without `code`, it answered with something other than its API. */
+  | { kind: "argocd-unreachable"; host: string; code?: string }
+  | { kind: "argocd-lacks-application" }
+  | { kind: "argocd-unreadable-application" };
+
+/** A file, an object or another repository that declares Applications. */
+export type DeclaringSource =
+  | { type: "file"; path: string }
+  | { type: "object"; kind: string; name: string }
+  | { type: "repository"; url: string; revision: string };

@@ -1,0 +1,43 @@
+import type { Assumption, RenderedBranch } from "../inputs/assumption.ts";
+import { code, list } from "../prose.ts";
+import { describeCauses } from "./unchecked.ts";
+
+function describeRenderedBranch({ by, branch, staging }: RenderedBranch): string {
+  if (by === "ci") return `CI is taken to render this change into ${code(branch)}, from where it syncs.`;
+  return staging
+    ? `The hydrator writes to ${code(staging)}, so the sync shown starts only once that is merged into ${code(branch)}.`
+    : `The hydrator is taken to write this change to ${code(branch)}, from where it syncs.`;
+}
+
+/** "a is" or "a and b are". */
+function listed(items: string[]): string {
+  return `${list(items)} ${items.length > 1 ? "are" : "is"}`;
+}
+
+export function describeAssumption(assumption: Assumption): string {
+  switch (assumption.kind) {
+    case "repository-url":
+      return `This clone has no remote \`origin\`, so it is taken to be ${code(assumption.url)}.`;
+    case "possible-alias":
+      return `The Applications here name ${code(assumption.url)}, which is taken for another repository. If that is this repository too, add it to \`aliases\` in \`.syncplan.yaml\`.`;
+    case "config-edited":
+      return "The edit to `.syncplan.yaml` takes effect once it is merged.";
+    case "config-mended":
+      return `The target branch's ${code(assumption.path)} is invalid. This change mends it, and is planned with the defaults.`;
+    case "versions": {
+      const { argocd, kubernetes } = assumption;
+      const versions = [argocd && `Argo CD ${argocd}`, kubernetes && `Kubernetes ${kubernetes}`];
+      return `${listed(versions.flatMap((version) => version ?? []))} assumed.`;
+    }
+    case "assumed-applications":
+      return `No known Application reads ${list(assumption.files.map(code))}. Each is planned as an environment, with automated sync and prune assumed.`;
+    case "not-deployed":
+      return `No known Application reads ${list(assumption.paths.map(code))}, so nothing is taken to deploy ${assumption.paths.length > 1 ? "them" : "it"}.`;
+    case "stand-in-cluster":
+      return `No clusters are known, so ${listed(assumption.sets.map(code))} planned for one stand-in cluster. \`syncplan doctor\` drafts the list.`;
+    case "rendered-branch":
+      return describeRenderedBranch(assumption);
+    case "live-applications-missed":
+      return `${describeCauses(assumption.cause)} Applications that only it knows were not checked.`;
+  }
+}

@@ -1,0 +1,69 @@
+import { code } from "../prose.ts";
+import type { DeclaringSource, DiscoveryCause } from "../unchecked.ts";
+import type { Explainers } from "./explanation.ts";
+import { bySetting } from "./explanation.ts";
+
+export const DISCOVERY: Explainers<DiscoveryCause> = {
+  "outside-generator": ({ set, generator }) =>
+    bySetting(
+      `Its ${code(generator)} generator needs an outside service.`,
+      `generators.${set}`,
+      (name) => `List its parameters under ${name} in \`.syncplan.yaml\`.`,
+    ),
+  "unknown-clusters": ({ output }) => ({
+    ...bySetting(
+      `The clusters that it is for are not known${output ? ", and it does not render for a stand-in cluster" : ""}.`,
+      "clusters",
+      (name) => `List them under ${name} in \`.syncplan.yaml\`; \`syncplan doctor\` drafts the list.`,
+    ),
+    output,
+  }),
+  "go-template": ({ output }) => ({
+    reason: `A Go template could not be evaluated (${output}).`,
+    remedy: "Check it with `argocd appset generate`.",
+  }),
+  "template-option": ({ option }) => ({
+    reason: `syncplan does not know the template option ${code(option)}.`,
+    remedy: "Check its spelling.",
+  }),
+  "nested-too-deep": ({ depth }) => ({
+    reason: `Applications nest more than ${depth} deep here.`,
+    remedy: "Break the cycle.",
+  }),
+  "invalid-source": ({ output }) => ({
+    ...bySetting(
+      "It is invalid, and Argo CD keeps the Applications that it made from it before.",
+      "ignore",
+      (name) => `Correct it. If it is not deployed, add it to ${name}.`,
+    ),
+    output,
+  }),
+  "root-needs-values": ({ output }) => ({
+    ...bySetting(
+      "It does not render with its default values.",
+      "roots",
+      (name) => `Name it with its values under ${name}, or add it to \`ignore\`.`,
+    ),
+    output,
+  }),
+  "no-known-application": ({ output }) => ({
+    ...bySetting(
+      `No known Application reads it${output ? ", and it does not render by itself" : ""}.`,
+      "repositories",
+      (name) =>
+        `Name the repository that holds its Application under ${name} in \`.syncplan.yaml\`, or add it to \`ignore\`.`,
+    ),
+    output,
+  }),
+};
+
+export function describeSource(source: DeclaringSource): string {
+  switch (source.type) {
+    case "file":
+      return code(source.path);
+    case "object":
+      return `${source.kind} ${code(source.name)}`;
+    case "repository":
+      return `${code(source.url)} at ${code(source.revision)}`;
+  }
+}

@@ -1,0 +1,21 @@
+import { code } from "../prose.ts";
+
+/** A cause in words. */
+export interface Explanation {
+  reason: string;
+  remedy: string;
+  /** The key of `.syncplan.yaml`, or the environment variable, that the remedy sets. */
+  setting?: string;
+  /** What a tool printed. */
+  output?: string;
+}
+
+/** One function for each kind of cause in `C`. */
+export type Explainers<C extends { kind: string }> = {
+  [K in C["kind"]]: (cause: Extract<C, { kind: K }>) => Explanation;
+};
+
+/** For a remedy that sets one setting. `remedy` gets the setting's name as code. */
+export function bySetting(reason: string, setting: string, remedy: (name: string) => string): Explanation {
+  return { reason, remedy: remedy(code(setting)), setting };
+}

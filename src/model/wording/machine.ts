@@ -1,0 +1,38 @@
+import { code } from "../prose.ts";
+import type { MachineCause } from "../unchecked.ts";
+import type { Explainers } from "./explanation.ts";
+import { bySetting } from "./explanation.ts";
+
+const LIMITS = {
+  file: ["is larger than the limit on one file", "SYNCPLAN_MAX_FILE_MB"],
+  download: ["is larger than the limit on one download", "SYNCPLAN_MAX_DOWNLOAD_MB"],
+  time: ["went past the limit on its time", "SYNCPLAN_RENDER_SECONDS"],
+  output: ["went past the limit on its output", "SYNCPLAN_MAX_OUTPUT_MB"],
+  memory: ["went past the limit on its memory", "SYNCPLAN_RENDER_MEMORY_MB"],
+} as const;
+
+export const MACHINE: Explainers<MachineCause> = {
+  limit: ({ limit, subject }) => {
+    const [what, setting] = LIMITS[limit];
+    return bySetting(`${code(subject)} ${what}.`, setting, (name) => `Raise ${name}.`);
+  },
+  "tool-missing": ({ tool, version, output }) =>
+    output === undefined
+      ? {
+          reason: `${code(tool)} ${version} is missing, and syncplan is offline.`,
+          remedy: "Put it on the PATH, or run `syncplan doctor --install` while online.",
+        }
+      : { reason: `${code(tool)} ${version} could not be installed.`, remedy: "Put it on the PATH.", output },
+  "tool-not-started": (cause) => ({
+    reason: `${code(cause.tool)} could not be started (${cause.code}).`,
+    remedy: "Run `syncplan doctor`.",
+  }),
+  disk: (cause) => ({
+    reason: `Its files could not be written to a temporary folder (${cause.code}).`,
+    remedy: "Check the disk and their names.",
+  }),
+  bug: ({ error, place }) => ({
+    reason: `syncplan could not handle its input (${error} in ${place}).`,
+    remedy: "Report this as a bug.",
+  }),
+};

@@ -1,0 +1,94 @@
+import { code } from "../prose.ts";
+import type { LeftOut, RenderCause } from "../unchecked.ts";
+import type { Explainers, Explanation } from "./explanation.ts";
+import { bySetting } from "./explanation.ts";
+
+const PLUGIN_NEEDS: Record<Extract<RenderCause, { kind: "plugin-needs" }>["need"], Explanation> = {
+  cluster: { reason: "must read the cluster, which syncplan never lets it do.", remedy: "Give it an offline mode." },
+  network: bySetting(
+    "needs the network.",
+    "SYNCPLAN_NETWORK_PLUGINS",
+    (name) => `The operator can grant it in ${name}.`,
+  ),
+  secret: {
+    reason: "must decrypt or fetch a secret, which syncplan never does.",
+    remedy: "Give it a mode that leaves placeholders.",
+  },
+  program: { reason: "needs a program that is not installed.", remedy: "Put it on the PATH." },
+};
+
+export const RENDER: Explainers<Exclude<RenderCause, LeftOut>> = {
+  "outside-repository": ({ path, namedIn }) => ({
+    reason: namedIn
+      ? `${code(namedIn)} names ${code(path)}, which is outside the repository.`
+      : `${code(path)} is outside the repository.`,
+    remedy: "Move it into the repository.",
+  }),
+  submodule: ({ path }) => ({
+    reason: `${code(path)} is a Git submodule, which syncplan does not fetch.`,
+    remedy: "Name its repository as a source of the Application instead.",
+  }),
+  "jsonnet-import": ({ file }) => ({
+    reason: `An import in ${code(file)} is not a plain path within the repository.`,
+    remedy: "Write it as a quoted, relative path.",
+  }),
+  "file-parameter-name": () => ({
+    reason: "A name in `fileParameters` holds = or a comma, and so could name another file.",
+    remedy: "Rename it.",
+  }),
+  "remote-schema": () => ({
+    reason: "Its values schema refers to a URL, and Helm runs without a network.",
+    remedy: "Copy the schema into the chart.",
+  }),
+  "remote-not-followed": () => ({
+    reason: "syncplan does not fetch remote plugin configurations, chart homes or deeply nested bases.",
+    remedy: "Copy it into the repository.",
+  }),
+  "kustomize-version": ({ version }) => ({
+    reason: `It asks for Kustomize ${code(version)}, and was rendered with version 5.`,
+    remedy: "Compare the two by hand.",
+  }),
+  "kustomize-flags": ({ flags }) =>
+    bySetting(
+      `It needs ${code(flags.join(" "))}.`,
+      "SYNCPLAN_KUSTOMIZE_FLAGS",
+      (name) => `The operator can allow that in ${name}.`,
+    ),
+  "kustomize-plugin": () =>
+    bySetting(
+      "It needs a Kustomize plugin that syncplan lacks.",
+      "SYNCPLAN_PLUGINS",
+      (name) => `Render it with a plugin of ${name}.`,
+    ),
+  "plugin-missing": ({ plugin, file }) =>
+    file
+      ? bySetting(
+          `${code(file)} is for a config management plugin.`,
+          "SYNCPLAN_READY_PLUGINS",
+          (name) => `Give syncplan the plugin through \`SYNCPLAN_PLUGINS\` or ${name}.`,
+        )
+      : bySetting(
+          `syncplan does not have ${plugin ? `the plugin ${code(plugin)}` : "a plugin that discovers it"}.`,
+          "SYNCPLAN_PLUGINS",
+          (name) => `Put its \`plugin.yaml\` in ${name}.`,
+        ),
+  "plugin-unsandboxed": ({ plugin }) =>
+    bySetting(
+      `The plugin ${code(plugin)} is not run without a sandbox.`,
+      "SYNCPLAN_UNSANDBOXED_PLUGINS",
+      (name) => `Install bubblewrap, or set ${name}.`,
+    ),
+  "plugin-edited": ({ plugin }) => ({
+    reason: `This change edits its plugin ${code(plugin)}, and a plugin from a pull request is never run.`,
+    remedy: "Restart repo-server after the merge, and check its diff there.",
+  }),
+  "plugin-needs": ({ plugin, need }) => ({
+    ...PLUGIN_NEEDS[need],
+    reason: `The plugin ${code(plugin)} ${PLUGIN_NEEDS[need].reason}`,
+  }),
+  "encrypted-values": ({ output }) => ({
+    reason: "It does not render with placeholders for its secret values.",
+    remedy: "Render it where they can be read.",
+    output,
+  }),
+};
