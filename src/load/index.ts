@@ -17,6 +17,7 @@ import { listCandidates, withInput } from "./select/candidates.ts";
 import { changedPlugins } from "./select/plugins.ts";
 import { renderAffected, renderNeighbours } from "./select/select.ts";
 
+export { CONFIG_FILES } from "./open/config.ts";
 export type { LoadRequest } from "./open/request.ts";
 
 type Contents = Pick<Inputs, "instances" | "applications" | "problems" | "assumptions">;

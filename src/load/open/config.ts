@@ -9,7 +9,7 @@ import { nearest } from "../../util/nearest.ts";
 import type { LoadRequest } from "./request.ts";
 import { locateKey } from "./yaml-source.ts";
 
-const NAMES = [".syncplan.yaml", ".syncplan.yml"];
+export const CONFIG_FILES = [".syncplan.yaml", ".syncplan.yml"];
 
 /** Its message has a `FILE:LINE: message` for each fault. */
 export class InvalidConfig extends UnusableInput {
@@ -23,7 +23,7 @@ export class InvalidConfig extends UnusableInput {
 }
 
 export function configPathIn(files: Snapshot): string | undefined {
-  return NAMES.find((name) => files.isFile(name));
+  return CONFIG_FILES.find((name) => files.isFile(name));
 }
 
 export function configJsonSchema(): JsonObject {
