@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 import { readFileSync } from "node:fs";
-import { Command, CommanderError, Option } from "commander";
+import { Command, CommanderError, InvalidArgumentError, Option } from "commander";
 import { assetPath } from "../io/assets.ts";
 import { UnusableInput } from "../io/errors.ts";
 import { addForgeCommands } from "./forge-commands.ts";
@@ -23,6 +23,11 @@ function repositoryCommand(name: string, summary: string): Command {
     .option("--repo <dir>", "the Git repository", ".")
     .option("--config <file>", "use this file in place of .syncplan.yaml")
     .option("--offline", "download nothing; what needs a download is reported as not checked");
+}
+
+function wholeNumber(text: string): number {
+  if (/^[1-9]\d{0,8}$/.test(text)) return Number(text);
+  throw new InvalidArgumentError("Expected a whole number above 0.");
 }
 
 function format(...choices: [string, ...string[]]): Option {
@@ -61,6 +66,14 @@ repositoryCommand("doctor", "check the set-up, and list what syncplan finds")
   .option("--argocd-version <version>", "check the tools of this Argo CD (default: the configured one)")
   .addHelpText("after", "\nExit codes: 0 nothing is broken; 1 something is.")
   .action(async (options) => (await import("./doctor.ts")).doctorCommand(options));
+
+repositoryCommand("replay", "plan the last merges, to see what syncplan would have said")
+  .description("Says what would have blocked, what was not checked, and which settings would close most of the gaps.")
+  .option("--last <count>", "how many merges", wholeNumber, 30)
+  .option("--branch <ref>", "the branch whose merges to plan (default: the default branch)")
+  .addOption(format("terminal", "json"))
+  .addHelpText("after", "\nExit codes: 0 whatever the verdicts; 2 unusable input.")
+  .action(async (options) => (await import("./replay.ts")).replayCommand(options));
 
 program
   .command("explain")

@@ -1,17 +1,16 @@
-import { execFile, execFileSync } from "node:child_process";
+import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { createServer } from "node:https";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { parseAllDocuments } from "yaml";
-import { environment, LOOPBACK } from "../support/loading.ts";
+import { LOOPBACK } from "../support/loading.ts";
 import { application, applicationSet, chart, configMap, source } from "../support/manifests.ts";
 import { Repository, tempFolder, writeFiles } from "../support/repository.ts";
+import { syncplan } from "./run.ts";
 
-const main = fileURLToPath(new URL("../../dist/cli/main.js", import.meta.url));
 const files = {
   "apps.yaml": [
     application("plain", source("plain")),
@@ -20,17 +19,6 @@ const files = {
   "plain/a.yaml": "apiVersion: example.com/v1\nkind: Counter\nmetadata: {name: a}\nspec: {start: 9007199254740993}",
   ...chart("web"),
 };
-
-function syncplan({ path }: { path: string }, args: string, env: Record<string, string> = {}) {
-  return new Promise<{ code: unknown; stdout: string; stderr: string }>((resolve) => {
-    execFile(
-      process.execPath,
-      [main, ...args.split(" ")],
-      { cwd: path, env: environment(env) },
-      (error, stdout, stderr) => resolve({ code: error?.code ?? 0, stdout, stderr }),
-    );
-  });
-}
 
 describe("plan", () => {
   it.each([
