@@ -1,3 +1,5 @@
+import { UnusableInput } from "../io/errors.ts";
+import { applicationId } from "../model/ids.ts";
 import type { Inputs } from "../model/inputs/inputs.ts";
 import type { Problem } from "../model/inputs/problem.ts";
 import { discover } from "./discover/discoverer.ts";
@@ -7,20 +9,26 @@ import { HelmReleases } from "./inspect/helm-values/layers.ts";
 import { unusedValues } from "./inspect/helm-values/unused-values.ts";
 import { pluginProblems } from "./inspect/plugins.ts";
 import { encryptedChanges } from "./inspect/sops.ts";
-import { followUnclaimed } from "./inspect/unclaimed.ts";
-import { gapProblems } from "./inspect/unresolved.ts";
+import { accountForPaths } from "./ledger/accounts.ts";
+import { claimPaths } from "./ledger/claims.ts";
+import { guessApplications } from "./ledger/guesses.ts";
 import type { Opened } from "./open/open.ts";
 import { withRepository } from "./open/open.ts";
+import type { Repos } from "./open/repos.ts";
 import type { LoadRequest } from "./open/request.ts";
 import { markAffected } from "./select/affected.ts";
+import type { Candidate } from "./select/candidates.ts";
 import { listCandidates, withInput } from "./select/candidates.ts";
+import type { RenderAt } from "./select/last-rendered.ts";
+import { withLastRendered } from "./select/last-rendered.ts";
 import { changedPlugins } from "./select/plugins.ts";
 import { renderAffected, renderNeighbours } from "./select/select.ts";
+import { surveyChosen } from "./survey.ts";
 
 export { CONFIG_FILES } from "./open/config.ts";
 export type { LoadRequest } from "./open/request.ts";
 
-type Contents = Pick<Inputs, "instances" | "applications" | "problems" | "assumptions">;
+type Contents = Pick<Inputs, "instances" | "applications" | "paths" | "problems" | "assumptions">;
 
 /** Two commits → all that `predict` may know. With live access, that includes what Argo CD holds. Throws `UnusableInput`. */
 export async function load(request: LoadRequest): Promise<Inputs> {
@@ -60,7 +68,21 @@ function conflicted(paths: string[], targetBranch: string): Contents {
     paths,
     location: { path: paths[0] ?? "" },
   };
-  return { instances: [], applications: [], problems: [problem], assumptions: [] };
+  return { instances: [], applications: [], paths: [], problems: [problem], assumptions: [] };
+}
+
+function historyOf(request: LoadRequest, { subject }: Repos): RenderAt {
+  const { targetBranch, defaultBranch } = subject;
+  const earlier = { ...request, targetBranch, defaultBranch, onConfig: undefined, onProgress: undefined };
+  return async (head, ids) => {
+    const choose = (candidates: Candidate[]): Candidate[] =>
+      candidates.filter(({ input }) => ids.has(applicationId(input)));
+    const found = await surveyChosen({ ...earlier, head }, choose).catch((error) =>
+      error instanceof UnusableInput ? undefined : Promise.reject(error),
+    );
+    // An Application that is missing there may only lie behind a source that was skipped.
+    return found && (found.applications.length === ids.size || !found.skipped.length) ? found.applications : undefined;
+  };
 }
 
 async function followChange(opened: Opened, request: LoadRequest): Promise<Contents> {
@@ -68,30 +90,33 @@ async function followChange(opened: Opened, request: LoadRequest): Promise<Conte
   const { only } = request;
   request.onProgress?.({ message: "Finding Applications" });
   const { discovery, renderer } = await discover(opened, request.known);
-  const unclaimed = await followUnclaimed(discovery, repos);
-  const { candidates, instances } = listCandidates(discovery, unclaimed.entries);
+  const claims = await claimPaths(discovery);
+  const { candidates, instances } = listCandidates(discovery, await guessApplications(discovery, claims));
   const editedPlugins = changedPlugins(discovery);
 
   const marked = markAffected(candidates, instances, editedPlugins, repos).map((candidate) =>
     only && !only.has(candidate.input.name) ? withInput(candidate, { selection: "untouched" }) : candidate,
   );
-  const rendered = await renderAffected(marked, unclaimed.paths, editedPlugins, renderer, request);
-  const all = await renderNeighbours(rendered, renderer, request);
+  const rendered = await renderAffected(marked, claims.unclaimed, editedPlugins, renderer, request);
+  const compared = only ? rendered : await withLastRendered(rendered, repos, historyOf(request, repos));
+  const all = await renderNeighbours(compared, renderer, request);
+  const isConfigInvalid = opened.assumptions.some(({ kind }) => kind === "config-mended");
+  const accounts = await accountForPaths(discovery, claims, all, isConfigInvalid);
 
   const affected = all.filter(({ input }) => input.selection === "affected");
   const releases = new HelmReleases(renderer);
   return {
     instances,
     applications: all.map(({ input }) => input),
+    paths: accounts.paths,
     problems: [
       ...opened.problems,
       ...(await unusedValues(affected, releases, renderer)),
       ...(await Promise.all(affected.map((candidate) => droppedValues(candidate, releases)))).flat(),
       ...(await encryptedChanges(affected, repos)),
-      ...gapProblems(discovery, repos.changes),
-      ...unclaimed.problems,
+      ...accounts.problems,
       ...pluginProblems(editedPlugins, all),
     ],
-    assumptions: [...opened.assumptions, ...assumptionsAbout(affected, repos), ...unclaimed.assumptions],
+    assumptions: [...opened.assumptions, ...assumptionsAbout(affected, repos), ...accounts.assumptions],
   };
 }

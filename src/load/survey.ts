@@ -5,9 +5,11 @@ import type { Assumption } from "../model/inputs/assumption.ts";
 import type { ApplicationInput } from "../model/inputs/inputs.ts";
 import type { DeclaringSource, UncheckedCause } from "../model/unchecked.ts";
 import { nearest } from "../util/nearest.ts";
-import { assumedApplications, usesThisRepository } from "./discover/assumed.ts";
 import { discover } from "./discover/discoverer.ts";
+import type { ClusterEntry } from "./discover/scan/clusters.ts";
 import { assumptionsAbout } from "./inspect/assumptions.ts";
+import { usesThisRepository } from "./ledger/claims.ts";
+import { guessAllApplications } from "./ledger/guesses.ts";
 import { aliasHint } from "./open/identity.ts";
 import { withRepository } from "./open/open.ts";
 import type { LoadRequest } from "./open/request.ts";
@@ -24,7 +26,7 @@ export interface Survey {
   /** Where discovery could not go on, and why. */
   skipped: { source: DeclaringSource; cause: UncheckedCause }[];
   /** The clusters that ApplicationSets select, where neither Git nor configuration describes any. */
-  unknownClusters: { labels: Record<string, string> }[];
+  unknownClusters: Pick<ClusterEntry, "instance" | "labels" | "annotations">[];
   assumptions: Assumption[];
 }
 
@@ -44,13 +46,24 @@ function chooseByName(candidates: Candidate[], names: readonly string[]): Candid
 
 /** Finds every Application at `request.head`, and renders those in `names`, or all if there are none. */
 export function survey(request: LoadRequest, names: readonly string[] = []): Promise<Survey> {
+  return surveyChosen(request, (candidates) =>
+    names.length ? chooseByName(candidates, names) : candidates.filter(isLikelyReal),
+  );
+}
+
+/** A set that matches none of the known clusters may well have no Applications. */
+function isLikelyReal({ found }: Candidate): boolean {
+  return found.head?.standIn !== "no-match";
+}
+
+export function surveyChosen(request: LoadRequest, choose: (candidates: Candidate[]) => Candidate[]): Promise<Survey> {
   return withRepository(request, "commit", async (opened) => {
     const { repos } = opened;
     request.onProgress?.({ message: "Finding Applications" });
     const { discovery, renderer } = await discover(opened, request.known);
     const isUsed = usesThisRepository(discovery);
-    const { candidates } = listCandidates(discovery, isUsed ? [] : await assumedApplications(discovery, []));
-    const chosen = names.length ? chooseByName(candidates, names) : candidates;
+    const { candidates } = listCandidates(discovery, await guessAllApplications(discovery));
+    const chosen = choose(candidates);
     const rendered = await mapWithProgress(chosen, "Rendering", request, async (candidate) =>
       withHeadRender(candidate, await renderPair(candidate, "head", "head", renderer)),
     );
@@ -62,7 +75,7 @@ export function survey(request: LoadRequest, names: readonly string[] = []): Pro
       argocdVersion: repos.config.argocdVersion,
       applications: rendered.map(({ input }) => ({ ...input, base: undefined })),
       skipped: [...unresolved, ...discovery.unread],
-      unknownClusters: discovery.roots.head.flatMap(({ standIns }) => standIns),
+      unknownClusters: discovery.roots.head.flatMap(({ sets }) => sets.flatMap(({ standIns }) => standIns)),
       assumptions: [
         ...opened.assumptions,
         ...(isUsed ? [] : await aliasHint(repos)),

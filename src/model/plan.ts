@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { ledgerSchema } from "./ledger.ts";
 
 const ref = z.object({ group: z.string(), kind: z.string(), namespace: z.string(), name: z.string() });
 const versionChange = z.object({ name: z.string(), from: z.string().optional(), to: z.string().optional() });
@@ -80,6 +81,7 @@ const application = z.object({
   change: z.enum(["added", "changed", "removed"]),
   checked: z.enum(["fully", "partly", "no"]),
   reason: z.string().optional().describe("Why it is not fully checked, and the remedy."),
+  promotion: z.string().optional().describe("The branch that a promoter must write before this change syncs."),
   policy: z.object({ automated: z.boolean(), prune: z.boolean(), selfHeal: z.boolean(), assumed: z.boolean() }),
   sync,
   revert: sync,
@@ -105,6 +107,7 @@ export const planSchema = z.object({
   assumptions: z.array(z.string()),
   silenced: z.array(z.object({ rule: z.string(), reason: z.string(), count: z.number() })),
   incomplete: z.boolean().describe("Some part of the change was not checked, whatever the verdict."),
+  ledger: ledgerSchema.describe("What was seen of the change, and what was not."),
 });
 
 export type Plan = z.infer<typeof planSchema>;

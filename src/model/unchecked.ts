@@ -1,5 +1,5 @@
 /** Why syncplan cannot tell what Argo CD would do. `kind` is published in the plan's ledger. */
-export type UncheckedCause = DownloadCause | MachineCause | RenderCause | DiscoveryCause | LiveCause;
+export type UncheckedCause = DownloadCause | MachineCause | RenderCause | DiscoveryCause | LedgerCause | LiveCause;
 
 export type DownloadCause =
   | { kind: "offline"; host: string }
@@ -47,7 +47,11 @@ export type RenderCause =
   | { kind: "plugin-unsandboxed"; plugin: string }
   | { kind: "plugin-edited"; plugin: string }
   | { kind: "plugin-needs"; plugin: string; need: "cluster" | "network" | "secret" | "program" }
-  | { kind: "encrypted-values"; output: string };
+  | { kind: "encrypted-values"; output: string }
+  /** A chart renders only if the cluster serves these APIs, and nothing says whether it does. */
+  | { kind: "needs-api"; apis: string[] }
+  /** A chart refuses the Kubernetes version that was assumed. */
+  | { kind: "needs-kubernetes-version"; assumed: string; output: string };
 
 export type DiscoveryCause =
   | { kind: "outside-generator"; set: string; generator: string }
@@ -61,6 +65,17 @@ export type DiscoveryCause =
   | { kind: "root-needs-values"; output: string }
   /** With `output`, the files were rendered by themselves, and that failed. */
   | { kind: "no-known-application"; output?: string };
+
+export type LedgerCause =
+  | { kind: "fails-on-both-sides"; output: string }
+  /** The target branch does not render, and neither does its recent history. */
+  | { kind: "old-side-fails"; output: string }
+  | { kind: "awaits-promotion"; branch: string }
+  /** The target branch's `.syncplan.yaml`, which may name roots. */
+  | { kind: "invalid-config" }
+  | { kind: "merge-conflict" }
+  /** Nothing says what became of it. */
+  | { kind: "unaccounted" };
 
 export type LiveCause =
   | { kind: "argocd-status"; host: string; status: number }

@@ -1,5 +1,6 @@
 import pc from "picocolors";
 import type { Plan } from "../model/plan.ts";
+import { ledgerLines } from "./outline/ledger.ts";
 import type { ReportOptions } from "./outline/options.ts";
 import { outline } from "./outline/outline.ts";
 import type { Block, Item, Section } from "./outline/section.ts";
@@ -19,7 +20,7 @@ export function terminal(plan: Plan, options: ReportOptions): string {
   );
   const sections = outline(plan, options);
   const paragraphs = [
-    [verdict, plain(totals(plan)), ...(options.notices ?? []).map(plain)],
+    [verdict, plain(totals(plan)), ...ledgerLines(plan).map(plain), ...(options.notices ?? []).map(plain)],
     ...(plan.applications.length > 0 ? [table(plan, colors)] : []),
     ...sections.map((each) => section(each, colors)),
     // A long diff scrolls the top away.

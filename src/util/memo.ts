@@ -8,3 +8,12 @@ export class Memo<T> {
     return getOrCreate(this.#known, key, compute);
   }
 }
+
+/** Computes the value the first time that it is asked for. */
+export function once<T>(compute: () => T): () => T {
+  let result: { value: T } | undefined;
+  return () => {
+    result ??= { value: compute() };
+    return result.value;
+  };
+}

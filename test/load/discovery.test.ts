@@ -307,7 +307,7 @@ describe("what no Application reads", () => {
   });
 
   it("does not check, and does not fail, a chart that needs values from elsewhere", async () => {
-    const base = { ...family, ...chart("lone"), "lone/templates/b.yaml": '# {{ required "host" .Values.host }}' };
+    const base = { ...chart("lone"), "lone/templates/b.yaml": '# {{ required "host" .Values.host }}' };
     expect(
       named(await loadChange(base, { "lone/values.yaml": { tag: "v2" } }), "lone").head?.renders.head,
     ).toMatchObject({ status: "unchecked" });

@@ -67,6 +67,7 @@ export function predict(base, head, options = {}) {
     repository: { url: source("").repoURL, targetBranch: "main" },
     commits: { base: "a".repeat(40), head: "b".repeat(40) },
     changedPaths: ["web/all.yaml"],
+    paths: [{ path: "web/all.yaml", status: "read", readBy: ["default/web"], declares: [] }],
     now,
     config: configSchema.parse(config),
     instances: [

@@ -35,7 +35,13 @@ export function application(name: string, environment: string, fields: Partial<A
 
 export function plan(verdict: Plan["verdict"], applications: ApplicationPlan[], fields: Partial<Plan> = {}): Plan {
   const commits = { base: "1".repeat(40), head: "3f9c2ab".padEnd(40, "0") };
-  const rest = { findings: [], assumptions: [], silenced: [], incomplete: verdict === "incomplete" };
+  const rest = {
+    findings: [],
+    assumptions: [],
+    silenced: [],
+    incomplete: verdict === "incomplete",
+    ledger: { paths: [], applications: [], gaps: [] },
+  };
   return planSchema.parse({
     schemaVersion: 1,
     verdict,

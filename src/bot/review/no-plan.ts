@@ -58,6 +58,11 @@ export function presentNoPlan(
     assumptions: [],
     silenced: [],
     incomplete: true,
+    ledger: {
+      paths: [],
+      applications: [],
+      gaps: [{ cause: "no-plan", reason: reason.message, remedy: reason.fix, applications: [], paths: [] }],
+    },
   };
   return present(plan, { ...presentation, focus: undefined }, { blockIncomplete: true });
 }

@@ -1,4 +1,5 @@
 import type { Plan, Verdict } from "../../model/plan.ts";
+import { list } from "../../model/prose.ts";
 import { groupBy } from "../../util/group.ts";
 import type { PastChange } from "./history.ts";
 
@@ -7,6 +8,8 @@ export interface ReplayGap {
   what: string;
   reason: string;
   remedy: string;
+  /** The configuration key or environment variable that the remedy sets. */
+  setting?: string;
 }
 
 export interface ReplayedChange {
@@ -34,13 +37,13 @@ export interface ReplaySummary {
   remedies: RemedyCount[];
 }
 
-function gapsOf(plan: Plan): ReplayGap[] {
-  return [
-    ...plan.applications.flatMap(({ name, reason }) => (reason ? [{ what: name, reason, remedy: reason }] : [])),
-    ...plan.findings
-      .filter(({ rule }) => rule === "not-checked")
-      .map(({ location, message, fix }) => ({ what: location?.path ?? "", reason: message, remedy: fix })),
-  ];
+function gapsOf({ ledger }: Plan): ReplayGap[] {
+  return ledger.gaps.map(({ applications, paths, reason, remedy, setting }) => ({
+    what: list(applications.length ? applications.map((id) => id.replace(/^default\//, "")) : paths),
+    reason,
+    remedy,
+    setting,
+  }));
 }
 
 export function summarizePlan({ commit, subject }: PastChange, plan: Plan, blockIncomplete: boolean): ReplayedChange {

@@ -35,7 +35,7 @@ export async function unpack(archive: Buffer, maxBytes: number): Promise<Map<str
   return files;
 }
 
-/** A gzipped tar archive, stored rather than compressed: it is read once, at once. */
+/** A gzipped tar archive. Helm refuses a file of over 5 MB in a chart, so it must really be compressed. */
 export async function pack(files: Iterable<[string, Buffer]>): Promise<Buffer> {
   const { Header, Pax } = await import("tar");
   const blocks = [...files].flatMap(([path, content]) => {
@@ -43,7 +43,7 @@ export async function pack(files: Iterable<[string, Buffer]>): Promise<Buffer> {
     const needsPax = new Header({ path, size: content.length, mode: 0o644, type: "File" }).encode(header);
     return [...(needsPax ? [new Pax({ path }).encode()] : []), header, content, Buffer.alloc(-content.length & 511)];
   });
-  return gzipSync(Buffer.concat([...blocks, Buffer.alloc(1024)]), { level: 0 });
+  return gzipSync(Buffer.concat([...blocks, Buffer.alloc(1024)]), { level: 1 });
 }
 
 /** The regular files of a folder that the operator named. */

@@ -3,7 +3,8 @@ import type { Repos } from "../open/repos.ts";
 import type { Renderer } from "../render/renderer.ts";
 import type { ApplicationSets } from "./application-set/application-sets.ts";
 import type { ApplicationParser } from "./declared.ts";
-import type { ClusterEntry } from "./scan/clusters.ts";
+import type { Buildables } from "./scan/buildables.ts";
+import type { ClusterEntry, ClusterScope } from "./scan/clusters.ts";
 import type { Scan } from "./scan/scan.ts";
 import type { ArgoCmData } from "./scan/settings.ts";
 
@@ -17,6 +18,10 @@ export interface DiscoveryContext {
   scan: Scan;
   /** Argo CD's settings as the files show them, before anything is rendered. */
   settings: ArgoCmData[];
-  /** The known clusters. Of several with one name, the one that is declared nearest to this file. */
-  clustersNear(path: string): ClusterEntry[];
+  /** The known clusters. Of several with one name, the one that is declared nearest to the scope's file. */
+  clustersFor(scope: ClusterScope): ClusterEntry[];
+  /** Live access or the configuration gives the clusters' labels, so a selector that matches none of them matches nothing. */
+  knowsAllClusters: boolean;
+  /** The charts and kustomizations of this side. */
+  buildables(): Promise<Buildables>;
 }

@@ -16,11 +16,12 @@ export interface ResolvedDestination {
   environment: string;
   cluster: Cluster;
   target: RenderTarget;
-  /** Neither configuration nor Argo CD gave its Kubernetes version. */
-  assumesVersion: boolean;
 }
 
-function findCluster({ spec: { destination } }: Application, clusters: readonly ClusterEntry[]): ClusterEntry {
+export function findCluster(
+  destination: Application["spec"]["destination"],
+  clusters: readonly ClusterEntry[],
+): ClusterEntry {
   const written = destination.server?.replace(/\/$/, "");
   const known = clusters.find(({ name, server }) => (written ? server === written : name === destination.name));
   const server =
@@ -58,7 +59,7 @@ export function resolveDestination(
   config: Config,
   buildOptions?: string,
 ): ResolvedDestination {
-  const cluster = findCluster(application, clusters);
+  const cluster = findCluster(application.spec.destination, clusters);
   const facts = {
     applications: application.metadata.name,
     instances: instance,
@@ -87,7 +88,12 @@ export function resolveDestination(
       server: cluster.server,
       kubernetesVersion: kubernetesVersion.split(".").slice(0, 2).join("."),
     },
-    target: { kubernetesVersion, apiVersions, buildOptions },
-    assumesVersion: !version,
+    target: {
+      kubernetesVersion,
+      assumesVersion: !version,
+      apiVersions,
+      listsAllApis: Boolean(cluster.listsAllApis),
+      buildOptions,
+    },
   };
 }

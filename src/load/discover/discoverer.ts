@@ -3,7 +3,8 @@ import { applicationId } from "../../model/ids.ts";
 import type { Side, Sides } from "../../model/inputs/inputs.ts";
 import { SIDES } from "../../model/inputs/inputs.ts";
 import { bothSides, eachSide } from "../../model/inputs/sides.ts";
-import { Memo } from "../../util/memo.ts";
+import { keyOf } from "../../util/hash.ts";
+import { Memo, once } from "../../util/memo.ts";
 import type { Opened } from "../open/open.ts";
 import type { Repos } from "../open/repos.ts";
 import type { KnownInstance } from "../open/request.ts";
@@ -19,13 +20,14 @@ import { expand } from "./expand.ts";
 import type { ExternalRoots } from "./external-roots.ts";
 import { externalRoots, liveRoots } from "./external-roots.ts";
 import type { RootContents } from "./found.ts";
+import { withoutPhantoms } from "./phantoms.ts";
 import type { Root } from "./roots.ts";
 import { candidateRoots } from "./roots.ts";
+import { buildablesIn } from "./scan/buildables.ts";
 import type { ClusterEntry } from "./scan/clusters.ts";
 import { mergeClusters } from "./scan/clusters.ts";
 import type { Scan } from "./scan/scan.ts";
 import { Scanner } from "./scan/scan.ts";
-import { withoutSwitchedOff } from "./switched-off.ts";
 
 /** One side's candidate roots, each expanded. */
 interface ExpandedSide {
@@ -66,10 +68,7 @@ export class Discoverer {
       return deployed.trueRoots([...inGit, ...fromLive]);
     }, isOneTree);
     const discovery = compareSides(
-      {
-        base: withoutSwitchedOff(roots.base, roots.head, "base"),
-        head: withoutSwitchedOff(roots.head, roots.base, "head"),
-      },
+      withoutPhantoms(roots, scans, this.#repos),
       eachSide((side) => sides[side].context),
       external.unread,
     );
@@ -90,7 +89,9 @@ export class Discoverer {
   }
 
   #context(side: Side, scan: Scan, external: ExternalRoots, secrets: ClusterEntry[]): DiscoveryContext {
+    const { config } = this.#repos;
     const hasNamesakes = new Set(secrets.map(({ name }) => name)).size < secrets.length;
+    const dependsOnScope = hasNamesakes || this.#known.length > 1 || config.clusters.some(({ instance }) => instance);
     const clusters = new Memo<ClusterEntry[]>();
     return {
       side,
@@ -100,15 +101,19 @@ export class Discoverer {
       sets: this.#sets,
       scan,
       settings: [...external.scans, scan].flatMap(({ settings }) => [...settings.values()].flat()),
-      clustersNear: (path) =>
-        clusters.get(hasNamesakes ? path : "", () => mergeClusters(secrets, this.#repos.config, this.#known, path)),
+      clustersFor: (scope) =>
+        clusters.get(dependsOnScope ? keyOf(scope) : "", () => mergeClusters(secrets, config, this.#known, scope)),
+      knowsAllClusters:
+        this.#known.some((instance) => instance.clusters.length) ||
+        config.clusters.some(({ labels }) => Object.keys(labels).length),
+      buildables: once(() => buildablesIn(scan, this.#renderer.context.charts)),
     };
   }
 
   async #expandRoots(context: DiscoveryContext, external: ExternalRoots): Promise<ExpandedSide> {
     const { subject, config } = this.#repos;
     const revision = { repoURL: subject.url, targetRevision: subject.targetBranch };
-    const own = await candidateRoots(context.scan, revision, this.#renderer.context.charts, config);
+    const own = await candidateRoots(context.scan, revision, context.buildables, config);
     const candidates = [...own, ...external.roots];
     // Plain files go first: a chart that one of their Applications deploys is then never rendered with the wrong values.
     const goesFirst = ({ content, configured }: Root): boolean => content.type === "file" || Boolean(configured);

@@ -17,7 +17,7 @@ import type {
   RootContents,
   UnresolvedSource,
 } from "./found.ts";
-import { projectsFor, settingsFor } from "./instance-contents.ts";
+import { projectsFor, settingsFor, withBuiltInFields } from "./instance-contents.ts";
 import type { InstanceNamer } from "./instances.ts";
 import { instanceNamer } from "./instances.ts";
 import type { ArgoCmData } from "./scan/settings.ts";
@@ -127,7 +127,9 @@ export function compareSides(
   const instances = new Memo<InstanceSide>();
   const instance = (name: string, side: Side): InstanceSide =>
     instances.get(`${side} ${name}`, () => ({
-      projects: projectsFor(name, projects[side], instanceOf),
+      projects: projectsFor(name, projects[side], instanceOf).map((project) =>
+        withBuiltInFields(project, projectsFor(name, projects.base, instanceOf)),
+      ),
       settings: settingsFor(name, roots[side], contexts[side], instanceOf),
     }));
   return { applications, contexts, roots, unresolved, unread, instanceOf, instance };

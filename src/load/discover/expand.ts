@@ -4,6 +4,7 @@ import type { Application } from "../../model/argocd/application.ts";
 import { projectSchema } from "../../model/argocd/project.ts";
 import { DEFAULT_INSTANCE } from "../../model/config/defaults.ts";
 import type { Render } from "../../model/inputs/render.ts";
+import { objectAt } from "../../model/json.ts";
 import type { Document } from "../../model/kube/document.ts";
 import { manifestOf } from "../../model/kube/document.ts";
 import { documentsOfValue } from "../render/core/documents.ts";
@@ -14,7 +15,9 @@ import type { DiscoveryContext } from "./context.ts";
 import { resolveDestination } from "./destination.ts";
 import type { FoundApplication, Provenance, RootContents } from "./found.ts";
 import { generate } from "./generated.ts";
-import { foldersReachedBy, mayDeclareApplications } from "./may-declare-apps.ts";
+import { mayDeclareApplications, reachOfParent } from "./may-declare-apps.ts";
+import type { Reach } from "./reach.ts";
+import { NOWHERE, reachOfManifest, reachOfTexts } from "./reach.ts";
 import type { Root } from "./roots.ts";
 import { clusterOfSecret } from "./scan/clusters.ts";
 import { argoCmDataIn, buildOptionsOf } from "./scan/settings.ts";
@@ -41,7 +44,7 @@ class Expansion {
       others: [],
       settings: [],
       clusters: [],
-      standIns: [],
+      sets: [],
       unresolved: [],
       reads: [root.file],
     };
@@ -68,20 +71,22 @@ class Expansion {
     const error = shortfall(render);
     parent.unrendered = render.status === "unchecked";
     const source = { type: "object", kind: "Application", name: parent.object.metadata.name } as const;
-    if (error)
-      this.#contents.unresolved.push({ ...parent, source, error, reach: [], version: "", isApplication: true });
+    if (error) {
+      const reach = await reachOfParent(parent.object, parent.reads, render, this.#context);
+      this.#contents.unresolved.push({ ...parent, source, error, reach, version: "", isApplication: true });
+    }
     if (render.status !== "rendered") return [];
     return this.#collect(render.documents, { root: parent.root, parent, owners: parent.owners });
   }
 
   async #render(application: Application, depth = 0): Promise<Render> {
     if (depth >= MAX_DEPTH) return { status: "unchecked", cause: { kind: "nested-too-deep", depth: MAX_DEPTH } };
-    const { side, repos, renderer, settings, clustersNear } = this.#context;
-    const { instance = DEFAULT_INSTANCE, file } = this.#contents.root;
+    const { side, repos, renderer, settings, clustersFor } = this.#context;
+    const { instance, file } = this.#contents.root;
     const { target } = resolveDestination(
       application,
-      instance,
-      clustersNear(file),
+      instance ?? DEFAULT_INSTANCE,
+      clustersFor({ path: file, instance }),
       repos.config,
       buildOptionsOf(settings),
     );
@@ -98,21 +103,21 @@ class Expansion {
         reading.then((bytes) => (bytes ? documentsOfFile(file, bytes, renderer.context.documents) : [])),
       );
       if (!(documents instanceof Error)) return documents;
-      this.#recordRootError(documents);
+      this.#recordRootError(documents, reachOfTexts([await content.scan.files.text(file).catch(() => "")]));
       return [];
     }
-    const [render, { paths }] = await Promise.all([
+    const [render, reads] = await Promise.all([
       this.#render(content.application),
       renderer.reads.of(content.application, side),
     ]);
-    this.#contents.reads = paths;
+    this.#contents.reads = reads.paths;
     const error = shortfall(render);
-    if (error) this.#recordRootError(error);
+    if (error) this.#recordRootError(error, await reachOfParent(content.application, reads, render, this.#context));
     return render.status === "rendered" ? render.documents : [];
   }
 
-  #recordRootError(error: LoadError): void {
-    const { root, unresolved, reads } = this.#contents;
+  #recordRootError(error: LoadError, reach: Reach): void {
+    const { root, unresolved } = this.#contents;
     const origin = { path: root.file };
     unresolved.push({
       root,
@@ -120,7 +125,7 @@ class Expansion {
       origin,
       source: { type: "file", path: root.file },
       error,
-      reach: reads,
+      reach,
       version: "",
     });
   }
@@ -157,7 +162,7 @@ class Expansion {
     const provenance = { ...from, origin, owners: [...from.owners, `${kind} ${name}`] };
     const result = await attempt(this.#takeArgoObject(document, provenance));
     if (!(result instanceof Error)) return result;
-    const reach = kind === "ApplicationSet" ? foldersReachedBy(manifestOf(document), this.#context.repos) : [];
+    const reach = reachOfManifest(manifestOf(document), this.#context.repos);
     unresolved.push({
       ...provenance,
       source: { type: "object", kind, name },
@@ -177,8 +182,9 @@ class Expansion {
       return [{ ...provenance, ...parsed, reads: await renderer.reads.of(parsed.object, side) }];
     }
     if (kind === "AppProject") {
-      const object = parseObject(projectSchema, manifestOf(document), `AppProject "${name}"`);
-      this.#contents.projects.push({ ...provenance, object });
+      const manifest = manifestOf(document);
+      const object = parseObject(projectSchema, manifest, `AppProject "${name}"`);
+      this.#contents.projects.push({ ...provenance, object, stated: Object.keys(objectAt(manifest, "spec")) });
     }
     const isMisspelt = /^ {2}destination:/m.test(document.text) && document.text.includes("repoURL");
     if (isMisspelt) throw new Refused(`no matches for kind "${kind}". Did you mean "Application"?`);
@@ -186,8 +192,10 @@ class Expansion {
   }
 
   async #takeSet(document: Document, provenance: Provenance): Promise<FoundApplication[]> {
-    const { applications, standIns, error, refusals } = await generate(manifestOf(document), provenance, this.#context);
-    this.#contents.standIns.push(...standIns);
+    const manifest = manifestOf(document);
+    const { applications, standIns, error, refusals } = await generate(manifest, provenance, this.#context);
+    const reach = reachOfManifest(manifest, this.#context.repos);
+    this.#contents.sets.push({ ...provenance, name: document.ref.name, reach, standIns });
     if (error) throw error;
     for (const refusal of refusals) {
       this.#contents.unresolved.push({
@@ -195,7 +203,7 @@ class Expansion {
         owners: [...provenance.owners, refusal.message],
         source: { type: "object", kind: "ApplicationSet", name: document.ref.name },
         error: refusal,
-        reach: [],
+        reach: NOWHERE,
         version: refusal.message,
       });
     }

@@ -7,6 +7,7 @@ import type { Repos } from "../open/repos.ts";
 import type { KnownInstance } from "../open/request.ts";
 import type { ChartReader } from "../render/core/chart.ts";
 import { candidateRoots, type Root } from "./roots.ts";
+import { buildablesIn } from "./scan/buildables.ts";
 import type { Scan, Scanner } from "./scan/scan.ts";
 
 export interface ExternalRoots {
@@ -33,7 +34,12 @@ export async function externalRoots(repos: Repos, scanner: Scanner, charts: Char
     }
     const scanned = await scanner.scan(tree.files, place === defaultBranch ? config.ignore : []);
     const external = { repoURL: place.url, targetRevision: place.revision };
-    const roots = await candidateRoots(scanned, external, charts, place === defaultBranch ? config : undefined);
+    const roots = await candidateRoots(
+      scanned,
+      external,
+      () => buildablesIn(scanned, charts),
+      place === defaultBranch ? config : undefined,
+    );
     result.roots.push(
       ...roots.filter(({ file }) => isWithin(file, joinPath(place.path))).map((root) => ({ ...root, external })),
     );

@@ -5,8 +5,9 @@ import type { RenderedBranch } from "../../model/inputs/assumption.ts";
 import type { ApplicationVersion, Sides } from "../../model/inputs/inputs.ts";
 import type { Ref } from "../../model/kube/ref.ts";
 import type { Location } from "../../model/location.ts";
-import type { DeclaringSource } from "../../model/unchecked.ts";
+import type { DeclaringSource, UncheckedCause } from "../../model/unchecked.ts";
 import type { Reads } from "../render/reads.ts";
+import type { Reach } from "./reach.ts";
 import type { Root } from "./roots.ts";
 import type { ClusterEntry } from "./scan/clusters.ts";
 import type { ArgoCmData } from "./scan/settings.ts";
@@ -31,8 +32,13 @@ export interface ParsedApplication {
 export interface FoundApplication extends Provenance, ParsedApplication {
   set?: ApplicationVersion["set"];
   reads: Reads;
-  /** Its cluster is made up, so a failure to render it proves nothing. */
-  standIn?: boolean;
+  /**
+   * Its set selects clusters that are not known. `no-clusters` and `no-match`: it is for a made-up one, because no
+   * cluster is known, or none of the known ones matches. `in-cluster`: it is for Argo CD's own, whose labels are unknown.
+   */
+  standIn?: "no-clusters" | "no-match" | "in-cluster";
+  /** For an assumed Application: why it may not exist. Absent where the repository declares no Applications at all. */
+  unconfirmed?: UncheckedCause;
   /** Nothing declares it; this is the environment that it stands for. */
   assumedFor?: string;
   /** Discovery could not render it, so what it declares is unknown. */
@@ -41,14 +47,23 @@ export interface FoundApplication extends Provenance, ParsedApplication {
 
 export interface FoundProject extends Provenance {
   object: AppProject;
+  /** The fields of `spec` that its manifest has. */
+  stated: string[];
+}
+
+export interface FoundSet extends Provenance {
+  name: string;
+  reach: Reach;
+  /** The clusters that had to be made up for it. */
+  standIns: ClusterEntry[];
 }
 
 /** A place where discovery could not go on. What lies behind it is unknown, not gone. */
 export interface UnresolvedSource extends Provenance {
   source: DeclaringSource;
   error: LoadError;
-  /** The files and folders whose changes it may hide. */
-  reach: string[];
+  /** Where it may hide the effect of a change. */
+  reach: Reach;
   /** A hash of its text, to tell whether the change edits it. */
   version: string;
   /** It is an Application that does not render. That is reported with the Application. */
@@ -64,8 +79,7 @@ export interface RootContents {
   others: Ref[];
   settings: ArgoCmData[];
   clusters: ClusterEntry[];
-  /** The clusters that had to be made up. */
-  standIns: ClusterEntry[];
+  sets: FoundSet[];
   unresolved: UnresolvedSource[];
   /** What the root itself reads. */
   reads: string[];

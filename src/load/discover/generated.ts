@@ -3,9 +3,11 @@ import { attempt, NotChecked, Refused } from "../../io/errors.ts";
 import { applicationSetSchema } from "../../model/argocd/application-set.ts";
 import type { JsonObject } from "../../model/json.ts";
 import { parseObject } from "../render/core/parse.ts";
+import { STAND_IN } from "./application-set/generators/clusters.ts";
 import type { DiscoveryContext } from "./context.ts";
-import type { FoundApplication, Provenance } from "./found.ts";
+import type { FoundApplication, ParsedApplication, Provenance } from "./found.ts";
 import type { ClusterEntry } from "./scan/clusters.ts";
+import { hasSecret } from "./scan/clusters.ts";
 import { usesNewGlobbing } from "./scan/settings.ts";
 
 const DNS_NAME = /^[a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?$/;
@@ -21,13 +23,13 @@ export interface Generated {
   refusals: Refused[];
 }
 
-/** The labels that a set's template reads belong in the list of clusters that `doctor` drafts. */
-function withLabelsRead(cluster: ClusterEntry, set: JsonObject): ClusterEntry {
-  const read = [...JSON.stringify(set).matchAll(/metadata\.labels(?:\.| \\")([\w./-]+)/g)].map(([, key]) => [
-    key,
-    "VALUE",
-  ]);
-  return { ...cluster, labels: { ...Object.fromEntries(read), ...cluster.labels } };
+/** The labels and annotations that a set's template reads belong in the list of clusters that `doctor` drafts. */
+function withMetadataRead(cluster: ClusterEntry, set: JsonObject, instance: string | undefined): ClusterEntry {
+  const read = (field: string): Record<string, string> => {
+    const uses = JSON.stringify(set).matchAll(new RegExp(String.raw`metadata\.${field}(?:\.| \\")([\w./-]+)`, "g"));
+    return Object.fromEntries([...uses].map(([, key]) => [key, "VALUE"]));
+  };
+  return { ...cluster, instance, labels: { ...read("labels"), ...cluster.labels }, annotations: read("annotations") };
 }
 
 function nameRefusal(fault: string, names: string[]): Refused[] {
@@ -38,16 +40,25 @@ function nameRefusal(fault: string, names: string[]): Refused[] {
 export async function generate(manifest: JsonObject, from: Provenance, context: DiscoveryContext): Promise<Generated> {
   const { side, settings, sets, parser, renderer } = context;
   const set = parseObject(applicationSetSchema, manifest, "the ApplicationSet");
+  const { instance, file } = from.root;
+  const clusters = context.clustersFor({ path: from.origin?.path ?? file, instance });
   const standIns: ClusterEntry[] = [];
-  const generating = sets.generate({
-    set,
-    side,
-    clusters: context.clustersNear(from.origin?.path ?? from.root.file),
-    newGlobbing: usesNewGlobbing(settings),
-    onStandIn: (cluster) => standIns.push(withLabelsRead(cluster, manifest)),
-  });
-  const objects = await attempt(generating.then((all) => all.map((one) => parser.generated(one))));
+  const onStandIn = (cluster: ClusterEntry): void => void standIns.push(withMetadataRead(cluster, manifest, instance));
+  const run = async (allowsStandIn: boolean): Promise<ParsedApplication[]> => {
+    const request = { set, side, clusters, newGlobbing: usesNewGlobbing(settings), allowsStandIn, onStandIn };
+    return (await sets.generate(request)).map((one) => parser.generated(one));
+  };
+  const hasClusters = clusters.some(hasSecret) || context.knowsAllClusters;
+  let objects = await attempt(run(!hasClusters));
+  // Git often holds the hub's Secret alone, and the other clusters are registered by hand.
+  if (hasClusters && !context.knowsAllClusters && Array.isArray(objects) && !objects.length)
+    objects = await attempt(run(true));
   const standIn = standIns.length > 0;
+  const standInOf = ({ object }: ParsedApplication): FoundApplication["standIn"] => {
+    if (!standIn) return undefined;
+    if (!JSON.stringify(object).includes(STAND_IN)) return "in-cluster";
+    return hasClusters ? "no-match" : "no-clusters";
+  };
   if (objects instanceof Error) {
     const error =
       standIn && objects instanceof Refused
@@ -65,7 +76,7 @@ export async function generate(manifest: JsonObject, from: Provenance, context: 
       ...from,
       ...parsed,
       set: owner,
-      standIn,
+      standIn: standInOf(parsed),
       reads: await renderer.reads.of(parsed.object, side),
     }));
   return {

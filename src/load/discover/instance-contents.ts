@@ -1,4 +1,5 @@
 import { sourcesOf } from "../../model/argocd/application.ts";
+import type { AppProject } from "../../model/argocd/project.ts";
 import { DEFAULT_INSTANCE } from "../../model/config/defaults.ts";
 import { compareText } from "../../model/json.ts";
 import { tryParseYamlDocuments } from "../../model/kube/yaml.ts";
@@ -49,4 +50,25 @@ export function settingsFor(
   if (own.length) return own;
   const named = [...inFiles].filter(([path]) => path.includes(instance)).flatMap(([, layers]) => layers);
   return named.length ? named : context.settings;
+}
+
+/** Argo CD creates the `default` project with these fields. */
+const BUILT_IN_PROJECT: Partial<AppProject["spec"]> = {
+  sourceRepos: ["*"],
+  destinations: [{ server: "*", name: "", namespace: "*" }],
+  clusterResourceWhitelist: [{ group: "*", kind: "*" }],
+};
+
+/** Applying a manifest to the `default` project keeps the fields that neither it nor an `earlier` one states. */
+export function withBuiltInFields(project: FoundProject, earlier: FoundProject[]): FoundProject {
+  const { object } = project;
+  if (object.metadata.name !== "default" || project.root.external === "live") return project;
+  const manifests = [
+    project,
+    ...earlier.filter((other) => other.object.metadata.name === "default" && other.root.external !== "live"),
+  ];
+  const kept = Object.entries(BUILT_IN_PROJECT).filter(
+    ([field]) => !manifests.some(({ stated }) => stated.includes(field)),
+  );
+  return { ...project, object: { ...object, spec: { ...object.spec, ...Object.fromEntries(kept) } } };
 }

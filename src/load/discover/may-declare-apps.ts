@@ -1,35 +1,62 @@
+import type { Application } from "../../model/argocd/application.ts";
 import { sourcesOf } from "../../model/argocd/application.ts";
-import { type JsonObject, listAt, objectAt, stringAt } from "../../model/json.ts";
-import { globBase, joinPath } from "../../util/paths.ts";
+import type { Source } from "../../model/argocd/source.ts";
+import type { Render } from "../../model/inputs/render.ts";
+import type { UncheckedCause } from "../../model/unchecked.ts";
+import { unique } from "../../util/group.ts";
 import type { Repos } from "../open/repos.ts";
+import { inlineValues } from "../render/helm/values.ts";
+import type { Reads } from "../render/reads.ts";
+import { isGitSource } from "../render/sources.ts";
+import type { DiscoveryContext } from "./context.ts";
 import type { FoundApplication } from "./found.ts";
+import type { Reach } from "./reach.ts";
+import { ANYWHERE, NOWHERE, reachOfTexts } from "./reach.ts";
 import type { Scan } from "./scan/scan.ts";
+
+const CHART_OF_APPLICATIONS = /argocd-apps|apps?-of-apps/;
+const ROOT_NAME = /(^|-)(root|bootstrap|apps)($|-)/;
 
 /** Whether rendering it could give Applications or settings. Nothing else is rendered during discovery. */
 export function mayDeclareApplications({ object, reads }: FoundApplication, scan: Scan, repos: Repos): boolean {
   if ([reads.paths, reads.pinned].some((paths) => paths.some((path) => scan.declaring.has(path)))) return true;
-  const isForArgo = object.spec.destination.namespace === (object.metadata.namespace ?? "argocd");
-  return sourcesOf(object).some(({ repoURL, targetRevision, chart, helm }) => {
-    if (helm && /kind\\?"?: ?\\?"?(Application|AppProject)/.test(JSON.stringify(helm))) return true;
-    if (chart) return /argocd-apps|apps?-of-apps/.test(chart) || (isForArgo && !/^argo-?cd/.test(chart));
-    return isForArgo && !repos.repositories.moves(repoURL, targetRevision);
+  const { namespace } = object.spec.destination;
+  const isForArgo = namespace === (object.metadata.namespace ?? "argocd");
+  // A plugin can make Applications from files in any format.
+  const usesPlugin = reads.types.some(({ type }) => type === "plugin");
+  if (usesPlugin && (isForArgo || ROOT_NAME.test(object.metadata.name))) return true;
+  return sourcesOf(object).some((source) => {
+    if (holdsApplications(source)) return true;
+    if (source.chart) return isForArgo && !/^argo-?cd/.test(source.chart);
+    return isForArgo && !repos.repositories.moves(source.repoURL, source.targetRevision);
   });
 }
 
-/** The folders of this repository that a set's Applications could read, going by its template. */
-export function foldersReachedBy(set: JsonObject, { repositories }: Repos): string[] {
-  const spec = objectAt(set, "spec", "template", "spec");
-  const sources = [objectAt(spec, "source"), ...listAt(spec, "sources")].filter((source) => {
-    const [url = "", revision = ""] = [stringAt(source, "repoURL"), stringAt(source, "targetRevision")];
-    // A preview of a pull request's own branch is not deployed by a merge.
-    if (/head_(short_)?sha/.test(revision) || stringAt(source, "chart")) return false;
-    return (
-      url.includes("{{") ||
-      (revision.includes("{{") ? repositories.isOwn(url) : Boolean(url) && repositories.moves(url, revision))
-    );
-  });
-  return sources.map((source) => {
-    const path = stringAt(source, "path") ?? "";
-    return joinPath(path.includes("{{") ? globBase(path) : path);
-  });
+function holdsApplications({ chart = "", helm }: Source): boolean {
+  return (
+    CHART_OF_APPLICATIONS.test(chart) || /kind\\?"?: ?\\?"?(Application|AppProject)/.test(JSON.stringify(helm ?? ""))
+  );
+}
+
+/** What the children of an Application or a root could read, when it does not render, or renders only in part. */
+export async function reachOfParent(
+  application: Application,
+  reads: Reads,
+  render: Render,
+  { scan, repos }: DiscoveryContext,
+): Promise<Reach> {
+  const isOtherChart = (cause: UncheckedCause): boolean =>
+    cause.kind === "left-out" && cause.part !== "resource" && !CHART_OF_APPLICATIONS.test(cause.name);
+  if (render.status === "rendered" && render.partial?.every(isOtherChart)) return NOWHERE;
+  const sources = sourcesOf(application);
+  const isElsewhere = (source: Source): boolean =>
+    isGitSource(source) && !repos.repositories.moves(source.repoURL, source.targetRevision);
+  if (sources.some(isElsewhere) || reads.types.some(({ type }) => type === "plugin")) return ANYWHERE;
+  const files = unique(reads.paths.flatMap((path) => scan.files.files(path)));
+  const declaring = files.filter((file) => scan.declaring.has(file));
+  if (!declaring.length && !sources.some(holdsApplications)) return NOWHERE;
+  // A chart of Applications takes their paths from its values.
+  const telling = sources.some(holdsApplications) ? files : declaring;
+  const texts = await Promise.all(telling.map((file) => scan.files.text(file).catch(() => "")));
+  return reachOfTexts([...texts, ...sources.map((source) => inlineValues({ source }).replaceAll('":', ":"))]);
 }

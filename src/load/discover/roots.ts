@@ -4,9 +4,9 @@ import type { Source } from "../../model/argocd/source.ts";
 import type { Config } from "../../model/config/config.ts";
 import type { JsonObject } from "../../model/json.ts";
 import { globBase, isWithin, joinPath, lineageOf, nameOf, parentOf, relativeTo } from "../../util/paths.ts";
-import type { ChartReader } from "../render/core/chart.ts";
 import { kustomizationIn } from "../render/kustomize/references.ts";
-import { buildablesIn, variantsOf } from "./scan/buildables.ts";
+import type { Buildables } from "./scan/buildables.ts";
+import { variantsOf } from "./scan/buildables.ts";
 import { IN_CLUSTER } from "./scan/clusters.ts";
 import type { Scan } from "./scan/scan.ts";
 
@@ -83,14 +83,14 @@ function configuredRoots({ files }: Scan, origin: RootRevision, config: Config):
 export async function candidateRoots(
   scan: Scan,
   origin: RootRevision,
-  charts: ChartReader,
+  findBuildables: () => Promise<Buildables>,
   config?: Config,
 ): Promise<Root[]> {
   const configured = config ? configuredRoots(scan, origin, config).map((root) => ({ ...root, configured: true })) : [];
   const taken = new Set(configured.map(({ file }) => file));
   const isFree = (file: string): boolean => !lineageOf(file).some((path) => taken.has(path));
   if (!scan.declaring.size) return configured;
-  const { buildables, isPart } = await buildablesIn(scan, charts);
+  const { buildables, isPart } = await findBuildables();
   const inChart = (folder: string): string[] =>
     ["Chart.yaml", "templates", "charts"].map((name) => joinPath(folder, name));
   const declaring = buildables.filter(({ reads, type, folder }) => {

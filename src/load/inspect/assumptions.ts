@@ -10,15 +10,19 @@ export function assumptionsAbout(affected: Candidate[], { config }: Repos): Assu
   if (!affected.length) return [];
   const latest = affected.flatMap(({ found }) => found.head ?? found.base ?? []);
   const assumesKubernetes = affected.some(
-    ({ destinations }) => (destinations.head ?? destinations.base)?.assumesVersion,
+    ({ destinations }) => (destinations.head ?? destinations.base)?.target.assumesVersion,
   );
   const argocd = config.argocdVersion ? undefined : DEFAULT_ARGOCD;
   const kubernetes = assumesKubernetes ? DEFAULT_KUBERNETES : undefined;
   const files = latest.filter(({ assumedFor }) => assumedFor !== undefined).map(({ root }) => root.file);
   const sets = unique(latest.flatMap(({ standIn, set }) => (standIn && set ? set.name : [])));
 
+  const renders = affected.flatMap(({ input }) => [input.base?.renders.base, input.head?.renders.head]);
+  const apis = unique(renders.flatMap((render) => (render?.status === "rendered" && render.assumedApis) || []));
+
   const assumptions: Assumption[] = [];
   if (argocd || kubernetes) assumptions.push({ kind: "versions", argocd, kubernetes });
+  if (apis.length) assumptions.push({ kind: "served-apis", apis });
   if (files.length) assumptions.push({ kind: "assumed-applications", files });
   if (sets.length) assumptions.push({ kind: "stand-in-cluster", sets });
   return [

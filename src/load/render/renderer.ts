@@ -4,26 +4,28 @@ import { withoutPassword } from "../../io/git/url.ts";
 import type { Toolchain } from "../../io/tools/toolchain.ts";
 import type { Application } from "../../model/argocd/application.ts";
 import type { Side } from "../../model/inputs/inputs.ts";
-import type { Render, Rendered, ResolvedSource } from "../../model/inputs/render.ts";
+import type { Render, Rendered, RenderFailure, ResolvedSource } from "../../model/inputs/render.ts";
 import type { UncheckedCause } from "../../model/unchecked.ts";
 import { uniqueBy } from "../../util/group.ts";
 import { keyOf } from "../../util/hash.ts";
 import type { Repos } from "../open/repos.ts";
+import { ClusterGuesses } from "./cluster-guesses.ts";
 import { CapabilityLists } from "./core/capabilities.ts";
 import { ChartReader } from "./core/chart.ts";
 import type { RenderContext } from "./core/context.ts";
 import { DocumentPool } from "./core/documents.ts";
-import type { ManifestRequest } from "./core/source-renderer.ts";
+import type { ManifestRequest, Recipe } from "./core/source-renderer.ts";
 import type { RenderTarget } from "./core/target.ts";
 import { type Plugin, readPlugins } from "./plugin/definition.ts";
 import { ReadsIndex } from "./reads.ts";
+import type { RecipeResult } from "./recipe-runner.ts";
 import { RecipeRunner } from "./recipe-runner.ts";
 import { SourceTypes } from "./source-type.ts";
 import { type OpenedSource, openSources } from "./sources.ts";
 
 /** The output of one source. */
 type Part = Pick<Rendered, "documents" | "unstable" | "placeholders"> &
-  Pick<ResolvedSource, "charts"> & { missing: UncheckedCause[] };
+  Pick<ResolvedSource, "charts"> & { missing: UncheckedCause[]; assumedApis: string[] };
 
 /** Does what repo-server does, for one load. */
 export class Renderer {
@@ -31,6 +33,7 @@ export class Renderer {
   readonly sourceTypes: SourceTypes;
   readonly reads: ReadsIndex;
   readonly #recipes: RecipeRunner;
+  readonly #guesses: ClusterGuesses;
 
   /** `declaredPlugins` are those that the repository defines. */
   constructor(repos: Repos, toolchain: Toolchain, declaredPlugins: readonly Plugin[]) {
@@ -44,6 +47,7 @@ export class Renderer {
     this.sourceTypes = new SourceTypes(this.context, readPlugins(toolchain.runtime), declaredPlugins);
     this.reads = new ReadsIndex(this.context, this.sourceTypes);
     this.#recipes = new RecipeRunner(this.context);
+    this.#guesses = new ClusterGuesses(repos);
   }
 
   /** Renders a spec from one side's files, or from `files`. It never throws for a fault of the Application's. */
@@ -71,30 +75,42 @@ export class Renderer {
       parts.flatMap((part) => part.missing),
       keyOf,
     );
+    const assumedApis = parts.flatMap((part) => part.assumedApis);
     return {
       status: "rendered",
       documents: parts.flatMap(({ documents }) => documents),
       sources,
       unstable: parts.flatMap(({ unstable }) => unstable),
       placeholders: parts.some(({ placeholders }) => placeholders),
+      ...(assumedApis.length > 0 && { assumedApis }),
       ...(missing.length > 0 && { partial: missing }),
     };
   }
 
   async #renderSource(request: ManifestRequest, target: RenderTarget): Promise<Part> {
     const { renderer } = await this.sourceTypes.of(request);
-    const recipe = await renderer.prepare(request, target, this.context);
-    const { missing = [], placeholders = false, charts = [] } = recipe;
-    const result = await this.#recipes.run(recipe);
-    if (!("status" in result)) return { ...result, missing, placeholders, charts };
-    if (missing[0]) throw new NotChecked(missing[0]);
-    const ourFault = recipe.ourFault?.(result.message);
-    if (ourFault) throw new NotChecked(ourFault);
-    if (placeholders && !/parse error|Failed to unmarshal/.test(result.message)) {
-      throw new NotChecked({ kind: "encrypted-values", output: result.message });
-    }
-    throw new Refused(result.message, result.location, result.cause);
+    const prepare = (cluster: RenderTarget): Promise<Recipe> => renderer.prepare(request, cluster, this.context);
+    const recipe = await prepare(target);
+    const { missing = [], placeholders = false, charts = [], clusterChecks } = recipe;
+    const first = await this.#recipes.run(recipe);
+    if ("status" in first && missing[0]) throw new NotChecked(missing[0]);
+    const retry = async (cluster: RenderTarget): Promise<RecipeResult> => this.#recipes.run(await prepare(cluster));
+    const { result, assumedApis } =
+      "status" in first && clusterChecks
+        ? await this.#guesses.reconsider(first, clusterChecks, request, target, retry)
+        : { result: first, assumedApis: [] };
+    if ("status" in result) throw errorOf(result, recipe);
+    return { ...result, missing, placeholders, charts, assumedApis };
   }
+}
+
+/** Tells whether a tool's failure is one that Argo CD would have too. */
+function errorOf({ message, location, cause }: RenderFailure, recipe: Recipe): LoadError {
+  const ourFault = recipe.ourFault?.(message);
+  if (ourFault) return new NotChecked(ourFault);
+  const isSyntaxError = /parse error|Failed to unmarshal/.test(message);
+  if (recipe.placeholders && !isSyntaxError) return new NotChecked({ kind: "encrypted-values", output: message });
+  return new Refused(message, location, cause);
 }
 
 /** A place in another repository or revision cannot be annotated in the pull request. */

@@ -4,12 +4,15 @@ import type { ApplicationInput, ApplicationVersion, Instance, Side, Sides } from
 import { SIDES } from "../../model/inputs/inputs.ts";
 import { eachSide } from "../../model/inputs/sides.ts";
 import { compareText } from "../../model/json.ts";
+import type { UncheckedCause } from "../../model/unchecked.ts";
 import { getOrCreate } from "../../util/group.ts";
 import type { ResolvedDestination } from "../discover/destination.ts";
 import { resolveDestination } from "../discover/destination.ts";
 import type { Discovery } from "../discover/discovery.ts";
-import type { DiscoveredApplication, Provenance } from "../discover/found.ts";
+import type { DiscoveredApplication, FoundApplication, Provenance } from "../discover/found.ts";
+import { promotedBranch } from "../discover/promotion.ts";
 import { buildOptionsOf, settingsOf } from "../discover/scan/settings.ts";
+import type { Repos } from "../open/repos.ts";
 
 /** An Application on its way into `Inputs`. Each stage returns a copy that holds more. */
 export interface Candidate {
@@ -53,6 +56,15 @@ function describeInstance(name: string, discovery: Discovery, findParent: Parent
   };
 }
 
+function whyUnconfirmed({ standIn, unconfirmed }: FoundApplication): UncheckedCause | undefined {
+  return standIn === "no-clusters" || standIn === "no-match" ? { kind: "unknown-clusters" } : unconfirmed;
+}
+
+function promotionOf(declared: FoundApplication, repos: Repos): string | undefined {
+  const { unconfirmed } = declared;
+  return unconfirmed?.kind === "awaits-promotion" ? unconfirmed.branch : promotedBranch(declared, repos);
+}
+
 function describeApplication(
   found: DiscoveredApplication,
   instance: Instance,
@@ -65,15 +77,20 @@ function describeApplication(
     const declared = found[side];
     if (!declared) continue;
     const { object, origin, set, assumedFor, root } = declared;
-    const { repos, clustersNear } = discovery.contexts[side];
+    const { repos, clustersFor } = discovery.contexts[side];
     const buildOptions = buildOptionsOf(discovery.instance(instance.name, side).settings);
-    const clusters = clustersNear(origin?.path ?? root.file);
+    const clusters = clustersFor({
+      path: origin?.path ?? root.file,
+      instance: instance.name === DEFAULT_INSTANCE ? undefined : instance.name,
+    });
     const destination = resolveDestination(object, assumedFor ?? instance.name, clusters, repos.config, buildOptions);
     destinations[side] = { ...destination, environment: assumedFor ?? destination.environment };
     versions[side] = {
       object,
       origin,
       assumed: assumedFor !== undefined,
+      unconfirmed: whyUnconfirmed(declared),
+      promotion: promotionOf(declared, repos),
       cluster: destination.cluster,
       renders: {},
       parent: findParent(declared, instance.name, side),

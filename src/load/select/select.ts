@@ -25,7 +25,7 @@ async function update(
   return candidates.map((candidate) => updated.get(candidate) ?? candidate);
 }
 
-function usesPlugin({ found: { head } }: Candidate): boolean {
+export function usesPlugin({ found: { head } }: Candidate): boolean {
   return Boolean(head?.reads.paths.length && head.reads.types.some(({ type }) => type === "plugin"));
 }
 

@@ -25,8 +25,9 @@ const root = z.strictObject({
 const cluster = z.strictObject({
   name: z.string(),
   server: z.string().optional(),
-  labels: stringMap,
-  annotations: stringMap,
+  instance: z.string().optional().describe("The Argo CD that it is registered with. By default, every one."),
+  labels: stringMap.describe("Those of its Secret, which a clusters generator selects by."),
+  annotations: stringMap.describe("Those of its Secret, which a set's template reads as metadata.annotations."),
   ...capabilities,
 });
 

@@ -13,6 +13,8 @@ export type Assumption =
   | { kind: "assumed-applications"; files: string[] }
   | { kind: "not-deployed"; paths: string[] }
   | { kind: "stand-in-cluster"; sets: string[] }
+  /** Charts ask for these APIs, and the repository defines or uses them. */
+  | { kind: "served-apis"; apis: string[] }
   | RenderedBranch
   | { kind: "live-applications-missed"; cause: UncheckedCause };
 

@@ -3,8 +3,11 @@ import type { Live } from "../argocd/live.ts";
 import type { AppProject } from "../argocd/project.ts";
 import type { ApplicationSetPolicy, Settings } from "../argocd/settings.ts";
 import type { Config } from "../config/config.ts";
+import type { Document } from "../kube/document.ts";
 import type { Ref } from "../kube/ref.ts";
+import type { PathAccount } from "../ledger.ts";
 import type { Location } from "../location.ts";
+import type { UncheckedCause } from "../unchecked.ts";
 import type { Assumption } from "./assumption.ts";
 import type { Problem } from "./problem.ts";
 import type { Render } from "./render.ts";
@@ -20,6 +23,8 @@ export interface Inputs {
   /** `head` is the change's own last commit, not the merge result. */
   commits: Sides<string>;
   changedPaths: string[];
+  /** What became of each. One that has no account counts as unknown. */
+  paths: PathAccount[];
   /** ISO 8601. */
   now: string;
   config: Config;
@@ -74,6 +79,12 @@ export interface ApplicationVersion extends Declared<Application> {
   set?: { name: string; policy: ApplicationSetPolicy };
   /** Nothing declares it: it stands for a values file or an overlay, and its sync policy is a guess. */
   assumed: boolean;
+  /** Why it may not exist at all. What would be an error is then a warning, and this cause is a gap. */
+  unconfirmed?: UncheckedCause;
+  /** It follows this branch, which a promoter such as Kargo writes from the target branch. */
+  promotion?: string;
+  /** For a base side that fails to render: what the last commit that did render left in the cluster. */
+  lastRendered?: { commit: string; documents: Document[] };
   cluster: Cluster;
   /**
    * This spec, rendered from the files of each side. The other side's files are rendered only where the change

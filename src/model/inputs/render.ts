@@ -14,6 +14,8 @@ export interface Rendered {
   sources: ResolvedSource[];
   /** Set when some output is missing, such as a subchart out of reach. Never empty. */
   partial?: UncheckedCause[];
+  /** The APIs that a chart insists on, and that were taken to be served because the repository has them. */
+  assumedApis?: string[];
   /** Fields that came out differently when the same input was rendered twice. */
   unstable: { ref: Ref; paths: Path[] }[];
   /** Some values are placeholders for encrypted or vault values, so no error may rest on a value. */

@@ -34,7 +34,9 @@ export function describeAssumption(assumption: Assumption): string {
     case "not-deployed":
       return `No known Application reads ${list(assumption.paths.map(code))}, so nothing is taken to deploy ${assumption.paths.length > 1 ? "them" : "it"}.`;
     case "stand-in-cluster":
-      return `No clusters are known, so ${listed(assumption.sets.map(code))} planned for one stand-in cluster. \`syncplan doctor\` drafts the list.`;
+      return `The clusters of ${list(assumption.sets.map(code))} are not known, so one stand-in cluster is planned. \`syncplan doctor\` drafts the list.`;
+    case "served-apis":
+      return `A chart asks for ${list(assumption.apis.map(code))}. The cluster is taken to serve that, since this repository defines or uses it.`;
     case "rendered-branch":
       return describeRenderedBranch(assumption);
     case "live-applications-missed":

@@ -1,4 +1,4 @@
-import { code } from "../prose.ts";
+import { code, list } from "../prose.ts";
 import type { LeftOut, RenderCause } from "../unchecked.ts";
 import type { Explainers, Explanation } from "./explanation.ts";
 import { bySetting } from "./explanation.ts";
@@ -85,6 +85,20 @@ export const RENDER: Explainers<Exclude<RenderCause, LeftOut>> = {
   "plugin-needs": ({ plugin, need }) => ({
     ...PLUGIN_NEEDS[need],
     reason: `The plugin ${code(plugin)} ${PLUGIN_NEEDS[need].reason}`,
+  }),
+  "needs-api": ({ apis }) =>
+    bySetting(
+      `Its chart renders only if the cluster serves ${list(apis.map(code))}, and nothing here says that it does.`,
+      "apiVersions",
+      (name) => `If it does, add that to ${name} in \`.syncplan.yaml\`.`,
+    ),
+  "needs-kubernetes-version": ({ assumed, output }) => ({
+    ...bySetting(
+      `Its chart does not render for Kubernetes ${assumed}, which is only assumed.`,
+      "kubernetesVersion",
+      (name) => `Set ${name} in \`.syncplan.yaml\`.`,
+    ),
+    output,
   }),
   "encrypted-values": ({ output }) => ({
     reason: "It does not render with placeholders for its secret values.",

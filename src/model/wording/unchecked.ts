@@ -3,6 +3,7 @@ import type { UncheckedCause } from "../unchecked.ts";
 import { DISCOVERY } from "./discovery.ts";
 import { DOWNLOAD } from "./download.ts";
 import type { Explainers, Explanation } from "./explanation.ts";
+import { LEDGER } from "./ledger.ts";
 import { LIVE } from "./live.ts";
 import { MACHINE } from "./machine.ts";
 import { RENDER } from "./render.ts";
@@ -14,6 +15,7 @@ const EXPLAINERS: Explainers<UncheckedCause> = {
   ...MACHINE,
   ...RENDER,
   ...DISCOVERY,
+  ...LEDGER,
   ...LIVE,
   "left-out": ({ part, name, cause }) => {
     const inner = explainCause(cause);

@@ -9,18 +9,18 @@ import { unstablePaths } from "../diff/noise.ts";
 import type { Differ } from "../diff/patch.ts";
 import { scrubberFor } from "../diff/secrets.ts";
 import { chartChanges, imageChanges } from "../diff/versions.ts";
+import type { Coverage } from "./ledger.ts";
 import { liveReportOf } from "./live-report.ts";
 import type { RawFinding } from "./qualify.ts";
 import { severityOf, toFinding } from "./qualify.ts";
 import { goingBackOf } from "./revert-summary.ts";
 import { syncOf } from "./sync.ts";
 
-function coverageOf({ renders, input }: RuleContext): Pick<ApplicationPlan, "checked" | "reason"> {
-  const sides = input.selection === "pinned" ? [] : [renders.head, renders.base];
-  const unchecked = sides.find((render) => render?.status === "unchecked");
-  if (unchecked) return { checked: "no", reason: describeCauses(unchecked.cause) };
-  const causes = sides.map((render) => (render?.status === "rendered" ? render.partial : undefined)).find(Boolean);
-  return causes ? { checked: "partly", reason: describeCauses(...causes) } : { checked: "fully" };
+function checkedOf(coverage: Coverage | undefined): Pick<ApplicationPlan, "checked" | "reason"> {
+  if (!coverage?.gaps.length) return { checked: "fully" };
+  const onlyOldSide = coverage.base === "not-rendered" && coverage.head === "rendered";
+  const lead = onlyOldSide ? "What it has deployed now is unknown. " : "";
+  return { checked: coverage.checked, reason: lead + describeCauses(...coverage.gaps) };
 }
 
 /** Its own manifests, and those of the children to which it hands values. */
@@ -55,10 +55,14 @@ function mergeSyncOf(context: RuleContext, findings: RawFinding[]): Sync {
   return isOpen ? { ...sync, outcome: "unknown" } : sync;
 }
 
-export function applicationPlanOf(context: RuleContext, findings: RawFinding[], differ: Differ): ApplicationPlan {
+export function applicationPlanOf(
+  context: RuleContext,
+  findings: RawFinding[],
+  coverage: Coverage | undefined,
+  differ: Differ,
+): ApplicationPlan {
   const { input, version, application, changes, renders } = context;
   const automation = automationOf(application);
-  const coverage = coverageOf(context);
   const scrub = scrubberFor(familyOf(context));
   const diffs = changes.map((change) => {
     const diff = differ.diff(
@@ -79,7 +83,8 @@ export function applicationPlanOf(context: RuleContext, findings: RawFinding[], 
     environment: input.environment,
     destination: { cluster: version.cluster.name, namespace: application.spec.destination.namespace },
     change: !input.base ? "added" : input.head ? "changed" : "removed",
-    ...coverage,
+    ...checkedOf(coverage),
+    promotion: version.promotion,
     policy: {
       automated: !!automation,
       prune: !!automation?.prune,

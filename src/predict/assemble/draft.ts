@@ -10,6 +10,8 @@ import type { RenderCatalog } from "../simulate/catalog.ts";
 import { seedWorld } from "../simulate/seed.ts";
 import { applicationPlanOf } from "./application.ts";
 import { findingsOf, problemFinding } from "./findings.ts";
+import type { Coverage } from "./ledger.ts";
+import { coverageOf, ledgerOf } from "./ledger.ts";
 import { toFinding } from "./qualify.ts";
 
 /** The plan before the team's severities and silences, and so before its verdict. */
@@ -33,11 +35,15 @@ export function draftPlan(catalog: RenderCatalog, failedCommits: ReadonlyMap<str
   const { inputs } = catalog;
   const differ = new Differ();
   const applications = new Map<string, ApplicationPlan>();
+  const coverages: Coverage[] = [];
   const keptSpecs = new Set<string>();
   const unknownKinds = new Set<string>();
   for (const context of ruleContexts(catalog, seedWorld(catalog))) {
     if (!isSpecChanged(context)) keptSpecs.add(context.id);
-    applications.set(context.id, applicationPlanOf(context, findingsOf(context, failedCommits), differ));
+    const found = findingsOf(context, failedCommits);
+    const coverage = coverageOf(context, found);
+    if (coverage) coverages.push(coverage);
+    applications.set(context.id, applicationPlanOf(context, found, coverage, differ));
     for (const kind of kindsWithoutSchema(context)) unknownKinds.add(code(kind));
   }
   const findings: Plan["findings"] = [];
@@ -46,9 +52,7 @@ export function draftPlan(catalog: RenderCatalog, failedCommits: ReadonlyMap<str
   }
   for (const [id, application] of applications)
     if (keptSpecs.has(id) && hasNothingToSay(application)) applications.delete(id);
-  const hasGaps =
-    inputs.problems.some(({ kind }) => kind === "unknown-applications") ||
-    [...applications.values()].some(({ checked }) => checked !== "fully");
+  const ledger = ledgerOf(inputs, coverages);
   const unknown = `Schemas and immutable fields were not checked for ${list([...unknownKinds].sort(), 5)}: no CRD was among the rendered manifests.`;
   return {
     targetBranch: inputs.repository.targetBranch,
@@ -56,6 +60,7 @@ export function draftPlan(catalog: RenderCatalog, failedCommits: ReadonlyMap<str
     applications: [...applications].sort(([a], [b]) => compareText(a, b)).map(([, application]) => application),
     findings,
     assumptions: [...inputs.assumptions.map(describeAssumption), ...(unknownKinds.size ? [unknown] : [])],
-    incomplete: hasGaps,
+    incomplete: ledger.gaps.length > 0,
+    ledger,
   };
 }

@@ -28,6 +28,7 @@ function check(rule: Rule, context: RuleContext): RawFinding[] {
   return [...(rule.check?.(context) ?? [])].map((observed) => {
     const observation = { ...observed, location: observed.location ?? observed.resource?.origin ?? fallback };
     const finding: RawFinding = { rule, owner: context.id, observation, qualifiers: [] };
+    if (version.unconfirmed && isError(finding)) return qualified(finding, { type: "unconfirmed" });
     const root = isError(finding) && observed.resource && input.head ? rootToSync(context) : undefined;
     if (root) return qualified(finding, { type: "after-root", root: root.name });
     return version.assumed && rule.dependsOnPolicy ? qualified(finding, { type: "assumed-policy" }) : finding;

@@ -8,6 +8,8 @@ import type { Observation, Rule } from "../analysis/rule.ts";
 export type Qualifier =
   /** The rule depends on the sync policy, and that is a guess. */
   | { type: "assumed-policy" }
+  /** The Application itself is a guess. */
+  | { type: "unconfirmed" }
   /** It comes only with a new spec, which this root holds. */
   | { type: "after-root"; root: string }
   /** It comes in only one of the orders in which Applications can see the commit. */
@@ -55,6 +57,8 @@ function reworded(wording: Wording, qualifier: Qualifier): Wording {
   switch (qualifier.type) {
     case "assumed-policy":
       return wording;
+    case "unconfirmed":
+      return adding("That holds only if this Application exists, which is a guess.");
     case "after-root":
       return adding(`It comes with a new spec, so sync the root ${code(qualifier.root)} first.`);
     case "race":

@@ -81,7 +81,8 @@ function commandsOf({ merge, revert, input, application, catalog, id }: RuleCont
 
 export function goingBackOf(context: RuleContext): ApplicationPlan["goingBack"] {
   const { merge, revert } = context;
-  if (merge.trigger === "unknown") return { summary: "not checked", effects: [], commands: [] };
+  if (merge.trigger === "unknown" || revert.trigger === "unknown")
+    return { summary: "not checked", effects: [], commands: [] };
   const all = [...consequences(context)];
   if (!all.length && !merge.operation && merge.isUnobstructed && !revert.operation)
     return { summary: "nothing to undo", effects: [], commands: [] };

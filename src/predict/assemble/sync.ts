@@ -78,8 +78,11 @@ export function prunableOf(
 export function syncOf(context: RuleContext, result: SyncResult): Sync {
   const { trigger, outcome, operation, effects, done } = result;
   const stops = operation !== undefined && operation.outcome !== "succeeds";
+  // The Application that is simulated stands for what a promotion will deliver. The merge itself starts nothing.
+  const { promotion } = context.version;
+  const awaitsPromotion = promotion !== undefined && trigger === "automatic";
   return {
-    trigger,
+    trigger: awaitsPromotion ? "manual" : trigger,
     outcome,
     resources: effects.filter(({ listed }) => listed).map(({ manifest, action }) => ({ ...manifest.ref, action })),
     steps: stepsOf(result),

@@ -17,12 +17,14 @@ import type { KubernetesApi } from "../../model/kube/api.ts";
 import type { Document } from "../../model/kube/document.ts";
 import { groupKind, type Ref } from "../../model/kube/ref.ts";
 import { getOrCreate } from "../../util/group.ts";
+import { once } from "../../util/memo.ts";
 import type { Jq } from "../argocd/context.ts";
 import { ServedKinds } from "../cluster/api/api.ts";
 import { CRD } from "../cluster/api/kind-names.ts";
-import { Contents, Manifest, once } from "../cluster/api/manifest.ts";
+import { Contents, Manifest } from "../cluster/api/manifest.ts";
 import { kindLookup, looksClusterScoped } from "../cluster/registry.ts";
 import { ClusterFacts } from "../cluster/state/facts.ts";
+import { comparableRender } from "./old-side.ts";
 
 /** A render as the application controller sees it. */
 export interface Targets {
@@ -102,7 +104,7 @@ export class RenderCatalog {
     const isTwin = other && JSON.stringify(sourcesOf(other.object)) === JSON.stringify(sourcesOf(version.object));
     const twin = isTwin ? other.renders : {};
     const opposite = side === "base" ? "head" : "base";
-    return version.renders[side] ?? twin[side] ?? version.renders[opposite] ?? twin[opposite];
+    return comparableRender(input, version.renders[side] ?? twin[side] ?? version.renders[opposite] ?? twin[opposite]);
   }
 
   targetsOf(input: ApplicationInput, version: ApplicationVersion | undefined, side: Side): Targets {
@@ -110,10 +112,12 @@ export class RenderCatalog {
     if (known) return known;
     const render = version && this.renderOf(input, version, side);
     const result: Targets = { targets: [], shadowed: [], excluded: [] };
-    if (!version || render?.status !== "rendered") return result;
+    const lastRendered = side === "base" ? version?.lastRendered : undefined;
+    const documents = render?.status === "rendered" ? render.documents : lastRendered?.documents;
+    if (!version || !documents) return result;
     const settings = this.settingsOf(input, side);
     const byKey = new Map<string, Manifest>();
-    for (const document of render.documents) {
+    for (const document of documents) {
       const manifest = this.#place(input, version, settings, document);
       const earlier = byKey.get(manifest.key);
       if (earlier && document.ref.name) result.shadowed.push(earlier);

@@ -59,7 +59,7 @@ function seedApplication(
   }
   if (input.live?.checked) seedLive(cluster, input, input.live);
   // The target branch does not render, so an older commit is deployed. Anything may exist.
-  else if (render?.status === "failed")
+  else if (render?.status === "failed" && !version.lastRendered)
     for (const { ref } of catalog.targetsOf(input, input.head, "head").targets) cluster.facts.addExisting(ref);
   const lastSync =
     render?.status === "rendered" ? lastSyncOf({ application: version.object, render }, "base", true) : undefined;

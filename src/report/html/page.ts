@@ -1,6 +1,7 @@
 import { compareText } from "../../model/json.ts";
 import type { ApplicationPlan, Plan } from "../../model/plan.ts";
 import { unique } from "../../util/group.ts";
+import { ledgerLines } from "../outline/ledger.ts";
 import type { ReportOptions } from "../outline/options.ts";
 import { outline } from "../outline/outline.ts";
 import type { Block, Item, Section } from "../outline/section.ts";
@@ -43,7 +44,7 @@ export function page(plan: Plan, options: ReportOptions): string {
 </head>
 <body>
 <h1 class="${plan.verdict}">${prose(title)}</h1>
-<p class="totals">${prose(totals(plan))}</p>
+<p class="totals">${prose(totals(plan))}</p>${ledgerLines(plan).map((line) => html`<p class="totals">${prose(line)}</p>`)}
 ${options.notices?.map((notice) => html`<p class="note">${prose(notice)}</p>`)}
 ${plan.applications.length > 0 && [filters, table(plan, tag)]}
 ${outline(plan, { ...options, focus: undefined }).map((each) => section(each, tag))}

@@ -1,5 +1,6 @@
 import type { PhrasingContent } from "mdast";
 import type { Plan } from "../../model/plan.ts";
+import { ledgerLines } from "../outline/ledger.ts";
 import type { ReportOptions } from "../outline/options.ts";
 import { outline } from "../outline/outline.ts";
 import { rows } from "../outline/table.ts";
@@ -19,6 +20,7 @@ export function comment(plan: Plan, options: ReportOptions): string {
   const top = write(
     { type: "heading", depth: 3, children: phrase(title) },
     paragraph(...phrase(totals(plan))),
+    ...ledgerLines(plan).map((line) => paragraph(...phrase(line))),
     ...notices.map((notice) => ({ type: "blockquote" as const, children: [paragraph(...phrase(notice))] })),
   );
   const bottom = write(paragraph(...footer(options)));

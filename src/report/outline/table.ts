@@ -48,7 +48,8 @@ const triggers = {
   unknown: "unknown",
 };
 
-function onMerge({ sync, policy, change, checked }: ApplicationPlan): string {
+function onMerge({ sync, policy, change, checked, promotion }: ApplicationPlan): string {
+  if (promotion) return `goes out on promotion to ${code(promotion)}`;
   if (checked === "no" && sync.trigger === "unknown") return "unknown";
   const trigger = change === "removed" && sync.trigger === "automatic" ? "is deleted" : triggers[sync.trigger];
   return `${trigger}${policy.assumed ? " (assumed)" : ""}${sync.why ? `: ${sync.why}` : ""}`;

@@ -93,7 +93,10 @@ function toApplication(filled: JsonObject, { set: { metadata, spec } }: Context)
 }
 
 /** What the caller knows of a set and of the Argo CD that holds it. */
-export type SetRequest = Pick<GeneratorContext, "set" | "side" | "clusters" | "newGlobbing" | "onStandIn">;
+export type SetRequest = Pick<
+  GeneratorContext,
+  "set" | "side" | "clusters" | "newGlobbing" | "allowsStandIn" | "onStandIn"
+>;
 
 /** Does what the ApplicationSet controller does. */
 export class ApplicationSets {

@@ -15,11 +15,18 @@ export interface Buildable {
   reads: string[];
 }
 
-/** The charts and kustomizations that no other builds on. `isPart` tells the files that belong to any of them. */
+export interface Buildables {
+  /** Those that no other builds on. */
+  buildables: Buildable[];
+  all: Buildable[];
+  /** Whether a file belongs to one of them. */
+  isPart(path: string): boolean;
+}
+
 export async function buildablesIn(
   { files, charts, kustomizations }: Scan,
   chartReader: ChartReader,
-): Promise<{ buildables: Buildable[]; isPart(path: string): boolean }> {
+): Promise<Buildables> {
   const parts = new Set<string>();
   const inCharts = new Set(
     charts.flatMap((folder) => ["templates", "charts", "crds"].map((name) => joinPath(folder, name))),
@@ -43,7 +50,7 @@ export async function buildablesIn(
   const all = (await Promise.all([...fromCharts, ...fromKustomizations])).flat();
   const isPart = (path: string): boolean =>
     parts.has(path) || lineageOf(parentOf(path)).some((folder) => inCharts.has(folder));
-  return { buildables: all.filter(({ file }) => !isPart(file)), isPart };
+  return { buildables: all.filter(({ file }) => !isPart(file)), all, isPart };
 }
 
 /** A chart's values files by the name in them: `values-prod.yaml`, `prod-values.yaml` or `values/prod.yaml`. */

@@ -5,6 +5,8 @@ import { isObject, type JsonObject, listAt, stringAt } from "../../../model/json
 import { keyOf } from "../../../util/hash.ts";
 import { Memo } from "../../../util/memo.ts";
 import { escapes, joinPath, nameOf, relativeTo } from "../../../util/paths.ts";
+import type { ClusterChecks } from "./cluster-checks.ts";
+import { clusterChecksIn, mergeClusterChecks } from "./cluster-checks.ts";
 import { mayVary } from "./unstable.ts";
 
 export interface Dependency {
@@ -32,6 +34,7 @@ export interface Chart {
   templates: string;
   usesFiles: boolean;
   mayVary: boolean;
+  clusterChecks: ClusterChecks;
   /** What Helm reads of it, whatever the values. */
   reads: string[];
 }
@@ -112,6 +115,7 @@ export class ChartReader {
       templates,
       usesFiles: readsFiles,
       mayVary: mayVary(templates) || subcharts.some((chart) => chart.mayVary),
+      clusterChecks: mergeClusterChecks([clusterChecksIn(templates), ...subcharts.map((chart) => chart.clusterChecks)]),
       reads: [...(readsFiles ? [path] : [...CORE.map(inChart), ...others]), ...folders],
     };
   }

@@ -4,6 +4,7 @@ import type { Side } from "../../../model/inputs/inputs.ts";
 import type { ResolvedSource } from "../../../model/inputs/render.ts";
 import type { Document } from "../../../model/kube/document.ts";
 import type { UncheckedCause } from "../../../model/unchecked.ts";
+import type { ClusterChecks } from "./cluster-checks.ts";
 import type { RenderContext } from "./context.ts";
 import type { RenderTarget } from "./target.ts";
 import type { Workspace } from "./workspace.ts";
@@ -36,6 +37,8 @@ export interface Recipe {
   floats?: boolean;
   /** Says why a failure with this message may be ours rather than the repository's. */
   ourFault?(message: string): UncheckedCause | undefined;
+  /** What its charts ask about the cluster. */
+  clusterChecks?: ClusterChecks;
   /** What could not be fetched, and why. */
   missing?: UncheckedCause[];
   placeholders?: boolean;

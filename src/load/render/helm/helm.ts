@@ -1,6 +1,7 @@
 import { NotChecked, Refused } from "../../../io/errors.ts";
 import { isGlob, joinPath } from "../../../util/paths.ts";
 import { type Chart, usesFiles } from "../core/chart.ts";
+import { mergeClusterChecks } from "../core/cluster-checks.ts";
 import type { RenderContext } from "../core/context.ts";
 import { expand, type ManifestRequest, type Recipe, type SourceRenderer } from "../core/source-renderer.ts";
 import type { RenderTarget } from "../core/target.ts";
@@ -102,6 +103,7 @@ async function prepare(request: ManifestRequest, target: RenderTarget, context: 
     key: ["helm", tool.version, request.path, args, paths],
     workspace,
     mayVary: [chart, ...dependencies.built].some((one) => one.mayVary) || [inline, ...texts].some(mayVary),
+    clusterChecks: mergeClusterChecks([chart, ...dependencies.built].map((one) => one.clusterChecks)),
     missing: dependencies.missing,
     placeholders: loaded.some(({ encrypted }) => encrypted),
     charts: dependencies.remote,

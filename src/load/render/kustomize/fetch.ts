@@ -7,6 +7,7 @@ import { isObject, type Json, listAt, stringAt } from "../../../model/json.ts";
 import type { UncheckedCause } from "../../../model/unchecked.ts";
 import { keyOf } from "../../../util/hash.ts";
 import { joinPath, nameOf, relativeTo } from "../../../util/paths.ts";
+import type { ClusterChecks } from "../core/cluster-checks.ts";
 import type { RenderContext } from "../core/context.ts";
 import { withPlaceholders, yamlOf } from "../core/sops.ts";
 import type { Workspace } from "../core/workspace.ts";
@@ -20,6 +21,7 @@ const FILE_URL = /^https?:\/\/(?!.*(\/\/|\.git\/|[?&]ref=)).*\.\w{2,10}(?<!\.git
 export class Assembly {
   readonly missing: UncheckedCause[] = [];
   readonly charts: ResolvedSource["charts"] = [];
+  readonly clusterChecks: ClusterChecks[] = [];
   placeholders = false;
   inflatesCharts = false;
   mayVary = false;
@@ -110,7 +112,9 @@ export class Assembly {
         continue;
       }
       if (pulled) this.#workspace.mount(joinPath(at, folder), pulled.files, [""]);
-      this.mayVary ||= (await this.#context.charts.read(pulled?.files ?? files, pulled ? "" : folder)).mayVary;
+      const chart = await this.#context.charts.read(pulled?.files ?? files, pulled ? "" : folder);
+      this.mayVary ||= chart.mayVary;
+      this.clusterChecks.push(chart.clusterChecks);
     }
   }
 

@@ -4,6 +4,7 @@ import { isObject, type Json, listAt } from "../../../model/json.ts";
 import { parseYamlDocuments, tryParseYamlDocuments, YamlError } from "../../../model/kube/yaml.ts";
 import type { Location } from "../../../model/location.ts";
 import { joinPath, nameOf } from "../../../util/paths.ts";
+import { mergeClusterChecks } from "../core/cluster-checks.ts";
 import type { RenderContext } from "../core/context.ts";
 import type { ManifestRequest, Recipe, SourceRenderer } from "../core/source-renderer.ts";
 import type { RenderTarget } from "../core/target.ts";
@@ -109,6 +110,7 @@ async function prepare(given: ManifestRequest, target: RenderTarget, context: Re
     charts: assembly.charts,
     placeholders: assembly.placeholders,
     mayVary: assembly.mayVary,
+    clusterChecks: mergeClusterChecks(assembly.clusterChecks),
     ourFault(message) {
       if (!NEEDS_A_FLAG.test(message) || !(withheld.length || runsPrograms)) return undefined;
       return withheld.length ? { kind: "kustomize-flags", flags: withheld } : { kind: "kustomize-plugin" };

@@ -3,6 +3,7 @@ import type { Document } from "../../../model/kube/document.ts";
 import { YamlError } from "../../../model/kube/yaml.ts";
 import { keyOf } from "../../../util/hash.ts";
 import { escapes, globBase, isWithin, joinPath, parentOf } from "../../../util/paths.ts";
+import { clusterChecksIn, mergeClusterChecks } from "../core/cluster-checks.ts";
 import type { RenderContext } from "../core/context.ts";
 import { chunksOf, lineAt } from "../core/documents.ts";
 import { isEncrypted } from "../core/sops.ts";
@@ -148,6 +149,7 @@ async function prepare(
     workspace,
     floats: runner.network,
     mayVary: assembly.mayVary || mayVary(texts),
+    clusterChecks: mergeClusterChecks([clusterChecksIn(texts), ...assembly.clusterChecks]),
     missing: assembly.missing,
     charts: assembly.charts,
     placeholders:

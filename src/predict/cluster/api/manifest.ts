@@ -3,6 +3,7 @@ import { type JsonObject, objectAt } from "../../../model/json.ts";
 import { type Document, manifestOf } from "../../../model/kube/document.ts";
 import { type Ref, refKey } from "../../../model/kube/ref.ts";
 import type { Location } from "../../../model/location.ts";
+import { once } from "../../../util/memo.ts";
 
 /** An object's body, worked out on first use: most rendered objects are never looked into. */
 export interface Content {
@@ -71,14 +72,6 @@ export class Manifest {
   deriving(compute: () => JsonObject): Manifest {
     return new Manifest(this, { ...this.content, hash: undefined, object: once(compute) });
   }
-}
-
-export function once<T>(compute: () => T): () => T {
-  let result: { value: T } | undefined;
-  return () => {
-    result ??= { value: compute() };
-    return result.value;
-  };
 }
 
 export function annotationsOf(object: JsonObject): Annotations {

@@ -1,4 +1,4 @@
-import { NO_FIX } from "../../../model/prose.ts";
+import { code, NO_FIX } from "../../../model/prose.ts";
 import { obstacles, type Rule, SEVERITY_OF } from "../../analysis/rule.ts";
 
 export const renderFailed: Rule = {
@@ -24,11 +24,12 @@ export const renderFailed: Rule = {
       };
     }
     if (renders.base?.status === "failed" && renders.head?.status === "rendered") {
+      const commit = context.input.base?.lastRendered?.commit.slice(0, 7);
+      const deployed = commit ? `${code(commit)}, from before it broke` : "the live state";
       yield {
         severity: "note",
         title: "This change makes it render again",
-        message:
-          "It does not render on the target branch, so what is deployed is unknown, and every resource is shown as new.",
+        message: `It does not render on the target branch, so the change is compared with ${deployed}.`,
         fix: NO_FIX,
       };
     }

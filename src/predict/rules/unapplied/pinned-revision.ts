@@ -8,14 +8,14 @@ export const pinnedRevision: Rule = {
   summary: "This merge does not deploy an Application whose files it changes",
   reason: "An Application that follows a tag, a commit or another branch sees the change only when that moves.",
   fix: "To deploy it there, move its `targetRevision`.",
-  *check({ input, application }) {
+  *check({ input, application, version }) {
     if (input.selection !== "pinned") return;
     const revisions = list([
       ...new Set(sourcesOf(application).map(({ targetRevision }) => code(targetRevision || "HEAD"))),
     ]);
     yield {
       title: "Not deployed by this merge",
-      message: `It follows ${revisions}, not the target branch.`,
+      message: `It follows ${revisions}, not the target branch.${version.promotion ? " The change goes out on promotion." : ""}`,
       cause: revisions,
     };
   },

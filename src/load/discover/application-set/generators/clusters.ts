@@ -2,18 +2,21 @@ import { type Selector, selectorSchema, selects } from "../../../../model/argocd
 import { flatten, normalize } from "../../../../model/argocd/parameters.ts";
 import { type JsonObject, objectAt } from "../../../../model/json.ts";
 import { parseObject } from "../../../render/core/parse.ts";
-import { type ClusterEntry, IN_CLUSTER, SECRET_TYPE } from "../../scan/clusters.ts";
+import { type ClusterEntry, hasSecret, IN_CLUSTER, SECRET_TYPE } from "../../scan/clusters.ts";
 import type { GeneratorContext, ParamsGenerator } from "./generator.ts";
 import { withValues } from "./values.ts";
+
+/** The name of a made-up cluster, and the value of its labels. */
+export const STAND_IN = "stand-in";
 
 /** A cluster that the selector would pick. */
 function standIn({ matchLabels, matchExpressions }: Selector): ClusterEntry {
   const wanted = matchExpressions.filter(({ operator }) => operator === "In" || operator === "Exists");
   const labels = {
-    ...Object.fromEntries(wanted.map(({ key, values }) => [key, values[0] ?? "stand-in"])),
+    ...Object.fromEntries(wanted.map(({ key, values }) => [key, values[0] ?? STAND_IN])),
     ...matchLabels,
   };
-  return { name: "stand-in", server: "https://stand-in.invalid", labels, annotations: {} };
+  return { name: STAND_IN, server: `https://${STAND_IN}.invalid`, labels, annotations: {} };
 }
 
 function paramsOf({ name, server, project = "", labels, annotations }: ClusterEntry, goTemplate: boolean): JsonObject {
@@ -30,12 +33,15 @@ function paramsOf({ name, server, project = "", labels, annotations }: ClusterEn
   };
 }
 
-function select(spec: JsonObject, { clusters, set, onStandIn }: GeneratorContext): JsonObject[] {
+function select(spec: JsonObject, { clusters, set, allowsStandIn, onStandIn }: GeneratorContext): JsonObject[] {
   const selector = parseObject(selectorSchema, objectAt(spec, "selector"), "the cluster selector");
   const isEmpty = !Object.keys(selector.matchLabels).length && !selector.matchExpressions.length;
-  if (!clusters.length) onStandIn(standIn(selector));
-  const known = clusters.length || isEmpty ? clusters : [standIn(selector)];
-  const chosen = known.filter(({ labels }) => selects(selector, { ...labels, [SECRET_TYPE]: "cluster" }));
+  const matches = ({ labels }: ClusterEntry): boolean => selects(selector, { ...labels, [SECRET_TYPE]: "cluster" });
+  const chosen = clusters.filter(hasSecret).filter(matches);
+  if (!chosen.length && allowsStandIn) {
+    onStandIn(standIn(selector));
+    if (!isEmpty) chosen.push(...[standIn(selector)].filter(matches));
+  }
   // Argo CD's own cluster has no Secret, and so no labels, unless someone made one.
   const own = isEmpty && !chosen.some(({ server }) => server === IN_CLUSTER.server);
   const ownParams = { ...IN_CLUSTER, nameNormalized: IN_CLUSTER.name, project: "" };

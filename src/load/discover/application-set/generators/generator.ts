@@ -14,6 +14,8 @@ export interface GeneratorContext {
   clusters: readonly ClusterEntry[];
   /** `applicationsetcontroller.enable.new.git.file.globbing`. */
   newGlobbing: boolean;
+  /** Whether to make a cluster up for a selector that matches no known one. */
+  allowsStandIn: boolean;
   /** Called when a cluster had to be made up. */
   onStandIn(cluster: ClusterEntry): void;
   /** The parameters of nested generators, as `ParamsGenerator` gives them. */

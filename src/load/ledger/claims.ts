@@ -1,0 +1,59 @@
+import { SIDES } from "../../model/inputs/inputs.ts";
+import { unique } from "../../util/group.ts";
+import { lineageOf, matchesAny } from "../../util/paths.ts";
+import type { Discovery } from "../discover/discovery.ts";
+import type { DeployableKind } from "./file-kinds.ts";
+import { deployableAmong, harmlessBecause } from "./file-kinds.ts";
+
+/** What the known Applications and roots leave of a change. */
+export interface Claims {
+  /** Whether a known Application reads the path, on either side and at any revision. */
+  isRead(path: string): boolean;
+  /** Whether it is part of a root, an input of a generator, or one of Argo CD's own settings. */
+  isDeclaring(path: string): boolean;
+  /** The changed paths that are neither, and that are not harmless by their nature. */
+  unclaimed: string[];
+  /** Those of them that could be deployed. */
+  deployable: Map<string, DeployableKind>;
+}
+
+function coveredBy(paths: string[]): (path: string) => boolean {
+  const set = new Set(paths);
+  return (path) => lineageOf(path).some((one) => set.has(one));
+}
+
+export function usesThisRepository({ applications }: Discovery): boolean {
+  return applications.some((found) =>
+    SIDES.some((side) => found[side]?.reads.paths.length || found[side]?.reads.pinned.length),
+  );
+}
+
+export async function claimPaths(discovery: Discovery): Promise<Claims> {
+  const { changes, config } = discovery.contexts.head.repos;
+  const versions = discovery.applications.flatMap(({ base, head }) => [base ?? [], head ?? []].flat());
+  const isRead = coveredBy(
+    unique(versions.map(({ reads }) => reads)).flatMap(({ paths, pinned }) => [...paths, ...pinned]),
+  );
+
+  const roots = SIDES.flatMap((side) => discovery.roots[side]).filter(
+    ({ root, applications, projects, sets, unresolved }) =>
+      !root.external && [applications, projects, sets, unresolved].some(({ length }) => length),
+  );
+  const scans = SIDES.map((side) => discovery.contexts[side].scan);
+  const isInRoot = coveredBy([
+    ...roots.flatMap(({ reads }) => reads),
+    ...scans.flatMap(({ settings, clusters, plugins }) => [
+      ...settings.keys(),
+      ...[...clusters, ...plugins].flatMap(({ path }) => path ?? []),
+    ]),
+  ]);
+  const inputs = unique(
+    SIDES.flatMap((side) => discovery.roots[side]).flatMap(({ sets }) => sets.flatMap(({ reach }) => reach.inputs)),
+  );
+  const isDeclaring = (path: string): boolean => isInRoot(path) || matchesAny(inputs, path);
+
+  const unclaimed = changes.paths.filter(
+    (path) => !harmlessBecause(path, config) && !isRead(path) && !isDeclaring(path),
+  );
+  return { isRead, isDeclaring, unclaimed, deployable: await deployableAmong(unclaimed, discovery) };
+}

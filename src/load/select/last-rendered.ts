@@ -1,0 +1,67 @@
+import { lastChange } from "../../io/git/git.ts";
+import { applicationId } from "../../model/ids.ts";
+import type { ApplicationInput, ApplicationVersion } from "../../model/inputs/inputs.ts";
+import { unique } from "../../util/group.ts";
+import { Memo } from "../../util/memo.ts";
+import type { FoundApplication } from "../discover/found.ts";
+import type { Repos } from "../open/repos.ts";
+import type { Candidate } from "./candidates.ts";
+import { withInput } from "./candidates.ts";
+
+/** How many commits back we look for one that renders. */
+const MOST_STEPS = 5;
+
+/** Finds the Applications of an earlier commit, and renders those with these ids. Undefined if it cannot be read whole. */
+export type RenderAt = (commit: string, ids: ReadonlySet<string>) => Promise<ApplicationInput[] | undefined>;
+
+/** The files whose edit can have broken it: those that it reads, and those that declare it. */
+function pathsOf(found: FoundApplication): string[] {
+  const own = [...found.reads.paths, ...found.reads.folders, found.origin?.path ?? found.root.file];
+  return [...own, ...(found.parent?.reads.paths ?? [])].map((path) => path || ".");
+}
+
+async function findLastRendered(
+  candidate: Candidate,
+  { subject }: Repos,
+  applicationsAt: (commit: string) => ReturnType<RenderAt>,
+): Promise<ApplicationVersion["lastRendered"]> {
+  const id = applicationId(candidate.input);
+  const paths = candidate.found.base ? unique(pathsOf(candidate.found.base)) : [];
+  let commit = subject.trees.base.revision;
+  for (let step = 0; step < MOST_STEPS; step++) {
+    const change = await lastChange(subject.checkout.path, commit, paths);
+    if (!change) return undefined;
+    commit = change.parent;
+    const applications = await applicationsAt(commit);
+    if (!applications) return undefined;
+    const earlier = applications.find((input) => applicationId(input) === id)?.head?.renders.head;
+    // It has been broken since it was added. If that was the last thing to happen to it, we take it that nothing is deployed.
+    if (!earlier) return step === 0 ? { commit, documents: [] } : undefined;
+    if (earlier.status === "rendered" && !earlier.partial) return { commit, documents: earlier.documents };
+    if (earlier.status !== "failed") return undefined;
+  }
+  return undefined;
+}
+
+function isMended({ input: { selection, base, head } }: Candidate): boolean {
+  return selection === "affected" && base?.renders.base?.status === "failed" && head?.renders.head?.status !== "failed";
+}
+
+/** While an Application does not render, Argo CD leaves what it last deployed. A change that mends it meets that. */
+export async function withLastRendered(
+  candidates: Candidate[],
+  repos: Repos,
+  renderAt: RenderAt,
+): Promise<Candidate[]> {
+  const ids = new Set(candidates.filter(isMended).map(({ input }) => applicationId(input)));
+  // Several Applications often share the commit that broke them.
+  const commits = new Memo<ReturnType<RenderAt>>();
+  const applicationsAt = (commit: string): ReturnType<RenderAt> => commits.get(commit, () => renderAt(commit, ids));
+  const result: Candidate[] = [];
+  for (const candidate of candidates) {
+    const { base } = candidate.input;
+    const lastRendered = isMended(candidate) ? await findLastRendered(candidate, repos, applicationsAt) : undefined;
+    result.push(base && lastRendered ? withInput(candidate, { base: { ...base, lastRendered } }) : candidate);
+  }
+  return result;
+}

@@ -1,0 +1,50 @@
+import { z } from "zod";
+
+const ids = z.array(z.string());
+
+const inertReason = z
+  .enum(["documentation", "configuration", "ignored", "not-a-manifest", "not-deployed", "other-revision"])
+  .describe(
+    "configuration: .syncplan.yaml. not-deployed: it could be deployed, but no Application reads it. other-revision: only Applications that follow another revision read it.",
+  );
+
+const pathAccount = z.object({
+  path: z.string(),
+  status: z
+    .enum(["read", "declares", "inert", "unknown"])
+    .describe("declares: it is part of a root, a generator's input or Argo CD's settings. unknown: a gap names it."),
+  readBy: ids.describe("Applications, each as instance/name."),
+  declares: ids,
+  why: inertReason.optional().describe("For an inert path."),
+});
+
+const sideCoverage = z
+  .enum(["rendered", "partly", "fails", "not-rendered", "absent"])
+  .describe("fails: the tool refused it. absent: the Application does not exist on this side.");
+
+const applicationAccount = z.object({
+  id: z.string().describe("instance/name."),
+  base: sideCoverage,
+  head: sideCoverage,
+});
+
+const gap = z.object({
+  cause: z.string().describe("A stable name for the kind of gap, such as offline or plugin-missing."),
+  reason: z.string(),
+  remedy: z.string(),
+  setting: z.string().optional().describe("The key of .syncplan.yaml or the environment variable that would close it."),
+  applications: ids.describe("Empty where the Applications themselves are unknown."),
+  paths: z.array(z.string()).describe("The changed paths that lie behind it."),
+});
+
+export const ledgerSchema = z.object({
+  paths: z.array(pathAccount).describe("Every changed path."),
+  applications: z.array(applicationAccount).describe("Every Application that the change reaches."),
+  gaps: z.array(gap).describe("What was not seen. With any, the plan is incomplete."),
+});
+
+export type Ledger = z.infer<typeof ledgerSchema>;
+export type PathAccount = z.infer<typeof pathAccount>;
+export type InertReason = z.infer<typeof inertReason>;
+export type SideCoverage = z.infer<typeof sideCoverage>;
+export type Gap = z.infer<typeof gap>;

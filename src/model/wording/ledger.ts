@@ -1,0 +1,32 @@
+import { code } from "../prose.ts";
+import type { LedgerCause } from "../unchecked.ts";
+import type { Explainers } from "./explanation.ts";
+import { bySetting } from "./explanation.ts";
+
+export const LEDGER: Explainers<LedgerCause> = {
+  "fails-on-both-sides": ({ output }) => ({
+    reason: "It renders neither before nor after this change, so what the change does to it is unknown.",
+    remedy: "If Argo CD fails too, correct it. If not, run `syncplan doctor` with live access to see what differs.",
+    output,
+  }),
+  "old-side-fails": ({ output }) => ({
+    ...bySetting(
+      "It does not render on the target branch or in its recent history, so what is deployed now is unknown.",
+      "ARGOCD_SERVER",
+      (name) => `Compare it with the cluster by hand, or give syncplan live access through ${name}.`,
+    ),
+    output,
+  }),
+  "awaits-promotion": ({ branch }) =>
+    bySetting(
+      `It is only a guess that this is what gets promoted to ${code(branch)}.`,
+      "renderedBranches",
+      (name) => `Say what that branch is rendered from under ${name} in \`.syncplan.yaml\`.`,
+    ),
+  "invalid-config": () => ({
+    reason: "The target branch's `.syncplan.yaml` is invalid, so the roots and clusters that it names were not used.",
+    remedy: "Mend it in a change of its own first.",
+  }),
+  "merge-conflict": () => ({ reason: "There is no merge result to plan.", remedy: "Resolve the conflict." }),
+  unaccounted: () => ({ reason: "syncplan has no account of it.", remedy: "Report this as a bug." }),
+};

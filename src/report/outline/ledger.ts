@@ -1,0 +1,40 @@
+import type { Ledger, PathAccount, SideCoverage } from "../../model/ledger.ts";
+import type { Plan } from "../../model/plan.ts";
+import { code, list, plural } from "../../model/prose.ts";
+
+function describePaths({ paths }: Ledger): string {
+  const among = (test: (account: PathAccount) => boolean): string[] => paths.filter(test).map(({ path }) => path);
+  const counted = (found: string[], what: string): string[] => (found.length ? [`${found.length} ${what}`] : []);
+  const named = (found: string[], what: string): string[] => counted(found, `${what} (${list(found.map(code), 2)})`);
+  const parts = [
+    ...counted(
+      among(({ status }) => status === "read" || status === "declares"),
+      "in use",
+    ),
+    ...counted(
+      among(({ status, why }) => status === "inert" && why !== "not-deployed"),
+      "with no effect",
+    ),
+    ...named(
+      among(({ why }) => why === "not-deployed"),
+      "that no Application reads",
+    ),
+    ...named(
+      among(({ status }) => status === "unknown"),
+      "not accounted for",
+    ),
+  ];
+  return `${plural(paths.length, "changed file")}${parts.length ? `: ${parts.join(", ")}` : ""}.`;
+}
+
+function describeApplications({ applications }: Ledger): string[] {
+  if (!applications.length) return [];
+  const isWhole = (side: SideCoverage): boolean => side === "rendered" || side === "absent";
+  const whole = applications.filter(({ base, head }) => isWhole(base) && isWhole(head));
+  return [`${whole.length} of ${plural(applications.length, "Application")} rendered before and after.`];
+}
+
+/** What was seen of the change, in one line; none for a change with no files. */
+export function ledgerLines({ ledger }: Plan): string[] {
+  return ledger.paths.length ? [[describePaths(ledger), ...describeApplications(ledger)].join(" ")] : [];
+}
