@@ -8,6 +8,7 @@ import { droppedValues } from "./inspect/helm-values/dropped-values.ts";
 import { HelmReleases } from "./inspect/helm-values/layers.ts";
 import { unusedValues } from "./inspect/helm-values/unused-values.ts";
 import { pluginProblems } from "./inspect/plugins.ts";
+import { readPolicyFiles } from "./inspect/policy-files.ts";
 import { encryptedChanges } from "./inspect/sops.ts";
 import { accountForPaths } from "./ledger/accounts.ts";
 import { claimPaths } from "./ledger/claims.ts";
@@ -28,7 +29,7 @@ import { surveyChosen } from "./survey.ts";
 export { CONFIG_FILES } from "./open/config.ts";
 export type { LoadRequest } from "./open/request.ts";
 
-type Contents = Pick<Inputs, "instances" | "applications" | "paths" | "problems" | "assumptions">;
+type Contents = Omit<Inputs, "repository" | "commits" | "changedPaths" | "now" | "config">;
 
 /** Two commits → all that `predict` may know. With live access, that includes what Argo CD holds. Throws `UnusableInput`. */
 export async function load(request: LoadRequest): Promise<Inputs> {
@@ -109,6 +110,7 @@ async function followChange(opened: Opened, request: LoadRequest): Promise<Conte
     instances,
     applications: all.map(({ input }) => input),
     paths: accounts.paths,
+    ...(await readPolicyFiles(repos)),
     problems: [
       ...opened.problems,
       ...(await unusedValues(affected, releases, renderer)),

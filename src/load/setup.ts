@@ -8,7 +8,8 @@ import type { RuntimeSettings } from "../io/settings/settings.ts";
 import { TOOL_NAMES, toolSpec } from "../io/tools/catalog.ts";
 import type { Tool } from "../io/tools/toolbox.ts";
 import { openToolchain } from "../io/tools/toolchain.ts";
-import { DEFAULT_ARGOCD } from "../model/config/defaults.ts";
+import { apiServerSpec, CONFTEST, ETCD, KYVERNO } from "../io/tools/validators.ts";
+import { DEFAULT_ARGOCD, DEFAULT_KUBERNETES } from "../model/config/defaults.ts";
 import { readPlugins } from "./render/plugin/definition.ts";
 
 /** What this machine offers. */
@@ -25,7 +26,7 @@ export interface Setup {
 interface Options extends Monitor {
   runtime: RuntimeSettings;
   argocdVersion?: string;
-  /** Install the renderers that are missing. */
+  /** Install the programs that are missing. */
   install?: boolean;
 }
 
@@ -35,9 +36,11 @@ export function inspectSetup(options: Options): Promise<Setup> {
   return withScratch(async ({ folder }) => {
     const { sandbox, tools: toolbox } = openToolchain(options, argocdVersion, new Cache(runtime.cacheDir, ""), folder);
     const tools: Setup["tools"] = [];
-    for (const name of TOOL_NAMES) {
-      const found = await attempt(install ? toolbox.get(name) : toolbox.find(name));
-      const wanted = toolSpec(name, argocdVersion).version;
+    const renderers = TOOL_NAMES.map((name) => toolSpec(name, argocdVersion));
+    const controlPlane = runtime.apiServer === "off" ? [] : [apiServerSpec(DEFAULT_KUBERNETES), ETCD];
+    for (const spec of [...renderers, ...controlPlane, KYVERNO, CONFTEST]) {
+      const found = await attempt(install ? toolbox.get(spec) : toolbox.find(spec));
+      const { name, version: wanted } = spec;
       tools.push(found instanceof Error ? { name, wanted, failure: found.message } : { name, wanted, found });
     }
     const git = await run("git", ["version"], { env: process.env }).catch(() => undefined);

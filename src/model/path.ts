@@ -1,3 +1,4 @@
+import type { JsonObject } from "./json.ts";
 import { at, equal, isObject, type Json, type Path } from "./json.ts";
 
 /** `spec.containers[main].image`. With the object at hand, list items are called by their names. */
@@ -58,4 +59,21 @@ export function matchPaths(root: Json | undefined, pattern: string): Path[] {
     });
   }
   return paths;
+}
+
+/** As `withValue`, for a field of an object. */
+export function withField(object: JsonObject, path: Path, value: Json | undefined): JsonObject {
+  const result = withValue(object, path, value);
+  return isObject(result) ? result : object;
+}
+
+export function withFieldIfUnset(object: JsonObject, path: Path, value: Json | undefined): JsonObject {
+  return at(object, ...path) === undefined ? withField(object, path, value) : object;
+}
+
+/** Reads a field as Kubernetes writes it, such as `spec.ports[0].name` or `data[tls.key]`. */
+export function parsePath(field: string): Path {
+  return [...field.matchAll(/\[([^\]]*)\]|([^.[]+)/g)].map(([, label, key = ""]) =>
+    label && /^\d+$/.test(label) ? Number(label) : (label ?? key),
+  );
 }

@@ -18,3 +18,7 @@ export function list(items: readonly string[], most = 3): string {
 
 /** The fix of a finding that only informs. Reports leave it out. */
 export const NO_FIX = "Nothing needs doing.";
+
+export function capitalized(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}

@@ -20,6 +20,9 @@ export type MachineCause =
   /** Without `output`, no installation was tried. */
   | { kind: "tool-missing"; tool: string; version: string; output?: string }
   | { kind: "tool-not-started"; tool: string; code: string }
+  | { kind: "tool-failed"; tool: string; output: string }
+  | { kind: "api-server-version"; version: string }
+  | { kind: "api-server-off" }
   | { kind: "disk"; code: string }
   | { kind: "bug"; error: string; place: string };
 

@@ -8,16 +8,19 @@ import { formats, renderReport } from "../../src/report/index.ts";
 import { comparePlan, compareRender, SECRET_VALUE } from "../lab/compare.ts";
 import { readJson, SCENARIOS, scenarioNames, withScenario } from "../lab/replay.ts";
 import { compareRules } from "../rules/fires.ts";
+import { sharedServer } from "../support/api-server.ts";
 
 /** What Argo CD holds here is not in the files at head: an Application that outlives them, or a project that is missing. */
 const BEYOND_THE_FILES = ["deletion-unconfirmed", "policy-create-only", "policy-create-update", "project-unknown"];
+
+const servers = sharedServer();
 
 describe.concurrent("what a real Argo CD did", () => {
   test.for(scenarioNames())("%s", async (name, { expect }) => {
     const scenario = join(SCENARIOS, name);
     const observed = readJson(scenario, "observed.json");
     await withScenario(scenario, async (request, commits) => {
-      const result = await plan(request);
+      const result = await plan(request, servers);
       expect(comparePlan(planSchema.parse(result), observed, readJson(scenario, "scenario.json"))).toEqual([]);
       for (const format of formats) expect(await renderReport(result, format)).not.toMatch(SECRET_VALUE);
       expect(compareRules(name, result)).toEqual([]);
@@ -33,7 +36,7 @@ describe.concurrent("what a real Argo CD did", () => {
 
       // The revert of a sync that went wrong, as a pull request of its own, must get through.
       if (observed.revert.applications) return;
-      expect(["pass", "warn"]).toContain((await plan({ ...request, head: commits.revert })).verdict);
+      expect(["pass", "warn"]).toContain((await plan({ ...request, head: commits.revert }, servers)).verdict);
     });
   });
 });

@@ -26,6 +26,8 @@ export const RECORDED: Record<string, [fires: string, nearMiss: string]> = {
   "not-synced": ["pinned-destination", "destination-moved"],
   "paused-workload": ["paused-before-hook", "paused-in-last-step"],
   "pinned-revision": ["pinned-to-tag", "pin-released"],
+  "pod-refused": ["psa-hook-as-root", "psa-only-warns"],
+  "policy-denied": ["vap-replicas", "vap-audits"],
   "pods-cannot-start": ["stuck-in-last-step", "prune-still-read"],
   "project-denied": ["project-denies-kind", "project-allows-kind"],
   "prunable-data": ["manual-claim-removed", "prune-manual"],

@@ -1,12 +1,15 @@
 import { describe, expect, test } from "vitest";
 import { rules } from "../../src/predict/rules/index.ts";
 import { scenarioNames } from "../lab/replay.ts";
+import { ADMISSION } from "./admission.ts";
 import { CONSTRUCTED } from "./constructed.ts";
 import { fires } from "./fires.ts";
 import { RECORDED } from "./recorded.ts";
 
+const CASES = { ...CONSTRUCTED, ...ADMISSION };
+
 test("every rule has a firing case and a near miss, and every case a rule", () => {
-  const covered = new Set([...Object.keys(RECORDED), ...Object.keys(CONSTRUCTED)]);
+  const covered = new Set([...Object.keys(RECORDED), ...Object.keys(CASES)]);
   expect([...covered].sort()).toEqual(rules.map(({ id }) => id).sort());
 });
 
@@ -16,7 +19,7 @@ test("every recorded case is a scenario", () => {
   expect(named.filter((name) => !recorded.includes(name))).toEqual([]);
 });
 
-describe.each(Object.entries(CONSTRUCTED))("%s", (rule, [firing, nearMiss]) => {
+describe.each(Object.entries(CASES))("%s", (rule, [firing, nearMiss]) => {
   test("fires", async () => expect(fires(rule, await firing())).toBe(true));
   test("lets the near miss through", async () => expect(fires(rule, await nearMiss())).toBe(false));
 });

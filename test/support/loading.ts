@@ -19,7 +19,7 @@ type Options = Partial<LoadRequest> & { env?: Env };
 /** Lets a test download from its own servers, and from nowhere else. */
 export const LOOPBACK = { SYNCPLAN_OFFLINE: "false", SYNCPLAN_ALLOWED_SOURCES: "127.0.0.1" };
 
-/** Offline, with an empty cache and the machine's tools. */
+/** Offline, with an empty cache and the machine's tools. An API server takes two seconds, so a test asks for one. */
 export function environment(env: Env = {}) {
   const { PATH, HOME, XDG_CACHE_HOME, SYNCPLAN_TOOLS_DIR } = process.env;
   return {
@@ -28,6 +28,7 @@ export function environment(env: Env = {}) {
     XDG_CACHE_HOME,
     SYNCPLAN_TOOLS_DIR,
     SYNCPLAN_OFFLINE: "true",
+    SYNCPLAN_API_SERVER: "off",
     SYNCPLAN_CACHE_DIR: tempFolder(),
     ...env,
   };

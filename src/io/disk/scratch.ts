@@ -10,11 +10,11 @@ export interface Scratch {
   defer(cleanUp: () => unknown): void;
 }
 
-const PREFIX = "syncplan-load-";
+export const SCRATCH_PREFIX = "syncplan-load-";
 const ABANDONED_MS = 6 * 3_600_000;
 
 export async function withScratch<T>(work: (scratch: Scratch) => Promise<T>): Promise<T> {
-  const folder = mkdtempSync(join(tmpdir(), PREFIX));
+  const folder = mkdtempSync(join(tmpdir(), SCRATCH_PREFIX));
   const cleanUps: (() => unknown)[] = [];
   try {
     return await work({ folder, defer: (cleanUp) => cleanUps.push(cleanUp) });
@@ -26,7 +26,7 @@ export async function withScratch<T>(work: (scratch: Scratch) => Promise<T>): Pr
 
 /** A service that is killed in mid-plan leaves its folder behind. */
 export async function removeAbandonedScratch(): Promise<void> {
-  for (const name of (await readdir(tmpdir())).filter((entry) => entry.startsWith(PREFIX))) {
+  for (const name of (await readdir(tmpdir())).filter((entry) => entry.startsWith(SCRATCH_PREFIX))) {
     const path = join(tmpdir(), name);
     const { uid, mtimeMs } = await lstat(path);
     if (uid === process.getuid?.() && Date.now() - mtimeMs > ABANDONED_MS)

@@ -1,3 +1,4 @@
+import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { mkdirSync, realpathSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
@@ -88,8 +89,30 @@ export class Sandbox {
     }
   }
 
+  /** Starts a program that runs until it is stopped. */
+  async start(command: SandboxCommand): Promise<ChildProcessWithoutNullStreams> {
+    const { program, args, env, cwd } = await this.#confined(command);
+    return spawn(program, args, { env, cwd });
+  }
+
   /** Throws `NotChecked` past a limit, which is ours and not Argo CD's. */
   async run(command: SandboxCommand): Promise<Finished> {
+    const { limits } = this.#runtime;
+    const { program, args, env, cwd } = await this.#confined(command);
+    const tool = nameOf(command.program);
+    const bounds = { timeoutSeconds: limits.renderSeconds, maxOutputBytes: limits.outputBytes };
+    const result = await run(program, args, { env, cwd, signal: this.#signal, ...bounds }).catch((error) => {
+      this.#signal?.throwIfAborted();
+      throw new NotChecked({ kind: "tool-not-started", tool, code: error.code });
+    });
+    const limit = limitPassed(result);
+    if (limit) throw new NotChecked({ kind: "limit", limit, subject: tool });
+    return result;
+  }
+
+  async #confined(
+    command: SandboxCommand,
+  ): Promise<Required<Pick<SandboxCommand, "program" | "args" | "env" | "cwd">>> {
     const { limits, network } = this.#runtime;
     const { root, cwd = root, mounts = [] } = command;
     const { program: bubblewrap } = await this.isolation();
@@ -115,15 +138,7 @@ export class Sandbox {
       ...command.env,
     };
     const [program = "", ...args] = line;
-    const tool = nameOf(command.program);
-    const bounds = { timeoutSeconds: limits.renderSeconds, maxOutputBytes: limits.outputBytes };
-    const result = await run(program, args, { env, cwd, signal: this.#signal, ...bounds }).catch((error) => {
-      this.#signal?.throwIfAborted();
-      throw new NotChecked({ kind: "tool-not-started", tool, code: error.code });
-    });
-    const limit = limitPassed(result);
-    if (limit) throw new NotChecked({ kind: "limit", limit, subject: tool });
-    return result;
+    return { program, args, env, cwd };
   }
 }
 

@@ -35,6 +35,10 @@ export interface RuntimeSettings {
   networkPlugins: string[];
   sandbox: boolean;
   unsandboxedPlugins: boolean;
+  /** With `auto`, the model answers where no API server can be had. With `required`, the plan is then incomplete. */
+  apiServer: "auto" | "off" | "required";
+  /** A folder of Rego policies for every repository. */
+  regoDir?: string;
   /** Kustomize flags that run programs or lift load restrictions, and that a repository may turn on. */
   kustomizeFlags: string[];
   /** A file or folder of Argo CD repository Secrets. */
@@ -98,6 +102,8 @@ const variables = z.object({
   SYNCPLAN_NETWORK_PLUGINS: list,
   SYNCPLAN_SANDBOX: z.stringbool().default(true),
   SYNCPLAN_UNSANDBOXED_PLUGINS: z.stringbool().optional(),
+  SYNCPLAN_API_SERVER: z.enum(["auto", "off", "required"]).default("auto"),
+  SYNCPLAN_REGO: folder,
   SYNCPLAN_KUSTOMIZE_FLAGS: list,
   SYNCPLAN_CREDENTIALS: folder,
   SYNCPLAN_ALLOWED_SOURCES: list,
@@ -140,6 +146,8 @@ export function readRuntimeSettings(env: NodeJS.ProcessEnv, mode: "cli" | "servi
     networkPlugins: given.SYNCPLAN_NETWORK_PLUGINS,
     sandbox: given.SYNCPLAN_SANDBOX,
     unsandboxedPlugins: given.SYNCPLAN_UNSANDBOXED_PLUGINS ?? mode === "cli",
+    apiServer: given.SYNCPLAN_API_SERVER,
+    regoDir: given.SYNCPLAN_REGO,
     kustomizeFlags: given.SYNCPLAN_KUSTOMIZE_FLAGS,
     credentialsPath: given.SYNCPLAN_CREDENTIALS,
     credentials: [],

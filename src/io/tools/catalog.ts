@@ -9,7 +9,7 @@ export interface ToolSpec {
   conda: { packages: string[]; program: string };
   /** `{os}` and `{arch}` are Go's names; `{Os}` and `{machine}` are those of `uname`. */
   archive: string;
-  /** SHA-256 by `os-arch`, or the URL of the release's list of checksums. */
+  /** SHA-256 or SHA-512 by `os-arch`, or the URL of the release's list of checksums. */
   checksums: Record<string, string> | string;
 }
 

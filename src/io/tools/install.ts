@@ -88,7 +88,8 @@ async function fromRelease(
         : spec.checksums[`${os}-${arch}`];
     if (!expected) throw new Error(`There is no release for ${os}-${arch}.`);
     const archive = await download(url);
-    if (hash("sha256", archive) !== expected) throw new Error(`The checksum of ${nameOf(url)} is wrong.`);
+    if (hash(expected.length > 64 ? "sha512" : "sha256", archive) !== expected)
+      throw new Error(`The checksum of ${nameOf(url)} is wrong.`);
     const program = [...(await unpack(archive, MAX_BYTES))].find(([path]) => nameOf(path) === spec.name)?.[1];
     if (!program) throw new Error(`${nameOf(url)} does not hold it.`);
     await mkdir(join(prefix, "bin"), { recursive: true });

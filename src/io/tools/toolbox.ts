@@ -1,9 +1,11 @@
 import { realpathSync, statSync } from "node:fs";
+import { DEFAULT_ARGOCD } from "../../model/config/defaults.ts";
 import { keyOf } from "../../util/hash.ts";
 import { Memo } from "../../util/memo.ts";
-import type { Cache } from "../disk/cache.ts";
+import { Cache } from "../disk/cache.ts";
+import { withScratch } from "../disk/scratch.ts";
 import { NotChecked } from "../errors.ts";
-import type { Sandbox } from "../process/sandbox.ts";
+import { Sandbox } from "../process/sandbox.ts";
 import { programsOnPath } from "../process/which.ts";
 import type { Monitor } from "../progress.ts";
 import type { RuntimeSettings } from "../settings/settings.ts";
@@ -20,7 +22,7 @@ export interface Tool {
 
 type Owner = Monitor & { runtime: RuntimeSettings };
 
-/** Finds each renderer the first time that it is needed. */
+/** Finds each program the first time that it is needed. */
 export class Toolbox {
   readonly #owner: Owner;
   readonly #argocdVersion: string;
@@ -36,9 +38,10 @@ export class Toolbox {
   }
 
   /** A copy on the PATH whose major version matches, else one that we installed earlier. */
-  async find(name: ToolName): Promise<Tool | undefined> {
+  async find(tool: ToolName | ToolSpec): Promise<Tool | undefined> {
     const { path, toolsDir } = this.#owner.runtime;
-    const spec = toolSpec(name, this.#argocdVersion);
+    const spec = this.#specOf(tool);
+    const { name } = spec;
     for (const program of programsOnPath(name, path).map((file) => realpathSync(file))) {
       const version = await this.#versionOf(spec, program);
       if (spec.accepts.test(version)) return { name, program, version, mount: program };
@@ -48,18 +51,23 @@ export class Toolbox {
   }
 
   /** Installs it if need be. Throws `NotChecked`. */
-  get(name: ToolName): Promise<Tool> {
-    return this.#tools.get(name, async () => {
-      const found = await this.find(name);
+  get(tool: ToolName | ToolSpec): Promise<Tool> {
+    const spec = this.#specOf(tool);
+    const { name } = spec;
+    return this.#tools.get(`${name} ${spec.version}`, async () => {
+      const found = await this.find(spec);
       if (found) return found;
       const { runtime, signal, onProgress } = this.#owner;
-      const spec = toolSpec(name, this.#argocdVersion);
       if (runtime.offline && !runtime.toolsMirror) {
         throw new NotChecked({ kind: "tool-missing", tool: name, version: spec.version });
       }
       onProgress?.({ message: `Installing ${name}` });
       return this.#managed(spec, await install(spec, runtime, signal));
     });
+  }
+
+  #specOf(tool: ToolName | ToolSpec): ToolSpec {
+    return typeof tool === "string" ? toolSpec(tool, this.#argocdVersion) : tool;
   }
 
   #managed(spec: ToolSpec, program: string): Tool {
@@ -78,4 +86,21 @@ export class Toolbox {
     });
     return version.toString();
   }
+}
+
+/** For the programs that do not depend on Argo CD's version. */
+export function toolboxFor(runtime: RuntimeSettings, sandbox: Sandbox, monitor: Monitor): Toolbox {
+  return new Toolbox({ ...monitor, runtime }, DEFAULT_ARGOCD, new Cache(runtime.cacheDir, ""), sandbox);
+}
+
+/** Lends one program and a sandbox to run it in. Throws `NotChecked` when the program cannot be had. */
+export function withTool<T>(
+  spec: ToolSpec,
+  owner: Owner,
+  work: (tool: Tool, sandbox: Sandbox) => Promise<T>,
+): Promise<T> {
+  return withScratch(async (scratch) => {
+    const sandbox = new Sandbox(owner.runtime, scratch.folder, owner.signal);
+    return work(await toolboxFor(owner.runtime, sandbox, owner).get(spec), sandbox);
+  });
 }

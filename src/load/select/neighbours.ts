@@ -1,113 +1,112 @@
 import type { Snapshot } from "../../io/git/snapshot.ts";
-import { type ApplicationInput, type ApplicationVersion, SIDES } from "../../model/inputs/inputs.ts";
-import { at, equal, objectAt } from "../../model/json.ts";
-import { type Document, manifestOf } from "../../model/kube/document.ts";
+import { clusterId } from "../../model/ids.ts";
+import type { ApplicationInput, Side } from "../../model/inputs/inputs.ts";
 import { refKey } from "../../model/kube/ref.ts";
-import { referencesOf } from "../../model/kube/references.ts";
+import { uniqueBy } from "../../util/group.ts";
+import { Memo } from "../../util/memo.ts";
 import { lineageOf } from "../../util/paths.ts";
-import { IN_CLUSTER } from "../discover/scan/clusters.ts";
 import { TEXT_FILE } from "../discover/scan/scan.ts";
 import type { Candidate } from "./candidates.ts";
+import type { ChangedDocument, Search } from "./searches.ts";
+import { searchesBehind, searchesFor } from "./searches.ts";
 
-const WHOLE_CLUSTER = "*";
-
-/** Each instance has an `in-cluster` of its own. */
-function clusterKey({ instance }: ApplicationInput, { cluster }: ApplicationVersion): string {
-  return cluster.name === IN_CLUSTER.name ? `${instance} ${cluster.name}` : cluster.name;
-}
-
-/** What an object offers to others or needs from them. */
-function referenceSignature(document: Document): string[] {
-  const manifest = manifestOf(document);
-  const keys = /^(Secret|ConfigMap)$/.test(document.ref.kind)
-    ? ["data", "stringData", "binaryData"].flatMap((field) => Object.keys(objectAt(manifest, field)))
-    : [];
-  return [
-    ...keys,
-    ...referencesOf(manifest).map(({ kind, name, key }) => `${kind} ${name} ${key}`),
-    String(at(manifest, "spec", "storageClassName")),
-  ].sort();
-}
-
-/** The namespaces, by cluster, in which the change adds or removes an object or a reference. */
-function* namespacesReached(
-  input: ApplicationInput,
-  matters: (cluster: string, namespace: string) => boolean,
-): Generator<[string, string]> {
-  const objects = SIDES.map((side) => {
-    const version = input[side];
-    const render = version?.renders[side];
-    if (!version) return new Map<string, { cluster: string; namespace: string; document: Document }>();
-    if (render?.status !== "rendered") return undefined;
-    const cluster = clusterKey(input, version);
-    const placed = render.documents.map((document) => ({
-      cluster,
-      namespace: document.ref.namespace || version.object.spec.destination.namespace,
-      document,
-    }));
-    return new Map(
-      placed.map((one) => [`${cluster} ${refKey({ ...one.document.ref, namespace: one.namespace })}`, one]),
-    );
-  });
-  const [before, after] = objects;
-  if (!before || !after) return;
-  for (const [key, { cluster, namespace, document }] of new Map([...before, ...after])) {
-    const old = before.get(key)?.document;
-    const { kind, group } = document.ref;
-    if (group === "argoproj.io" && kind.startsWith("App")) continue;
-    if (!after.has(key) && /^(Namespace|CustomResourceDefinition)$/.test(kind)) yield [cluster, WHOLE_CLUSTER];
-    else if (!old || !after.has(key)) yield [cluster, kind === "Namespace" ? document.ref.name : namespace];
-    else if (
-      old.hash !== document.hash &&
-      matters(cluster, namespace) &&
-      !equal(referenceSignature(old), referenceSignature(document))
-    )
-      yield [cluster, namespace];
-  }
-}
-
-/** The namespaces that each file names, by file and by each folder above it. */
-async function namespacesNamed(files: Snapshot, wanted: ReadonlySet<string>): Promise<Map<string, Set<string>>> {
-  const named = new Map<string, Set<string>>();
-  const readOne = async (path: string): Promise<void> => {
-    const text = await files.text(path).catch(() => "");
-    for (const [, namespace = ""] of text.matchAll(/^ {0,4}"?namespace"?: *["']?([a-z0-9-]+)/gm)) {
-      if (wanted.has(namespace))
-        for (const folder of lineageOf(path)) named.set(folder, (named.get(folder) ?? new Set()).add(namespace));
-    }
-  };
-  await Promise.all(
-    files
-      .files()
-      .filter((path) => TEXT_FILE.test(path))
-      .map(readOne),
+/** Each side's objects by place. Undefined for a side that did not render. */
+function documentsOn(input: ApplicationInput, side: Side): Map<string, ChangedDocument> | undefined {
+  const version = input[side];
+  const render = version?.renders[side];
+  if (!version) return new Map();
+  if (render?.status !== "rendered") return undefined;
+  const cluster = clusterId(input.instance, version.cluster.name);
+  return new Map(
+    render.documents.map((document) => {
+      const namespace = document.ref.namespace || version.object.spec.destination.namespace;
+      return [`${cluster} ${refKey({ ...document.ref, namespace })}`, { cluster, namespace, document }];
+    }),
   );
-  return named;
 }
 
-/** The untouched Applications that the change can reach: by their destination, or by a namespace that their files name. */
-export async function neighboursAmong(candidates: Candidate[], files: Snapshot): Promise<Candidate[]> {
-  const others = candidates.flatMap((candidate) => {
-    const { input } = candidate;
-    const isOther = input.selection !== "affected" && input.head && !input.head.assumed;
-    return isOther && input.head
-      ? [{ candidate, cluster: clusterKey(input, input.head), namespace: input.head.object.spec.destination.namespace }]
-      : [];
-  });
-  if (!others.length) return [];
-  const clusters = new Set(others.map(({ cluster }) => cluster));
-  const reached = new Map<string, Set<string>>();
-  const matters = (cluster: string, namespace: string): boolean =>
-    clusters.has(cluster) && !reached.get(cluster)?.has(namespace);
-  for (const { input } of candidates) {
-    if (input.selection !== "affected") continue;
-    for (const [cluster, namespace] of namespacesReached(input, matters))
-      reached.set(cluster, (reached.get(cluster) ?? new Set()).add(namespace));
+function changedDocuments(input: ApplicationInput): ChangedDocument[] {
+  const before = documentsOn(input, "base");
+  const after = documentsOn(input, "head");
+  if (!before || !after) return [];
+  return [...new Map([...before, ...after])]
+    .map(([key, placed]) => ({ ...placed, before: before.get(key)?.document, after: after.get(key)?.document }))
+    .filter((changed) => changed.before?.hash !== changed.after?.hash);
+}
+
+/** Finds the Applications that a change can meet, by looking through their text instead of rendering them all. */
+export class NeighbourFinder {
+  readonly #files: Snapshot;
+  readonly #texts = new Memo<Promise<[path: string, text: string][]>>();
+  readonly #matches = new Memo<Promise<Set<string>>>();
+
+  constructor(files: Snapshot) {
+    this.#files = files;
   }
-  if (!reached.size) return [];
-  const named = await namespacesNamed(files, new Set([...reached.values()].flatMap((namespaces) => [...namespaces])));
-  return others.flatMap(({ candidate, cluster, namespace }) => {
-    const mentioned = (candidate.found.head?.reads.paths ?? []).flatMap((path) => [...(named.get(path) ?? [])]);
-    return [WHOLE_CLUSTER, namespace, ...mentioned].some((one) => reached.get(cluster)?.has(one)) ? candidate : [];
-  });
+
+  /** Those that hold a policy, a CRD or a Namespace for what changes, or whose objects it can reach. */
+  reachedByChange(candidates: Candidate[]): Promise<Candidate[]> {
+    return this.#among(candidates, (clusters) =>
+      this.#changes(candidates)
+        .filter(({ cluster }) => clusters.has(cluster))
+        .flatMap(searchesFor),
+    );
+  }
+
+  /** Those on which the rendered quotas and policies depend. */
+  behindRules(candidates: Candidate[]): Promise<Candidate[]> {
+    return this.#among(candidates, () => {
+      const namespaces = new Set(this.#changes(candidates).map(({ namespace }) => namespace));
+      const rendered = candidates.flatMap(({ input }) => [...(documentsOn(input, "head")?.values() ?? [])]);
+      return namespaces.size ? rendered.flatMap((placed) => searchesBehind(placed, namespaces)) : [];
+    });
+  }
+
+  #changes(candidates: Candidate[]): ChangedDocument[] {
+    return candidates.flatMap(({ input }) => (input.selection === "affected" ? changedDocuments(input) : []));
+  }
+
+  async #among(candidates: Candidate[], searchesIn: (clusters: ReadonlySet<string>) => Search[]): Promise<Candidate[]> {
+    const others = candidates.flatMap((candidate) => {
+      const { selection, head, instance } = candidate.input;
+      if (selection === "affected" || selection === "neighbour" || !head || head.assumed) return [];
+      const paths = candidate.found.head?.reads.paths ?? [];
+      return {
+        candidate,
+        cluster: clusterId(instance, head.cluster.name),
+        paths,
+        spec: JSON.stringify(head.object.spec),
+      };
+    });
+    if (!others.length) return [];
+    const found = new Set<Candidate>();
+    for (const { cluster, patterns } of uniqueBy(searchesIn(new Set(others.map((other) => other.cluster))), (search) =>
+      JSON.stringify(search),
+    )) {
+      let fitting = others.filter((other) => other.cluster === cluster && !found.has(other.candidate));
+      for (const pattern of patterns) {
+        if (!fitting.length) break;
+        const expression = new RegExp(pattern, "m");
+        const matching = await this.#pathsMatching(expression);
+        fitting = fitting.filter(
+          ({ paths, spec }) => paths.some((path) => matching.has(path)) || expression.test(spec),
+        );
+      }
+      for (const { candidate } of fitting) found.add(candidate);
+    }
+    return [...found];
+  }
+
+  /** The files whose text matches, and the folders above them. */
+  #pathsMatching(expression: RegExp): Promise<Set<string>> {
+    return this.#matches.get(expression.source, async () => {
+      const texts = await this.#texts.get("", () => {
+        const paths = this.#files.files().filter((path) => TEXT_FILE.test(path));
+        return Promise.all(
+          paths.map(async (path): Promise<[string, string]> => [path, await this.#files.text(path).catch(() => "")]),
+        );
+      });
+      return new Set(texts.flatMap(([path, text]) => (expression.test(text) ? lineageOf(path) : [])));
+    });
+  }
 }

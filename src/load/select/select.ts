@@ -5,7 +5,7 @@ import type { LoadRequest } from "../open/request.ts";
 import type { Renderer } from "../render/renderer.ts";
 import type { Candidate } from "./candidates.ts";
 import { withInput } from "./candidates.ts";
-import { neighboursAmong } from "./neighbours.ts";
+import { NeighbourFinder } from "./neighbours.ts";
 import { syncedByAnyCommit } from "./out-of-sync.ts";
 import { pluginsUsedBy } from "./plugins.ts";
 import { renderSides, withHeadRender } from "./render-pairs.ts";
@@ -58,10 +58,16 @@ export async function renderNeighbours(
   renderer: Renderer,
   request: LoadRequest,
 ): Promise<Candidate[]> {
-  const nearby = await neighboursAmong(candidates, renderer.context.repos.subject.trees.head.files);
-  const neighbours = unique([...nearby, ...syncedByAnyCommit(candidates, request.known)]);
-  return update(candidates, neighbours, "Rendering neighbours", request, (candidate) => {
-    const isUntouched = candidate.input.selection === "untouched";
-    return renderSides(isUntouched ? withInput(candidate, { selection: "neighbour" }) : candidate, renderer);
-  });
+  const finder = new NeighbourFinder(renderer.context.repos.subject.trees.head.files);
+  const render = (all: Candidate[], neighbours: Candidate[]): Promise<Candidate[]> =>
+    update(all, neighbours, "Rendering neighbours", request, (candidate) => {
+      const isUntouched = candidate.input.selection === "untouched";
+      return renderSides(isUntouched ? withInput(candidate, { selection: "neighbour" }) : candidate, renderer);
+    });
+  const nearby = unique([
+    ...(await finder.reachedByChange(candidates)),
+    ...syncedByAnyCommit(candidates, request.known),
+  ]);
+  const rendered = await render(candidates, nearby);
+  return render(rendered, await finder.behindRules(rendered));
 }

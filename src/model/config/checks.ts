@@ -25,11 +25,26 @@ const operator = z.strictObject({
   name: z.string().default("{metadata.name}").describe("The created object's name; {a.b} reads a field."),
 });
 
+const clusterManifests = z.strictObject({
+  path: z.string().describe("A file or a folder of plain manifests, on the target branch."),
+  clusters: z.array(z.string()).default(["*"]).describe("Globs on the names of the clusters that have them."),
+});
+
+const rego = z.strictObject({
+  paths: z.array(z.string()).default([]).describe("Files or folders of Rego, on the target branch."),
+  version: z.enum(["v0", "v1"]).default("v1").describe("The Rego syntax."),
+});
+
 /** The keys that tune the rules. */
 export const checksConfig = {
   rules: z.record(z.string(), ruleSetting).default({}).describe("Severities, by rule id."),
   silence: z.array(silence).default([]).describe("Findings to leave out. The report counts them."),
   operators: z.array(operator).default([]).describe("Objects that an operator creates from a custom resource."),
+  clusterManifests: z
+    .array(clusterManifests)
+    .default([])
+    .describe("CRDs, Namespaces and policies that clusters have from elsewhere than Argo CD."),
+  rego: rego.prefault({}).describe("The team's own policies, which Conftest runs."),
   production: z
     .array(z.string())
     .default(["prod", "prd", "production", "prod-*", "*-prod", "production-*", "*-production"])

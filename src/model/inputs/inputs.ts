@@ -31,6 +31,10 @@ export interface Inputs {
   instances: Instance[];
   /** Every Application found on either side, rendered or not. */
   applications: ApplicationInput[];
+  /** What clusters have from elsewhere than Argo CD. `clusters` are globs on their names. */
+  clusterManifests?: { clusters: string[]; documents: Document[] }[];
+  /** The texts of the target branch's Rego policies. */
+  regoModules?: string[];
   problems: Problem[];
   assumptions: Assumption[];
 }

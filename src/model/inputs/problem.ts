@@ -1,3 +1,4 @@
+import type { Ref } from "../kube/ref.ts";
 import type { Location } from "../location.ts";
 import type { DeclaringSource, UncheckedCause } from "../unchecked.ts";
 
@@ -16,6 +17,10 @@ export type Problem = { application?: { name: string; instance: string }; locati
   | { kind: "unused-values-file"; file: string }
   /** Overrides that the new versions of these charts no longer read. */
   | { kind: "dropped-values"; charts: string[]; keys: string[]; suggestions: string[] }
+  /** What a team's Rego says of a changed manifest, or without `resource` of the plan. `isOld`: it says so of the target branch too. */
+  | { kind: "rego"; regoPackage: string; denies: boolean; output: string; resource?: Ref; isOld: boolean }
+  /** A check that the team or the operator requires could not be run. It makes the plan incomplete. */
+  | { kind: "not-validated"; by: "api-server" | "kyverno" | "rego"; cause: UncheckedCause }
   | { kind: "encrypted-change"; file: string; keys: string[] }
   | { kind: "plugin-changed"; plugin: string; users: string[] }
 );

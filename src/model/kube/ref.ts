@@ -1,3 +1,6 @@
+import type { JsonObject } from "../json.ts";
+import { stringAt } from "../json.ts";
+
 /** A resource's identity. The version is no part of it. Fields are "" where there is none. */
 export interface Ref {
   group: string;
@@ -20,4 +23,13 @@ export function groupKind({ group, kind }: GroupKind): string {
 export function splitApiVersion(apiVersion: string): { group: string; version: string } {
   const slash = apiVersion.indexOf("/");
   return { group: apiVersion.slice(0, Math.max(slash, 0)), version: apiVersion.slice(slash + 1) };
+}
+
+export function refOf(object: JsonObject): Ref {
+  return {
+    group: splitApiVersion(stringAt(object, "apiVersion") ?? "").group,
+    kind: stringAt(object, "kind") ?? "",
+    namespace: stringAt(object, "metadata", "namespace") ?? "",
+    name: stringAt(object, "metadata", "name") ?? "",
+  };
 }

@@ -27,6 +27,14 @@ export const MACHINE: Explainers<MachineCause> = {
     reason: `${code(cause.tool)} could not be started (${cause.code}).`,
     remedy: "Run `syncplan doctor`.",
   }),
+  "tool-failed": ({ tool, output }) => ({ reason: `${code(tool)} failed.`, remedy: "Run `syncplan doctor`.", output }),
+  "api-server-version": ({ version }) =>
+    bySetting(
+      `syncplan has no API server for Kubernetes ${version}.`,
+      "kubernetesVersion",
+      (name) => `Set ${name} to the nearest version that it has.`,
+    ),
+  "api-server-off": () => bySetting("The API server is turned off.", "SYNCPLAN_API_SERVER", (name) => `Unset ${name}.`),
   disk: (cause) => ({
     reason: `Its files could not be written to a temporary folder (${cause.code}).`,
     remedy: "Check the disk and their names.",

@@ -1,6 +1,7 @@
 import { hasSyncOption } from "../../model/argocd/options.ts";
 import { at, equal, stringAt } from "../../model/json.ts";
-import { violationsIn } from "../cluster/admission/step.ts";
+import { isGoverned } from "../cluster/admission/questions.ts";
+import { violationsIn, warningsIn } from "../cluster/admission/step.ts";
 import { CRD, NAMESPACE } from "../cluster/api/kind-names.ts";
 import type { Manifest } from "../cluster/api/manifest.ts";
 import type { Method } from "../cluster/api/merge.ts";
@@ -23,7 +24,7 @@ function create(context: SyncContext, manifest: Manifest, method: Method): Obsta
   const obstacles = refusalObstacles(context, manifest, refusals, method);
   if (obstacles.some(isCertain)) return obstacles;
   const status = kindOf(manifest.ref).waits ? "pending" : "ready";
-  cluster.put({ stored: result, ...recordOf(manifest, method), uid: Symbol(), status });
+  cluster.put({ stored: result, ...recordOf(manifest, method), uid: Symbol(), status, warnings: warningsIn(refusals) });
   return obstacles;
 }
 
@@ -49,7 +50,9 @@ function update(
   // `kubectl auth reconcile` runs before an apply, and recreates a binding for a new role.
   const isRebound =
     method !== "replace" && refused.some(({ type, path }) => type === "immutable" && path[0] === "roleRef");
-  if (isRebound || (force && refused.length)) {
+  // kubectl forces only after an invalid patch, which a quota's refusal is not.
+  const isForced = force && method !== "replace" && refused.some(({ objection }) => objection?.by !== "quota");
+  if (isRebound || isForced) {
     const outcome = recreate(context, manifest, method, live);
     // A forced patch puts the old object back when the new one is refused too.
     if (!cluster.get(manifest.key)) cluster.put(live);
@@ -62,6 +65,7 @@ function update(
     ...recordOf(manifest, method, live),
     stored,
     status: kindOf(stored.ref).restartsOn?.(live, stored.object) ? "pending" : live.status,
+    warnings: warningsIn(refusals),
     degradedReason: isSameSpec ? live.degradedReason : undefined,
   });
   return obstacles;
@@ -103,6 +107,7 @@ export function applyObject(context: SyncContext, target: Manifest, isHook: bool
     manifest.isSameTextAs(live.written?.manifest) &&
     live.written?.method === method &&
     manifest.tracking?.mark === live.stored.tracking?.mark;
-  if (isUnchanged && method !== "replace") return refused;
+  // Client-side apply sends nothing for an unchanged manifest. Server-side apply sends it, and a policy can refuse it.
+  if (isUnchanged && (method === "client" || (method === "server" && !isGoverned(cluster, manifest)))) return refused;
   return [...refused, ...update(context, manifest, method, live, force)];
 }

@@ -8,6 +8,7 @@ import type { Wait, WaitCause } from "../cluster/state/wait.ts";
 import { applyObject } from "./apply.ts";
 import type { Comparer } from "./compare.ts";
 import type { SyncContext } from "./context.ts";
+import { deletionObstacles } from "./obstacles.ts";
 import { appendSteps, compareSteps } from "./order.ts";
 import { preflight } from "./preflight.ts";
 import { tasksOf } from "./tasks.ts";
@@ -153,10 +154,19 @@ export class Attempt {
     const unconfirmed = prunes.filter((task) => guard(task) === "confirm");
     const cause: WaitCause = { type: "confirmation", option: "Prune=confirm" };
     yield* hangOn(unconfirmed.map(({ manifest }) => ({ resource: manifest, cause, likely: false })));
+    let succeeded = true;
     for (const task of prunes) {
       const live = this.#options.prune && guard(task) !== "false" ? cluster.get(task.manifest.key) : undefined;
-      if (live) requestDeletion(cluster, live);
-      this.#finish(task, live ? "pruned" : "succeeded");
+      const obstacles = live ? deletionObstacles(cluster, live.stored) : [];
+      const isRefused = obstacles.some(isCertain);
+      if (live && !isRefused) requestDeletion(cluster, live);
+      this.#finish(task, isRefused ? "failed" : live ? "pruned" : "succeeded", obstacles);
+      succeeded &&= !isRefused;
+    }
+    // A refused prune ends the step before its applies.
+    if (!succeeded) {
+      for (const task of tasks.filter(({ prune }) => !prune)) this.#results.delete(keyOf(task));
+      return false;
     }
 
     for (const task of this.#deleteHooks("BeforeHookCreation", tasks)) {
@@ -166,7 +176,6 @@ export class Attempt {
         settle(cluster);
       }
     }
-    let succeeded = true;
     for (const task of tasks.filter(({ prune }) => !prune)) {
       const obstacles = applyObject(this.#context, task.manifest, task.hook);
       const waits = obstacles.flatMap((obstacle) =>

@@ -1,11 +1,13 @@
 import { at, equal } from "../../model/json.ts";
+import { deletionViolations } from "../cluster/admission/api-server.ts";
 import type { Refusal } from "../cluster/admission/step.ts";
 import { violationsIn } from "../cluster/admission/step.ts";
 import type { Manifest } from "../cluster/api/manifest.ts";
 import type { Method } from "../cluster/api/merge.ts";
 import { kindOf } from "../cluster/registry.ts";
+import type { ClusterState } from "../cluster/state/cluster.ts";
 import type { Violation } from "../cluster/validation/violation.ts";
-import { oldViolations } from "../cluster/write.ts";
+import { oldRefusals } from "../cluster/write.ts";
 import type { SyncContext } from "./context.ts";
 import type { Certainty, Obstacle, ObstacleOf } from "./trace.ts";
 import { waitObstacle } from "./trace.ts";
@@ -33,9 +35,14 @@ export function violationObstacles(
   stage: Stage,
 ): ObstacleOf<"violation">[] {
   if (!violations.length) return [];
-  const old = oldViolations(context.cluster, resource.key);
-  function certaintyOf({ type, path, likely }: Violation): Certainty {
-    if (old.some((other) => other.type === type && equal([...other.path], [...path]))) return "old";
+  const old = violationsIn(oldRefusals(context.cluster, resource.key));
+  function certaintyOf({ type, path, likely, objection }: Violation): Certainty {
+    const isOld = old.some(
+      (other) =>
+        other.type === type && equal([...other.path], [...path]) && other.objection?.policy === objection?.policy,
+    );
+    // Kyverno and validation let an old fault through. A quota or a ValidatingAdmissionPolicy does not, yet the object exists.
+    if (isOld) return type === "policy" && objection?.by !== "kyverno" ? "likely" : "old";
     const mayNotApply = type === "immutable" && (mayHaveExpired(context, resource) || context.render.placeholders);
     return likely || mayNotApply ? "likely" : "certain";
   }
@@ -56,4 +63,11 @@ export function refusalObstacles(
     return refusal.type === "wait" ? [waitObstacle(refusal.wait)] : [];
   });
   return [...others, ...violationObstacles(context, resource, violationsIn(refusals), method, "apply")];
+}
+
+export function deletionObstacles(cluster: ClusterState, resource: Manifest): Obstacle[] {
+  return deletionViolations(cluster, resource).map((violation) => {
+    const certainty = violation.likely ? "likely" : "certain";
+    return { type: "violation", resource, violation, method: "client", stage: "delete", certainty };
+  });
 }

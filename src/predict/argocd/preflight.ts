@@ -1,11 +1,16 @@
 import { hasResourceOption, hasSyncOption } from "../../model/argocd/options.ts";
+import { violationsIn } from "../cluster/admission/step.ts";
 import { defines } from "../cluster/api/api.ts";
-import { CRD } from "../cluster/api/kind-names.ts";
+import { CRD, NAMESPACE } from "../cluster/api/kind-names.ts";
 import type { Manifest } from "../cluster/api/manifest.ts";
 import { whyUnserved } from "../cluster/state/presence.ts";
 import { invalid } from "../cluster/validation/violation.ts";
+import { admit } from "../cluster/write.ts";
 import type { SyncContext } from "./context.ts";
+import { methodOf } from "./method.ts";
+import { violationObstacles } from "./obstacles.ts";
 import type { Comparison, Obstacle, Task } from "./trace.ts";
+import { isCertain } from "./trace.ts";
 
 export function unservedObstacle({ cluster }: SyncContext, resource: Manifest): Obstacle[] {
   const unserved = whyUnserved(cluster, resource);
@@ -46,11 +51,24 @@ function checkNamespace({ cluster: { facts }, version }: SyncContext, resource: 
   ];
 }
 
+/** To keep what they hold, Argo CD replaces a CRD or a Namespace by an update, and its dry run of that reaches the server. */
+function checkReplacement(context: SyncContext, manifest: Manifest): Obstacle[] {
+  const live = manifest.is(CRD) || manifest.is(NAMESPACE) ? context.cluster.get(manifest.key) : undefined;
+  if (
+    !live ||
+    manifest.isSameTextAs(live.written?.manifest) ||
+    methodOf(context.application, manifest, live.stored) !== "replace"
+  )
+    return [];
+  const { refusals } = admit(context.cluster, { manifest, method: "replace", update: { live, previous: {} } });
+  return violationObstacles(context, manifest, violationsIn(refusals), "replace", "apply").filter(isCertain);
+}
+
 function checkTask(context: SyncContext, { manifest }: Task): Obstacle[] {
   const unserved = unservedObstacle(context, manifest);
   if (unserved.length) return skipsDryRun(context, manifest) ? [] : unserved;
   const denial = context.deny(manifest.ref);
-  if (!denial) return checkNamespace(context, manifest);
+  if (!denial) return [...checkNamespace(context, manifest), ...checkReplacement(context, manifest)];
   const { api } = context.cluster.facts;
   const isScopeGuessed = !api.isBuiltIn(manifest.ref) && !api.crdOf(manifest.ref);
   const otherScope = {

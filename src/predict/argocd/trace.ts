@@ -22,7 +22,13 @@ export type Obstacle = { certainty: Certainty } & (
   | { type: "shared"; owner: string; resource: Manifest }
   | { type: "unserved"; unserved: Unserved; resource: Manifest }
   | { type: "namespace"; resource: Manifest }
-  | { type: "violation"; violation: Violation; method: Method; stage: "compare" | "apply"; resource: Manifest }
+  | {
+      type: "violation";
+      violation: Violation;
+      method: Method;
+      stage: "compare" | "apply" | "delete";
+      resource: Manifest;
+    }
   | { type: "wait"; wait: Wait; resource: Manifest }
   /** Deleted while the sync waited for it. */
   | { type: "vanished"; resource: Manifest }

@@ -8,6 +8,8 @@ import { ruleContexts } from "../analysis/rule-contexts.ts";
 import { Differ } from "../diff/patch.ts";
 import type { RenderCatalog } from "../simulate/catalog.ts";
 import { seedWorld } from "../simulate/seed.ts";
+import type { Admission } from "./admission-notes.ts";
+import { admissionAssumptions } from "./admission-notes.ts";
 import { applicationPlanOf } from "./application.ts";
 import { findingsOf, problemFinding } from "./findings.ts";
 import type { Coverage } from "./ledger.ts";
@@ -31,7 +33,11 @@ function hasNothingToSay({ diffs, findings, sync, checked, charts, live }: Appli
   return isIdle && checked === "fully" && [diffs, findings, charts, live?.drift ?? []].every((items) => !items.length);
 }
 
-export function draftPlan(catalog: RenderCatalog, failedCommits: ReadonlyMap<string, string>): DraftPlan {
+export function draftPlan(
+  catalog: RenderCatalog,
+  failedCommits: ReadonlyMap<string, string>,
+  admission: Admission | undefined,
+): DraftPlan {
   const { inputs } = catalog;
   const differ = new Differ();
   const applications = new Map<string, ApplicationPlan>();
@@ -59,7 +65,11 @@ export function draftPlan(catalog: RenderCatalog, failedCommits: ReadonlyMap<str
     commits: inputs.commits,
     applications: [...applications].sort(([a], [b]) => compareText(a, b)).map(([, application]) => application),
     findings,
-    assumptions: [...inputs.assumptions.map(describeAssumption), ...(unknownKinds.size ? [unknown] : [])],
+    assumptions: [
+      ...inputs.assumptions.map(describeAssumption),
+      ...(unknownKinds.size ? [unknown] : []),
+      ...(admission ? admissionAssumptions(catalog.answers, admission) : []),
+    ],
     incomplete: ledger.gaps.length > 0,
     ledger,
   };

@@ -95,6 +95,7 @@ export function ledgerOf({ changedPaths, paths, problems }: Inputs, coverages: C
   const unseen = problems.flatMap((problem): Unseen[] => {
     if (problem.kind === "merge-conflict")
       return [{ cause: { kind: "merge-conflict" }, applications: [], paths: changedPaths }];
+    if (problem.kind === "not-validated") return [{ cause: problem.cause, applications: [], paths: [] }];
     return problem.kind === "unknown-applications"
       ? [{ cause: problem.cause, applications: [], paths: problem.paths }]
       : [];

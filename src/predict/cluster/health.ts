@@ -1,10 +1,11 @@
 import { matchesGlob } from "../../model/argocd/glob.ts";
 import type { GroupKind } from "../../model/kube/ref.ts";
 import { groupKind } from "../../model/kube/ref.ts";
+import { newPodRefusals } from "./admission/pod-trial.ts";
 import { hasBundledHealthCheck } from "./operators/bundled-health-checks.ts";
-import { kindOf } from "./registry.ts";
+import { kindOf, runsPods } from "./registry.ts";
 import type { ClusterState, LiveObject } from "./state/cluster.ts";
-import type { Wait } from "./state/wait.ts";
+import type { Wait, WaitReason } from "./state/wait.ts";
 
 /** A Lua health check: `custom` is one in `argocd-cm`, and `bundled` one that Argo CD ships. We run neither. */
 export type HealthScript = "custom" | "bundled";
@@ -32,7 +33,14 @@ export function waitsOf(cluster: ClusterState, live: LiveObject): Wait[] {
   }
   if (live.status !== "pending") return [];
   if (degradedReason) return [{ resource, cause: { type: "degraded", degradedReason }, likely: true }];
-  return [...(kind.waits?.(live, cluster) ?? [])].map((reason) => ({ resource, ...reason }));
+  const own = [...(kind.waits?.(live, cluster) ?? [])];
+  if (!runsPods(resource) || own.some(({ cause }) => cause.type === "paused"))
+    return own.map((reason) => ({ resource, ...reason }));
+  const refused = newPodRefusals(cluster, resource, live.pods).map(
+    ({ likely, ...refusal }): WaitReason => ({ cause: { type: "pod-refused", ...refusal }, likely }),
+  );
+  const deadline = kind.progressDeadline?.(resource.object);
+  return [...refused, ...own].map((reason) => ({ resource, deadline, ...reason }));
 }
 
 /** As `GetResourceHealth` in gitops-engine's `pkg/health/health.go`: deletion first, then an override, then the kind's own. */

@@ -39,5 +39,5 @@ export function kindLookup(configured: Config["operators"]): KindLookup {
       ...described.flatMap(({ creates, name }) => product(maker, creates, [name])),
     ];
   }
-  return { productsOf, runsPods };
+  return { productsOf, runsPods, kindOf };
 }

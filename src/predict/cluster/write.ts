@@ -1,7 +1,7 @@
 import type { JsonObject } from "../../model/json.ts";
+import { judge } from "./admission/api-server.ts";
 import { admissionSteps } from "./admission/index.ts";
 import type { AdmissionRequest, Refusal } from "./admission/step.ts";
-import { modelViolations } from "./admission/validation.ts";
 import type { Manifest } from "./api/manifest.ts";
 import type { Method } from "./api/merge.ts";
 import { merge } from "./api/merge.ts";
@@ -10,7 +10,6 @@ import type { Type } from "./api/type.ts";
 import type { Kind } from "./kinds/kind.ts";
 import { kindOf } from "./registry.ts";
 import type { ClusterState, LiveObject } from "./state/cluster.ts";
-import type { Violation } from "./validation/violation.ts";
 
 export interface Write {
   manifest: Manifest;
@@ -46,8 +45,13 @@ export function admit(cluster: ClusterState, write: Write): { result: Manifest; 
   return { result: request.result, refusals: admissionSteps.flatMap((step) => [...step(request, cluster)]) };
 }
 
-/** What the cluster before the merge refuses in the target branch's own manifest of this object. */
-export function oldViolations({ base, facts }: ClusterState, key: string): Violation[] {
+/** What a cluster has against creating an object anew. */
+export function refusalsOnCreation(cluster: ClusterState, write: Omit<Write, "update">): Refusal[] {
+  return judge(admissionRequest(cluster, write), cluster);
+}
+
+/** What the cluster before the merge has against the target branch's own manifest of this object. */
+export function oldRefusals({ base, facts }: ClusterState, key: string): Refusal[] {
   const baseline = facts.baselineOf(key);
-  return baseline ? modelViolations(admissionRequest(base, baseline)) : [];
+  return baseline ? refusalsOnCreation(base, baseline) : [];
 }

@@ -26,6 +26,7 @@ import { invalidFile } from "./inputs/invalid-file.ts";
 import { mergeConflict } from "./inputs/merge-conflict.ts";
 import { notChecked } from "./inputs/not-checked.ts";
 import { pluginChanged } from "./inputs/plugin-changed.ts";
+import { regoDenied } from "./inputs/rego-denied.ts";
 import { renderFailed } from "./inputs/render-failed.ts";
 import { revisionMissing } from "./inputs/revision-missing.ts";
 import { unusedValue } from "./inputs/unused-value.ts";
@@ -48,6 +49,9 @@ import { immutableField } from "./refusals/immutable-field.ts";
 import { invalidManifest } from "./refusals/invalid-manifest.ts";
 import { missingCrd } from "./refusals/missing-crd.ts";
 import { missingNamespace } from "./refusals/missing-namespace.ts";
+import { policyDenied } from "./refusals/policy-denied.ts";
+import { policyRefusesExisting } from "./refusals/policy-refuses-existing.ts";
+import { policyWarns } from "./refusals/policy-warns.ts";
 import { projectDenied } from "./refusals/project-denied.ts";
 import { pruneEverything } from "./refusals/prune-everything.ts";
 import { removedApi } from "./refusals/removed-api.ts";
@@ -74,6 +78,7 @@ import { hookDeadlock } from "./waits/hook-deadlock.ts";
 import { newClusterDeadlock } from "./waits/new-cluster-deadlock.ts";
 import { noHealthCheck } from "./waits/no-health-check.ts";
 import { pausedWorkload } from "./waits/paused-workload.ts";
+import { podRefused } from "./waits/pod-refused.ts";
 import { podsCannotStart } from "./waits/pods-cannot-start.ts";
 import { pruneConfirm } from "./waits/prune-confirm.ts";
 import { undeclaredReference } from "./waits/undeclared-reference.ts";
@@ -93,6 +98,7 @@ export const ruleGroups: readonly { title: string; rules: Rule[] }[] = [
       mergeConflict,
       notChecked,
       pluginChanged,
+      regoDenied,
       renderFailed,
       revisionMissing,
       unusedValue,
@@ -107,6 +113,9 @@ export const ruleGroups: readonly { title: string; rules: Rule[] }[] = [
       invalidManifest,
       missingCrd,
       missingNamespace,
+      policyDenied,
+      policyRefusesExisting,
+      policyWarns,
       projectDenied,
       pruneEverything,
       removedApi,
@@ -126,6 +135,7 @@ export const ruleGroups: readonly { title: string; rules: Rule[] }[] = [
       newClusterDeadlock,
       noHealthCheck,
       pausedWorkload,
+      podRefused,
       podsCannotStart,
       pruneConfirm,
       undeclaredReference,

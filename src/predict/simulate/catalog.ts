@@ -2,7 +2,7 @@ import { sourcesOf } from "../../model/argocd/application.ts";
 import { matchesGlob } from "../../model/argocd/glob.ts";
 import type { ResourceFilter, Settings } from "../../model/argocd/settings.ts";
 import { defaultSettings } from "../../model/argocd/settings.ts";
-import { applicationId } from "../../model/ids.ts";
+import { applicationId, clusterId } from "../../model/ids.ts";
 import {
   type ApplicationInput,
   type ApplicationVersion,
@@ -23,6 +23,7 @@ import { ServedKinds } from "../cluster/api/api.ts";
 import { CRD } from "../cluster/api/kind-names.ts";
 import { Contents, Manifest } from "../cluster/api/manifest.ts";
 import { kindLookup, looksClusterScoped } from "../cluster/registry.ts";
+import type { AdmissionAnswers } from "../cluster/state/answers.ts";
 import { ClusterFacts } from "../cluster/state/facts.ts";
 import { comparableRender } from "./old-side.ts";
 
@@ -47,9 +48,11 @@ function isExcluded({ exclusions, inclusions }: Settings, { group, kind }: Ref, 
 export class RenderCatalog {
   readonly inputs: Inputs;
   readonly jq: Jq;
+  readonly answers: AdmissionAnswers;
   readonly facts = new Map<string, ClusterFacts>();
   readonly #instances: Map<string, Instance>;
   readonly #applications: Map<string, ApplicationInput>;
+  readonly #clusterNames = new Map<string, string>();
   readonly #contents = new Contents();
   readonly #projects = once(() => {
     const { instances, applications } = this.inputs;
@@ -63,7 +66,8 @@ export class RenderCatalog {
   });
   readonly #targets = { base: new Map<ApplicationVersion, Targets>(), head: new Map<ApplicationVersion, Targets>() };
 
-  constructor(inputs: Inputs, apis: ReadonlyMap<string, KubernetesApi>, jq: Jq) {
+  constructor(inputs: Inputs, apis: ReadonlyMap<string, KubernetesApi>, jq: Jq, answers: AdmissionAnswers) {
+    this.answers = answers;
     this.inputs = inputs;
     this.jq = jq;
     this.#instances = new Map(inputs.instances.map((instance) => [instance.name, instance]));
@@ -95,7 +99,7 @@ export class RenderCatalog {
 
   /** Nothing says that two assumed environments share a cluster, so each gets its own. */
   clusterKey(input: ApplicationInput, version: ApplicationVersion): string {
-    return version.assumed ? `assumed:${applicationId(input)}` : `${input.instance}/${version.cluster.name}`;
+    return version.assumed ? `assumed:${applicationId(input)}` : clusterId(input.instance, version.cluster.name);
   }
 
   /** `load` leaves out the renders that equal another. */
@@ -129,6 +133,23 @@ export class RenderCatalog {
     return result;
   }
 
+  /** What a cluster has from elsewhere than Argo CD, as the configuration says. */
+  externalObjects(clusterKey: string): Manifest[] {
+    return this.#externalDocuments(clusterKey).map((document) => {
+      const isNamespaced = this.facts.get(clusterKey)?.api.isNamespaced(document.ref);
+      const ref = { ...document.ref, namespace: isNamespaced ? document.ref.namespace || "default" : "" };
+      return new Manifest({ ...document, ref }, this.#contents.of(document));
+    });
+  }
+
+  #externalDocuments(clusterKey: string): Document[] {
+    const name = this.#clusterNames.get(clusterKey) ?? "";
+    const sets = this.inputs.clusterManifests?.filter(({ clusters }) =>
+      clusters.some((pattern) => matchesGlob(pattern, name)),
+    );
+    return sets?.flatMap(({ documents }) => documents) ?? [];
+  }
+
   #register(
     input: ApplicationInput,
     version: ApplicationVersion,
@@ -141,10 +162,16 @@ export class RenderCatalog {
     if (!api) throw new Error(`The API of Kubernetes ${kubernetesVersion} was not loaded`);
     const facts = getOrCreate(this.facts, key, () => {
       const served = new ServedKinds(api, kubernetesVersion, looksClusterScoped);
-      return new ClusterFacts(served, kindLookup(this.inputs.config.operators));
+      return new ClusterFacts(served, kindLookup(this.inputs.config.operators), this.answers);
     });
     const render = this.renderOf(input, version, side);
-    for (const document of render?.status === "rendered" ? render.documents : []) {
+    const isFirst = !this.#clusterNames.has(key);
+    this.#clusterNames.set(key, version.cluster.name);
+    const documents = [
+      ...(isFirst ? this.#externalDocuments(key) : []),
+      ...(render?.status === "rendered" ? render.documents : []),
+    ];
+    for (const document of documents) {
       if (groupKind(document.ref) !== CRD) continue;
       facts.api.declare(
         new Manifest({ ...document, ref: { ...document.ref, namespace: "" } }, this.#contents.of(document)),

@@ -1,6 +1,6 @@
 import { deletePolicies, isHook, syncPhases } from "../../model/argocd/hooks.ts";
 import { hasSyncOption } from "../../model/argocd/options.ts";
-import { applicationId } from "../../model/ids.ts";
+import { applicationId, clusterId } from "../../model/ids.ts";
 import type { ApplicationInput, ApplicationVersion } from "../../model/inputs/inputs.ts";
 import { methodOf, recordOf } from "../argocd/method.ts";
 import { managedNamespace } from "../argocd/tasks.ts";
@@ -70,8 +70,11 @@ function seedApplication(
 export function seedWorld(catalog: RenderCatalog): World {
   const clusters = new Map([...catalog.facts].map(([key, facts]) => [key, new ClusterState(facts)]));
   const world: World = { clusters, applications: new Map(), projects: new Map() };
+  for (const [key, cluster] of clusters) {
+    for (const manifest of catalog.externalObjects(key)) deploy(cluster, manifest, "server");
+  }
   for (const instance of catalog.inputs.instances) {
-    const own = clusters.get(`${instance.name}/in-cluster`)?.facts;
+    const own = clusters.get(clusterId(instance.name, "in-cluster"))?.facts;
     for (const ref of instance.bootstrapped)
       own?.addExisting(own.api.isNamespaced(ref) ? ref : { ...ref, namespace: "" });
     for (const { object } of instance.projects.base)

@@ -15,7 +15,14 @@ export function cleanEnv(env: Record<string, string>) {
   const inherited = Object.entries(process.env).filter(([name]) => !steering.test(name));
   const NODE_OPTIONS = `--import ${new URL("loopback-only.js", import.meta.url)}`;
   const direct = `127.0.0.1,localhost,${process.env.no_proxy ?? process.env.NO_PROXY ?? ""}`;
-  return { ...Object.fromEntries(inherited), no_proxy: direct, NO_PROXY: direct, NODE_OPTIONS, ...env };
+  return {
+    ...Object.fromEntries(inherited),
+    no_proxy: direct,
+    NO_PROXY: direct,
+    NODE_OPTIONS,
+    SYNCPLAN_API_SERVER: "off",
+    ...env,
+  };
 }
 
 /** A test may be skipped for want of a program on a laptop, but not in CI. */

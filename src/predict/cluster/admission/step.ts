@@ -1,3 +1,4 @@
+import type { Objection } from "../../../model/kube/admission.ts";
 import type { Manifest } from "../api/manifest.ts";
 import type { Method } from "../api/merge.ts";
 import type { Type } from "../api/type.ts";
@@ -18,12 +19,19 @@ export interface AdmissionRequest {
   result: Manifest;
 }
 
-/** Why the API server refuses a write. */
+/** Why the API server refuses a write, or what it warns of. */
 export type Refusal =
-  { type: "namespace"; likely: boolean } | { type: "wait"; wait: Wait } | { type: "violation"; violation: Violation };
+  | { type: "namespace"; likely: boolean }
+  | { type: "wait"; wait: Wait }
+  | { type: "violation"; violation: Violation }
+  | { type: "warning"; objection: Objection };
 
 export type AdmissionStep = (request: AdmissionRequest, cluster: ClusterState) => Iterable<Refusal>;
 
 export function violationsIn(refusals: Iterable<Refusal>): Violation[] {
   return [...refusals].flatMap((refusal) => (refusal.type === "violation" ? [refusal.violation] : []));
+}
+
+export function warningsIn(refusals: Refusal[]): Objection[] {
+  return refusals.flatMap((refusal) => (refusal.type === "warning" ? [refusal.objection] : []));
 }

@@ -1,13 +1,12 @@
 import type { JsonObject } from "../../../model/json.ts";
 import { at, objectAt } from "../../../model/json.ts";
 import type { Method } from "../api/merge.ts";
-import type { ClusterState } from "../state/cluster.ts";
 import { checkImmutable, checkTransitions } from "../validation/immutable.ts";
 import { checkFormat, checkMetadata, defaultNameFormat } from "../validation/names.ts";
 import { checkRequired } from "../validation/required.ts";
 import { checkSchema } from "../validation/schema.ts";
 import type { Violation } from "../validation/violation.ts";
-import type { AdmissionRequest, Refusal } from "./step.ts";
+import type { AdmissionRequest } from "./step.ts";
 
 const ANNOTATION_LIMIT = 256 * 1024;
 
@@ -50,16 +49,4 @@ export function modelViolations(request: AdmissionRequest): Violation[] {
   const malformed = type ? checkSchema(manifest.object, type).filter((violation) => !isTolerated(violation)) : [];
   // What does not decode is never validated.
   return malformed.length ? malformed : [...checkAnnotationSize(manifest.object, method), ...checkObject(request)];
-}
-
-/** The target branch is taken to work, so the same write under the same schema needs no second look. */
-function repeatsTargetBranch({ manifest, method, live }: AdmissionRequest, cluster: ClusterState): boolean {
-  const baseline = cluster.facts.baselineOf(manifest.key);
-  if (live || !manifest.isSameTextAs(baseline?.manifest) || baseline?.method !== method) return false;
-  return cluster.crdOf(manifest.ref)?.content === cluster.base.crdOf(manifest.ref)?.content;
-}
-
-export function validation(request: AdmissionRequest, cluster: ClusterState): Refusal[] {
-  if (repeatsTargetBranch(request, cluster)) return [];
-  return modelViolations(request).map((violation) => ({ type: "violation", violation }));
 }

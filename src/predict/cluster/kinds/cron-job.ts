@@ -20,6 +20,7 @@ export const cronJob: Kind = {
   groupKind: "batch/CronJob",
   // It adds eleven characters to name its Jobs.
   nameFormat: { ...SUBDOMAIN, longest: 52 },
+  runsToCompletion: true,
   *validate(object) {
     yield* checkBatchWorkload(object);
     const schedule = stringAt(object, "spec", "schedule");

@@ -5,7 +5,7 @@ import type { Violation } from "../validation/violation.ts";
 import { invalid } from "../validation/violation.ts";
 import { checkWorkload } from "../validation/workload.ts";
 import type { Kind } from "./kind.ts";
-import { rolloutWaits, startsNewPods } from "./workload.ts";
+import { progressDeadline, rolloutWaits, startsNewPods } from "./workload.ts";
 
 function* checkStrategy(spec: JsonObject): Generator<Violation> {
   const rolling = at(spec, "strategy", "rollingUpdate");
@@ -21,11 +21,24 @@ function* checkStrategy(spec: JsonObject): Generator<Violation> {
   }
 }
 
+function maxUnavailable(object: JsonObject, replicas: number): number {
+  const strategy = at(object, "spec", "strategy");
+  if (stringAt(strategy, "type") === "Recreate") return replicas;
+  const countOf = (field: string, round: (count: number) => number): number => {
+    const value = at(strategy, "rollingUpdate", field) ?? "25%";
+    return typeof value === "number" ? value : round((Number.parseInt(String(value), 10) * replicas) / 100);
+  };
+  // With no surge either, the controller takes one pod down all the same.
+  return countOf("maxUnavailable", Math.floor) || (countOf("maxSurge", Math.ceil) ? 0 : 1);
+}
+
 export const deployment: Kind = {
   groupKind: DEPLOYMENT,
   validate: (object) => [...checkWorkload(object), ...checkStrategy(objectAt(object, "spec"))],
   immutable: () => ["spec.selector"],
   startsPods: true,
+  maxUnavailable,
+  progressDeadline,
   waits: rolloutWaits,
   restartsOn: startsNewPods,
 };

@@ -1,5 +1,6 @@
 import { at, numberAt, stringAt } from "../../../model/json.ts";
-import { ASSIGNED, withField, withFieldIfUnset } from "../api/assigned.ts";
+import { ASSIGNED } from "../../../model/kube/admission.ts";
+import { withField, withFieldIfUnset } from "../../../model/path.ts";
 import { JOB } from "../api/kind-names.ts";
 import { SUBDOMAIN } from "../validation/names.ts";
 import { checkBatchWorkload } from "../validation/workload.ts";
@@ -37,11 +38,10 @@ export const job: Kind = {
     return withField(selected, ["spec", "template", "metadata", "labels", UID_LABEL], ASSIGNED);
   },
   startsPods: true,
-  waits(live, cluster) {
-    const spec = at(live.stored.object, "spec");
-    if (at(spec, "suspend") === true) return pausedBy("spec.suspend");
-    return podWaits(live, cluster, numberAt(spec, "activeDeadlineSeconds") || undefined);
-  },
+  runsToCompletion: true,
+  progressDeadline: (object) => numberAt(object, "spec", "activeDeadlineSeconds") || undefined,
+  waits: (live, cluster) =>
+    at(live.stored.object, "spec", "suspend") === true ? pausedBy("spec.suspend") : podWaits(live, cluster),
   ttlSeconds: (manifest) =>
     manifest.content.mentions("ttlSecondsAfterFinished")
       ? numberAt(manifest.object, "spec", "ttlSecondsAfterFinished")

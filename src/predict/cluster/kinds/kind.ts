@@ -1,14 +1,14 @@
 import type { JsonObject } from "../../../model/json.ts";
 import type { Manifest } from "../api/manifest.ts";
 import type { ClusterState, LiveObject } from "../state/cluster.ts";
-import type { Product } from "../state/facts.ts";
+import type { Product, QuotaTraits } from "../state/facts.ts";
 import type { WaitReason } from "../state/wait.ts";
 import type { ImmutableField } from "../validation/immutable.ts";
 import type { NameFormat } from "../validation/names.ts";
 import type { Violation } from "../validation/violation.ts";
 
 /** All that the model knows about one kind, built-in or custom. A kind leaves out what does not apply to it. */
-export interface Kind {
+export interface Kind extends QuotaTraits {
   /** Such as `apps/Deployment`, or `/Secret` for the core group. */
   groupKind: string;
   /** For a custom kind, in case its CRD is not in Git. */
@@ -28,6 +28,8 @@ export interface Kind {
 
   /** It starts pods as soon as it is applied. A CronJob does not. */
   startsPods?: boolean;
+  /** After how many seconds without its pods it is Degraded. By default never. */
+  progressDeadline?: (object: JsonObject) => number | undefined;
   /** What keeps it from being healthy. A kind without this is healthy once it is applied. */
   waits?: (live: LiveObject, cluster: ClusterState) => Iterable<WaitReason>;
   /** Whether an update makes it Progressing again. */

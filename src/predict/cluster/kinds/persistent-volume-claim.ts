@@ -1,8 +1,9 @@
-import type { JsonObject, Path } from "../../../model/json.ts";
-import { at } from "../../../model/json.ts";
+import type { Json, JsonObject, Path } from "../../../model/json.ts";
+import { at, stringAt } from "../../../model/json.ts";
+import { ASSIGNED } from "../../../model/kube/admission.ts";
 import { parseQuantity } from "../../../model/kube/quantity.ts";
 import type { Ref } from "../../../model/kube/ref.ts";
-import { ASSIGNED, withFieldIfUnset } from "../api/assigned.ts";
+import { withFieldIfUnset } from "../../../model/path.ts";
 import { CLAIM } from "../api/kind-names.ts";
 import type { Manifest } from "../api/manifest.ts";
 import type { ClusterState, LiveObject } from "../state/cluster.ts";
@@ -58,6 +59,16 @@ export function growthOf(live: JsonObject, next: JsonObject): bigint {
   return old === undefined || wanted === undefined ? 0n : wanted - old;
 }
 
+export function claimUsage(claim: Json): [string, Json | undefined][] {
+  const byClass = `${stringAt(claim, "spec", "storageClassName")}.storageclass.storage.k8s.io`;
+  const storage = at(claim, ...STORAGE_REQUEST);
+  return [
+    ["requests.storage", storage],
+    [`${byClass}/requests.storage`, storage],
+    [`${byClass}/persistentvolumeclaims`, 1],
+  ];
+}
+
 export const persistentVolumeClaim: Kind = {
   groupKind: CLAIM,
   validate: checkClaim,
@@ -75,6 +86,7 @@ export const persistentVolumeClaim: Kind = {
   },
   assignOnCreate: (object) => withFieldIfUnset(object, ["spec", "storageClassName"], ASSIGNED),
   assignWhenHealthy: (object) => withFieldIfUnset(object, ["spec", "volumeName"], ASSIGNED),
+  quotaUsage: claimUsage,
   waits: bindingWaits,
   // Completed pods hold a claim too.
   holders: ({ ref }, cluster) =>

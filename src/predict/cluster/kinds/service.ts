@@ -1,7 +1,8 @@
 import type { JsonObject, Path } from "../../../model/json.ts";
 import { at, isObject, listAt, objectAt, stringAt } from "../../../model/json.ts";
+import { ASSIGNED } from "../../../model/kube/admission.ts";
+import { withField, withFieldIfUnset } from "../../../model/path.ts";
 import { code } from "../../../model/prose.ts";
-import { ASSIGNED, withField, withFieldIfUnset } from "../api/assigned.ts";
 import { checkFormat, checkLabels, DNS_LABEL } from "../validation/names.ts";
 import { checkPort, checkUnique } from "../validation/pod.ts";
 import type { Violation } from "../validation/violation.ts";
@@ -72,4 +73,13 @@ export const service: Kind = {
   assignOnCreate: (object) =>
     stringAt(object, "spec", "type") === "ExternalName" ? object : withFieldIfUnset(object, ADDRESS, ASSIGNED),
   assignOnUpdate,
+  quotaUsage(object) {
+    const spec = objectAt(object, "spec");
+    const hasNodePorts =
+      spec.type === "NodePort" || (spec.type === "LoadBalancer" && spec.allocateLoadBalancerNodePorts !== false);
+    return [
+      ["services.loadbalancers", spec.type === "LoadBalancer" ? 1 : 0],
+      ["services.nodeports", hasNodePorts ? listAt(spec, "ports").length : 0],
+    ];
+  },
 };

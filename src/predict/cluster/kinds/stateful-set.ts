@@ -28,6 +28,7 @@ export const statefulSet: Kind = {
   },
   immutable: () => [{ within: "spec", except: MUTABLE }],
   startsPods: true,
+
   waits: podWaits,
   restartsOn: startsNewPods,
 };

@@ -40,22 +40,23 @@ export function* missingClasses(cluster: ClusterState, workload: Manifest): Gene
   }
 }
 
-/** Why a workload's new pods do not start. `deadline` is when its controller gives up. */
-export function podWaits({ stored }: LiveObject, cluster: ClusterState, deadline?: number): WaitReason[] {
+/** Why a workload's new pods do not start. */
+export function podWaits({ stored }: LiveObject, cluster: ClusterState): WaitReason[] {
   if (!cluster.facts.kinds.runsPods(stored)) return [];
-  const reasons = [...missingReferences(cluster, stored), ...missingClasses(cluster, stored)];
-  return reasons.map((reason) => ({ ...reason, deadline }));
+  return [...missingReferences(cluster, stored), ...missingClasses(cluster, stored)];
 }
 
 export function pausedBy(field: string): WaitReason[] {
   return [{ cause: { type: "paused", field }, likely: false }];
 }
 
-/** For a workload that can be paused, and that is Degraded after its progress deadline. */
+/** For a workload that can be paused. */
 export function rolloutWaits(live: LiveObject, cluster: ClusterState): WaitReason[] {
-  const spec = at(live.stored.object, "spec");
-  if (at(spec, "paused") === true) return pausedBy("spec.paused");
-  return podWaits(live, cluster, numberAt(spec, "progressDeadlineSeconds") ?? 600);
+  return at(live.stored.object, "spec", "paused") === true ? pausedBy("spec.paused") : podWaits(live, cluster);
+}
+
+export function progressDeadline(object: JsonObject): number {
+  return numberAt(object, "spec", "progressDeadlineSeconds") ?? 600;
 }
 
 /** New pods are due when the template changes, or when there are to be more. */

@@ -2,7 +2,7 @@ import type { Json } from "../../../model/json.ts";
 import { at, listAt } from "../../../model/json.ts";
 import { ROLLOUT } from "../api/kind-names.ts";
 import type { Kind } from "../kinds/kind.ts";
-import { pausedBy, rolloutWaits, startsNewPods } from "../kinds/workload.ts";
+import { pausedBy, progressDeadline, rolloutWaits, startsNewPods } from "../kinds/workload.ts";
 import type { Operator } from "./operator.ts";
 
 /** The field that holds an update until someone promotes it. */
@@ -18,6 +18,7 @@ function pauseOf(spec: Json | undefined): string | undefined {
 const rollout: Kind = {
   groupKind: ROLLOUT,
   startsPods: true,
+  progressDeadline,
   waits(live, cluster) {
     const spec = at(live.stored.object, "spec");
     // A Rollout's first version skips its steps, so only a later one can stop at a pause.

@@ -5,6 +5,7 @@ import { crossplane } from "./crossplane.ts";
 import { externalSecrets } from "./external-secrets.ts";
 import { gatekeeper } from "./gatekeeper.ts";
 import { keda } from "./keda.ts";
+import { kyverno } from "./kyverno.ts";
 import type { Operator } from "./operator.ts";
 import { otherOperators } from "./others.ts";
 import { reloader } from "./reloader.ts";
@@ -20,6 +21,7 @@ export const operators: readonly Operator[] = [
   externalSecrets,
   gatekeeper,
   keda,
+  kyverno,
   reloader,
   rook,
   sealedSecrets,

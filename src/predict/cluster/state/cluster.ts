@@ -1,4 +1,5 @@
 import type { JsonObject } from "../../../model/json.ts";
+import type { Objection } from "../../../model/kube/admission.ts";
 import type { GroupKind } from "../../../model/kube/ref.ts";
 import { groupKind, type Ref, refKey } from "../../../model/kube/ref.ts";
 import { getOrCreate } from "../../../util/group.ts";
@@ -32,12 +33,16 @@ export interface LiveObject {
   /** The version whose pods exist. An old one stays for as long as its successor cannot start. */
   pods?: Manifest;
   terminating?: boolean;
+  /** What policies that only warn said of the write that left it so. */
+  warnings?: Objection[];
 }
 
 export interface ClusterEvent {
   before?: LiveObject;
   after?: LiveObject;
 }
+
+const kindKeys = (ref: Ref): string[] => [groupKind(ref), `${groupKind(ref)} ${ref.namespace}`];
 
 /** The objects of one cluster, as far as we know them. */
 export class ClusterState {
@@ -46,6 +51,7 @@ export class ClusterState {
   readonly base: ClusterState;
   readonly #objects = new Map<string, LiveObject>();
   readonly #byNamespace = new Map<string, Set<string>>();
+  readonly #byKind = new Map<string, Set<string>>();
   readonly #byApplication = new Map<string, Set<string>>();
   readonly #unfinished = new Map<string, Set<string>>();
   readonly #deleted = new Map<string, Manifest[]>();
@@ -69,12 +75,15 @@ export class ClusterState {
   }
 
   inNamespace(namespace: string, kind?: string): LiveObject[] {
-    const objects = this.#all(this.#byNamespace.get(namespace));
-    return kind ? objects.filter(({ stored }) => groupKind(stored.ref) === kind) : objects;
+    return this.#all(kind ? this.#byKind.get(`${kind} ${namespace}`) : this.#byNamespace.get(namespace));
   }
 
   ofKind(kind: string): LiveObject[] {
-    return [...this.#objects.values()].filter(({ stored }) => stored.is(kind));
+    return this.#all(this.#byKind.get(kind));
+  }
+
+  everything(): LiveObject[] {
+    return [...this.#objects.values()];
   }
 
   /** Those that are pending or terminating. */
@@ -149,6 +158,7 @@ export class ClusterState {
     const { key, ref, tracking } = object.stored;
     this.#objects.set(key, object);
     getOrCreate(this.#byNamespace, ref.namespace, () => new Set()).add(key);
+    for (const kind of kindKeys(ref)) getOrCreate(this.#byKind, kind, () => new Set()).add(key);
     if (object.status === "pending" || object.terminating)
       getOrCreate(this.#unfinished, ref.namespace, () => new Set()).add(key);
     if (tracking) getOrCreate(this.#byApplication, tracking.application, () => new Set()).add(key);
@@ -159,6 +169,7 @@ export class ClusterState {
     if (!object) return undefined;
     this.#objects.delete(key);
     this.#byNamespace.get(object.stored.ref.namespace)?.delete(key);
+    for (const kind of kindKeys(object.stored.ref)) this.#byKind.get(kind)?.delete(key);
     this.#unfinished.get(object.stored.ref.namespace)?.delete(key);
     if (object.stored.tracking) this.#byApplication.get(object.stored.tracking.application)?.delete(key);
     return object;

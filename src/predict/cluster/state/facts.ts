@@ -1,8 +1,11 @@
+import type { Json, JsonObject } from "../../../model/json.ts";
+import type { GroupKind } from "../../../model/kube/ref.ts";
 import { type Ref, refKey } from "../../../model/kube/ref.ts";
 import { getOrCreate } from "../../../util/group.ts";
 import type { ServedKinds } from "../api/api.ts";
 import type { Manifest } from "../api/manifest.ts";
 import type { Method } from "../api/merge.ts";
+import type { AdmissionAnswers } from "./answers.ts";
 
 export function namespaceRef(name: string): Ref {
   return { group: "", kind: "Namespace", namespace: "", name };
@@ -15,16 +18,28 @@ export interface Product {
   keys?: string[];
 }
 
+/** How a kind counts against a ResourceQuota. */
+export interface QuotaTraits {
+  /** Its pods end, and then count no longer. */
+  runsToCompletion?: boolean;
+  /** How many old pods an update may stop before a new one is ready. By default one. */
+  maxUnavailable?: (object: JsonObject, replicas: number) => number;
+  /** What it uses, besides its pods and its own number. */
+  quotaUsage?: (object: JsonObject) => [resource: string, amount: Json | undefined][];
+}
+
 /** What one kind's module needs to know about the objects of the other kinds. */
 export interface KindLookup {
   productsOf: (maker: Manifest) => Product[];
   runsPods: (manifest: Manifest) => boolean;
+  kindOf: (ref: GroupKind) => QuotaTraits;
 }
 
 /** What is known of a cluster before any sync, and stays so. */
 export class ClusterFacts {
   readonly api: ServedKinds;
   readonly kinds: KindLookup;
+  readonly answers: AdmissionAnswers;
   readonly #baseline = new Map<string, { manifest: Manifest; method: Method }>();
   readonly #deployed = new Map<string, Manifest[]>();
   readonly #declared = new Map<string, Manifest[]>();
@@ -33,7 +48,8 @@ export class ClusterFacts {
   );
   readonly #observed = new Map<string, boolean>();
 
-  constructor(api: ServedKinds, kinds: KindLookup) {
+  constructor(api: ServedKinds, kinds: KindLookup, answers: AdmissionAnswers) {
+    this.answers = answers;
     this.api = api;
     this.kinds = kinds;
   }

@@ -1,7 +1,7 @@
 import { at, stringAt } from "../../../model/json.ts";
+import { ASSIGNED } from "../../../model/kube/admission.ts";
 import type { Ref } from "../../../model/kube/ref.ts";
 import { referencesOf } from "../../../model/kube/references.ts";
-import { ASSIGNED } from "../api/assigned.ts";
 import { CLAIM } from "../api/kind-names.ts";
 import type { Manifest } from "../api/manifest.ts";
 import type { ClusterState } from "./cluster.ts";

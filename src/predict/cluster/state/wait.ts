@@ -1,3 +1,4 @@
+import type { Objection } from "../../../model/kube/admission.ts";
 import type { Ref } from "../../../model/kube/ref.ts";
 import type { Reference } from "../../../model/kube/references.ts";
 import type { Manifest } from "../api/manifest.ts";
@@ -5,6 +6,8 @@ import type { Manifest } from "../api/manifest.ts";
 export type WaitCause =
   /** `undeclared`: nothing in Git provides it. */
   | { type: "reference"; target: Ref; reference: Reference; undeclared: boolean }
+  /** `isSurge`: the quota has room for the new pods, but not while the old ones still run. */
+  | { type: "pod-refused"; objection: Objection; isSurge: boolean }
   | { type: "first-consumer" }
   | { type: "storage-class"; target: Ref }
   | { type: "scale-target"; target: Ref }

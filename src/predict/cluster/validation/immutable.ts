@@ -9,9 +9,9 @@ import {
   type Path,
   stringAt,
 } from "../../../model/json.ts";
+import { ASSIGNED } from "../../../model/kube/admission.ts";
 import type { Schema } from "../../../model/kube/schema.ts";
 import { changedPaths, matchPaths, startsWith } from "../../../model/path.ts";
-import { ASSIGNED } from "../api/assigned.ts";
 import { itemKey } from "../api/merge.ts";
 import { fieldOf } from "../api/type.ts";
 import type { Violation } from "./violation.ts";

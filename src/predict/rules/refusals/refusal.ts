@@ -1,6 +1,7 @@
 import { formatPath } from "../../../model/path.ts";
 import { plural } from "../../../model/prose.ts";
 import { hookJobsIn, isMigration } from "../../analysis/losses.ts";
+import { quoted } from "../../analysis/objections.ts";
 import { type Observation, obstacles, SEVERITY_OF } from "../../analysis/rule.ts";
 import type { RuleContext } from "../../analysis/rule-context.ts";
 import { allNamed, field, named } from "../../analysis/words.ts";
@@ -28,14 +29,16 @@ export function describeViolation(
   { resource, violation, certainty }: ObstacleOf<"violation">,
   title: string,
 ): Observation {
+  const subject = violation.path.length ? `${field(resource, violation.path)} of ${named(resource)}` : named(resource);
+  const quote = violation.objection ? ` ${quoted(violation.objection)}` : "";
   const shape = violation.path.filter((step) => typeof step === "string").join(".");
   return {
     resource,
-    field: formatPath(violation.path, resource.object),
+    field: formatPath(violation.path, resource.object) || undefined,
     key: violation.type,
     severity: SEVERITY_OF[certainty],
     title,
-    message: `${field(resource, violation.path)} of ${named(resource)} ${violation.detail}, ${consequenceOf(context, certainty)}.`,
+    message: `${subject} ${violation.detail}, ${consequenceOf(context, certainty)}.${quote}`,
     cause: `${certainty} ${resource.ref.kind} ${shape} ${violation.detail}`,
   };
 }

@@ -1,0 +1,80 @@
+import type { JsonObject } from "../../model/json.ts";
+import { at, listAt, stringAt } from "../../model/json.ts";
+import type { HeldObject } from "../../model/kube/admission.ts";
+import { groupKind, refOf } from "../../model/kube/ref.ts";
+import { unique } from "../../util/group.ts";
+import { addressIn } from "./addresses.ts";
+import type { ControlPlaneClient } from "./client.ts";
+import { awaitProof, PROOFS } from "./proofs.ts";
+import { storedForm } from "./stored-form.ts";
+
+const CRD = "apiextensions.k8s.io/CustomResourceDefinition";
+
+interface Placed extends HeldObject {
+  kind: string;
+}
+
+/** The path at which a CRD's objects are served, if any version is. */
+function listPathOf(crd: JsonObject): string | undefined {
+  const served = listAt(crd, "spec", "versions").find((version) => at(version, "served"));
+  const apiVersion = `${stringAt(crd, "spec", "group")}/${stringAt(served, "name")}`;
+  return served
+    ? addressIn(apiVersion, stringAt(crd, "spec", "names", "plural") ?? "", { namespace: "", name: "" }).collection
+    : undefined;
+}
+
+/**
+ * What the server holds. Objects go straight into etcd, as a restore from backup puts them: an object that is older
+ * than a policy or a CRD's rule must be there even though the server would refuse it now.
+ */
+export class ServerContents {
+  readonly #client: ControlPlaneClient;
+  readonly #placed = new Map<string, Placed>();
+  #turn = 0;
+
+  constructor(client: ControlPlaneClient) {
+    this.#client = client;
+  }
+
+  /** Makes the server hold `wanted`, by etcd key, and nothing at `vacant`. Returns once admission sees all that. */
+  async arrange(wanted: Map<string, HeldObject>, vacant: string): Promise<void> {
+    const changedKinds = new Set<string>();
+    for (const [key, placed] of this.#placed) {
+      // Another write's CRD or Namespace does no harm, and is likely to be wanted again.
+      const mayStay = (placed.kind === CRD || placed.kind === "/Namespace") && key !== vacant;
+      if (wanted.has(key) || mayStay) continue;
+      await this.#remove(key, placed);
+      changedKinds.add(placed.kind);
+    }
+    for (const [key, held] of wanted) {
+      if (this.#placed.get(key)?.hash !== held.hash) changedKinds.add(await this.#put(key, held));
+    }
+    const proofs = unique([...changedKinds].flatMap((kind) => PROOFS.get(kind) ?? []));
+    for (const proof of proofs) await awaitProof(this.#client, proof, ++this.#turn);
+  }
+
+  /** After a write that was no dry run: a quota's usage has changed, and the object may be there. */
+  invalidate(): void {
+    for (const placed of this.#placed.values())
+      if (placed.kind === "/ResourceQuota" || placed.kind === "/Service") placed.hash = "";
+  }
+
+  async #put(key: string, held: HeldObject): Promise<string> {
+    const kind = groupKind(refOf(held.object));
+    const old = this.#placed.get(key);
+    // Only by going away and coming back does a CRD show that its new schema is in force.
+    if (old?.kind === CRD) await this.#remove(key, old);
+    await this.#client.store(key, storedForm(held.object, `uid-${++this.#turn}`));
+    this.#placed.set(key, { ...held, kind });
+    const path = kind === CRD ? listPathOf(held.object) : undefined;
+    if (path) await this.#client.until({ method: "GET", path }, ({ status }) => status !== 404);
+    return kind;
+  }
+
+  async #remove(key: string, { kind, object }: Placed): Promise<void> {
+    await this.#client.store(key, undefined);
+    this.#placed.delete(key);
+    const path = kind === CRD ? listPathOf(object) : undefined;
+    if (path) await this.#client.until({ method: "GET", path }, ({ status }) => status === 404);
+  }
+}

@@ -1,0 +1,144 @@
+import { generate as mergePatchBetween } from "json-merge-patch";
+import type { Json, JsonObject } from "../../model/json.ts";
+import { at } from "../../model/json.ts";
+import type { AdmissionAnswer, AdmissionQuestion, HeldObject } from "../../model/kube/admission.ts";
+import { ADMISSION_BINDING, ADMISSION_POLICY, nodePortsOf } from "../../model/kube/admission.ts";
+import { groupKind, refOf } from "../../model/kube/ref.ts";
+import { withValue } from "../../model/path.ts";
+import { unique } from "../../util/group.ts";
+import { keyOf } from "../../util/hash.ts";
+import type { Monitor } from "../progress.ts";
+import type { RuntimeSettings } from "../settings/settings.ts";
+import type { ObjectAddress } from "./addresses.ts";
+import { Addresses, addressIn } from "./addresses.ts";
+import type { ApiCall } from "./client.ts";
+import { ControlPlaneClient } from "./client.ts";
+import { ServerContents } from "./contents.ts";
+import type { ControlPlane } from "./launch.ts";
+import { launch } from "./launch.ts";
+import { prepareProofs, SETUP_NAMESPACE } from "./proofs.ts";
+import { readReply } from "./replies.ts";
+import { madeSafe, withAssignedValues } from "./stored-form.ts";
+
+const INCONCLUSIVE: AdmissionAnswer = { refusals: [], warnings: [], isInconclusive: true };
+
+/** Stored, these would take effect: an APIService makes the server call its address. None has an immutable field. */
+const NEVER_STORED: readonly string[] = [
+  "apiregistration.k8s.io/APIService",
+  "networking.k8s.io/ServiceCIDR",
+  ADMISSION_POLICY,
+  ADMISSION_BINDING,
+];
+
+const isKind = (object: JsonObject, kind: string): boolean => groupKind(refOf(object)) === kind;
+
+function callFor({ verb, object, stored }: AdmissionQuestion, { collection, path }: ObjectAddress): ApiCall {
+  if (verb === "apply") return { method: "PATCH", path, body: object, contentType: "application/apply-patch+yaml" };
+  if (!stored) return { method: "POST", path: collection, body: object };
+  if (verb === "delete") return { method: "DELETE", path };
+  if (verb === "replace") return { method: "PUT", path, body: object };
+  const patch = mergePatchBetween(madeSafe(withAssignedValues(stored)), withAssignedValues(object)) ?? {};
+  return { method: "PATCH", path, body: patch as Json, contentType: "application/merge-patch+json" };
+}
+
+/** A throwaway Kubernetes API server, which answers whether a cluster would take a write. */
+export class ApiServer {
+  readonly #plane: ControlPlane;
+  readonly #client: ControlPlaneClient;
+  readonly #addresses: Addresses;
+  readonly #contents: ServerContents;
+
+  private constructor(plane: ControlPlane) {
+    this.#plane = plane;
+    this.#client = new ControlPlaneClient(plane);
+    this.#addresses = new Addresses(this.#client);
+    this.#contents = new ServerContents(this.#client);
+  }
+
+  /** Throws `NotChecked`. */
+  static async start(version: string, runtime: RuntimeSettings, monitor: Monitor = {}): Promise<ApiServer> {
+    const server = new ApiServer(await launch(version, runtime, monitor));
+    try {
+      await server.#client.until({ method: "GET", path: "/readyz" }, ({ status }) => status === 200);
+      await prepareProofs(server.#client);
+      return server;
+    } catch (error) {
+      await server.stop();
+      throw error;
+    }
+  }
+
+  get isRunning(): boolean {
+    return !this.#plane.ended.aborted;
+  }
+
+  async stop(): Promise<void> {
+    await this.#client.close();
+    await this.#plane.stop();
+  }
+
+  /** One question at a time. */
+  async answer(asked: AdmissionQuestion): Promise<AdmissionAnswer> {
+    const isStorable = !NEVER_STORED.includes(groupKind(refOf(asked.object)));
+    if (!isStorable && asked.verb === "delete") return INCONCLUSIVE;
+    const question = isStorable ? asked : { ...asked, stored: undefined };
+    const { object, stored, surroundings } = question;
+    const crds = surroundings
+      .map((held) => held.object)
+      .filter((one) => isKind(one, "apiextensions.k8s.io/CustomResourceDefinition"));
+    const address = await this.#addresses.of(object, crds);
+    if (!address) return INCONCLUSIVE;
+
+    const wanted = new Map<string, HeldObject>();
+    const services = surroundings.filter((held) => isKind(held.object, "/Service"));
+    for (const held of surroundings.filter((one) => !services.includes(one))) {
+      const key = (await this.#addresses.of(held.object, crds))?.etcdKey;
+      if (key && key !== address.etcdKey) wanted.set(key, held);
+    }
+    if (stored) wanted.set(address.etcdKey, { hash: keyOf(stored), object: stored });
+    await this.#contents.arrange(wanted, address.etcdKey);
+
+    const call = await this.#withResourceVersion(callFor(question, address));
+    const asksForNodePorts = isKind(object, "/Service") && call.method !== "DELETE" && nodePortsOf(object).length > 0;
+    if (!asksForNodePorts) return this.#send(call, "&dryRun=All");
+    return this.#writeService(
+      call,
+      address,
+      services.flatMap((held) => nodePortsOf(held.object)),
+    );
+  }
+
+  async #send(call: ApiCall, query = ""): Promise<AdmissionAnswer> {
+    const force = call.contentType?.includes("apply") ? "&force=true" : "";
+    const path = `${call.path}?fieldManager=argocd-controller&fieldValidation=Ignore${force}${query}`;
+    return readReply(await this.#client.call({ ...call, path, user: "argocd" }));
+  }
+
+  /** `kubectl replace` reads the object first, for its version. */
+  async #withResourceVersion(call: ApiCall): Promise<ApiCall> {
+    if (call.method !== "PUT") return call;
+    const { body } = await this.#client.call({ method: "GET", path: call.path });
+    const field = ["metadata", "resourceVersion"];
+    return { ...call, body: withValue(call.body, field, at(body, ...field)) };
+  }
+
+  /** A dry run allocates no node port, so this write is real. Another Service holds the ports that are taken. */
+  async #writeService(call: ApiCall, address: ObjectAddress, takenPorts: number[]): Promise<AdmissionAnswer> {
+    const holder = addressIn("v1", "services", { namespace: SETUP_NAMESPACE, name: "node-ports" });
+    const ports = unique(takenPorts).map((nodePort) => ({ name: `port-${nodePort}`, port: nodePort, nodePort }));
+    const body = { metadata: { name: "node-ports" }, spec: { type: "NodePort", ports } };
+    if (ports.length) await this.#client.call({ method: "POST", path: holder.collection, body });
+    const answer = await this.#send(call);
+    // Deleting gives the ports back. A finalizer would keep the Service, and so its ports, for ever.
+    const noFinalizers = { metadata: { finalizers: null } };
+    await this.#client.call({
+      method: "PATCH",
+      path: address.path,
+      body: noFinalizers,
+      contentType: "application/merge-patch+json",
+    });
+    for (const { path } of [address, holder]) await this.#client.call({ method: "DELETE", path });
+    this.#contents.invalidate();
+    return answer;
+  }
+}

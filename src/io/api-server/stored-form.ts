@@ -1,0 +1,68 @@
+import type { Json, JsonObject } from "../../model/json.ts";
+import { at, listAt, objectAt, stringAt } from "../../model/json.ts";
+import { ADMISSION_POLICY, ASSIGNED } from "../../model/kube/admission.ts";
+import { groupKind, refOf } from "../../model/kube/ref.ts";
+import { withField } from "../../model/path.ts";
+import { USERS } from "./launch.ts";
+
+const LONG_AGO = "2020-01-01T00:00:00Z";
+const SERVICE_ADDRESS = "10.96.255.254";
+
+/** Puts real values where the model only knows that the cluster chose one. */
+export function withAssignedValues(object: JsonObject): JsonObject {
+  if (at(object, "spec", "clusterIP") === ASSIGNED) return withField(object, ["spec", "clusterIP"], SERVICE_ADDRESS);
+  const labels = ["spec", "template", "metadata", "labels"];
+  if (at(object, ...labels, "batch.kubernetes.io/controller-uid") !== ASSIGNED) return object;
+  const name = stringAt(object, "metadata", "name");
+  const generated = { "controller-uid": ASSIGNED, "job-name": name, "batch.kubernetes.io/job-name": name };
+  return withField(object, labels, { ...objectAt(object, ...labels), ...generated });
+}
+
+function crdStatus(crd: JsonObject): JsonObject {
+  const stored = listAt(crd, "spec", "versions").filter((version) => at(version, "storage"));
+  return {
+    acceptedNames: objectAt(crd, "spec", "names"),
+    // While a CRD is new, the server sleeps before each create.
+    conditions: ["NamesAccepted", "Established"].map((type) => ({
+      type,
+      status: "True",
+      lastTransitionTime: LONG_AGO,
+    })),
+    storedVersions: stored.map((version) => stringAt(version, "name") ?? ""),
+  };
+}
+
+/** What the cluster's controllers would have written, as far as validation reads it. */
+function statusOf(object: JsonObject): Json | undefined {
+  switch (groupKind(refOf(object))) {
+    case "/Namespace":
+      return { phase: "Active" };
+    case "/PersistentVolumeClaim":
+      return at(object, "spec", "volumeName")
+        ? { phase: "Bound", capacity: at(object, "spec", "resources", "requests") }
+        : { phase: "Pending" };
+    case "apiextensions.k8s.io/CustomResourceDefinition":
+      return crdStatus(object);
+    default:
+      return object.status;
+  }
+}
+
+/** A conversion webhook is an address that the pull request chose, and our own set-up is no policy's business. */
+export function madeSafe(object: JsonObject): JsonObject {
+  const kind = groupKind(refOf(object));
+  if (kind === "apiextensions.k8s.io/CustomResourceDefinition")
+    return withField(object, ["spec", "conversion"], { strategy: "None" });
+  if (kind !== ADMISSION_POLICY) return object;
+  const notSetup = { name: "syncplan-setup", expression: `request.userInfo.username != "${USERS.setup}"` };
+  return withField(object, ["spec", "matchConditions"], [notSetup, ...listAt(object, "spec", "matchConditions")]);
+}
+
+/** The object as etcd holds it. */
+export function storedForm(object: JsonObject, uid: string): JsonObject {
+  const stored = madeSafe(withAssignedValues(object));
+  // A Job's pods carry its uid as a label.
+  const jobUid = stringAt(stored, "spec", "template", "metadata", "labels", "batch.kubernetes.io/controller-uid");
+  const metadata = { ...objectAt(stored, "metadata"), uid: jobUid ?? uid, generation: 1, creationTimestamp: LONG_AGO };
+  return { ...stored, metadata, status: statusOf(stored) };
+}

@@ -1,0 +1,50 @@
+import { minorOf } from "../../model/kube/api.ts";
+import type { Monitor } from "../progress.ts";
+import type { RuntimeSettings } from "../settings/settings.ts";
+import type { ApiServer } from "./server.ts";
+
+/** Where a plan gets its API servers. It gives each one back when it ends. */
+export interface ApiServerSupply {
+  take: (version: string, monitor: Monitor) => Promise<Pick<ApiServer, "answer" | "stop">>;
+}
+
+/** The module brings an HTTP client, which a plan that asks nothing should not have to load. */
+async function start(version: string, runtime: RuntimeSettings, monitor?: Monitor): Promise<ApiServer> {
+  return (await import("./server.ts")).ApiServer.start(version, runtime, monitor);
+}
+
+export function newServers(runtime: RuntimeSettings): ApiServerSupply {
+  return { take: (version, monitor) => start(version, runtime, monitor) };
+}
+
+/** For the service: keeps one unused server started, of the version that was asked for last. No server serves twice. */
+export class SpareServer implements ApiServerSupply {
+  readonly #runtime: RuntimeSettings;
+  #version: string;
+  #spare: Promise<ApiServer | undefined> | undefined;
+
+  constructor(runtime: RuntimeSettings, version: string) {
+    this.#runtime = runtime;
+    this.#version = version;
+  }
+
+  /** Call it between plans, so that no plan shares the processor with a start. A failure shows when one is taken. */
+  refill(): void {
+    if (this.#runtime.apiServer !== "off") this.#spare ??= start(this.#version, this.#runtime).catch(() => undefined);
+  }
+
+  async take(version: string, monitor: Monitor): Promise<ApiServer> {
+    const spare = this.#spare;
+    const isSameVersion = minorOf(version) === minorOf(this.#version);
+    this.#spare = undefined;
+    this.#version = version;
+    const server = await spare;
+    if (server?.isRunning && isSameVersion) return server;
+    await server?.stop();
+    return start(version, this.#runtime, monitor);
+  }
+
+  async close(): Promise<void> {
+    await (await this.#spare)?.stop();
+  }
+}

@@ -1,0 +1,29 @@
+import type { AdmissionAnswer } from "../../model/kube/admission.ts";
+import { list } from "../../model/prose.ts";
+import type { UncheckedCause } from "../../model/unchecked.ts";
+import { describeCauses } from "../../model/wording/unchecked.ts";
+import type { AdmissionAnswers } from "../cluster/state/answers.ts";
+
+/** What the real programs have answered so far. */
+export interface Admission {
+  answers: ReadonlyMap<string, AdmissionAnswer>;
+  /** Why there is no API server, or no Kyverno CLI, to ask. */
+  failures: { apiServer?: UncheckedCause; kyverno?: UncheckedCause };
+}
+
+/** What the real programs did not judge, as sentences for the report. */
+export function admissionAssumptions(
+  { isModelOnly, unevaluated }: AdmissionAnswers,
+  { failures }: Admission,
+): string[] {
+  const notes: string[] = [];
+  if (isModelOnly && failures.apiServer) {
+    notes.push(
+      `No Kubernetes API server checked the manifests, so policies, quotas and some validation were left out. ${describeCauses(failures.apiServer)}`,
+    );
+  }
+  if (failures.kyverno) notes.push(`The Kyverno policies were not run. ${describeCauses(failures.kyverno)}`);
+  if (unevaluated.size)
+    notes.push(`These may refuse a write, and cannot be evaluated offline: ${list([...unevaluated].sort(), 5)}.`);
+  return notes;
+}

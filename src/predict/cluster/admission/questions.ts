@@ -1,0 +1,162 @@
+import { isHook, syncPhases } from "../../../model/argocd/hooks.ts";
+import type { Json, JsonObject, Path } from "../../../model/json.ts";
+import { at, equal, objectAt, stringAt } from "../../../model/json.ts";
+import type { AdmissionAnswer, AdmissionQuestion, HeldObject, Objection } from "../../../model/kube/admission.ts";
+import { nodePortsOf } from "../../../model/kube/admission.ts";
+import { labelsOf } from "../../../model/kube/labels.ts";
+import { changedPaths, withFieldIfUnset } from "../../../model/path.ts";
+import type { Manifest } from "../api/manifest.ts";
+import { asSent, heldObject } from "../state/answers.ts";
+import type { ClusterState } from "../state/cluster.ts";
+import { namespaceRef } from "../state/facts.ts";
+import type { Policies } from "./policies.ts";
+import { policiesFor } from "./policies.ts";
+import type { UsageAdjustment } from "./quota-usage.ts";
+import { withUsage } from "./quota-usage.ts";
+
+const QUOTA = "/ResourceQuota";
+/** A policy that asks who writes gets a guess from us. */
+const ASKS_WHO = /userInfo|authorizer|"(subjects|clusterRoles|roles)":|serviceAccountName\s*\}\}/;
+
+export interface Trial {
+  manifest: Manifest;
+  verb: AdmissionQuestion["verb"];
+  stored?: Manifest;
+  usage: UsageAdjustment;
+  modelRefuses?: boolean;
+}
+
+export interface TrialResult extends AdmissionAnswer {
+  /** Whether an objection rests on something that Git does not say. */
+  isDoubtful: (objection: Objection) => boolean;
+}
+
+function limitsIn(cluster: ClusterState, namespace: string, kind: string): Manifest[] {
+  return namespace ? cluster.inNamespace(namespace, kind).map(({ stored }) => stored) : [];
+}
+
+/** What decides, with the object itself, whether it is admitted. Quotas aside, as their usage changes. */
+function rulesOn(cluster: ClusterState, { ref }: Manifest): (Json | undefined)[] {
+  const limitRanges = limitsIn(cluster, ref.namespace, "/LimitRange").map(({ object }) => object);
+  return [
+    labelsOf(cluster.get(namespaceRef(ref.namespace))?.stored.object),
+    limitRanges,
+    cluster.crdOf(ref)?.content.hash,
+  ];
+}
+
+function hasPolicies({ builtIn, kyverno }: Policies): boolean {
+  return builtIn.length > 0 || kyverno.length > 0;
+}
+
+/** Whether a policy, or a change to the namespace or the CRD, could refuse a write that the target branch got through. */
+export function isGoverned(cluster: ClusterState, manifest: Manifest): boolean {
+  return (
+    hasPolicies(policiesFor(cluster, manifest)) ||
+    !equal(rulesOn(cluster, manifest) as Json, rulesOn(cluster.base, manifest) as Json)
+  );
+}
+
+export function hasQuota(cluster: ClusterState, { ref }: Manifest): boolean {
+  return limitsIn(cluster, ref.namespace, QUOTA).length > 0;
+}
+
+/** No validation minds which image a container has, as long as it is one word. */
+export function differsOnlyInImages(old: JsonObject, next: JsonObject): boolean {
+  const isImage = (path: Path): boolean =>
+    path.at(-1) === "image" && /ontainers$/.test(String(path.at(-3))) && /^\S+$/.test(stringAt(next, ...path) ?? "");
+  return changedPaths(old, next).every(isImage);
+}
+
+export function isAsOnTargetBranch(cluster: ClusterState, manifest: Manifest): boolean {
+  const baseline = cluster.facts.baselineOf(manifest.key)?.manifest;
+  return (
+    baseline !== undefined && (manifest.isSameTextAs(baseline) || differsOnlyInImages(baseline.object, manifest.object))
+  );
+}
+
+function namespaceOf(cluster: ClusterState, name: string): HeldObject {
+  const labels = { ...labelsOf(cluster.get(namespaceRef(name))?.stored.object), "kubernetes.io/metadata.name": name };
+  const annotations = objectAt(cluster.get(namespaceRef(name))?.stored.object, "metadata", "annotations");
+  return heldObject({ apiVersion: "v1", kind: "Namespace", metadata: { name, labels, annotations } });
+}
+
+function rivalsForNodePorts(cluster: ClusterState, service: Manifest): Manifest[] {
+  const wanted = service.is("/Service") ? nodePortsOf(service.object) : [];
+  if (!wanted.length) return [];
+  const others = cluster
+    .ofKind("/Service")
+    .map(({ stored }) => stored)
+    .filter(({ key, content }) => key !== service.key && content.mentions("odePort"));
+  return others.filter(({ object }) => nodePortsOf(object).some((port) => wanted.includes(port)));
+}
+
+function surroundingsOf(cluster: ClusterState, { manifest, usage }: Trial, policies: Policies): HeldObject[] {
+  const { namespace } = manifest.ref;
+  const crd = cluster.crdOf(manifest.ref);
+  const unchanged = [
+    ...(crd ? [crd] : []),
+    ...limitsIn(cluster, namespace, "/LimitRange"),
+    ...policies.builtIn,
+    ...rivalsForNodePorts(cluster, manifest),
+  ];
+  return [
+    ...(namespace ? [namespaceOf(cluster, namespace)] : []),
+    ...limitsIn(cluster, namespace, QUOTA).map((quota) => heldObject(withUsage(cluster, quota, usage))),
+    ...unchanged.map((one) => cluster.facts.answers.held(one)),
+  ];
+}
+
+/** Argo CD names a hook that has `generateName` after the revision, the phase and the time. */
+function named(manifest: Manifest): JsonObject {
+  const name = `${manifest.ref.name}0000000-${syncPhases(manifest.annotations)[0]?.toLowerCase()}-1700000000`;
+  return isHook(manifest.annotations)
+    ? withFieldIfUnset(asSent(manifest), ["metadata", "name"], name)
+    : asSent(manifest);
+}
+
+function doubtsAbout(cluster: ClusterState, { ref }: Manifest, policies: Policies): TrialResult["isDoubtful"] {
+  return ({ by, policy, message }) => {
+    if (by === "validation") {
+      // The target branch has a port out there too, so this cluster has another range.
+      const isOutside = (port: number): boolean => port < 30000 || port > 32767;
+      return (
+        message.includes("not in the valid range") &&
+        cluster.base.ofKind("/Service").some(({ stored }) => nodePortsOf(stored.object).some(isOutside))
+      );
+    }
+    const objects = [...policies.builtIn, ...policies.kyverno].map(({ object }) => object);
+    const text = JSON.stringify(
+      objects.filter((object) => [at(object, "metadata", "name"), at(object, "spec", "policyName")].includes(policy)),
+    );
+    const readsUnknownLabels =
+      ref.namespace !== "" &&
+      !cluster.get(namespaceRef(ref.namespace)) &&
+      /namespaceSelector":\{"|namespaceObject/.test(text);
+    return policies.mayMutate || readsUnknownLabels || ASKS_WHO.test(text);
+  };
+}
+
+/** Puts a write to the real API server and to Kyverno. Undefined until they have answered, or when neither can. */
+export function tryWrite(cluster: ClusterState, trial: Trial): TrialResult | undefined {
+  const { answers, api } = cluster.facts;
+  const { manifest, verb, stored } = trial;
+  const policies = policiesFor(cluster, manifest);
+  for (const name of policies.unevaluated) answers.unevaluated.add(name);
+  const isKnownKind = cluster.typeOf(manifest) !== undefined;
+  if (isKnownKind && !answers.hasServer) answers.isModelOnly = true;
+  const isServed =
+    isKnownKind && answers.hasServer && (manifest.ref.namespace !== "" || !api.isNamespaced(manifest.ref));
+  if (!isServed && !policies.kyverno.length) return undefined;
+  const question = {
+    kubernetesVersion: api.version,
+    verb,
+    object: named(manifest),
+    stored: stored && asSent(stored),
+    surroundings: surroundingsOf(cluster, trial, policies),
+    kyvernoPolicies: policies.kyverno,
+    isServed,
+  };
+  const answer = answers.ask(question, trial.modelRefuses ?? false);
+  return answer && { ...answer, isDoubtful: doubtsAbout(cluster, manifest, policies) };
+}

@@ -1,0 +1,209 @@
+import { readFileSync } from "node:fs";
+import { describe, expect, test } from "vitest";
+import { formats, renderReport } from "../../src/report/index.ts";
+import * as m from "../accuracy/random/manifests.ts";
+import { SECRET_VALUE } from "../lab/compare.ts";
+import { edited } from "../predict/change.ts";
+import { sharedServer } from "../support/api-server.ts";
+import { app, findingOf, planner, raised, syncOf } from "../support/planning.ts";
+import { tempFolder } from "../support/repository.ts";
+import { admissionPolicy, enforcing, fewReplicas, kyvernoPolicy, quota, web } from "./policies.ts";
+
+const plan = planner(sharedServer());
+const WEB = "web/web.yaml";
+const platform = (...objects) => ({ ...app("platform"), "platform/all.yaml": objects.flat() });
+const cpu = (amount) => ({ resources: { requests: { cpu: amount } } });
+
+test("everyday mistakes fail as they do on a real API server, and their near misses do not", async () => {
+  const rows = JSON.parse(readFileSync(new URL("mistakes.json", import.meta.url), "utf8"));
+  const base = Object.assign(
+    { [WEB]: web() },
+    ...rows.map(({ name }) => ({ ...app(name), [`${name}/old.yaml`]: m.configMap("old") })),
+  );
+  const result = await plan(base, Object.fromEntries(rows.map(({ name, manifest }) => [`${name}/new.yaml`, manifest])));
+  const outcomes = (outcomeOf) => Object.fromEntries(rows.map((row) => [row.name, outcomeOf(row)]));
+  expect(outcomes(({ name }) => syncOf(result, name).outcome)).toEqual(
+    outcomes(({ refusal }) => (refusal ? "fails" : "succeeds")),
+  );
+});
+
+test("a refusal is quoted, on the line of its field", async () => {
+  const cron = (schedule) => edited(m.cronJob("report"), (copy) => Object.assign(copy.spec, { schedule }));
+  const finding = findingOf(await plan({ [WEB]: cron("0 3 * * *") }, { [WEB]: cron("0 3 L * *") }), "invalid-manifest");
+  expect(finding).toMatchObject({ severity: "error", field: "spec.schedule", location: { path: WEB, line: 6 } });
+  expect(finding.message).toContain('The API server says: `spec.schedule: Invalid value: "0 3 L * *"');
+});
+
+describe("a ValidatingAdmissionPolicy", () => {
+  test("takes its parameters from a third Application", async () => {
+    const policy = admissionPolicy("object.spec.replicas <= int(params.data.most)", {
+      policy: { paramKind: { apiVersion: "v1", kind: "ConfigMap" } },
+      binding: { paramRef: { name: "house-limits", namespace: "limits", parameterNotFoundAction: "Deny" } },
+    });
+    const limits = {
+      ...app("limits"),
+      "limits/a.yaml": m.object("v1", "ConfigMap", "house-limits", { data: { most: "3" } }),
+    };
+    const scaled = (replicas, more) => plan({ [WEB]: web(), ...platform(policy), ...more }, { [WEB]: web(replicas) });
+    expect(raised(await scaled(4, limits))).toEqual(["error policy-denied"]);
+    expect(raised(await scaled(3, limits))).toEqual([]);
+    const without = await scaled(4, {});
+    expect(raised(without)).toEqual([]);
+    expect(without.assumptions.join()).toContain("`house`, whose parameters are not in Git");
+  });
+
+  test("can refuse a prune", async () => {
+    const policy = admissionPolicy("oldObject.metadata.name != 'keep'", {
+      resource: "configmaps",
+      operations: ["DELETE"],
+    });
+    const pruning = (name) =>
+      plan({ [WEB]: web(), "web/old.yaml": m.configMap(name), ...platform(policy) }, { "web/old.yaml": null });
+    expect(findingOf(await pruning("keep"), "policy-denied").title).toContain("the deletion of ConfigMap `keep`");
+    expect(syncOf(await pruning("other")).outcome).toBe("succeeds");
+  });
+
+  test("is only likely to refuse when it asks who writes", async () => {
+    const policy = admissionPolicy("object.spec.replicas < 2 || request.userInfo.username == 'admin'");
+    expect(raised(await plan({ [WEB]: web(), ...platform(policy) }, { [WEB]: web(2) }))).toEqual([
+      "warning policy-denied",
+    ]);
+  });
+
+  test("judges an image tag", async () => {
+    const policy = admissionPolicy("!object.spec.template.spec.containers[0].image.endsWith(':latest')");
+    const result = await plan({ [WEB]: web(), ...platform(policy) }, { [WEB]: web(1, { image: "web:latest" }) });
+    expect(syncOf(result).outcome).toBe("fails");
+  });
+
+  test("never repeats a Secret's value", async () => {
+    const [policy, binding] = admissionPolicy("size(object.data) < 2", { resource: "secrets" });
+    policy.spec.validations[0].messageExpression = "'no: ' + object.data.main";
+    const secret = m.secret("login");
+    const result = await plan(
+      { [WEB]: secret, ...platform(policy, binding) },
+      { [WEB]: { ...secret, stringData: { ...secret.stringData, more: "x" } } },
+    );
+    expect(findingOf(result, "policy-denied").message).toContain("no: (hidden)");
+    for (const format of formats) expect(await renderReport(result, format)).not.toMatch(SECRET_VALUE);
+  });
+});
+
+describe("a quota", () => {
+  const rolling = (image, rollingUpdate) => web(2, { ...cpu("500m"), image }, { strategy: { rollingUpdate } });
+  const release = (hard, rollingUpdate) =>
+    plan(
+      { [WEB]: [quota(hard), rolling("web:1", rollingUpdate)] },
+      { [WEB]: [quota(hard), rolling("web:2", rollingUpdate)] },
+    );
+
+  test("that is full stalls a rollout that needs a surge", async () => {
+    expect(findingOf(await release({ "requests.cpu": "1" }, {}), "pod-refused").message).toContain(
+      "while the old ones still run",
+    );
+    expect(raised(await release({ "requests.cpu": "1500m" }, {}))).toEqual([]);
+    expect(raised(await release({ "requests.cpu": "1" }, { maxUnavailable: 1 }))).toEqual([]);
+  });
+
+  test("counts the pods of another Application in the namespace", async () => {
+    const neighbour = edited(web(2, cpu("1")), (copy) =>
+      Object.assign(copy.metadata, { name: "other", namespace: "web" }),
+    );
+    const base = { [WEB]: [quota({ cpu: "4" }), web(1, cpu("1"))], ...platform(neighbour) };
+    const scaled = (replicas) => plan(base, { [WEB]: [quota({ cpu: "4" }), web(replicas, cpu("1"))] });
+    expect(raised(await scaled(3))).toEqual(["warning pod-refused"]);
+    expect(raised(await scaled(2))).toEqual([]);
+  });
+
+  test("counts a StatefulSet's claims", async () => {
+    const database = (replicas) =>
+      edited(m.statefulSet("db"), (copy) =>
+        Object.assign(copy.spec, {
+          replicas,
+          volumeClaimTemplates: [{ metadata: { name: "data" }, spec: m.claim("data").spec }],
+        }),
+      );
+    const scaled = (replicas) =>
+      plan(
+        { "web/quota.yaml": quota({ persistentvolumeclaims: "2" }), [WEB]: database(1) },
+        { [WEB]: database(replicas) },
+      );
+    expect(raised(await scaled(3))).toEqual(["warning pod-refused"]);
+    expect(raised(await scaled(2))).toEqual([]);
+  });
+});
+
+test("a Namespace from elsewhere enforces Pod Security, on a CronJob too", async () => {
+  const privileged = edited(m.cronJob("report"), (copy) => Object.assign(m.podSpec(copy), { hostNetwork: true }));
+  const base = { [WEB]: m.cronJob("report"), "terraform/namespaces.yml": enforcing("baseline") };
+  const config = (clusters) => ({ ".syncplan.yaml": { clusterManifests: [{ path: "terraform", clusters }] } });
+  expect(raised(await plan({ ...base, ...config(["in-*"]) }, { [WEB]: privileged }))).toEqual(["warning pod-refused"]);
+  expect(raised(await plan({ ...base, ...config(["prod"]) }, { [WEB]: privileged }))).toEqual([]);
+});
+
+test("a CRD in another Application judges its objects", async () => {
+  const definition = m.widgetDefinition("example.com");
+  definition.spec.versions[0].schema.openAPIV3Schema.properties.spec["x-kubernetes-validations"] = [
+    { rule: "self.size != 4" },
+  ];
+  const widget = m.widget("one", "example.com");
+  const result = await plan(
+    { [WEB]: widget, ...platform(definition) },
+    { [WEB]: { ...widget, spec: { ...widget.spec, size: 4 } } },
+  );
+  expect(findingOf(result, "invalid-manifest").message).toContain("failed rule: self.size != 4");
+});
+
+describe("Kyverno", () => {
+  const scaledUnder = (...policies) => plan({ [WEB]: web(), ...platform(policies) }, { [WEB]: web(5) });
+
+  test("refuses when it enforces, and warns when it audits", async () => {
+    expect(findingOf(await scaledUnder(fewReplicas("Enforce")), "policy-denied")).toMatchObject({
+      severity: "error",
+      field: "spec.replicas",
+    });
+    expect(raised(await scaledUnder(fewReplicas("Audit")))).toEqual(["warning policy-warns"]);
+  });
+
+  test("mutates before it or the API server validates", async () => {
+    const capping = kyvernoPolicy("cap", "Deployment", { mutate: { patchStrategicMerge: { spec: { replicas: 2 } } } });
+    expect(
+      raised(await scaledUnder(capping, fewReplicas("Enforce"), ...admissionPolicy("object.spec.replicas < 4"))),
+    ).toEqual([]);
+  });
+
+  test("names a policy that calls out, and does not run it", async () => {
+    const policy = fewReplicas("Enforce");
+    policy.spec.rules[0].context = [{ name: "nodes", apiCall: { urlPath: "/api/v1/nodes" } }];
+    const result = await scaledUnder(policy);
+    expect(raised(result)).toEqual([]);
+    expect(result.assumptions.join()).toContain("Kyverno policy `few`, which calls out");
+  });
+});
+
+describe("Rego", () => {
+  const FEW = 'package main\ndeny contains "too many" if input.spec.replicas > 3\n';
+  const configured = (text) => ({
+    [WEB]: web(),
+    "policy/few.rego": text,
+    ".syncplan.yaml": { rego: { paths: ["policy"] } },
+  });
+  const off = { SYNCPLAN_API_SERVER: "off" };
+
+  test("comes from the target branch, whatever the change does to it", async () => {
+    const result = await plan(configured(FEW), { [WEB]: web(5), "policy/few.rego": "package main\n" }, off);
+    expect(raised(result)).toEqual(["error rego-denied"]);
+  });
+
+  test("from the operator sees the plan", async () => {
+    const folder = tempFolder({
+      "plan.rego": "package plan\nwarn contains app.name if { some app in input.applications }\n",
+    });
+    const result = await plan({ [WEB]: web() }, { [WEB]: web(2) }, { ...off, SYNCPLAN_REGO: folder });
+    expect(findingOf(result, "rego-denied")).toMatchObject({ severity: "warning", message: "It says: `web`." });
+  });
+
+  test("that does not compile leaves the plan incomplete", async () => {
+    expect((await plan(configured("package main\ndeny {{"), { [WEB]: web(2) }, off)).verdict).toBe("incomplete");
+  });
+});

@@ -1,0 +1,98 @@
+import { readdirSync } from "node:fs";
+import { expect, test, vi } from "vitest";
+import { newServers, SpareServer } from "../../src/io/api-server/supply.ts";
+import { plan } from "../../src/plan/index.ts";
+import * as m from "../accuracy/random/manifests.ts";
+import { edited } from "../predict/change.ts";
+import { runtime } from "../support/loading.ts";
+import { raised, requestFor } from "../support/planning.ts";
+import { tempFolder } from "../support/repository.ts";
+import { serve } from "../support/servers.ts";
+import { web } from "./policies.ts";
+
+const WEB = "web/web.yaml";
+const invalid = web(1, {}, { strategy: { rollingUpdate: { maxSurge: "1" } } });
+
+/** Plans with real servers, and counts how many were started. */
+async function counted(request) {
+  const servers = newServers(request.runtime);
+  const take = vi.spyOn(servers, "take");
+  return { result: await plan(request, servers), started: take.mock.calls.length };
+}
+
+test("a new image tag starts no server", async () => {
+  const { result, started } = await counted(requestFor({ [WEB]: web() }, { [WEB]: web(1, { image: "web:2" }) }));
+  expect([result.verdict, started]).toEqual(["pass", 0]);
+});
+
+test("a server dies with its plan, and the same commit again starts none", async () => {
+  const request = requestFor({ [WEB]: web() }, { [WEB]: invalid });
+  const temporary = tempFolder();
+  vi.stubEnv("TMPDIR", temporary);
+  const first = await counted(request);
+  vi.unstubAllEnvs();
+  expect([raised(first.result), first.started]).toEqual([["error invalid-manifest"], 1]);
+  expect(readdirSync(temporary)).toEqual([]);
+  expect(await counted(request)).toEqual({ result: first.result, started: 0 });
+});
+
+test("without the programs the model answers and says so, unless a server is required", async () => {
+  const without = (mode) =>
+    plan(
+      requestFor(
+        { [WEB]: web() },
+        { [WEB]: invalid },
+        { SYNCPLAN_API_SERVER: mode, SYNCPLAN_TOOLS_DIR: tempFolder(), PATH: "/usr/bin:/bin" },
+      ),
+    );
+  const result = await without("auto");
+  expect(result.verdict).toBe("pass");
+  expect(result.assumptions.join()).toMatch(/No Kubernetes API server checked.*doctor --install/);
+  expect((await without("required")).verdict).toBe("incomplete");
+});
+
+test("even without the sandbox, the server calls no address that a manifest names", async () => {
+  const calls = [];
+  const listener = await serve((_request, response) => response.end());
+  listener.server.on("connection", () => calls.push("call"));
+  const clientConfig = { url: listener.url.replace("http:", "https:") };
+  const rules = [{ apiGroups: ["*"], apiVersions: ["*"], operations: ["*"], resources: ["*"] }];
+  const webhook = (timeoutSeconds) =>
+    m.object("admissionregistration.k8s.io/v1", "ValidatingWebhookConfiguration", "guard", {
+      webhooks: [
+        {
+          name: "guard.example.com",
+          sideEffects: "None",
+          admissionReviewVersions: ["v1"],
+          clientConfig,
+          rules,
+          timeoutSeconds,
+        },
+      ],
+    });
+  const definition = edited(m.widgetDefinition("example.com"), ({ spec }) => {
+    spec.versions = [
+      { ...spec.versions[0], name: "v2" },
+      { ...spec.versions[0], storage: false },
+    ];
+    spec.conversion = { strategy: "Webhook", webhook: { clientConfig, conversionReviewVersions: ["v1"] } };
+  });
+  const widget = m.widget("one", "example.com");
+  const change = { [WEB]: [webhook(6), definition, { ...widget, spec: { ...widget.spec, size: 2 } }] };
+  const { result, started } = await counted(
+    requestFor({ [WEB]: [webhook(5), definition, widget] }, change, { SYNCPLAN_SANDBOX: "false" }),
+  );
+  expect([result.verdict, started, calls]).toEqual(["pass", 1, []]);
+  expect(result.assumptions.join()).toContain("cannot be evaluated offline: ValidatingWebhookConfiguration `guard`");
+});
+
+test("the service's spare server is handed out once", async () => {
+  const spare = new SpareServer(runtime({ SYNCPLAN_API_SERVER: "auto" }), "1.34");
+  spare.refill();
+  const first = await spare.take("1.34", {});
+  await first.stop();
+  spare.refill();
+  const second = await spare.take("1.34", {});
+  expect([first.isRunning, second.isRunning]).toEqual([false, true]);
+  await second.stop();
+});
