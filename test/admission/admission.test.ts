@@ -20,7 +20,8 @@ test("everyday mistakes fail as they do on a real API server, and their near mis
     { [WEB]: web() },
     ...rows.map(({ name }) => ({ ...app(name), [`${name}/old.yaml`]: m.configMap("old") })),
   );
-  const result = await plan(base, Object.fromEntries(rows.map(({ name, manifest }) => [`${name}/new.yaml`, manifest])));
+  const added = rows.map(({ name, manifest }) => [`${name}/new.yaml`, [manifest, m.configMap("new")]]);
+  const result = await plan(base, Object.fromEntries(added));
   const outcomes = (outcomeOf) => Object.fromEntries(rows.map((row) => [row.name, outcomeOf(row)]));
   expect(outcomes(({ name }) => syncOf(result, name).outcome)).toEqual(
     outcomes(({ refusal }) => (refusal ? "fails" : "succeeds")),
@@ -177,7 +178,7 @@ describe("Kyverno", () => {
     policy.spec.rules[0].context = [{ name: "nodes", apiCall: { urlPath: "/api/v1/nodes" } }];
     const result = await scaledUnder(policy);
     expect(raised(result)).toEqual([]);
-    expect(result.assumptions.join()).toContain("Kyverno policy `few`, which calls out");
+    expect(result.assumptions.join()).toContain("Kyverno policy `few`, which reads more");
   });
 });
 

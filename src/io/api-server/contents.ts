@@ -6,7 +6,7 @@ import { unique } from "../../util/group.ts";
 import { addressIn } from "./addresses.ts";
 import type { ControlPlaneClient } from "./client.ts";
 import { awaitProof, PROOFS } from "./proofs.ts";
-import { storedForm } from "./stored-form.ts";
+import { madeSafe, storedForm } from "./stored-form.ts";
 
 const CRD = "apiextensions.k8s.io/CustomResourceDefinition";
 
@@ -64,7 +64,7 @@ export class ServerContents {
     const old = this.#placed.get(key);
     // Only by going away and coming back does a CRD show that its new schema is in force.
     if (old?.kind === CRD) await this.#remove(key, old);
-    await this.#client.store(key, storedForm(held.object, `uid-${++this.#turn}`));
+    await this.#client.store(key, storedForm(madeSafe(held.object), `uid-${++this.#turn}`));
     this.#placed.set(key, { ...held, kind });
     const path = kind === CRD ? listPathOf(held.object) : undefined;
     if (path) await this.#client.until({ method: "GET", path }, ({ status }) => status !== 404);

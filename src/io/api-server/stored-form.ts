@@ -60,7 +60,7 @@ export function madeSafe(object: JsonObject): JsonObject {
 
 /** The object as etcd holds it. */
 export function storedForm(object: JsonObject, uid: string): JsonObject {
-  const stored = madeSafe(withAssignedValues(object));
+  const stored = withAssignedValues(object);
   // A Job's pods carry its uid as a label.
   const jobUid = stringAt(stored, "spec", "template", "metadata", "labels", "batch.kubernetes.io/controller-uid");
   const metadata = { ...objectAt(stored, "metadata"), uid: jobUid ?? uid, generation: 1, creationTimestamp: LONG_AGO };

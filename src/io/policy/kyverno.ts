@@ -7,7 +7,7 @@ import { at, isObject, listAt, objectAt, stringAt } from "../../model/json.ts";
 import type { AdmissionAnswer, AdmissionQuestion, Objection } from "../../model/kube/admission.ts";
 import { refOf } from "../../model/kube/ref.ts";
 import { tryParseYamlDocuments } from "../../model/kube/yaml.ts";
-import { formatPath } from "../../model/path.ts";
+import { formatPath, matchPaths, withField } from "../../model/path.ts";
 import type { Group } from "../../util/group.ts";
 import { getOrCreate, groupBy, unique, uniqueBy } from "../../util/group.ts";
 import { keyOf } from "../../util/hash.ts";
@@ -86,6 +86,12 @@ function verdictOf(
   return verdict;
 }
 
+/** For an update the CLI takes the old object to equal the new one, and so would excuse every fault as an old one. */
+function withoutExcuses(policy: JsonObject): JsonObject {
+  const rules = matchPaths(policy, "spec.rules.*.validate").filter((path) => at(policy, ...path));
+  return rules.reduce((edited, path) => withField(edited, [...path, "allowExistingViolations"], false), policy);
+}
+
 /** One run of the CLI: the same policies and operation, and each object once. */
 async function runBatch(
   questions: Group<AdmissionQuestion>,
@@ -106,7 +112,7 @@ async function runBatch(
   };
   const all = kyvernoPolicies.map(({ object }) => object);
   const exceptions = all.filter(({ kind }) => kind === "PolicyException");
-  const policies = all.filter((object) => !exceptions.includes(object));
+  const policies = all.filter((object) => !exceptions.includes(object)).map(withoutExcuses);
   const files = {
     "policies.yaml": policies,
     "exceptions.yaml": exceptions,

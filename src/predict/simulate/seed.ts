@@ -30,7 +30,7 @@ function deploy(cluster: ClusterState, manifest: Manifest, method: Method): void
     const { object } = admissionRequest(cluster, { manifest, method }).result;
     return kind.assignWhenHealthy?.(object) ?? object;
   });
-  const pods = kind.startsPods ? manifest : undefined;
+  const pods = kind.startsPods ? stored : undefined;
   cluster.put({ stored, ...recordOf(manifest, method), uid: Symbol(), status: "ready", pods });
 }
 

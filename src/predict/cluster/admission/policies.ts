@@ -99,7 +99,9 @@ function kyvernoPolicies(cluster: ClusterState, manifest: Manifest): Omit<Polici
   const exceptions = storedOf(cluster.ofKind(KYVERNO_EXCEPTION));
   return {
     kyverno: matching.length > offline.length ? [...runnable, ...exceptions].map((policy) => answers.held(policy)) : [],
-    unevaluated: offline.map((policy) => `Kyverno policy ${code(policy.ref.name)}, which calls out`),
+    unevaluated: offline.map(
+      (policy) => `Kyverno policy ${code(policy.ref.name)}, which reads more than the new object`,
+    ),
     mayMutate: offline.some(({ object }) => JSON.stringify(object).includes('"mutat')),
   };
 }

@@ -15,7 +15,7 @@ export const KYVERNO_EXCEPTION = "kyverno.io/PolicyException";
 /** As Kyverno's chart installs it, its webhook leaves these alone. */
 const EXEMPT_NAMESPACES = ["kube-system", "kube-public", "kube-node-lease", "kyverno"];
 const CALLS_OUT =
-  /"(apiCall|imageRegistry|globalReference|verifyImages)":|"context":\[[^\]]*"configMap":|\b(http|resource|globalContext|image)\.(Get|List|Post|GetMetadata)\(/;
+  /"(apiCall|imageRegistry|globalReference|verifyImages)":|"context":\[[^\]]*"configMap":|\b(http|resource|globalContext|image)\.(Get|List|Post|GetMetadata)\(|\boldObject\b/;
 
 export function kyvernoApplies(policy: Manifest, ref: Ref, isBuiltIn: boolean): boolean {
   if (EXEMPT_NAMESPACES.includes(ref.namespace) || at(policy.object, "spec", "admission") === false) return false;
@@ -28,7 +28,7 @@ export function kyvernoApplies(policy: Manifest, ref: Ref, isBuiltIn: boolean): 
   return actsOnAdmission && (!policy.ref.namespace || policy.ref.namespace === ref.namespace);
 }
 
-/** It reads the cluster, a registry or a URL. */
+/** It reads the cluster, a registry or a URL, or the old object, which Kyverno's CLI cannot be given. */
 export function callsOut({ object }: Manifest): boolean {
   return CALLS_OUT.test(JSON.stringify(object));
 }

@@ -1,9 +1,11 @@
+import { labelsOf } from "../../../model/kube/labels.ts";
 import { capitalized } from "../../../model/prose.ts";
 import { objectionKey, objectorOf, quoted } from "../../analysis/objections.ts";
 import type { Rule } from "../../analysis/rule.ts";
 import { named } from "../../analysis/words.ts";
 import { isSameObjection } from "../../cluster/admission/pod-trial.ts";
 import { warningsIn } from "../../cluster/admission/step.ts";
+import { namespaceRef } from "../../cluster/state/facts.ts";
 import { oldRefusals } from "../../cluster/write.ts";
 
 export const policyWarns: Rule = {
@@ -17,7 +19,13 @@ export const policyWarns: Rule = {
       const warnings = (resource && after.get(resource.key)?.warnings) ?? [];
       if (!resource || !warnings.length) continue;
       const old = warningsIn(oldRefusals(after, resource.key));
-      for (const objection of warnings.filter((one) => !old.some((other) => isSameObjection(one, other)))) {
+      // Pod Security also warns of the level that it enforces, which `pod-refused` reports.
+      const enforced = labelsOf(after.get(namespaceRef(resource.ref.namespace))?.stored.object)[
+        "pod-security.kubernetes.io/enforce"
+      ];
+      for (const objection of warnings) {
+        if (old.some((other) => isSameObjection(objection, other)) || objection.policy?.startsWith(`${enforced}:`))
+          continue;
         yield {
           resource,
           field: objection.field,
