@@ -21,4 +21,6 @@ process.on("exit", () => {
 for (const child of children) child.on("exit", () => process.exit(1));
 process.stdin.on("end", () => process.exit(0)).resume();
 
-createServer((client) => pipeline(client, connect({ port, host: "127.0.0.1", noDelay: true }), client, () => {})).listen(socket);
+createServer((client) =>
+  pipeline(client, connect({ port, host: "127.0.0.1", noDelay: true }), client, () => {}),
+).listen(socket);
