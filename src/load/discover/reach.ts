@@ -13,12 +13,23 @@ export interface Reach {
   valueFiles: string[];
   /** Globs on the files from which the Applications themselves are made. */
   inputs: string[];
+  /** Globs on their projects. */
+  projects: string[];
+  /** They are made from the clusters' Secrets. */
+  usesClusters: boolean;
   /** Too rough to doubt a file that a known Application reads. */
   isRough: boolean;
 }
 
-export const NOWHERE: Reach = { folders: [], valueFiles: [], inputs: [], isRough: false };
-export const ANYWHERE: Reach = { ...NOWHERE, folders: ["*"], isRough: true };
+export const NOWHERE: Reach = {
+  folders: [],
+  valueFiles: [],
+  inputs: [],
+  projects: [],
+  usesClusters: false,
+  isRough: false,
+};
+export const ANYWHERE: Reach = { ...NOWHERE, folders: ["*"], projects: ["*"], isRough: true };
 
 const PLACEHOLDER = /\{\{(.*?)\}\}/s;
 const MOST_GLOBS = 500;
@@ -122,6 +133,8 @@ export function reachOfManifest(manifest: JsonObject, repos: Repos): Reach {
     folders: unique(folders),
     valueFiles: unique(valueFiles),
     inputs,
+    projects: fillWithGlobs(stringAt(spec, "project") ?? "default", parameters),
+    usesClusters: generatorsIn(generators, "clusters").length > 0,
     isRough: manifest.kind !== "ApplicationSet" || folders.some(isUnbounded),
   };
 }
@@ -134,6 +147,11 @@ export function reachOfTexts(texts: readonly string[]): Reach {
       .flatMap(([, written = ""]) => fillWithGlobs(written))
       .map((glob) => joinPath(glob.replace(/["']/g, "").trim()));
   const folders = named(/\bpath: *((?:\{\{.*?\}\}|[^\s,}])+)/g);
-  if (!folders.length) return ANYWHERE;
-  return { folders, valueFiles: named(/\$[\w-]+\/((?:\{\{.*?\}\}|[^\s,\]])+)/g), inputs: [], isRough: true };
+  const projects = named(/\bproject: *((?:\{\{.*?\}\}|[^\s,}])+)/g);
+  return {
+    ...ANYWHERE,
+    ...(folders.length > 0 && { folders }),
+    ...(projects.length > 0 && { projects }),
+    valueFiles: named(/\$[\w-]+\/((?:\{\{.*?\}\}|[^\s,\]])+)/g),
+  };
 }

@@ -12,7 +12,7 @@ import { NOWHERE } from "../discover/reach.ts";
 import type { Repos } from "../open/repos.ts";
 import type { Claims } from "./claims.ts";
 import { harmlessBecause } from "./file-kinds.ts";
-import { changesWithin } from "./within-reach.ts";
+import { changesWithin, declarationsWithin } from "./within-reach.ts";
 
 type UnknownApplications = Extract<Problem, { kind: "unknown-applications" }>;
 
@@ -76,11 +76,19 @@ class UnresolvedSources {
     const { roots } = this.#discovery;
     const { changes, config } = this.#repos;
     const isUnlikely = isGuess && hasRealRoots(roots.head);
-    const behind = isUnlikely ? [] : await changesWithin(source.reach, this.#claims, this.#discovery);
+    const behind = isUnlikely ? [] : await this.#pathsWithinReach(source);
     if (!isRoot(source) || source.root.external) return behind;
     const reads = SIDES.map((side) => roots[side].find(({ root }) => root.id === source.root.id)?.reads);
     const own = changes.within(...reads).filter((path) => !harmlessBecause(path, config));
     return unique([...own.filter((path) => !isUnlikely || !this.#claims.isRead(path)), ...behind]);
+  }
+
+  async #pathsWithinReach(source: UnresolvedSource): Promise<string[]> {
+    const discovery = this.#discovery;
+    return unique([
+      ...(await changesWithin(source.reach, this.#claims, discovery)),
+      ...declarationsWithin(source.reach, discovery.instanceOf(source), discovery),
+    ]);
   }
 
   /** For a source that only the target branch cannot follow: whether this change may delete Applications that nobody saw. */

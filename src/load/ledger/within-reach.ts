@@ -1,9 +1,11 @@
 import { SIDES } from "../../model/inputs/inputs.ts";
+import { eachSide } from "../../model/inputs/sides.ts";
 import { unique } from "../../util/group.ts";
-import { globMatcher, lineageOf } from "../../util/paths.ts";
+import { globMatcher, lineageOf, matchesAny } from "../../util/paths.ts";
 import type { Discovery } from "../discover/discovery.ts";
 import type { Reach } from "../discover/reach.ts";
 import type { Buildable, Buildables } from "../discover/scan/buildables.ts";
+import { onlyPermitsMore } from "../select/instance-changes.ts";
 import type { Claims } from "./claims.ts";
 import { harmlessBecause } from "./file-kinds.ts";
 
@@ -42,4 +44,23 @@ export async function changesWithin(reach: Reach, claims: Claims, { contexts }: 
     for (const path of candidates.filter((one) => read.has(one))) found.add(path);
   }
   return [...found].sort();
+}
+
+/** The changed files of the projects and the cluster Secrets that the unknown Applications of a source depend on. */
+export function declarationsWithin(reach: Reach, instance: string, discovery: Discovery): string[] {
+  const { changes } = discovery.contexts.head.repos;
+  const projects = eachSide((side) => discovery.instance(instance, side).projects);
+  const restricted = projects.base.flatMap((before) => {
+    const { name } = before.object.metadata;
+    const after = projects.head.find(({ object }) => object.metadata.name === name);
+    if (!matchesAny(reach.projects, name) || onlyPermitsMore(before.object.spec, after?.object.spec)) return [];
+    // A chart's values can change a project without touching its template.
+    const latest = after ?? before;
+    return changes.within(
+      [before.origin?.path ?? before.root.file, latest.origin?.path ?? latest.root.file],
+      latest.parent?.reads.paths,
+    );
+  });
+  const secrets = SIDES.flatMap((side) => discovery.contexts[side].scan.clusters).flatMap(({ path }) => path ?? []);
+  return unique([...restricted, ...(reach.usesClusters ? changes.within(secrets) : [])]);
 }

@@ -19,6 +19,8 @@ export interface Candidate {
   readonly found: DiscoveredApplication;
   readonly input: Readonly<ApplicationInput>;
   readonly destinations: Partial<Sides<ResolvedDestination>>;
+  /** The change reaches it only through its project, which permits more than before. */
+  readonly onlyGainsPermissions?: boolean;
 }
 
 export function withInput(candidate: Candidate, changes: Partial<ApplicationInput>): Candidate {

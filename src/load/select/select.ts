@@ -46,6 +46,10 @@ export function renderAffected(
     const { selection, base, head } = rendered.input;
     if (selection === "untouched" && !sameOutput(base?.renders.base, head?.renders.head))
       return withInput(rendered, { selection: "affected", changedPaths: unclaimed });
+    // More permissions cannot break it, so the change does not depend on seeing it.
+    const render = head?.renders.head;
+    if (candidate.onlyGainsPermissions && (render?.status !== "rendered" || render.partial))
+      return withInput(rendered, { selection: "neighbour" });
     const edited = pluginsUsedBy(candidate).find((name) => editedPlugins.has(name));
     if (!edited) return rendered;
     return withHeadRender(rendered, { status: "unchecked", cause: { kind: "plugin-edited", plugin: edited } });

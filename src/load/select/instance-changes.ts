@@ -1,0 +1,51 @@
+import type { AppProject } from "../../model/argocd/project.ts";
+import type { Instance } from "../../model/inputs/inputs.ts";
+import { eachSide } from "../../model/inputs/sides.ts";
+import type { Json } from "../../model/json.ts";
+import { equal } from "../../model/json.ts";
+
+const same = (a: unknown, b: unknown): boolean => equal(a as Json, b as Json);
+
+/** What the change does to one Argo CD's settings and projects. */
+export interface InstanceChanges {
+  /** A setting that bears on every Application. */
+  general: boolean;
+  kustomize: boolean;
+  projects: Set<string>;
+  /** Those of them that only permit more than before. */
+  widened: Set<string>;
+}
+
+const PERMISSIONS = ["sourceRepos", "destinations", "clusterResourceWhitelist", "namespaceResourceWhitelist"] as const;
+
+/** Also true where nothing changes. */
+export function onlyPermitsMore(
+  before: AppProject["spec"] | undefined,
+  after: AppProject["spec"] | undefined,
+): boolean {
+  if (!before || !after) return false;
+  const others = (spec: AppProject["spec"]): unknown => ({
+    ...spec,
+    ...Object.fromEntries(PERMISSIONS.map((field) => [field, undefined])),
+  });
+  const grows = (field: (typeof PERMISSIONS)[number]): boolean => {
+    const old = new Set(before[field]?.map((entry) => JSON.stringify(entry)));
+    const now = new Set(after[field]?.map((entry) => JSON.stringify(entry)));
+    // An entry that starts with ! denies, and a list that is absent permits everything.
+    const denies = [...now].some((entry) => !old.has(entry) && entry.includes('"!'));
+    return !denies && [...old].every((entry) => now.has(entry)) && !before[field] === !after[field];
+  };
+  return same(others(before), others(after)) && PERMISSIONS.every(grows);
+}
+
+export function instanceChanges({ settings, projects }: Instance): InstanceChanges {
+  const specs = eachSide((side) => new Map(projects[side].map(({ object }) => [object.metadata.name, object.spec])));
+  const names = [...specs.base.keys(), ...specs.head.keys()];
+  const general = eachSide((side) => ({ ...settings[side], kustomizeBuildOptions: "", applicationSetPolicy: "" }));
+  return {
+    general: !same(general.base, general.head),
+    kustomize: settings.base.kustomizeBuildOptions !== settings.head.kustomizeBuildOptions,
+    projects: new Set(names.filter((name) => !same(specs.base.get(name), specs.head.get(name)))),
+    widened: new Set(names.filter((name) => onlyPermitsMore(specs.base.get(name), specs.head.get(name)))),
+  };
+}
