@@ -5,7 +5,7 @@ const ids = z.array(z.string());
 const inertReason = z
   .enum(["documentation", "configuration", "ignored", "not-a-manifest", "not-deployed", "other-revision"])
   .describe(
-    "configuration: .syncplan.yaml. not-deployed: it could be deployed, but no Application reads it. other-revision: only Applications that follow another revision read it.",
+    "configuration: .syncplan.yaml, and the policies and manifests that it names. not-deployed: it could be deployed, but no Application reads it. other-revision: only Applications that follow another revision read it.",
   );
 
 const pathAccount = z.object({

@@ -270,6 +270,15 @@ describe("a set that cannot be generated", () => {
 describe("a plugin that cannot be run", () => {
   const base = { ...web, "root.yaml": parent("root", source("cue", { plugin: { name: "cue" } })), "cue/a.cue": "" };
 
+  it("may deploy Argo CD's own settings, whose diff is still shown", async () => {
+    const values = (timeout: string) => ({ tag: timeout, configs: { cm: { "timeout.reconciliation": timeout } } });
+    const files = { ...base, ...chart("argocd"), "argocd/values.yaml": values("1m") };
+    expect(await review(files, { "argocd/values.yaml": values("2m") })).toMatchObject({
+      verdict: "incomplete",
+      applications: [{ diffs: [{}] }],
+    });
+  });
+
   it("may read any data that nothing else reads", async () => {
     expect((await review(base, { "clusters/prod.cue": "a: 1" })).causes).toEqual(["plugin-missing"]);
     expect((await review(base, { ...editWeb, "tools/run.sh": "true", "renovate.json": "{}" })).verdict).toBe("pass");
@@ -310,6 +319,19 @@ describe("clusters that are not known", () => {
     const helm = { valueFiles: ["/clusters/{{name}}.yaml"], ignoreMissingValueFiles: true };
     const values = { "sets/s.yaml": set(tenants, "db", "db-{{name}}", { helm }), ...chart("db") };
     expect((await review(values, { "clusters/eu.yaml": { tag: "v2" } })).causes).toEqual(["unknown-clusters"]);
+  });
+
+  it("may exist beside one that Git holds and that matches", async () => {
+    const files = {
+      "sets/s.yaml": set(tenants, "db/{{name}}"),
+      "a.yaml": cluster("a", "tenant"),
+      ...overlay("db/a", claim),
+      ...overlay("db/b", claim, configMap("a")),
+    };
+    expect(await review(files, { "db/b/all.yaml": configMap("a") })).toMatchObject({
+      verdict: "incomplete",
+      names: ["db-b"],
+    });
   });
 
   it("are drafted with the labels and annotations that a template reads", async () => {

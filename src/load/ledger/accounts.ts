@@ -71,7 +71,7 @@ export async function accountForPaths(
     const inert = (why: InertReason): PathAccount => ({ ...account, status: "inert", why });
     if (unknown.has(path)) return { ...account, status: "unknown" };
     if (readers.has(path)) return { ...account, status: "read" };
-    if (claims.isDeclaring(path)) return { ...account, status: "declares" };
+    if (claims.isDeclaring(path) || claims.configuring.has(path)) return { ...account, status: "declares" };
     if (pinnedReaders.has(path)) return { ...inert("other-revision"), readBy: pinnedReaders.get(path) ?? [] };
     if (unclaimed.has(path)) return inert(claims.deployable.has(path) ? "not-deployed" : "not-a-manifest");
     const harmless = harmlessBecause(path, config);

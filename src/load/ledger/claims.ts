@@ -9,9 +9,11 @@ import { deployableAmong, harmlessBecause } from "./file-kinds.ts";
 export interface Claims {
   /** Whether a known Application reads the path, on either side and at any revision. */
   isRead(path: string): boolean;
-  /** Whether it is part of a root, an input of a generator, or one of Argo CD's own settings. */
+  /** Whether it is part of a root, or an input of a generator. */
   isDeclaring(path: string): boolean;
-  /** The changed paths that are neither, and that are not harmless by their nature. */
+  /** The files that hold Argo CD's own settings, clusters or plugins. An unknown Application may still deploy them. */
+  configuring: ReadonlySet<string>;
+  /** The changed paths that are neither read nor declaring, and not harmless by their nature. */
   unclaimed: string[];
   /** Those of them that could be deployed. */
   deployable: Map<string, DeployableKind>;
@@ -40,13 +42,13 @@ export async function claimPaths(discovery: Discovery): Promise<Claims> {
       !root.external && [applications, projects, sets, unresolved].some(({ length }) => length),
   );
   const scans = SIDES.map((side) => discovery.contexts[side].scan);
-  const isInRoot = coveredBy([
-    ...roots.flatMap(({ reads }) => reads),
-    ...scans.flatMap(({ settings, clusters, plugins }) => [
+  const isInRoot = coveredBy(roots.flatMap(({ reads }) => reads));
+  const configuring = new Set(
+    scans.flatMap(({ settings, clusters, plugins }) => [
       ...settings.keys(),
       ...[...clusters, ...plugins].flatMap(({ path }) => path ?? []),
     ]),
-  ]);
+  );
   const inputs = unique(
     SIDES.flatMap((side) => discovery.roots[side]).flatMap(({ sets }) => sets.flatMap(({ reach }) => reach.inputs)),
   );
@@ -55,5 +57,5 @@ export async function claimPaths(discovery: Discovery): Promise<Claims> {
   const unclaimed = changes.paths.filter(
     (path) => !harmlessBecause(path, config) && !isRead(path) && !isDeclaring(path),
   );
-  return { isRead, isDeclaring, unclaimed, deployable: await deployableAmong(unclaimed, discovery) };
+  return { isRead, isDeclaring, configuring, unclaimed, deployable: await deployableAmong(unclaimed, discovery) };
 }

@@ -1,7 +1,7 @@
 import type { Config } from "../../model/config/config.ts";
 import { SIDES } from "../../model/inputs/inputs.ts";
 import type { InertReason } from "../../model/ledger.ts";
-import { lineageOf, nameOf, parentOf } from "../../util/paths.ts";
+import { isWithin, joinPath, lineageOf, nameOf, parentOf } from "../../util/paths.ts";
 import type { Discovery } from "../discover/discovery.ts";
 import type { Scan } from "../discover/scan/scan.ts";
 import { isIgnored } from "../discover/scan/scan.ts";
@@ -13,8 +13,9 @@ const DOCUMENTATION = /\.(md|rst|adoc|txt|png|jpe?g|svg|gif)$|(^|\/)(LICENSE|COD
 const FORGE_FILE = /(^|\/)\.git\w+(\/|$)|^\.gitlab-ci\.ya?ml$/i;
 
 /** Why a file that no Application reads can have no effect, whatever Applications are unknown. */
-export function harmlessBecause(path: string, { ignore }: Config): InertReason | undefined {
-  if (CONFIG_FILES.includes(path)) return "configuration";
+export function harmlessBecause(path: string, { ignore, rego, clusterManifests }: Config): InertReason | undefined {
+  const own = [...CONFIG_FILES, ...rego.paths, ...clusterManifests.map((manifests) => manifests.path)];
+  if (own.map((named) => joinPath(named)).some((named) => named && isWithin(path, named))) return "configuration";
   if (isIgnored(path, ignore)) return "ignored";
   if (DOCUMENTATION.test(path)) return "documentation";
   return FORGE_FILE.test(path) ? "not-a-manifest" : undefined;

@@ -1,6 +1,8 @@
+import { causeOf, NotChecked } from "../../io/errors.ts";
 import type { Sides } from "../../model/inputs/inputs.ts";
 import { SIDES } from "../../model/inputs/inputs.ts";
 import { bothSides, eachSide } from "../../model/inputs/sides.ts";
+import type { UncheckedCause } from "../../model/unchecked.ts";
 import { unique, uniqueBy } from "../../util/group.ts";
 import { keyOf } from "../../util/hash.ts";
 import { parentOf } from "../../util/paths.ts";
@@ -16,9 +18,14 @@ import type { Claims } from "./claims.ts";
 import { claimPaths, usesThisRepository } from "./claims.ts";
 import { buildablesWithin, changesWithin } from "./within-reach.ts";
 
-/** The sets that were generated for a made-up cluster. Their real Applications may read other folders than that one's. */
-export function setsWithUnknownClusters({ roots }: Discovery): FoundSet[] {
-  return SIDES.flatMap((side) => roots[side]).flatMap(({ sets }) => sets.filter(({ standIns }) => standIns.length));
+/**
+ * The sets that may have Applications for clusters which nobody told us of. That Git holds some clusters' Secrets does
+ * not show that it holds all.
+ */
+export function setsWithUnknownClusters({ roots, contexts }: Discovery): FoundSet[] {
+  const mayHaveMore = ({ standIns, reach }: FoundSet): boolean =>
+    standIns.length > 0 || (reach.usesClusters && !reach.isRough && !contexts.head.knowsAllClusters);
+  return SIDES.flatMap((side) => roots[side]).flatMap(({ sets }) => sets.filter(mayHaveMore));
 }
 
 function promotedBranches({ applications, contexts }: Discovery): string[] {
@@ -54,8 +61,10 @@ async function unreadBuildables(
   return eachSide((side) => chosen[side].filter(isFree));
 }
 
-function manifestFolders({ deployable }: Claims, paths: Iterable<string>): string[] {
-  return unique([...paths].filter((path) => deployable.get(path) === "manifest").map(parentOf));
+function manifestFolders({ deployable, configuring }: Claims, paths: Iterable<string>): string[] {
+  return unique(
+    [...paths].filter((path) => deployable.get(path) === "manifest" && !configuring.has(path)).map(parentOf),
+  );
 }
 
 async function whatToAssume(discovery: Discovery, claims: Claims): Promise<Unread | undefined> {
@@ -68,13 +77,22 @@ async function whatToAssume(discovery: Discovery, claims: Claims): Promise<Unrea
     setsWithUnknownClusters(discovery).map(({ reach }) => reach),
     keyOf,
   );
-  if (!reaches.length) return undefined;
-  const reach = { ...NOWHERE, folders: unique(reaches.flatMap(({ folders }) => folders)) };
+  // What lies behind a source that cannot be followed is a gap in any case, but a reviewer still wants its diff.
+  const unfollowed = discovery.unresolved.head.filter(
+    ({ error, reach }) => error instanceof NotChecked && reach.folders.length,
+  );
+  const [first] = unfollowed;
+  if (!reaches.length && !first) return undefined;
+  const cause: UncheckedCause = first && !reaches.length ? causeOf(first.error) : { kind: "unknown-clusters" };
+  const reach = {
+    ...NOWHERE,
+    folders: unique([...reaches, ...unfollowed.map((source) => source.reach)].flatMap(({ folders }) => folders)),
+  };
   const exact = { ...NOWHERE, folders: reaches.flatMap(({ folders, isRough }) => (isRough ? [] : folders)) };
   return {
     buildables: await unreadBuildables(discovery, claims, (found) => buildablesWithin(reach, found)),
     folders: manifestFolders(claims, await changesWithin({ ...exact, isRough: true }, claims, discovery)),
-    doubt: () => ({ kind: "unknown-clusters" }),
+    doubt: () => cause,
   };
 }
 
