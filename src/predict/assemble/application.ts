@@ -1,12 +1,14 @@
 import { automationOf } from "../../model/argocd/options.ts";
 import { applicationId } from "../../model/ids.ts";
-import { SIDES } from "../../model/inputs/inputs.ts";
-import type { ApplicationPlan, Sync } from "../../model/plan.ts";
+import type { Sides } from "../../model/inputs/inputs.ts";
+import { eachSide } from "../../model/inputs/sides.ts";
+import type { Json } from "../../model/json.ts";
+import type { ApplicationPlan, Finding, Sync } from "../../model/plan.ts";
 import { describeCauses } from "../../model/wording/unchecked.ts";
 import type { RuleContext } from "../analysis/rule-context.ts";
-import type { Manifest } from "../cluster/api/manifest.ts";
 import { unstablePaths } from "../diff/noise.ts";
 import type { Differ } from "../diff/patch.ts";
+import type { ManifestFamily } from "../diff/secrets.ts";
 import { scrubberFor } from "../diff/secrets.ts";
 import { chartChanges, imageChanges } from "../diff/versions.ts";
 import type { Coverage } from "./ledger.ts";
@@ -24,7 +26,8 @@ function checkedOf(coverage: Coverage | undefined): Pick<ApplicationPlan, "check
 }
 
 /** Its own manifests, and those of the children to which it hands values. */
-function familyOf({ base, head, changes, input, catalog }: RuleContext): Manifest[] {
+function familyOf(context: RuleContext): Sides<ManifestFamily> {
+  const { changes, input, catalog } = context;
   const declaringManifests = changes
     .filter(({ manifest }) => manifest.ref.group === "argoproj.io")
     .map(({ manifest }) => manifest.ref);
@@ -37,11 +40,16 @@ function familyOf({ base, head, changes, input, catalog }: RuleContext): Manifes
       ({ name }) => catalog.application(applicationId({ instance: input.instance, name })) ?? [],
     ),
   ];
-  return [
-    ...base.targets,
-    ...head.targets,
-    ...children.flatMap((child) => SIDES.flatMap((side) => catalog.targetsOf(child, child[side], side).targets)),
-  ];
+  return eachSide((side) => ({
+    manifests: [
+      ...context[side].targets,
+      ...children.flatMap((child) => catalog.targetsOf(child, child[side], side).targets),
+    ],
+    applications: [input, ...inSets].flatMap((each) => {
+      const spec = each[side]?.object.spec;
+      return spec ? [{ kind: "Application", spec } as Json] : [];
+    }),
+  }));
 }
 
 /** Where every error only takes back a failed sync, the cluster is not as the simulation took it to be. */
@@ -53,6 +61,18 @@ function mergeSyncOf(context: RuleContext, findings: RawFinding[]): Sync {
   const isOpen =
     revertsFailedSync && sync.outcome !== "succeeds" && findings.every((one) => severityOf(one) !== "error");
   return isOpen ? { ...sync, outcome: "unknown" } : sync;
+}
+
+/** A tool or the API server may have quoted a value. */
+function scrubbed(finding: Finding, scrub: (text: string) => string): Finding {
+  const { title, message, cause, snippet } = finding;
+  return {
+    ...finding,
+    title: scrub(title),
+    message: scrub(message),
+    cause: scrub(cause),
+    snippet: snippet && scrub(snippet),
+  };
 }
 
 export function applicationPlanOf(
@@ -94,9 +114,7 @@ export function applicationPlanOf(
     sync: mergeSyncOf(context, findings),
     revert: syncOf(context, context.revert),
     goingBack: goingBackOf(context),
-    findings: findings
-      .map(toFinding)
-      .map((finding) => (finding.snippet ? { ...finding, snippet: scrub(finding.snippet) } : finding)),
+    findings: findings.map(toFinding).map((finding) => scrubbed(finding, scrub)),
     diffs,
     images: imageChanges(changes),
     charts: chartChanges(renders.base, renders.head),

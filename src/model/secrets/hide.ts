@@ -1,0 +1,48 @@
+import { getOrCreate, unique } from "../../util/group.ts";
+
+export const HIDDEN = "(hidden)";
+
+/** A shorter text is too likely to be a harmless word as well. */
+export const SHORTEST_SECRET = 4;
+
+const URL_PASSWORD = /(\b[a-z][\w+.-]{1,20}:\/\/[^\s:/@]{0,200}:)(?!\$|\{\{|\(hidden)[^\s/@]{1,200}(?=@)/gi;
+
+/** As it is, and as YAML, JSON, a URL or a Secret's `data` would write it. */
+function spellingsOf(value: string): string[] {
+  const bytes = Buffer.from(value);
+  const escaped = [JSON.stringify(value).slice(1, -1), value.replaceAll("'", "''")];
+  return [value, ...escaped, encodeURIComponent(bytes.toString()), bytes.toString("base64")];
+}
+
+/** A plain word is hidden only where it stands alone, and not inside a longer name or a path such as `.Values.word`. */
+function standsAt(text: string, start: number, value: string): boolean {
+  if (!text.startsWith(value, start)) return false;
+  if (!/^([a-z]+|\d+)$/i.test(value)) return true;
+  return !/[\w.-]/.test(text[start - 1] ?? "") && !/^([\w-]|\.\w)/.test(text.slice(start + value.length).slice(0, 2));
+}
+
+/** Returns a function that takes these values, and any URL's password, out of a text in one pass. */
+export function hiderOf(values: Iterable<string>): (text: string) => string {
+  const spellings = unique([...values].filter(({ length }) => length >= SHORTEST_SECRET).flatMap(spellingsOf));
+  const lengthsByStart = new Map<string, Set<number>>();
+  for (const spelling of spellings.sort((a, b) => b.length - a.length)) {
+    getOrCreate(lengthsByStart, spelling.slice(0, SHORTEST_SECRET), () => new Set()).add(spelling.length);
+  }
+  const known = new Set(spellings);
+  const secretAt = (text: string, start: number): string | undefined =>
+    [...(lengthsByStart.get(text.slice(start, start + SHORTEST_SECRET)) ?? [])]
+      .map((length) => text.slice(start, start + length))
+      .find((candidate) => known.has(candidate) && standsAt(text, start, candidate));
+
+  return (text) => {
+    let hidden = "";
+    let copied = 0;
+    for (let start = 0; known.size > 0 && start < text.length; start = Math.max(start + 1, copied)) {
+      const secret = secretAt(text, start);
+      if (!secret) continue;
+      hidden += text.slice(copied, start) + HIDDEN;
+      copied = start + secret.length;
+    }
+    return (hidden + text.slice(copied)).replace(URL_PASSWORD, `$1${HIDDEN}`);
+  };
+}
