@@ -13,8 +13,9 @@ const MAY_IMPORT = {
   predict: ["util", "model"],
   report: ["util", "model"],
   plan: ["util", "model", "io", "load", "predict/index.ts"],
-  bot: ["util", "model", "io", "load", "predict/index.ts", "report", "plan"],
-  cli: ["util", "model", "io", "load", "predict/index.ts", "report", "plan", "bot"],
+  follow: ["util", "model", "io", "report"],
+  bot: ["follow", "util", "model", "io", "load", "predict/index.ts", "report", "plan"],
+  cli: ["follow", "util", "model", "io", "load", "predict/index.ts", "report", "plan", "bot"],
 };
 
 /** Each folder imports only those before it. The files directly in the parent come last. */

@@ -1,4 +1,5 @@
 import { mkdir } from "node:fs/promises";
+import { tmpdir } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Logger, pino } from "pino";
 import { z } from "zod";
@@ -13,6 +14,7 @@ import { configuredForges } from "./forges/index.ts";
 import { openTables } from "./jobs/context.ts";
 import { handler, lanes, submitter } from "./jobs/dispatch.ts";
 import { createMetrics } from "./jobs/metrics.ts";
+import { findFullDisk } from "./planner/machine.ts";
 import { plannerPool } from "./planner/pool.ts";
 import { addRoutes, baseServer } from "./server.ts";
 import { readPolicy } from "./settings/policy.ts";
@@ -47,6 +49,7 @@ export async function startService(env: NodeJS.ProcessEnv, roles: ServiceRoles):
     reviews: backend.queue("reviews"),
     commands: backend.queue("commands"),
     sweeps: backend.queue("sweeps"),
+    follows: backend.queue("follows"),
   };
   const metrics = createMetrics(queues);
   const fetchFor = forgeFetch(table(store, "pause-v1", z.number(), DAY), (status) =>
@@ -65,7 +68,12 @@ export async function startService(env: NodeJS.ProcessEnv, roles: ServiceRoles):
     submit: submitter(queues, settings),
   };
 
-  const server = baseServer(metrics, log, backend.ping);
+  const server = baseServer(metrics, log, async () => {
+    await backend.ping();
+    // One that also takes webhooks stays ready while it can store them: they are planned once there is room.
+    const full = roles.webhooks ? undefined : findFullDisk({ TMPDIR: tmpdir(), SYNCPLAN_DATA_DIR: settings.dataDir });
+    if (full) throw new Error(full);
+  });
   if (roles.webhooks) addRoutes(server, shared);
   const port = roles.webhooks ? settings.PORT : settings.SYNCPLAN_WORKER_PORT;
   let address: string | undefined;
@@ -77,7 +85,7 @@ export async function startService(env: NodeJS.ProcessEnv, roles: ServiceRoles):
   }
 
   const planners = settings.SYNCPLAN_PLAN_CONCURRENCY;
-  const planner = roles.jobs ? plannerPool(planners, settings.SYNCPLAN_PLAN_SECONDS) : undefined;
+  const planner = roles.jobs ? await plannerPool(planners, settings.SYNCPLAN_PLAN_SECONDS) : undefined;
   if (planner)
     for (const lane of lanes) queues[lane].work(handler({ ...shared, planner }, lane), planners * JOBS_PER_PLANNER);
 
@@ -111,8 +119,8 @@ export async function startService(env: NodeJS.ProcessEnv, roles: ServiceRoles):
 }
 
 async function openBackend({ REDIS_URL, dataDir }: ServiceSettings, log: Logger): Promise<Backend> {
-  if (!REDIS_URL) return (await import("./backend/local.ts")).localBackend(dataDir);
+  const onError = (error: unknown): void => log.warn({ error: describeError(error) }, "the queue failed");
+  if (!REDIS_URL) return (await import("./backend/local.ts")).localBackend(dataDir, onError);
   await mkdir(dataDir, { recursive: true, mode: 0o700 });
-  const { redisBackend } = await import("./backend/redis.ts");
-  return redisBackend(REDIS_URL, (error) => log.warn({ error: describeError(error) }, "Redis failed"));
+  return (await import("./backend/redis.ts")).redisBackend(REDIS_URL, onError);
 }

@@ -1,5 +1,6 @@
-import { stringify } from "yaml";
+import type { Diagnosis } from "../bot/core/diagnosis.ts";
 import { checkForges } from "../bot/doctor.ts";
+import { hasLiveAccess } from "../follow/live-access.ts";
 import { UnusableInput } from "../io/errors.ts";
 import { inspectSetup, type Setup } from "../load/setup.ts";
 import { type Survey, survey } from "../load/survey.ts";
@@ -7,20 +8,18 @@ import { list, plural } from "../model/prose.ts";
 import { describeAssumption } from "../model/wording/assumption.ts";
 import { describeSource } from "../model/wording/discovery.ts";
 import { describeCauses } from "../model/wording/unchecked.ts";
+import { draftFromGit, printDraft } from "./doctor/draft.ts";
+import type { LiveDiagnosis } from "./doctor/live.ts";
+import { compareWithArgo } from "./doctor/live.ts";
 import { printable, withProgress } from "./progress.ts";
 import { resultOf } from "./render.ts";
 import { type RepositoryOptions, runtimeFor } from "./runtime.ts";
 
-interface Line {
-  state: "ok" | "problem" | "unknown";
-  message: string;
-}
-
 const MARKS = { ok: "✓", problem: "✗", unknown: "!" };
 
-function setupLines({ git, tools, unsandboxed, plugins, credentials }: Setup): Line[] {
+function setupLines({ git, tools, unsandboxed, plugins, credentials }: Setup): Diagnosis[] {
   const [major = 0, minor = 0] = (git ?? "").split(".").map(Number);
-  const toolLines = tools.map(({ name, wanted, found, failure }): Line => {
+  const toolLines = tools.map(({ name, wanted, found, failure }): Diagnosis => {
     if (found) return { state: "ok", message: `${name} ${found.version} at ${found.mount}` };
     if (failure) return { state: "problem", message: failure };
     return {
@@ -28,7 +27,10 @@ function setupLines({ git, tools, unsandboxed, plugins, credentials }: Setup): L
       message: `${name} ${wanted} is missing. It is installed on first use, or now by syncplan doctor --install.`,
     };
   });
-  const remedy = "Install bubblewrap. Without it, serve runs no plugin.";
+  const cure = /not on the PATH/.test(unsandboxed ?? "")
+    ? "Install bubblewrap."
+    : 'In a container, see "The sandbox in a pod" in docs/operating.md.';
+  const remedy = `${cure} Without it, serve runs no plugin.`;
   return [
     major * 100 + minor >= 238
       ? { state: "ok", message: `git ${git}` }
@@ -41,10 +43,10 @@ function setupLines({ git, tools, unsandboxed, plugins, credentials }: Setup): L
   ];
 }
 
-function surveyLines({ applications, skipped, assumptions }: Survey): Line[] {
+function surveyLines({ applications, skipped, assumptions }: Survey): Diagnosis[] {
   const environments = [...new Set(applications.map(({ environment }) => environment))].sort();
   const hasInstances = new Set(applications.map(({ instance }) => instance)).size > 1;
-  const rows = applications.map((application): Line => {
+  const rows = applications.map((application): Diagnosis => {
     const { name, instance, environment, head } = application;
     const { reason, failed } = resultOf(application);
     const where = `${environment}${head?.assumed ? ", assumed" : ""}${head?.origin ? `, ${head.origin.path}` : ""}`;
@@ -61,54 +63,62 @@ function surveyLines({ applications, skipped, assumptions }: Survey): Line[] {
         },
     ...rows,
     ...skipped.map(
-      ({ source, cause }): Line => ({
+      ({ source, cause }): Diagnosis => ({
         state: "unknown",
         message: `Skipped ${describeSource(source)}: ${describeCauses(cause)}`,
       }),
     ),
-    ...assumptions.map(describeAssumption).map((message): Line => ({ state: "unknown", message })),
+    ...assumptions.map(describeAssumption).map((message): Diagnosis => ({ state: "unknown", message })),
   ];
 }
 
-function clusterDraft({ unknownClusters }: Survey): string {
-  const distinct = [...new Map(unknownClusters.map(({ labels }) => [JSON.stringify(labels), labels])).values()];
-  if (!distinct.length) return "";
-  const clusters = distinct.map((labels, index) => ({
-    name: `cluster-${index + 1}`,
-    server: `https://cluster-${index + 1}.example.com`,
-    labels,
-  }));
-  return `\nA draft for .syncplan.yaml. Take the names, servers and labels from argocd cluster list -o yaml.\n\n${stringify({ clusters })}`;
+function printSection(title: string, lines: Diagnosis[]): string[] {
+  const rows = lines.map(({ state, message }) => `  ${MARKS[state]} ${message.replaceAll("\n", "\n    ")}\n`);
+  return rows.length > 0 ? [`${title}\n${rows.join("")}`] : [];
+}
+
+function repositoryLines(found: Survey | UnusableInput, repo: string): Diagnosis[] {
+  if (!(found instanceof Error)) return surveyLines(found);
+  // The service's own folder is no repository, and that is no fault.
+  return repo === "." && /not a git repository/.test(found.message)
+    ? []
+    : [{ state: "problem", message: found.message }];
+}
+
+function asProblem(error: unknown): UnusableInput {
+  if (error instanceof UnusableInput) return error;
+  throw error;
+}
+
+function clusterDraft(found: Survey | UnusableInput): string {
+  const draft = found instanceof Error ? undefined : draftFromGit(found);
+  return draft ? printDraft(draft, "Take the real values from argocd cluster list -o yaml.") : "";
 }
 
 export async function doctorCommand(
   options: RepositoryOptions & { install?: boolean; argocdVersion?: string },
 ): Promise<void> {
-  const { repo, config, install } = options;
+  const { repo, config: configFile, install } = options;
   const runtime = runtimeFor(options);
-  const [found, setup] = await withProgress(async (hooks) => {
-    const surveyed = await survey({ repo, configFile: config, runtime, ...hooks }).catch((error) =>
-      error instanceof UnusableInput ? error : Promise.reject(error),
+  const { found, setup, live } = await withProgress(async (hooks) => {
+    const request = { repo, configFile, runtime, ...hooks };
+    const found = await survey(request).catch(asProblem);
+    const surveyed = found instanceof Error ? undefined : found;
+    const argocdVersion = options.argocdVersion ?? surveyed?.argocdVersion;
+    const setup = await inspectSetup({ runtime, argocdVersion, install, ...hooks });
+    if (!surveyed || !hasLiveAccess(runtime)) return { found, setup };
+    const live = await compareWithArgo(request).catch(
+      (error): LiveDiagnosis => ({ lines: [{ state: "problem", message: asProblem(error).message }] }),
     );
-    const argocdVersion = options.argocdVersion ?? (surveyed instanceof Error ? undefined : surveyed.argocdVersion);
-    return [surveyed, await inspectSetup({ runtime, argocdVersion, install, ...hooks })] as const;
+    return { found, setup, live };
   });
-  // The service's own folder is no repository, and that is no fault.
-  const isElsewhere = found instanceof Error && repo === "." && /not a git repository/.test(found.message);
-  const sections: [string, Line[]][] = [
+  const sections: [string, Diagnosis[]][] = [
     ["This machine", setupLines(setup)],
     ["Forge", await checkForges(process.env)],
-    [
-      "Repository",
-      found instanceof Error ? (isElsewhere ? [] : [{ state: "problem", message: found.message }]) : surveyLines(found),
-    ],
+    ["Repository", repositoryLines(found, repo)],
+    ["Argo CD", live?.lines ?? []],
   ];
-  const text = sections
-    .filter(([, lines]) => lines.length)
-    .map(
-      ([title, lines]) =>
-        `${title}\n${lines.map(({ state, message }) => `  ${MARKS[state]} ${message.replaceAll("\n", "\n    ")}\n`).join("")}`,
-    );
-  process.stdout.write(printable(text.join("\n") + (found instanceof Error ? "" : clusterDraft(found))));
+  const text = sections.flatMap(([title, lines]) => printSection(title, lines)).join("\n");
+  process.stdout.write(printable(text + (live?.draft ?? clusterDraft(found))));
   process.exitCode = sections.some(([, lines]) => lines.some(({ state }) => state === "problem")) ? 1 : 0;
 }

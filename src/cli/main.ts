@@ -75,6 +75,20 @@ repositoryCommand("replay", "plan the last merges, to see what syncplan would ha
   .addHelpText("after", "\nExit codes: 0 whatever the verdicts; 2 unusable input.")
   .action(async (options) => (await import("./replay.ts")).replayCommand(options));
 
+repositoryCommand("follow", "wait until Argo CD has deployed a merged change")
+  .description("Follows each Application that a merge affects until it is synced and healthy, or has failed.")
+  .option("--head <ref>", "the merge (default: the tip of the default branch)")
+  .option("--base <ref>", "the branch's tip before the merge (default: the first parent of --head)")
+  .option("--target-branch <name>", "the branch that it was merged into, when --head is a commit")
+  .option("--timeout <seconds>", "give up after this long", wholeNumber, 1800)
+  .option("--stuck-after <seconds>", "a sync or a rollout that takes longer is stuck", wholeNumber, 900)
+  .addOption(format("terminal", "json"))
+  .addHelpText(
+    "after",
+    "\nExit codes: 0 synced and healthy; 1 failed, stuck or not healthy; 2 timed out, unknown, or unusable input.",
+  )
+  .action(async (options) => (await import("./follow.ts")).followCommand(options));
+
 program
   .command("explain")
   .summary("say what a rule is about")

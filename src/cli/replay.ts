@@ -1,3 +1,4 @@
+import { withoutLiveAccess } from "../follow/live-access.ts";
 import { UnusableInput } from "../io/errors.ts";
 import type { LoadRequest } from "../load/open/request.ts";
 import type { Config } from "../model/config/config.ts";
@@ -37,9 +38,7 @@ async function replayChange(change: PastChange, request: LoadRequest): Promise<R
 export async function replayCommand(options: ReplayOptions): Promise<void> {
   const { repo, config: configFile, last, format } = options;
   const { branch: targetBranch, changes } = await lastChanges(repo, options.branch, last);
-  const configured = runtimeFor(options);
-  // Argo CD's state of today says nothing about the cluster that an earlier merge landed on.
-  const runtime = { ...configured, live: { ...configured.live, servers: [] } };
+  const runtime = withoutLiveAccess(runtimeFor(options));
 
   const replayed: ReplayedChange[] = [];
   for (const change of changes) {

@@ -2,6 +2,7 @@ import { UnusableInput } from "../io/errors.ts";
 import { applicationId } from "../model/ids.ts";
 import type { Inputs } from "../model/inputs/inputs.ts";
 import type { Problem } from "../model/inputs/problem.ts";
+import { unique } from "../util/group.ts";
 import { discover } from "./discover/discoverer.ts";
 import { assumptionsAbout } from "./inspect/assumptions.ts";
 import { droppedValues } from "./inspect/helm-values/dropped-values.ts";
@@ -103,6 +104,11 @@ async function followChange(opened: Opened, request: LoadRequest): Promise<Conte
   const all = await renderNeighbours(compared, renderer, request);
   const isConfigInvalid = opened.assumptions.some(({ kind }) => kind === "config-mended");
   const accounts = await accountForPaths(discovery, claims, all, isConfigInvalid);
+
+  const used = all
+    .filter(({ input }) => input.selection !== "untouched")
+    .flatMap(({ found }) => [found.base, found.head]);
+  request.onReads?.(unique(used.flatMap((found) => [...(found?.reads.paths ?? []), ...(found?.reads.pinned ?? [])])));
 
   const affected = all.filter(({ input }) => input.selection === "affected");
   const releases = new HelmReleases(renderer);

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { ledgerSchema } from "./ledger.ts";
+import { revertStepsSchema } from "./revert.ts";
 
 const ref = z.object({ group: z.string(), kind: z.string(), namespace: z.string(), name: z.string() });
 const versionChange = z.object({ name: z.string(), from: z.string().optional(), to: z.string().optional() });
@@ -88,7 +89,10 @@ const application = z.object({
   goingBack: z.object({
     summary: z.string().describe("A few words, for a table cell."),
     effects: z.array(z.string()),
-    commands: z.array(z.string()),
+    commands: z
+      .array(z.string())
+      .describe("They revert the whole change in Git, for every Application. Stop at a failure."),
+    steps: revertStepsSchema.optional().describe("Those of the commands that are for this Application alone."),
   }),
   findings: z.array(finding),
   diffs: z.array(diff),

@@ -17,7 +17,7 @@ for (const kind of ["local", "redis"]) {
     beforeEach(async () => {
       dir = tempDir();
       redis = kind === "redis" ? await new RedisServer().start() : undefined;
-      backend = redis ? redisBackend(redis.url, () => {}) : localBackend(dir);
+      backend = redis ? redisBackend(redis.url, () => {}) : localBackend(dir, () => {});
       queue = backend.queue("test");
     });
 

@@ -14,6 +14,9 @@ repositories:
   - match: "strict/*"
     overridable: [roots]
     accept: {role: maintain, author: false}
+  - match: "owned/*"
+    accept:
+      restrictions: [{environments: [prod], rules: [data-*], teams: [acme/owners]}]
   - match: "lenient/*"
     defaults: {gate: {blockIncomplete: false}}
 `;
@@ -148,12 +151,69 @@ for (const [name, Double, shared] of [
         await eventually(async () => expect(await worker.metric("syncplan_reviews_total")).toBeGreaterThan(before));
         await world.idle();
       };
-      await move(changes.readme);
+      await move({ "chart/templates/unused.yaml": "" });
       expect(world.states(pull)).toEqual(["pending", "success"]);
       await move({ "chart/values-prod.yaml": "tag: 0.9.0\n" });
       expect(world.review(pull)).toContain("`1.0.0` → `1.1.0` (`web-stage`)");
       expect(world.review(pull)).not.toContain("web-prod");
       expect(world.state(pull)).toBe("success");
+    });
+
+    it("plans nothing when the target moves in files that a pull request cannot reach", async () => {
+      const pull = await world.open(changes.release("1.1.0"));
+      const { project } = pull;
+      const reader = `{apiVersion: v1, kind: ConfigMap, metadata: {name: notes}, data: {text: "{{ .Files.Get "NOTES.md" }}"}}`;
+      const reading = await world.open({ "chart/templates/notes.yaml": reader }, { project });
+      const move = async (files: Record<string, string>) => {
+        const [reviews, runs] = [
+          () => worker.metric("syncplan_reviews_total"),
+          () => worker.metric('syncplan_jobs_total{queue="sweeps"'),
+        ];
+        const before = await Promise.all([reviews(), runs()]);
+        project.git.commit("refs/heads/main", files, project.git.tip());
+        await world.send(world.forge.pushEvent(project, "main"));
+        await eventually(async () => expect(await runs()).toBeGreaterThan(before[1]));
+        await eventually(async () => expect(await world.service.metric('syncplan_queue_jobs{queue="sweeps"}')).toBe(0));
+        await world.idle();
+        return (await reviews()) - before[0];
+      };
+      expect([await move(changes.readme), await move({ "docs/more.md": "More" })]).toEqual([0, 0]);
+      await move({ "chart/NOTES.md": "from the target" });
+      expect(world.review(reading)).toContain("from the target");
+    });
+
+    it("brings a deleted comment back with the next plan", async () => {
+      const pull = await world.open(changes.release("1.1.0"));
+      const { git } = pull.project;
+      pull.comments.pop();
+      git.commit("refs/heads/main", { "chart/templates/unused.yaml": "" }, git.tip());
+      await world.send(world.forge.pushEvent(pull.project, "main"));
+      await eventually(() => expect(world.review(pull)).toContain("1.1.0"));
+    });
+
+    it("keeps a deletion in prod for its owners to accept, and logs each acceptance", async () => {
+      const { forge } = world;
+      forge.teams["acme/owners"] = ["maintainer"];
+      if (forge instanceof GitHubDouble) forge.app.permissions.members = "read";
+      const pull = await world.open(changes.deleteClaim("uploads"), {
+        project: forge.addProject(gitops, { owner: "owned" }),
+      });
+      await world.say(pull, "writer", "/syncplan accept stage is scratch");
+      expect(world.state(pull)).toBe("failure");
+      expect(world.review(pull)).toContain("Accepting `data-*` in `prod` needs a member of `acme/owners`");
+      await world.say(pull, "maintainer", "/syncplan accept prod has a backup");
+      expect(world.state(pull)).toBe("success");
+
+      const lines = worker.output.split("\n").filter((line) => line.includes("prod has a backup"));
+      expect(lines.map((line) => JSON.parse(line))).toMatchObject([
+        {
+          msg: "accepted",
+          by: "maintainer",
+          pull: 1,
+          commit: pull.head,
+          blockers: [{ rule: "data-loss", environment: "prod" }],
+        },
+      ]);
     });
 
     it("lets a newer push cancel a slow run, whatever order the events come in", async () => {
@@ -255,6 +315,8 @@ for (const [name, Double, shared] of [
       const pull = await world.open(changes.deleteClaim("uploads"));
       const accept = "/syncplan accept trust me";
       for (const person of ["stranger", "reader", "robot"] as const) await world.say(pull, person, accept);
+      // As Gitea does, a forge may send our own comments back to us.
+      await world.say(pull, world.forge.bot, accept).then(() => pull.comments.pop());
       await world.say(pull, "writer", `> ${accept}\n\nNo.`);
       await world.send(world.forge.commentEvent(pull, world.forge.comment(pull, "writer", accept), true));
       await world.idle();

@@ -164,6 +164,37 @@ describe("GitLab", () => {
     expect([first, second].map(({ pipeline }) => pipeline.history.at(-1)?.state)).toEqual(["success", "success"]);
   });
 
+  it("posts on the head pipeline though an earlier one refuses every status", async () => {
+    const pull = gitlab.forge.openPull(gitlab.forge.addProject(gitops), changes.deleteClaim("uploads"));
+    gitlab.forge.startPipeline(pull).pipeline.isBroken = true;
+    await gitlab.tell(pull, "opened");
+    await gitlab.send(gitlab.forge.startPipeline(pull).event);
+    await gitlab.idle();
+    expect(gitlab.states(pull)).toEqual(["failure"]);
+  });
+
+  it("leaves a branch's pipeline alone once a merge request pipeline is the head", async () => {
+    const pull = await gitlab.open(changes.release("1.1.0"));
+    const own = gitlab.forge.pipelines.at(-1);
+    gitlab.forge.startPipeline(pull, pull.head);
+    await gitlab.say(pull, "writer", "/syncplan");
+    expect([own?.history.length, gitlab.states(pull)]).toEqual([2, ["pending", "success"]]);
+  });
+
+  it("spends one request on a push to an unrelated branch", async () => {
+    const { project } = await gitlab.open(changes.readme);
+    await gitlab.open(changes.release("1.1.0"), { project });
+    const requests = () =>
+      gitlab.forge.requests.filter((request) => request.includes(`/projects/${project.id}/`)).length;
+    const sweeps = () => gitlab.service.metric('syncplan_queue_jobs{queue="sweeps"}');
+    await expect.poll(sweeps, patience).toBe(0);
+    const before = requests();
+    await gitlab.send(gitlab.forge.pushEvent(project, "unrelated"));
+    await expect.poll(sweeps, patience).toBe(0);
+    await gitlab.idle();
+    expect(requests() - before).toBe(1);
+  });
+
   it("comments though GitLab refuses every status", async () => {
     gitlab.forge.fault = (request) => (request.includes("/statuses/") ? "refusal" : undefined);
     onTestFinished(() => {

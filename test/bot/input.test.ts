@@ -5,9 +5,11 @@ import { describe, expect, it, onTestFinished } from "vitest";
 import { parseCommand } from "../../src/bot/core/command.ts";
 import { writtenByApp } from "../../src/bot/forges/github/comments.ts";
 import { pullPayload, toPull } from "../../src/bot/forges/github/payloads.ts";
+import { apiUrlOf } from "../../src/bot/forges/github/settings.ts";
 import { verify } from "../../src/bot/forges/gitlab/events.ts";
 import { advance } from "../../src/bot/jobs/state.ts";
-import { applyPolicy, policyFor, readPolicy, refusalToAccept } from "../../src/bot/settings/policy.ts";
+import { unmetDemand } from "../../src/bot/settings/accept.ts";
+import { applyPolicy, policyFor, readPolicy } from "../../src/bot/settings/policy.ts";
 import { remove, tempDir } from "./support/processes.ts";
 
 describe("commands", () => {
@@ -16,6 +18,7 @@ describe("commands", () => {
     ["Thanks!\r\n\r\n /syncplan plan  prod \r\n", { name: "plan", focus: "prod" }],
     ["> /syncplan help\n\n/syncplan accept it is `meant`", { name: "accept", reason: "it is `meant`" }],
     ["/syncplan explain `a-rule`", { name: "explain", rule: "a-rule" }],
+    ["/syncplan revert `stage`", { name: "revert", environment: "stage" }],
     ["/syncplan dance", { name: "help" }],
   ])("reads %j", (body, command) => expect(parseCommand(body)).toEqual(command));
 
@@ -92,6 +95,12 @@ it.each([
   expect(writtenByApp(7, "ours")({ id: 1, body: "", ...author })).toBe(ours);
 });
 
+it.each([
+  ["https://github.com", "https://api.github.com"],
+  ["https://acme.ghe.com", "https://api.acme.ghe.com"],
+  ["https://github.example.com", "https://github.example.com/api/v3"],
+])("finds the API of %s", (address, api) => expect(apiUrlOf(address)).toBe(api));
+
 describe("the operator's policy", () => {
   const read = (text: string) => {
     const dir = tempDir();
@@ -119,10 +128,17 @@ repositories:
     await expect(read("repositories: [{match: a, overridable: [rulez]}]")).rejects.toThrow("not a key");
   });
 
-  it("can keep accepting to a list of people", () => {
-    const may = (name: string) =>
-      !refusalToAccept({ accept: { users: ["Lead"] } }, { name, role: "admin", isAuthor: false });
-    expect([may("lead"), may("other")]).toEqual([true, false]);
+  it("can keep accepting to a list of people and teams", async () => {
+    const lacks = (name: string) =>
+      unmetDemand(
+        { users: ["Lead"], teams: ["acme/sre"] },
+        { name, role: "admin", isAuthor: false, isInTeam: async () => name === "sre" },
+      );
+    expect(await Promise.all(["lead", "sre", "other"].map(lacks))).toEqual([
+      undefined,
+      undefined,
+      expect.stringContaining("`acme/sre`"),
+    ]);
   });
 });
 

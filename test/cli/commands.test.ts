@@ -6,10 +6,10 @@ import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { parseAllDocuments } from "yaml";
-import { LOOPBACK } from "../support/loading.ts";
+import { environment, LOOPBACK } from "../support/loading.ts";
 import { application, applicationSet, chart, configMap, source } from "../support/manifests.ts";
 import { Repository, tempFolder, writeFiles } from "../support/repository.ts";
-import { syncplan } from "./run.ts";
+import { main, syncplan } from "./run.ts";
 
 const files = {
   "apps.yaml": [
@@ -30,6 +30,27 @@ describe("plan", () => {
     writeFiles(repository.path, edits);
     const result = await syncplan(repository, "plan --format json");
     expect([JSON.parse(result.stdout).verdict, result.code, result.stderr]).toEqual([verdict, code, ""]);
+  });
+
+  it("plans under a limit on processor time that is lower than its own", async () => {
+    const repository = new Repository(files);
+    writeFiles(repository.path, { "web/values.yaml": { tag: "v2" } });
+    const limited = ["-c", 'ulimit -t 300 && exec "$@"', "sh", process.execPath, main, "plan"];
+    expect(execFileSync("sh", limited, { cwd: repository.path, env: environment(), encoding: "utf8" })).toMatch(
+      /^PASS/,
+    );
+  });
+
+  it.each([
+    ["gate:\u00a0{blockIncomplete: false}\nignore: []\n", ".syncplan.yaml:1: a no-break space"],
+    ["gate:\n\u00a0\u00a0blockIncomplete: false\n", ".syncplan.yaml:2: a no-break space"],
+    ["```yaml\nignore: []\n```\n", ".syncplan.yaml:1: this is a Markdown fence"],
+  ])("names the slip in the pasted configuration %j", async (text, words) => {
+    const repository = new Repository(files);
+    expect(
+      (await syncplan(repository, `plan --config ${join(tempFolder({ ".syncplan.yaml": text }), ".syncplan.yaml")}`))
+        .stderr,
+    ).toContain(words);
   });
 
   it("colours its text only where asked", async () => {
@@ -95,7 +116,11 @@ describe("render", () => {
 describe("doctor", () => {
   it("lists what it found and skipped, and drafts the clusters", async () => {
     const sets = [
-      applicationSet([{ clusters: { selector: { matchLabels: { tier: "edge" } } } }], "{{name}}", "plain"),
+      applicationSet(
+        [{ clusters: { selector: { matchLabels: { tier: "edge" } } } }],
+        "{{name}}-{{metadata.annotations.zone}}",
+        "plain",
+      ),
       { ...applicationSet([{ pullRequest: {} }], "a", "web"), metadata: { name: "previews" } },
     ];
     const { stdout, code } = await syncplan(new Repository({ ...files, "sets.yaml": sets }), "doctor", {
@@ -107,7 +132,7 @@ describe("doctor", () => {
       "3 Applications in",
       "✓ web-prod (prod, apps.yaml)",
       "Skipped ApplicationSet `previews`",
-      "tier: edge",
+      "tier: edge\n    annotations:\n      zone: ",
     ])
       expect(stdout).toContain(words);
     expect(code).toBe(0);

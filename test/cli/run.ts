@@ -2,7 +2,7 @@ import { execFile } from "node:child_process";
 import { fileURLToPath } from "node:url";
 import { environment } from "../support/loading.ts";
 
-const main = fileURLToPath(new URL("../../dist/cli/main.js", import.meta.url));
+export const main = fileURLToPath(new URL("../../dist/cli/main.js", import.meta.url));
 
 /** Runs the built command in a folder. */
 export function syncplan({ path }: { path: string }, args: string, env: Record<string, string> = {}) {

@@ -3,19 +3,19 @@ import { mkdtempSync, readFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { execa } from "execa";
-import { beforeAll, expect, test, vi } from "vitest";
+import { beforeAll, expect, test } from "vitest";
 import { parseAllDocuments } from "yaml";
 import { readRuntimeSettings } from "../../src/io/settings/settings.ts";
 import { plan } from "../../src/plan/index.ts";
 import { formats, renderReport } from "../../src/report/index.ts";
 import * as m from "../accuracy/random/manifests.ts";
 import { writeScenario } from "../accuracy/random/world.ts";
+import { api, eventually, logIn, SERVER } from "./access.ts";
 import { ARGO } from "./argocd.ts";
 import { SECRET_VALUE } from "./compare.ts";
 import { kube } from "./kube.ts";
 import { buildRepository } from "./repository.ts";
 
-const SERVER = "http://127.0.0.1:8080";
 const DRIFTED = ["auto", "heal", "manual", "bystander"];
 const LIMIT = "spec.template.spec.containers[main].resources.limits.memory";
 const FREEZE = [{ kind: "deny", schedule: "* * * * *", duration: "1h", applications: ["live-heal"] }];
@@ -23,19 +23,7 @@ const FREEZE = [{ kind: "deny", schedule: "* * * * *", duration: "1h", applicati
 const scratch = mkdtempSync(join(tmpdir(), "syncplan-live-"));
 const repo = `${process.env.LAB_STATE}/git/acme/live.git`;
 const kubectl = (...args) => execa("kubectl", args);
-const eventually = (check) => vi.waitFor(check, { timeout: 90_000, interval: 500 });
 const application = (id) => kube("GET", `${ARGO}/applications/live-${id}`);
-
-async function api(token, path, body = undefined) {
-  const headers = { "content-type": "application/json", ...(token && { authorization: `Bearer ${token}` }) };
-  const reply = await fetch(`${SERVER}/api/v1/${path}`, {
-    method: body ? "POST" : "GET",
-    headers,
-    body: JSON.stringify(body),
-  });
-  if (!reply.ok) throw new Error(`${path}: ${reply.status}`);
-  return reply.json();
-}
 
 /** 0 is deployed everywhere, 1 is merged but not synced on the manual Application, and 2 is the pull request. */
 function world(version) {
@@ -101,14 +89,7 @@ const state = {};
 const planOf = (id) => state.plan.applications.find(({ name }) => name === `live-${id}`);
 
 beforeAll(async () => {
-  const policy = /```csv\n(.*?)```/s.exec(readFileSync(new URL("../../docs/live.md", import.meta.url), "utf8"))[1];
-  await kube("PATCH", "/api/v1/namespaces/argocd/configmaps/argocd-cm", { data: { "accounts.syncplan": "apiKey" } });
-  await kube("PATCH", "/api/v1/namespaces/argocd/configmaps/argocd-rbac-cm", { data: { "policy.csv": policy } });
-  await eventually(async () => {
-    const { data } = await kube("GET", "/api/v1/namespaces/argocd/secrets/argocd-initial-admin-secret");
-    state.admin = (await api(undefined, "session", { username: "admin", password: atob(data.password) })).token;
-    state.token = (await api(state.admin, "account/syncplan/token", {})).token;
-  });
+  Object.assign(state, await logIn());
 
   writeScenario(join(scratch, "live"), { base: world(0), head: world(1) });
   writeScenario(join(scratch, "next"), { base: world(1), head: world(2) });

@@ -165,9 +165,11 @@ describe("going back", () => {
   const migrate = m.annotate(m.job("migrate"), { [m.HOOK]: "PreSync" });
 
   test("a manual Application can roll back, and an automated one cannot", () => {
-    const commands = (options) => predict([web], [bumped(web)], options).applications[0].goingBack.commands.join("\n");
-    expect(commands({ spec: {} })).toMatch(/argocd app rollback web.*\ngit revert .*\nargocd app sync web/);
-    expect(commands({})).toBe("git revert --no-edit --no-merges aaaaaaaaaaaa..bbbbbbbbbbbb");
+    const goingBack = (options) => predict([web], [bumped(web)], options).applications[0].goingBack;
+    const [manual, automated] = [goingBack({ spec: {} }), goingBack({})];
+    expect(manual.effects.join()).toContain("`argocd app rollback web`");
+    expect(manual.commands.join("\n")).toMatch(/\ngit revert .*\ngit push .*\nuntil .*\nargocd app sync web$/s);
+    expect([...automated.effects, ...automated.commands].join()).not.toContain("argocd");
   });
 
   test("a migration is not undone, and runs again with the old image", () => {

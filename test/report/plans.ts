@@ -121,6 +121,7 @@ export function fullPlan(text = (value: string) => value): Plan {
       summary: text("terminate the operation first"),
       effects: [text("The migration stays.")],
       commands: [text("git revert HEAD")],
+      steps: { before: [], roots: [], after: [text("argocd app sync web")] },
     },
     findings: [
       finding({

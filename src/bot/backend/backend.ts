@@ -2,7 +2,7 @@
 export interface Backend {
   store: Store;
   queue(name: string): Queue;
-  /** Rejects when the backend cannot be reached. */
+  /** Rejects when the backend takes no write: it is out of reach, or out of room. */
   ping(): Promise<void>;
   /** Calls back each time the backend comes back after being out of reach. */
   onRecovery(listener: () => void): void;
@@ -44,6 +44,9 @@ export interface QueueJob {
   /** Rejects if the job has been given to another worker, as after a long stall. */
   hold(): Promise<void>;
 }
+
+/** What `ping` writes to. */
+export const PROBE_KEY = "probe-v1";
 
 /** With the backoff, these outlast GitHub's hourly rate limit. The sweep takes over from there. */
 export const ATTEMPTS = 45;

@@ -4,13 +4,24 @@ import type { Sql } from "./sql.ts";
 
 const jobRow = z.object({ key: z.string(), due: z.number(), attempts: z.number() });
 const messageRow = z.object({ id: z.number(), body: z.string() });
+const LONGEST_PAUSE_MS = 10_000;
 const OF_JOB = "WHERE queue = ? AND key = ?";
 
 /** A job stays in its table while it runs, so one that a crash interrupts is simply due at the next start. */
-export function localQueue(sql: Sql, name: string): Queue {
+export function localQueue(sql: Sql, name: string, onError: (error: unknown) => void): Queue {
   const running = new Map<string, Promise<void>>();
   let worker: { handler: JobHandler; concurrency: number } | undefined;
   let timer: NodeJS.Timeout | undefined;
+  /** While the database takes no writes, as on a full disk, a job's own backoff cannot be stored. So all jobs pause. */
+  let pause = { until: 0, failures: 0 };
+
+  function pauseAfter(error: unknown): void {
+    onError(error);
+    pause = {
+      until: Date.now() + Math.min(backoffMs(pause.failures + 1), LONGEST_PAUSE_MS),
+      failures: pause.failures + 1,
+    };
+  }
 
   const messagesAfter = (key: string, id: number): z.infer<typeof messageRow>[] =>
     sql.all(messageRow, `SELECT id, body FROM messages ${OF_JOB} AND id > ? ORDER BY id`, name, key, id);
@@ -34,22 +45,40 @@ export function localQueue(sql: Sql, name: string): Queue {
     });
   }
 
+  function start(handler: JobHandler, key: string, attempt: number): void {
+    const job = run(handler, key, attempt)
+      .then(() => {
+        pause.failures = 0;
+      }, pauseAfter)
+      .finally(() => {
+        running.delete(key);
+        setImmediate(startDue);
+      });
+    running.set(key, job);
+  }
+
+  /** Starts the jobs that are due, and returns when the next one is. */
+  function startJobs(handler: JobHandler, concurrency: number): number | undefined {
+    const next = "SELECT key, due, attempts FROM jobs WHERE queue = ? ORDER BY due LIMIT ?";
+    for (const { key, due, attempts } of sql.all(jobRow, next, name, concurrency + 1)) {
+      if (running.has(key) || running.size >= concurrency) continue;
+      if (due > Date.now()) return due;
+      start(handler, key, attempts + 1);
+    }
+    return undefined;
+  }
+
   function startDue(): void {
     clearTimeout(timer);
     if (!worker || running.size >= worker.concurrency) return;
-    const next = "SELECT key, due, attempts FROM jobs WHERE queue = ? ORDER BY due LIMIT ?";
-    for (const { key, due, attempts } of sql.all(jobRow, next, name, worker.concurrency + 1)) {
-      if (running.has(key) || running.size >= worker.concurrency) continue;
-      if (due > Date.now()) {
-        timer = setTimeout(startDue, due - Date.now());
-        return;
-      }
-      const job = run(worker.handler, key, attempts + 1).finally(() => {
-        running.delete(key);
-        startDue();
-      });
-      running.set(key, job);
+    let wake: number | undefined;
+    try {
+      wake = pause.until > Date.now() ? pause.until : startJobs(worker.handler, worker.concurrency);
+    } catch (error) {
+      pauseAfter(error);
+      wake = pause.until;
     }
+    if (wake !== undefined) timer = setTimeout(startDue, wake - Date.now());
   }
 
   return {

@@ -4,6 +4,7 @@ import Database from "libsql";
 import { z } from "zod";
 import { UnusableInput } from "../../io/errors.ts";
 import type { Backend, Store } from "./backend.ts";
+import { PROBE_KEY } from "./backend.ts";
 import { localQueue } from "./local-queue.ts";
 import { type Sql, sqlOf } from "./sql.ts";
 
@@ -19,13 +20,14 @@ const SCHEMA = `
   CREATE INDEX IF NOT EXISTS store_by_expiry ON store (expires);
 `;
 
-export function localBackend(dataDir: string): Backend {
+export function localBackend(dataDir: string, onError: (error: unknown) => void): Backend {
   const database = open(dataDir);
   const sql = sqlOf(database);
+  const store = localStore(sql);
   return {
-    store: localStore(sql),
-    queue: (name) => localQueue(sql, name),
-    ping: async () => void sql.run("SELECT 1"),
+    store,
+    queue: (name) => localQueue(sql, name, onError),
+    ping: () => store.set(PROBE_KEY, String(Date.now()), 60),
     onRecovery: () => {},
     close: async () => void database.close(),
   };

@@ -1,5 +1,6 @@
 import { Redis } from "ioredis";
 import type { Backend, Store } from "./backend.ts";
+import { PROBE_KEY } from "./backend.ts";
 import { PREFIX, redisQueue } from "./redis-queue.ts";
 
 export function redisBackend(url: string, onError: (error: Error) => void): Backend {
@@ -12,17 +13,18 @@ export function redisBackend(url: string, onError: (error: Error) => void): Back
   };
   // A forge waits ten seconds for its answer, and must learn by then that the event was not stored.
   const redis = connect(5000);
+  const store = redisStore(redis);
   return {
-    store: redisStore(redis),
+    store,
     queue(name) {
       const queue = redisQueue({ name, redis, connect, onError });
       closers.push(queue.close);
       return queue;
     },
     async ping() {
-      // `ping` would wait for the connection, for longer than a readiness probe waits for us.
+      // The command would wait for the connection, for longer than a readiness probe waits for us.
       if (redis.status === "reconnecting") throw new Error("Redis is out of reach");
-      await redis.ping();
+      await store.set(PROBE_KEY, String(Date.now()), 60);
     },
     onRecovery: (listener) => void redis.once("close", () => redis.on("ready", listener)),
     async close() {

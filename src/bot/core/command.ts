@@ -9,6 +9,7 @@ export function parseCommand(body: string): SlashCommand | undefined {
     const rest = clip(words.join(" "), 500);
     if (verb === "plan") return { name: "plan", ...(rest && { focus: rest.replaceAll("`", "") }) };
     if (verb === "accept") return { name: "accept", reason: rest };
+    if (verb === "revert") return { name: "revert", ...(rest && { environment: rest.replaceAll("`", "") }) };
     if (verb === "explain") return { name: "explain", rule: rest.replaceAll("`", "") };
     return { name: "help" };
   }

@@ -21,8 +21,16 @@ const command = z.discriminatedUnion("name", [
   z.object({ name: z.literal("plan"), focus: z.string().optional() }),
   z.object({ name: z.literal("accept"), reason: z.string() }),
   z.object({ name: z.literal("explain"), rule: z.string() }),
+  z.object({ name: z.literal("revert"), environment: z.string().optional() }),
   z.object({ name: z.literal("help") }),
 ]);
+
+/** Globs on what an acceptance does not cover, since its author may not accept it. */
+export const exclusionSchema = z.object({
+  environments: z.array(z.string()).optional(),
+  rules: z.array(z.string()).optional(),
+  why: z.string(),
+});
 
 const pullRequest = { repository: repositorySchema, number: z.number() };
 
@@ -34,6 +42,8 @@ const review = z.object({
   head: z.string().optional(),
   /** The target's tip, as a sweep saw it. A review of any other is out of date. */
   tip: z.string().optional(),
+  /** A review against this earlier tip holds for `tip` too: nothing that it rests on has changed in between. */
+  equivalentTip: z.string().optional(),
   /** The pull request's entry in a merge queue, which is reviewed in its place. */
   group: z.object({ head: z.string(), base: z.string(), target: z.string(), ref: z.string() }).optional(),
   statusTarget: statusTargetSchema.optional(),
@@ -42,7 +52,15 @@ const review = z.object({
   /** Post the status again without planning: another pull request has written to the same commit. */
   repost: z.boolean().optional(),
   /** A command whose author is allowed to give it. `at` is when its webhook came. */
-  authorizedCommand: z.object({ comment: z.number(), by: z.string(), at: z.number(), command }).optional(),
+  authorizedCommand: z
+    .object({
+      comment: z.number(),
+      by: z.string(),
+      at: z.number(),
+      command,
+      exclusions: z.array(exclusionSchema).optional(),
+    })
+    .optional(),
 });
 
 export const eventSchema = z.discriminatedUnion("type", [
@@ -60,12 +78,23 @@ export const eventSchema = z.discriminatedUnion("type", [
   /** Looks for stale reviews in one repository: after a push to `pushedBranch`, or as part of a sweep. */
   z.object({ type: z.literal("repository"), repository: repositorySchema, pushedBranch: z.string().optional() }),
   z.object({ type: z.literal("sweep") }),
+  /** Asks for the next look at the sync of a merged pull request. */
+  z.object({ type: z.literal("follow"), ...pullRequest }),
+  /** `/syncplan revert`, from someone who is allowed to give it. */
+  z.object({
+    type: z.literal("revert"),
+    ...pullRequest,
+    comment: z.number(),
+    by: z.string(),
+    environment: z.string().optional(),
+  }),
 ]);
 
 export const queuedSchema = z.object({ version: z.literal(2), id: z.string(), at: z.number(), event: eventSchema });
 
 export type Repository = z.infer<typeof repositorySchema>;
 export type StatusTarget = z.infer<typeof statusTargetSchema>;
+export type Exclusion = z.infer<typeof exclusionSchema>;
 export type User = z.infer<typeof user>;
 export type SlashCommand = z.infer<typeof command>;
 export type BotEvent = z.infer<typeof eventSchema>;

@@ -7,6 +7,8 @@ export interface Forge {
   name: string;
   /** The most bytes in a comment. */
   commentLimit: number;
+  /** What stands before a pull request's number to make it a link. */
+  pullPrefix: string;
   /** Where a status belongs can change with no new commit, and only `pull` tells: so a sweep asks for each one. */
   movesStatusTargets?: boolean;
   verify(headers: IncomingHttpHeaders, body: string): Promise<boolean>;
@@ -26,12 +28,15 @@ export interface Comments {
 
 export interface RepositoryClient {
   comments: Comments;
+  writer: RepositoryWriter;
   remote(): Promise<Remote>;
   pull(number: number): Promise<Pull>;
   openPulls(): Promise<Pull[]>;
   /** The entries of the merge queue, given the names of all branches. */
   mergeGroups(branches: string[]): Promise<EventOf<"review">[]>;
   role(user: User): Promise<RepositoryRole>;
+  /** `team` is `organization/team`, or a GitLab group's path. */
+  isInTeam(team: string, user: User): Promise<boolean>;
   react(number: number, comment: number): Promise<void>;
   /** `open` says that we may have left a pending status on that target, and gives its id if we got one. */
   setStatus(
@@ -40,6 +45,13 @@ export interface RepositoryClient {
     status: CommitStatus,
     open?: { id?: number },
   ): Promise<{ statusTarget: StatusTarget; id?: number }>;
+}
+
+/** Used for `/syncplan revert` alone, and only where the operator allows that. */
+export interface RepositoryWriter {
+  /** The open pull request from that branch of the repository itself. */
+  findPull(branch: string, target: string): Promise<number | undefined>;
+  openPull(pull: { branch: string; target: string; title: string; body: string }): Promise<number>;
 }
 
 export interface Remote {
@@ -62,6 +74,16 @@ export interface Pull {
   author?: string;
   /** Where the merge button looks for the status, if not simply on the head commit. */
   statusTarget?: StatusTarget;
+  merge?: PullMerge;
+}
+
+export interface PullMerge {
+  /** The target's tip just after the merge. After a fast-forward it is the head itself. */
+  commit: string;
+  /** A commit of the target from before the merge, at or after the one that the pull request started from. */
+  base?: string;
+  /** ISO 8601. */
+  at?: string;
 }
 
 /** In rising order. */
@@ -70,7 +92,12 @@ export type RepositoryRole = (typeof roles)[number];
 
 export const STATUS_NAME = "syncplan";
 
+/** On the merge commit. It must not be the required check's name, since a fast-forward makes the two commits one. */
+export const DEPLOY_STATUS_NAME = "syncplan/deploy";
+
 export const statusSchema = z.object({
+  /** By default, that of the required check. */
+  name: z.string().optional(),
   /** `waiting` blocks, as `failure` does. There is no neutral state: a required check would pass on it. */
   state: z.enum(["pending", "success", "failure", "waiting", "cancelled"]),
   title: z.string(),

@@ -1,8 +1,10 @@
-import { type EventOf, reviewKey } from "../core/events.ts";
+import type { EventOf, Exclusion } from "../core/events.ts";
 import type { RepositoryClient, RepositoryRole } from "../core/forge.ts";
-import { describeError } from "../core/http.ts";
+import { describeError, unlessRefused } from "../core/http.ts";
 import { upsertComment } from "../review/comment.ts";
-import { policyFor, refusalToAccept } from "../settings/policy.ts";
+import type { Person } from "../settings/accept.ts";
+import { exclusionsFor, unmetDemand } from "../settings/accept.ts";
+import { policyFor } from "../settings/policy.ts";
 import { forgeOf, type JobContext } from "./context.ts";
 import { explanation, help, sentence } from "./replies.ts";
 
@@ -18,37 +20,46 @@ export async function commentJob(context: JobContext, event: Comment, at: number
     .react(number, comment)
     .catch((error) => context.log.warn({ error: describeError(error) }, "could not react to a command"));
 
-  const body = await replyTo(context, client, event, role);
-  if (body) await upsertComment(client.comments, { number, subject: `reply-${comment}`, body, create: true });
-  else {
-    const authorizedCommand = { comment, by: user.name, at, command };
-    await context.submit({ type: "review", repository, number, again: "visibly", authorizedCommand });
+  const reply = async (body: string): Promise<void> =>
+    void (await upsertComment(client.comments, { number, subject: `reply-${comment}`, body, create: true }));
+  const review = (exclusions?: Exclusion[]): Promise<void> => {
+    const authorizedCommand = { comment, by: user.name, at, command, exclusions };
+    return context.submit({ type: "review", repository, number, again: "visibly", authorizedCommand });
+  };
+  switch (command.name) {
+    case "plan":
+      return review();
+    case "help":
+      return reply(help());
+    case "explain":
+      return reply(explanation(command.rule));
+    case "revert":
+      return context.submit({
+        type: "revert",
+        repository,
+        number,
+        comment,
+        by: user.name,
+        environment: command.environment,
+      });
+    case "accept": {
+      if (!command.reason) return reply(sentence("Nothing was changed. Say why: `/syncplan accept REASON`."));
+      const { accept = {} } = policyFor(context.policy, repository.name);
+      const person = await personOf(client, event, role);
+      const demand = await unmetDemand(accept, person);
+      if (demand) return reply(sentence(`Nothing was changed. In this repository, accepting needs ${demand}.`));
+      return review(await exclusionsFor(accept, person));
+    }
   }
 }
 
-/** The answer to a command that starts no plan. */
-async function replyTo(
-  context: JobContext,
-  client: RepositoryClient,
-  event: Comment,
-  role: RepositoryRole,
-): Promise<string | undefined> {
-  const { repository, number, user, command } = event;
-  switch (command.name) {
-    case "plan":
-      return undefined;
-    case "help":
-      return help();
-    case "explain":
-      return explanation(command.rule);
-    case "accept": {
-      if (!command.reason) return sentence("Nothing was changed. Say why: `/syncplan accept REASON`.");
-      const { author } = await client.pull(number);
-      const person = { name: user.name, role, isAuthor: author?.toLowerCase() === user.name.toLowerCase() };
-      const refusal = refusalToAccept(policyFor(context.policy, repository.name), person);
-      if (refusal) return sentence(`Nothing was changed. ${refusal}`);
-      context.log.info({ job: reviewKey(event), user: user.name, reason: command.reason }, "asked to accept");
-      return undefined;
-    }
-  }
+async function personOf(client: RepositoryClient, { number, user }: Comment, role: RepositoryRole): Promise<Person> {
+  const { author } = await client.pull(number);
+  return {
+    name: user.name,
+    role,
+    isAuthor: author?.toLowerCase() === user.name.toLowerCase(),
+    // A team that the forge does not show us has no members.
+    isInTeam: async (team) => (await unlessRefused(client.isInTeam(team, user))) ?? false,
+  };
 }

@@ -18,6 +18,8 @@ import type { Planner } from "../planner/pool.ts";
 import { type PullReview, reviewSchema } from "../review/present.ts";
 import type { Policy } from "../settings/policy.ts";
 import type { ServiceSettings } from "../settings/settings.ts";
+import type { FollowRecord } from "./follow-record.ts";
+import { followSchema } from "./follow-record.ts";
 import type { Metrics } from "./metrics.ts";
 import { stateV1 } from "./migrations.ts";
 import type { PullVerdict } from "./state.ts";
@@ -31,6 +33,11 @@ export interface Tables {
   heads: StoreTable<BotEvent>;
   /** By commit: the verdict of each open pull request that has it as its head. */
   verdicts: MemberTable<PullVerdict>;
+  /** By repository: the pull requests that we take to be open, so that a sweep notices a merge that we missed. */
+  openPulls: MemberTable<number>;
+  follows: StoreTable<FollowRecord>;
+  /** By pull request and branch: the revert that we pushed, and the pull request that we opened for it. */
+  reverts: StoreTable<{ commit: string; number?: number }>;
   repositories: StoreTable<Repository>;
   /** The address at which webhooks reach us. */
   origin: StoreTable<string>;
@@ -45,6 +52,9 @@ export function openTables(store: Store): Tables {
     reviews: table(store, "review-v1", reviewSchema, 14 * DAY),
     heads: table(store, "head-v1", eventSchema, 30 * DAY),
     verdicts: memberTable(store, "verdict-v1", verdictSchema, 180 * DAY),
+    openPulls: memberTable(store, "open-v1", z.number(), 180 * DAY),
+    follows: table(store, "follow-v1", followSchema, 14 * DAY),
+    reverts: table(store, "revert-v1", z.object({ commit: z.string(), number: z.number().optional() }), 180 * DAY),
     repositories: table(store, "repository-v1", repositorySchema, 90 * DAY),
     origin: table(store, "origin-v1", z.string(), 365 * DAY),
   };
@@ -61,7 +71,7 @@ export interface JobContext {
   planner: Planner;
   metrics: Metrics;
   log: Logger;
-  submit(event: BotEvent): Promise<void>;
+  submit(event: BotEvent, pauseMs?: number): Promise<void>;
 }
 
 export function forgeOf({ forges }: JobContext, repository: Repository): Forge {
@@ -78,6 +88,8 @@ export interface ReviewRun {
   /** The status targets of this head that the events named, such as new pipelines. */
   announced: StatusTarget[];
   state: PullState;
+  /** From 1. */
+  attempt: number;
   /** Rejects if the job is no longer ours. */
   save(): Promise<void>;
 }

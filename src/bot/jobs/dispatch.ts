@@ -6,12 +6,14 @@ import { matchesRepository } from "../settings/policy.ts";
 import type { ServiceSettings } from "../settings/settings.ts";
 import { commentJob } from "./comment.ts";
 import type { JobContext } from "./context.ts";
+import { followJob } from "./follow.ts";
 import { readQueued } from "./migrations.ts";
+import { revertJob } from "./revert.ts";
 import { reviewJob } from "./review.ts";
 import { repositoryJob, sweepJob } from "./sweep.ts";
 
 /** Each has workers of its own, so that a long plan or a sweep never holds up a command. */
-export const lanes = ["reviews", "commands", "sweeps"] as const;
+export const lanes = ["reviews", "commands", "sweeps", "follows"] as const;
 export type Lane = (typeof lanes)[number];
 
 const RECHECK_MS = 3000;
@@ -31,16 +33,20 @@ function route(event: BotEvent, settings: ServiceSettings): [lane: Lane, key: st
       return ["sweeps", repositoryKey(event.repository), settings.SYNCPLAN_DEBOUNCE_SECONDS * 1000];
     case "sweep":
       return ["sweeps", "sweep"];
+    case "follow":
+      return ["follows", reviewKey(event)];
+    case "revert":
+      return ["reviews", `revert:${reviewKey(event)}`];
   }
 }
 
 export function submitter(queues: Record<Lane, Queue>, settings: ServiceSettings): JobContext["submit"] {
-  return async (event) => {
+  return async (event, pauseMs) => {
     const only = settings.SYNCPLAN_REPOSITORIES;
     if (only && "repository" in event && !matchesRepository(event.repository.name, only)) return;
     const [lane, key, delayMs] = route(event, settings);
     const queued: Queued = { version: 2, id: randomUUID(), at: Date.now(), event };
-    await queues[lane].add(key, JSON.stringify(queued), delayMs);
+    await queues[lane].add(key, JSON.stringify(queued), pauseMs ?? delayMs);
   };
 }
 
@@ -74,10 +80,13 @@ async function dispatch(context: JobContext, job: QueueJob): Promise<void> {
     }
     case "sweep":
       return sweepJob(context);
+    case "follow":
+      return followJob(context, job, newest);
   }
-  // Comments and commits are not merged: each has its own effect.
+  // Commands and commits are not merged: each has its own effect.
   for (const { event, at } of queued) {
     if (event.type === "comment") await commentJob(context, event, at);
+    if (event.type === "revert") await revertJob(context, event);
     if (event.type !== "commit") continue;
     const subject = await context.tables.heads.get(commitKey(event.repository, event.sha));
     if (subject?.type === "review")

@@ -6,6 +6,7 @@ export interface Metrics {
   webhookSeconds: Histogram<"forge" | "status">;
   jobs: Counter<"queue" | "result">;
   reviews: Counter<"forge" | "state">;
+  predictions: Counter<"result">;
   planSeconds: Histogram;
   forgeRequests: Counter<"status">;
 }
@@ -25,6 +26,12 @@ export function createMetrics(queues: Record<string, Queue>): Metrics {
       await Promise.all(sizes);
     },
   });
+  const predictions = new Counter({
+    ...named("predictions_total", "Followed Applications, by whether the plan foretold their sync."),
+    labelNames: ["result"],
+  });
+  // A ratio needs both series from the start.
+  for (const result of ["held", "missed"]) predictions.inc({ result }, 0);
   return {
     registry,
     webhookSeconds: new Histogram({
@@ -33,6 +40,7 @@ export function createMetrics(queues: Record<string, Queue>): Metrics {
     }),
     jobs: new Counter({ ...named("jobs_total", "Runs of jobs."), labelNames: ["queue", "result"] }),
     reviews: new Counter({ ...named("reviews_total", "Reviews, by their status."), labelNames: ["forge", "state"] }),
+    predictions,
     planSeconds: new Histogram({
       ...named("plan_duration_seconds", "Time to fetch and plan a change."),
       buckets: [0.5, 1, 2, 5, 10, 30, 60, 180, 600],

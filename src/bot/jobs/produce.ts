@@ -1,17 +1,41 @@
-import { join } from "node:path";
-import { withForge } from "../../io/settings/settings.ts";
+import { hasLiveAccess } from "../../follow/live-access.ts";
+import { TABLE_BYTES } from "../../follow/markdown.ts";
 import { newReportToken } from "../backend/reports.ts";
 import { reviewKey } from "../core/events.ts";
-import type { Pull, Remote } from "../core/forge.ts";
-import type { PlanRequest, PlanResult } from "../planner/process.ts";
-import { type NoPlanReason, noPlanReasons, presentNoPlan } from "../review/no-plan.ts";
+import type { Pull } from "../core/forge.ts";
+import type { PlanFailure, PlanResult } from "../planner/process.ts";
+import type { NoPlanReason } from "../review/no-plan.ts";
+import { noPlanReasons, presentNoPlan } from "../review/no-plan.ts";
 import type { Presentation, PullReview } from "../review/present.ts";
 import { policyFor } from "../settings/policy.ts";
-import { forgeOf, type JobContext, type ReviewRun } from "./context.ts";
+import type { JobContext, ReviewRun } from "./context.ts";
+import { forgeOf } from "./context.ts";
 import { upgradeAcceptances } from "./migrations.ts";
+import { planRequest } from "./plan-request.ts";
 import type { PullState } from "./state.ts";
 
+/** How often a plan that crashes or cannot fetch is tried. */
 const TRIES = 3;
+/** A fault of the machine says nothing of the change, so it is waited out for longer: about a quarter of an hour. */
+const MACHINE_FAULT_ATTEMPTS = 15;
+
+async function forkReview(pull: Pull, presentation: Presentation): Promise<PullReview> {
+  const { review } = await presentNoPlan(noPlanReasons.fork, pull, { ...presentation, acceptances: [] });
+  const { status } = review;
+  return { ...review, blockers: [], status: status.state === "failure" ? { ...status, state: "waiting" } : status };
+}
+
+/** Why there is no plan, once trying again will not help. Until then it throws. */
+function reasonFor(context: JobContext, run: ReviewRun, failure: PlanFailure): NoPlanReason {
+  const { state, subject, attempt } = run;
+  if (failure.result === "timeout") return noPlanReasons.timeout(String(context.settings.SYNCPLAN_PLAN_SECONDS));
+  context.log.error({ job: reviewKey(subject), ...failure }, "no plan");
+  const isOver = failure.result === "machine-fault" ? attempt >= MACHINE_FAULT_ATTEMPTS : state.tries >= TRIES;
+  if (!isOver) throw new Error(`no plan: ${failure.result}`);
+  if (failure.result === "crashed") return noPlanReasons.crash;
+  state.retry = true;
+  return failure.result === "unfetched" ? noPlanReasons.fetch(failure.error) : noPlanReasons.machine(failure.error);
+}
 
 /** The review of the pull request's head. It throws while trying again may help, and after that says "not checked". */
 export async function produceReview(context: JobContext, run: ReviewRun, signal: AbortSignal): Promise<PullReview> {
@@ -26,84 +50,54 @@ export async function produceReview(context: JobContext, run: ReviewRun, signal:
 
   state.retry = false;
   state.base = undefined;
-  if (pull.fork && state.approved !== pull.head) {
-    const review = await presentNoPlan(noPlanReasons.fork, pull, { ...presentation, acceptances: [] });
-    const { status } = review.review;
-    return {
-      ...review.review,
-      blockers: [],
-      status: status.state === "failure" ? { ...status, state: "waiting" } : status,
-    };
-  }
+  if (pull.fork && state.approved !== pull.head) return forkReview(pull, presentation);
 
   const remote = await run.client.remote();
   // Counted beforehand, so that a plan which takes the whole service down still gets its final status.
   state.tries++;
   await run.save();
   if (state.tries > 2 * TRIES) return instead(noPlanReasons.crash);
-  const planAt = (commits: Partial<Pull>, shown: Presentation): Promise<PlanResult> =>
-    context.planner.run(
-      { ...planRequest(context, { ...run, pull: { ...pull, ...commits } }, remote), presentation: shown },
-      signal,
-    );
+  const planAt = (commits: Partial<Pull>, shown: Presentation): Promise<PlanResult> => {
+    const request = planRequest(context, subject.repository, { ...pull, ...commits }, remote);
+    return context.planner.run({ ...request, presentation: shown }, signal);
+  };
   if (accepting) {
     await upgradeAcceptances(accepting, async ({ head, base }) => {
       const earlier = await planAt({ head, base }, { ...presentation, acceptances: [], reportUrl: undefined });
-      return earlier.result === "reviewed" ? earlier.review.blockers : undefined;
+      if (earlier.result === "reviewed") return earlier.review.blockers;
+      if (state.tries < TRIES) throw new Error(`no plan of the accepted commit: ${earlier.result}`);
+      return undefined;
     });
   }
-  const observe = context.metrics.planSeconds.startTimer();
-  const outcome = await planAt({}, presentation);
-  observe();
+  const stopTimer = context.metrics.planSeconds.startTimer();
+  const planned = await planAt({}, presentation);
+  stopTimer();
 
-  if (outcome.result === "timeout")
-    return instead(noPlanReasons.timeout(String(context.settings.SYNCPLAN_PLAN_SECONDS)));
-  if (outcome.result === "reviewed") {
-    state.base = outcome.base;
-    if (outcome.html && state.reportToken) await context.reports.save(state.reportToken, outcome.html);
-    return outcome.review;
+  if (planned.result === "machine-fault") {
+    state.tries--;
+    await run.save();
   }
-  context.log.error({ job: reviewKey(run.subject), ...outcome }, "no plan");
-  if (state.tries < TRIES) throw new Error(`no plan: ${outcome.result}`);
-  state.retry = outcome.result === "unfetched";
-  return instead(state.retry ? noPlanReasons.fetch(outcome.error) : noPlanReasons.crash);
-}
-
-function planRequest(
-  { settings, runtime, policy }: JobContext,
-  { subject: { repository }, pull }: ReviewRun,
-  remote: Remote,
-): Omit<PlanRequest, "presentation"> {
-  return {
-    mirrors: { root: join(settings.dataDir, "mirrors"), maxBytes: settings.SYNCPLAN_MIRRORS_MB * 2 ** 20 },
-    remote,
-    pull,
-    policy: policyFor(policy, repository.name),
-    request: {
-      head: pull.head,
-      url: remote.url,
-      otherUrls: repository.otherUrls,
-      targetBranch: pull.target,
-      defaultBranch: repository.defaultBranch,
-      runtime: withForge(runtime, remote.url, remote.credential),
-    },
-  };
+  if (planned.result !== "reviewed") return instead(reasonFor(context, run, planned));
+  state.base = planned.base;
+  if (planned.html && state.reportToken) await context.reports.save(state.reportToken, planned.html);
+  return planned.review;
 }
 
 async function presentationOf(
   context: JobContext,
-  { subject, state, pull }: ReviewRun,
+  { subject: { repository }, state, pull }: ReviewRun,
   accepting: PullState | undefined,
 ): Promise<Presentation> {
-  const { settings, tables, policy } = context;
-  const origin = settings.SYNCPLAN_PUBLIC_URL ?? (await tables.origin.get(subject.repository.forge));
+  const { settings, tables, policy, runtime } = context;
+  const origin = settings.SYNCPLAN_PUBLIC_URL ?? (await tables.origin.get(repository.forge));
   state.reportToken ??= newReportToken();
   return {
     acceptances: accepting?.acceptances ?? [],
     commit: accepting?.head ?? pull.head,
-    reportOnly: policyFor(policy, subject.repository.name).reportOnly,
+    reportOnly: policyFor(policy, repository.name).reportOnly,
     commands: true,
-    commentLimit: forgeOf(context, subject.repository).commentLimit,
+    // With live access, a table is put on top after the merge.
+    commentLimit: forgeOf(context, repository).commentLimit - (hasLiveAccess(runtime) ? TABLE_BYTES : 0),
     reportUrl: origin && `${origin}/reports/${state.reportToken}`,
     focus: state.focus,
   };

@@ -15,6 +15,7 @@ export function help(): string {
       "`/syncplan plan APP-OR-ENVIRONMENT` shows the detail of one. The check still covers them all.",
       "`/syncplan explain RULE` says what a rule looks for, and why.",
       "`/syncplan accept REASON` lets the review's errors, and what it could not check, through.",
+      "`/syncplan revert` opens the revert of a merged pull request. `/syncplan revert ENVIRONMENT` does so for one alone.",
       "`/syncplan help` shows this list.",
     ]),
   );

@@ -1,11 +1,13 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { QueueJob } from "../backend/backend.ts";
-import { commitKey, type EventOf, type Queued, repositoryKey } from "../core/events.ts";
+import { commitKey, type EventOf, type Queued, repositoryKey, reviewKey } from "../core/events.ts";
 import type { Pull, RepositoryClient } from "../core/forge.ts";
 import { describeError, isRefusal, unlessRefused } from "../core/http.ts";
 import { upsertComment } from "../review/comment.ts";
+import type { Acceptance } from "../review/gate.ts";
 import type { PullReview } from "../review/present.ts";
 import { forgeOf, type JobContext, type ReviewRun } from "./context.ts";
+import { startFollowing } from "./follow.ts";
 import { produceReview } from "./produce.ts";
 import { showWorstStatus, withdrawVerdict } from "./shared-head.ts";
 import { advance, digestOf } from "./state.ts";
@@ -23,16 +25,19 @@ export async function reviewJob(
   const run = await begin(context, job, subject, events);
   const { state, pull } = run;
   await cancelStale(run, (commit) => withdrawVerdict(context, run, commit));
-  if (!pull.open) return context.tables.reviews.delete(job.key);
+  if (!pull.open) return close(context, run);
 
   let review = state.due ? undefined : await context.tables.reviews.get(job.key);
   if (!review) {
     // Where the forge will take no status from us, the comment is all that the reviewer gets.
-    if (state.due === "visibly") await unlessRefused(showStatus(run, { state: "pending", title: "Planning" }));
+    // A quiet plan that has failed once may take long, and meanwhile the old status says nothing of the new target.
+    if (state.due === "visibly" || job.attempt > 1)
+      await unlessRefused(showStatus(run, { state: "pending", title: "Planning" }));
     review = await unlessSuperseded(run, job, (signal) => produceReview(context, run, signal));
     if (!review) return context.submit({ type: "review", repository: subject.repository, number: subject.number });
     await job.hold();
     await context.tables.reviews.set(job.key, review);
+    await forgetDeletedComment(run);
     const since = (id: string): number => state.shown?.blockers[id] ?? Date.now();
     state.shown = {
       version: 2,
@@ -44,7 +49,32 @@ export async function reviewJob(
     context.metrics.reviews.inc({ forge: subject.repository.forge, state: review.status.state });
     context.log.info({ job: job.key, commit: pull.head, state: review.status.state }, "reviewed");
   }
-  await publish(context, run, review, job.attempt);
+  await publish(context, run, review);
+}
+
+async function close(context: JobContext, run: ReviewRun): Promise<void> {
+  const { subject, pull } = run;
+  await startFollowing(context, run);
+  await run.save();
+  await context.tables.reviews.delete(reviewKey(subject));
+  await context.tables.openPulls.delete(repositoryKey(subject.repository), String(pull.number));
+}
+
+/** An unchanged review is not posted again, so each plan looks whether someone has deleted its comment. */
+async function forgetDeletedComment({ client, state, pull }: ReviewRun): Promise<void> {
+  if (state.due !== "quietly" || state.comment.id === undefined) return;
+  const comments = await unlessRefused(client.comments.list(pull.number));
+  if (comments?.every(({ id }) => id !== state.comment.id)) state.comment = {};
+}
+
+/** One line for each new acceptance, for an audit. */
+async function logAcceptances({ tables, log }: JobContext, subject: Subject, added: Acceptance[]): Promise<void> {
+  const review = added.length > 0 ? await tables.reviews.get(reviewKey(subject)) : undefined;
+  const { forge, name: repository } = subject.repository;
+  for (const { by, reason, commit, blockers: ids, exclusions } of added) {
+    const blockers = ids.map((id) => review?.blockerDetails?.find((each) => each.id === id) ?? { id });
+    log.info({ forge, repository, pull: subject.number, commit, by, reason, blockers, exclusions }, "accepted");
+  }
 }
 
 async function begin(
@@ -65,7 +95,9 @@ async function begin(
     await tables.states.set(job.key, state);
   };
   await tables.heads.set(commitKey(repository, pull.head), { type: "review", repository, number, group });
+  if (pull.open && !group) await tables.openPulls.set(repositoryKey(repository), String(number), number);
   await save();
+  await logAcceptances(context, subject, state.acceptances.slice(previous?.acceptances.length ?? 0));
 
   // The two disagree on the head: either the event is old, or the forge's API lags. So ask again shortly.
   const eventHead = events.findLast(({ event }) => event.head)?.event.head;
@@ -73,7 +105,7 @@ async function begin(
   const announced = events.flatMap(({ event: { statusTarget } }) =>
     statusTarget?.sha === pull.head ? [statusTarget] : [],
   );
-  return { subject, client, pull, state, announced, save };
+  return { subject, client, pull, state, announced, save, attempt: job.attempt };
 }
 
 async function pullOf(client: RepositoryClient, { number, group }: Subject): Promise<Pull> {
@@ -119,13 +151,13 @@ async function unlessSuperseded<T>(
 /** After this many attempts, a comment that cannot be posted no longer holds the status back. */
 const COMMENT_ATTEMPTS = 4;
 
-async function publish(context: JobContext, run: ReviewRun, review: PullReview, attempt: number): Promise<void> {
+async function publish(context: JobContext, run: ReviewRun, review: PullReview): Promise<void> {
   let failure: unknown;
   try {
     if (!run.subject.group) await showComment(run, review);
   } catch (error) {
     if (isRefusal(error)) context.log.warn({ error: describeError(error) }, "the forge refused the comment");
-    else if (attempt < COMMENT_ATTEMPTS) throw error;
+    else if (run.attempt < COMMENT_ATTEMPTS) throw error;
     else failure = error;
   }
   await showWorstStatus(context, run, review.status);

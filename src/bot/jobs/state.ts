@@ -35,6 +35,8 @@ export const stateSchema = z.object({
   legacyReview: z.object({ head: z.string(), base: z.string(), blockers: z.array(z.string()) }).optional(),
   /** The comments whose commands have had their effect. */
   appliedCommands: z.array(z.number()),
+  /** It has been merged, and following its sync has begun. */
+  followed: z.boolean().optional(),
   reportToken: z.string().optional(),
   comment: z.object({ id: z.number().optional(), digest: z.string().optional() }),
   /** The statuses that we have posted. An `open` one is pending, or may be. */
@@ -91,6 +93,7 @@ export function advance(previous: PullState | undefined, pull: Pull, events: Rev
     if (event.authorizedCommand) applyCommand(state, event.authorizedCommand);
     if (event.again === "visibly") state.comment.digest = undefined;
     if (event.repost) for (const status of state.statuses) status.digest = undefined;
+    if (event.equivalentTip && event.equivalentTip === state.base && !state.due) state.base = event.tip;
     if (event.tip && state.base && event.tip !== state.base) state.due ??= "quietly";
     if (event.again && state.due !== "visibly") state.due = event.again;
   }
@@ -98,7 +101,7 @@ export function advance(previous: PullState | undefined, pull: Pull, events: Rev
   return state;
 }
 
-function applyCommand(state: PullState, { comment, by, at, command }: AuthorizedCommand): void {
+function applyCommand(state: PullState, { comment, by, at, command, exclusions }: AuthorizedCommand): void {
   state.focus = command.name === "plan" ? command.focus : undefined;
   // A webhook that comes twice must not approve or accept what has happened in between.
   if (state.appliedCommands.includes(comment)) return;
@@ -110,5 +113,6 @@ function applyCommand(state: PullState, { comment, by, at, command }: Authorized
   const precedesHead = state.shown.commit === state.head && at < state.headSince;
   const commit = precedesHead ? "an earlier commit" : state.shown.commit;
   const { version } = state.shown;
-  if (blockers.length > 0) state.acceptances.push({ version, by, reason: command.reason, commit, blockers });
+  if (blockers.length > 0)
+    state.acceptances.push({ version, by, reason: command.reason, commit, blockers, exclusions });
 }

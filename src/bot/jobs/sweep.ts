@@ -5,10 +5,17 @@ import { describeError, statusOf, unlessRefused } from "../core/http.ts";
 import { branchTips } from "../planner/checkout.ts";
 import type { JobContext } from "./context.ts";
 import { forgeOf } from "./context.ts";
+import { reachTest } from "./reach.ts";
+
+/** A look at Argo CD that is this late has been lost, as when its job ran out of attempts. */
+const OVERDUE_MS = 60_000;
 
 /** No forge sends a missed webhook again, so every repository is looked at from time to time. */
 export async function sweepJob(context: JobContext): Promise<void> {
   await context.reports.trim();
+  for (const { repository, number, nextAt } of await context.tables.follows.all()) {
+    if (Date.now() > nextAt + OVERDUE_MS) await context.submit({ type: "follow", repository, number });
+  }
   const repositories = await context.tables.repositories.all();
   for (const forge of context.forges) {
     try {
@@ -36,17 +43,25 @@ async function submitStaleReviews(context: JobContext, repository: Repository, i
   const forge = forgeOf(context, repository);
   const client = await forge.open(repository);
   const pulls = await client.openPulls();
+  const open = new Set(pulls.map(({ number }) => number));
+  for (const number of await tables.openPulls.list(repositoryKey(repository))) {
+    if (!open.has(number)) await submit({ type: "review", repository, number });
+  }
   if (pulls.length === 0) return;
+  const cannotReach = reachTest(context, repository, client);
   const [listed] = await Promise.allSettled([branchTips(await client.remote(), settings.dataDir)]);
   const tips = listed.status === "fulfilled" ? listed.value : undefined;
 
-  for (const { number, head, target } of pulls) {
+  for (const pull of pulls) {
+    const { number, head, target } = pull;
     // The job compares the tip again: a plan that is under way may be of an earlier one.
     const event = { type: "review" as const, repository, number, tip: tips?.get(target) };
     const state = await tables.states.get(reviewKey(event));
     const isCurrent = state?.settled && state.open && state.head === head && state.target === target;
     const targetMoved = tips !== undefined && state?.base !== undefined && event.tip !== state.base;
-    if (targetMoved || state?.retry) await submit({ ...event, again: "quietly" });
+    if (targetMoved && isCurrent && event.tip && state.base && (await cannotReach(pull, state.base, event.tip))) {
+      await submit({ ...event, equivalentTip: state.base });
+    } else if (targetMoved || state?.retry) await submit({ ...event, again: "quietly" });
     else if (!isCurrent || (isSweep && forge.movesStatusTargets)) await submit(event);
   }
   // Without the tips, a green check may stand for a target that has moved. So the job fails, and is tried again.

@@ -2,32 +2,62 @@ import pRetry from "p-retry";
 import { commitOf, GitError, git } from "../../io/git/git.ts";
 import { fetchMirror, remoteOptions } from "../../io/git/mirror.ts";
 import { withoutPassword } from "../../io/git/url.ts";
+import { keyOf } from "../../util/hash.ts";
 import type { Pull, Remote } from "../core/forge.ts";
 
 export interface Mirrors {
   root: string;
   maxBytes: number;
+  /** The most that one fetch may bring. */
+  maxFetchBytes: number;
+  /** With no downloads, a plan cannot fetch a branch or a tag that an Application follows. So the mirror has them all. */
+  holdsEveryRef: boolean;
 }
 
-/** Applications may follow any branch or tag of their own repository. */
-const BRANCHES = ["+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"];
+const EVERY_REF = ["+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"];
+
+/** Not under `refs/heads`, where a later plan would take a stale copy for the branch itself. */
+function targetRef(branch: string): string {
+  return `refs/targets/${keyOf(branch)}`;
+}
+
+function fetchRefs(mirrors: Mirrors, remote: Remote, refspecs: string[], signal?: AbortSignal): Promise<string> {
+  const { holdsEveryRef, ...limits } = mirrors;
+  const request = { ...limits, ...remote, scope: holdsEveryRef ? undefined : "targets", refspecs, signal };
+  // A fetch is several requests, and Git repeats none of them.
+  const shouldRetry = ({ error }: { error: Error }): boolean => error instanceof GitError;
+  return pRetry(() => fetchMirror(request), { retries: 2, minTimeout: 50, signal, shouldRetry });
+}
+
+/** A mirror that holds the target branch, these commits and, where the forge has it, `ref`. Throws `GitError`. */
+export async function fetchCommits(
+  mirrors: Mirrors,
+  remote: Remote,
+  { target, ref, commits }: { target: string; ref?: string; commits: string[] },
+  signal?: AbortSignal,
+): Promise<string> {
+  const refspecs = [
+    `+refs/heads/${target}:${targetRef(target)}`,
+    ...(mirrors.holdsEveryRef ? EVERY_REF : []),
+    // As a pattern, a ref that is missing or lags is no error: the commit is then asked for by its id.
+    ...(ref && !ref.startsWith("refs/heads/") ? [`+${ref}*:${ref}*`] : []),
+  ];
+  const repo = await fetchRefs(mirrors, remote, refspecs, signal);
+  for (const commit of commits) if (!(await commitOf(repo, commit))) await fetchRefs(mirrors, remote, [commit], signal);
+  return repo;
+}
 
 /** A mirror that holds the change, and the commit to compare it with. Throws `GitError`. */
 export async function checkout(
   mirrors: Mirrors,
   remote: Remote,
-  pull: Pull,
-  signal: AbortSignal,
+  { target, ref, head, base }: Pull,
+  signal?: AbortSignal,
 ): Promise<{ repo: string; base: string }> {
-  // A fetch is several requests, and Git repeats none of them.
-  const fetch = (refspecs: string[]): Promise<string> =>
-    pRetry(() => fetchMirror({ ...mirrors, ...remote, refspecs, signal }), { retries: 2, minTimeout: 50, signal });
-  // As a pattern, a ref that is missing or lags is no error: the commit is then asked for by its id.
-  const repo = await fetch(pull.ref.startsWith("refs/heads/") ? BRANCHES : [...BRANCHES, `+${pull.ref}*:${pull.ref}*`]);
-  for (const commit of [pull.head, pull.base]) if (commit && !(await commitOf(repo, commit))) await fetch([commit]);
-  const base = pull.base ?? (await commitOf(repo, `refs/heads/${pull.target}`));
-  if (!base) throw new GitError(`the repository has no branch ${pull.target}`);
-  return { repo, base };
+  const repo = await fetchCommits(mirrors, remote, { target, ref, commits: base ? [head, base] : [head] }, signal);
+  const commit = base ?? (await commitOf(repo, targetRef(target)));
+  if (!commit) throw new GitError(`the repository has no branch ${target}`);
+  return { repo, base: commit };
 }
 
 /** Each branch's commit, by name. */

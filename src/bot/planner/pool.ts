@@ -1,7 +1,10 @@
 import { type ChildProcess, fork } from "node:child_process";
+import { once } from "node:events";
 import pLimit from "p-limit";
 import { assetPath } from "../../io/assets.ts";
+import { describeError } from "../core/http.ts";
 import { serviceSecrets } from "../settings/settings.ts";
+import { makePlannerFolder, removeAbandonedFolders, removeFolder } from "./machine.ts";
 import type { PlannerReply, PlanRequest, PlanResult } from "./process.ts";
 
 export interface Planner {
@@ -15,36 +18,54 @@ const GRACE_MS = 3000;
 const IDLE_MS = 60_000;
 
 /** Git and the plans run in processes of their own, so that none can delay a webhook's answer or end the service. */
-export function plannerPool(concurrency: number, timeoutSeconds: number): Planner {
+export async function plannerPool(concurrency: number, timeoutSeconds: number): Promise<Planner> {
   const limit = pLimit(concurrency);
+  await removeAbandonedFolders();
   // One is always kept warm.
-  const idle = [start()];
+  const idle: ChildProcess[] = await start().then(
+    (child) => [child],
+    () => [],
+  );
   const shrink = setTimeout(() => idle.splice(1).forEach(stop), IDLE_MS).unref();
 
   async function run(request: PlanRequest, signal: AbortSignal): Promise<PlanResult> {
     signal.throwIfAborted();
     let child = idle.pop();
-    while (!child?.connected) child = idle.pop() ?? start();
+    try {
+      while (!child?.connected) child = idle.pop() ?? (await start());
+    } catch (error) {
+      return { result: "machine-fault", error: describeError(error) };
+    }
     const { outcome, memoryBytes } = await ask(child, request, signal, timeoutSeconds);
-    if (memoryBytes > RECYCLE_BYTES) stop(child);
+    // After a fault, its temporary folder may be gone, or hold what could not be removed.
+    if (memoryBytes > RECYCLE_BYTES || outcome.result === "machine-fault") stop(child);
     else idle.push(child);
     shrink.refresh();
     signal.throwIfAborted();
     return outcome;
   }
 
-  return { run: (request, signal) => limit(run, request, signal), close: () => idle.splice(0).forEach(stop) };
+  return {
+    run: (request, signal) => limit(run, request, signal),
+    close: () => idle.splice(0).forEach(stop),
+  };
 }
 
-function start(): ChildProcess {
-  const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !serviceSecrets.includes(name)));
+async function start(): Promise<ChildProcess> {
+  const inherited = Object.entries(process.env).filter(([name]) => !serviceSecrets.includes(name));
+  const folder = await makePlannerFolder();
   const child = fork(assetPath("dist", "planner.js"), {
-    env,
+    env: { ...Object.fromEntries(inherited), TMPDIR: folder },
     execArgv: [...process.execArgv, "--enable-source-maps"],
     serialization: "advanced",
   });
+  child.once("exit", () => removeFolder(folder));
   // `ask` handles the errors of a busy process. One from an idle process must not end the service.
-  return child.on("error", () => {});
+  await once(
+    child.on("error", () => {}),
+    "spawn",
+  );
+  return child;
 }
 
 function stop(child: ChildProcess): void {

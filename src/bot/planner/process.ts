@@ -1,10 +1,18 @@
+import { tmpdir } from "node:os";
+import { dirname } from "node:path";
+import type { ApiServerSupply } from "../../io/api-server/supply.ts";
+import { SpareServer } from "../../io/api-server/supply.ts";
+import { UnusableInput } from "../../io/errors.ts";
 import { GitError } from "../../io/git/git.ts";
+import { DEFAULT_KUBERNETES } from "../../model/config/defaults.ts";
+import { isExhaustion } from "../core/exhaustion.ts";
 import type { Pull, Remote } from "../core/forge.ts";
 import { describeError } from "../core/http.ts";
 import { useProxyFromEnvironment } from "../core/proxy.ts";
 import type { Presented } from "../review/present.ts";
 import { type ReviewTask, reviewChange } from "../review/review.ts";
 import { checkout, type Mirrors } from "./checkout.ts";
+import { removeFolder, watchDisks } from "./machine.ts";
 
 /** A task whose repository is yet to be fetched. */
 export interface PlanRequest extends Omit<ReviewTask, "request"> {
@@ -14,10 +22,10 @@ export interface PlanRequest extends Omit<ReviewTask, "request"> {
   pull: Pull;
 }
 
-export type PlanResult =
-  | ({ result: "reviewed"; base: string } & Presented)
-  | { result: "unfetched" | "crashed"; error: string }
-  | { result: "timeout" };
+/** `machine-fault`: a disk was full, or the like. Whatever the plan said then is not to be trusted. */
+export type PlanFailure = { result: "unfetched" | "crashed" | "machine-fault"; error: string } | { result: "timeout" };
+
+export type PlanResult = ({ result: "reviewed"; base: string } & Presented) | PlanFailure;
 
 export interface PlannerReply {
   outcome: PlanResult;
@@ -27,33 +35,64 @@ export interface PlannerReply {
 async function fetchAndReview(
   { mirrors, remote, pull, ...task }: PlanRequest,
   signal: AbortSignal,
+  apiServers: ApiServerSupply,
 ): Promise<PlanResult> {
   try {
     const fetched = await checkout(mirrors, remote, pull, signal);
-    const { review, html } = await reviewChange({ ...task, request: { ...task.request, ...fetched } }, signal);
+    const { review, html } = await reviewChange(
+      { ...task, request: { ...task.request, ...fetched } },
+      signal,
+      apiServers,
+    );
     return { result: "reviewed", base: fetched.base, review, html };
   } catch (error) {
-    if (error instanceof GitError) return { result: "unfetched", error: error.message };
+    if (isExhaustion(String(error))) return { result: "machine-fault", error: describeError(error) };
+    if (error instanceof GitError || error instanceof UnusableInput)
+      return { result: "unfetched", error: error.message };
     const frames = error instanceof Error ? (error.stack?.match(/^ {4}at .*/gm) ?? []) : [];
     return { result: "crashed", error: [describeError(error), ...frames].join("\n") };
   }
 }
 
-useProxyFromEnvironment();
-const stopping = new AbortController();
-let current: Promise<unknown> = Promise.resolve();
+async function answer(request: PlanRequest, signal: AbortSignal, apiServers: ApiServerSupply): Promise<PlanResult> {
+  const stopWatching = watchDisks({ TMPDIR: tmpdir(), SYNCPLAN_DATA_DIR: dirname(request.mirrors.root) });
+  const result = await fetchAndReview(request, signal, apiServers);
+  const error = stopWatching();
+  return error ? { result: "machine-fault", error } : result;
+}
 
-process.on("message", (request: PlanRequest) => {
-  current = fetchAndReview(request, stopping.signal).then((outcome) => {
-    if (process.connected) process.send?.({ outcome, memoryBytes: process.memoryUsage.rss() } satisfies PlannerReply);
+/** A spare API server starts only once no plan has come for this long, so that the two do not share a core. */
+const IDLE_MS = 500;
+
+function serve(): void {
+  const stopping = new AbortController();
+  let current: Promise<unknown> = Promise.resolve();
+  let spare: SpareServer | undefined;
+  let refill: NodeJS.Timeout | undefined;
+
+  process.on("message", (request: PlanRequest) => {
+    clearTimeout(refill);
+    spare ??= new SpareServer(request.request.runtime, DEFAULT_KUBERNETES);
+    current = answer(request, stopping.signal, spare).then((outcome) => {
+      if (!process.connected) return;
+      process.send?.({ outcome, memoryBytes: process.memoryUsage.rss() } satisfies PlannerReply);
+      refill = setTimeout(() => spare?.refill(), IDLE_MS);
+    });
   });
-});
 
-// The service has gone, or wants no more of this plan. The abort ends the renderers and removes their files.
-process.on("disconnect", () => {
-  stopping.abort();
-  void current.finally(() => process.exit());
-});
+  // The service has gone, or wants no more of this plan. The abort ends the renderers.
+  process.on("disconnect", async () => {
+    clearTimeout(refill);
+    stopping.abort();
+    await Promise.allSettled([current, spare?.close()]);
+    // The service removes the folder too, unless it is the one that has been killed.
+    await removeFolder(tmpdir());
+    process.exit();
+  });
 
-// A signal to the whole process group is the service's to act on: it may be draining.
-for (const signal of ["SIGTERM", "SIGINT"]) process.on(signal, () => {});
+  // A signal to the whole process group is the service's to act on: it may be draining.
+  for (const signal of ["SIGTERM", "SIGINT"]) process.on(signal, () => {});
+}
+
+useProxyFromEnvironment();
+serve();

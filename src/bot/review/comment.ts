@@ -4,7 +4,7 @@ import { statusOf } from "../core/http.ts";
 export interface CommentUpsert {
   number: number;
   /** Tells this comment from our others on the pull request. */
-  subject: "review" | `reply-${number}`;
+  subject: "review" | "deploy" | `reply-${number}`;
   body: string;
   /** Where it was last time. */
   id?: number;

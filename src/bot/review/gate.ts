@@ -1,6 +1,10 @@
 import { z } from "zod";
+import { matchesGlob } from "../../model/argocd/glob.ts";
 import type { ApplicationPlan, Finding, Plan } from "../../model/plan.ts";
+import { unique } from "../../util/group.ts";
 import { keyOf } from "../../util/hash.ts";
+import type { Exclusion } from "../core/events.ts";
+import { exclusionSchema } from "../core/events.ts";
 
 export const acceptanceSchema = z.object({
   /** The version of the ids in `blockers`. Version 1 hashed a finding's wording, and matches no finding of today. */
@@ -10,6 +14,7 @@ export const acceptanceSchema = z.object({
   /** The head commit whose review they read. */
   commit: z.string(),
   blockers: z.array(z.string()),
+  exclusions: z.array(exclusionSchema).optional(),
 });
 
 export type Acceptance = z.infer<typeof acceptanceSchema>;
@@ -19,6 +24,10 @@ export interface Blocker {
   id: string;
   /** The error's id. */
   finding?: string;
+  rule?: string;
+  /** Absent for what belongs to no one Application. */
+  application?: string;
+  environment?: string;
   /** Manifests lie unseen behind it. A later commit could do anything there, so an acceptance holds for one commit. */
   hidesManifests: boolean;
   accepted?: Acceptance;
@@ -34,40 +43,66 @@ export interface GateRules {
 /** The rules that say that an Application has no manifests to look at. */
 const RENDER_RULES = ["render-failed", "revision-missing", "invalid-file"];
 
-function errorsOf(findings: Finding[], { instance, name }: ApplicationName, hidesManifests: boolean): Blocker[] {
+function errorsOf(findings: Finding[], owner?: ApplicationPlan): Blocker[] {
+  const { instance = "", name = "", environment } = owner ?? {};
+  // An error of no one Application, such as a conflict or an unreadable file, stopped the search for them.
+  const hidesManifests = !owner || !wasSeen(owner);
   return findings
     .filter(({ severity }) => severity === "error")
-    .map(({ id }) => ({ id: keyOf("error", instance, name, id), finding: id, hidesManifests }));
+    .map(({ id, rule }) => ({
+      id: keyOf("error", instance, name, id),
+      finding: id,
+      rule,
+      application: owner?.name,
+      environment,
+      hidesManifests,
+    }));
 }
-
-type ApplicationName = Pick<ApplicationPlan, "instance" | "name">;
 
 function wasSeen({ checked, findings }: ApplicationPlan): boolean {
   return checked === "fully" && !findings.some(({ rule }) => RENDER_RULES.includes(rule));
 }
 
 function gapsOf(plan: Plan): Blocker[] {
-  const ids = plan.applications
+  const gaps: Blocker[] = plan.applications
     .filter(({ checked }) => checked !== "fully")
-    .map(({ instance, name }) => keyOf("unchecked", instance, name));
-  if (plan.incomplete || plan.verdict === "incomplete") {
-    ids.push(keyOf("unchecked", ...plan.findings.filter(({ severity }) => severity !== "note").map(({ id }) => id)));
-  }
-  return ids.map((id) => ({ id, hidesManifests: true }));
+    .map(({ instance, name, environment }) => ({
+      id: keyOf("unchecked", instance, name),
+      application: name,
+      environment,
+      hidesManifests: true,
+    }));
+  if (!plan.incomplete && plan.verdict !== "incomplete") return gaps;
+  const ids = plan.findings.filter(({ severity }) => severity !== "note").map(({ id }) => id);
+  // Where all that is unseen lies in known Applications of one environment, so does the plan's own gap.
+  const [environment, another] = unique(gaps.map((gap) => gap.environment));
+  const isConfined = another === undefined && plan.ledger.gaps.every(({ applications }) => applications.length > 0);
+  return [
+    ...gaps,
+    { id: keyOf("unchecked", ...ids), environment: isConfined ? environment : undefined, hidesManifests: true },
+  ];
+}
+
+/** What is unseen could break any rule, and what has no environment could be in any. */
+export function excludes({ environments, rules }: Exclusion, { environment, rule, hidesManifests }: Blocker): boolean {
+  const fits = (globs: string[] | undefined, value: string | undefined): boolean =>
+    globs === undefined || value === undefined || globs.some((glob) => matchesGlob(glob, value));
+  return fits(environments, environment) && fits(rules, hidesManifests ? undefined : rule);
 }
 
 export function blockersOf(plan: Plan, { blockIncomplete, acceptances, commit }: GateRules): Blocker[] {
   const blockers = [
-    // An error of no one Application, such as a conflict or an unreadable file, stopped the search for them.
-    ...errorsOf(plan.findings, { instance: "", name: "" }, true),
-    ...plan.applications.flatMap((application) => errorsOf(application.findings, application, !wasSeen(application))),
+    ...errorsOf(plan.findings),
+    ...plan.applications.flatMap((application) => errorsOf(application.findings, application)),
     ...(blockIncomplete ? gapsOf(plan) : []),
   ];
-  const covered = acceptances.map((acceptance) => ({ acceptance, ids: new Set(acceptance.blockers) }));
-  return blockers.map((blocker) => ({
-    ...blocker,
-    accepted: covered.find(
-      ({ acceptance, ids }) => ids.has(blocker.id) && (!blocker.hidesManifests || acceptance.commit === commit),
-    )?.acceptance,
-  }));
+  const tests = acceptances.map((acceptance) => {
+    const ids = new Set(acceptance.blockers);
+    const covers = (blocker: Blocker): boolean =>
+      ids.has(blocker.id) &&
+      (!blocker.hidesManifests || acceptance.commit === commit) &&
+      !acceptance.exclusions?.some((exclusion) => excludes(exclusion, blocker));
+    return { acceptance, covers };
+  });
+  return blockers.map((blocker) => ({ ...blocker, accepted: tests.find(({ covers }) => covers(blocker))?.acceptance }));
 }

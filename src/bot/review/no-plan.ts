@@ -33,6 +33,12 @@ export const noPlanReasons = {
     fix: "Check that syncplan may read the repository. It tries again by itself.",
     snippet,
   }),
+  machine: (snippet) => ({
+    title: "syncplan's machine has a fault",
+    message: "That says nothing about this change.",
+    fix: "Tell whoever runs syncplan. It tries again by itself.",
+    snippet,
+  }),
   crash: {
     title: "syncplan failed",
     message: "Planning ended with an internal error, which is in syncplan's log.",

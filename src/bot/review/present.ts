@@ -1,15 +1,17 @@
 import { z } from "zod";
+import { forecastSchema } from "../../follow/forecast.ts";
 import type { Plan } from "../../model/plan.ts";
 import { code, list } from "../../model/prose.ts";
 import { type ReportOptions, renderReport } from "../../report/index.ts";
 import { matchesFocus } from "../../report/outline/names.ts";
 import { clip, plain, shortCommit } from "../../report/outline/text.ts";
 import { headline } from "../../report/outline/verdict.ts";
+import { unique } from "../../util/group.ts";
+import { keyOf } from "../../util/hash.ts";
 import { statusSchema } from "../core/forge.ts";
-
 import { annotationsOf } from "./annotations.ts";
 import type { Acceptance } from "./gate.ts";
-import { type Blocker, blockersOf, type GateRules } from "./gate.ts";
+import { type Blocker, blockersOf, excludes, type GateRules } from "./gate.ts";
 
 /** All that is posted about a plan. */
 export const reviewSchema = z.object({
@@ -19,6 +21,14 @@ export const reviewSchema = z.object({
   worthComment: z.boolean(),
   /** The ids of the blockers that nobody has accepted. */
   blockers: z.array(z.string()),
+  /** What each of those is, for the log. */
+  blockerDetails: z
+    .array(z.object({ id: z.string(), rule: z.string(), application: z.string(), environment: z.string() }).partial())
+    .optional(),
+  /** Absent where there is no plan. */
+  forecast: forecastSchema.optional(),
+  /** The files and folders of the repository that the plan rests on. */
+  reads: z.array(z.string()).optional(),
 });
 
 export type PullReview = z.infer<typeof reviewSchema>;
@@ -87,7 +97,18 @@ export async function present(plan: Plan, presentation: Presentation, configured
     annotations: worthComment ? annotationsOf(plan) : [],
   };
   return {
-    review: { status, comment, worthComment, blockers: standing.map(({ id }) => id) },
+    review: {
+      status,
+      comment,
+      worthComment,
+      blockers: standing.map(({ id }) => id),
+      blockerDetails: standing.map(({ id, rule, application, environment }) => ({
+        id,
+        rule,
+        application,
+        environment,
+      })),
+    },
     html: reportUrl && (await renderReport(plan, "html", options)),
   };
 }
@@ -95,7 +116,7 @@ export async function present(plan: Plan, presentation: Presentation, configured
 const ACCEPT = ", or `/syncplan accept REASON` to merge anyway";
 const NOT_BLOCKING = "This repository lets a change through that was not checked (`gate.blockIncomplete`).";
 
-function statusTitle(prose: string): string {
+export function statusTitle(prose: string): string {
   return clip(
     plain(prose).replace(/^./, (first) => first.toUpperCase()),
     140,
@@ -106,14 +127,23 @@ const MOST_ACCEPTANCES = 10;
 
 function acceptanceNotices(blockers: Blocker[], acceptances: readonly Acceptance[]): string[] {
   const isBlocked = blockers.some(({ accepted }) => !accepted);
-  const inForce = new Set(blockers.flatMap(({ accepted }) => accepted?.blockers ?? []));
+  // Upgraded acceptances share their list of ids, and are shown together.
+  const inForce = new Set(blockers.map(({ accepted }) => accepted && keyOf(accepted.blockers, accepted.exclusions)));
   // One of version 1 that could not be upgraded covers nothing. It is shown, so that people know whom to ask again.
   const shown = acceptances.filter(
-    ({ version, blockers: ids }) => ids.some((id) => inForce.has(id)) || (version === 1 && isBlocked),
+    ({ version, blockers: ids, exclusions }) => inForce.has(keyOf(ids, exclusions)) || (version === 1 && isBlocked),
   );
   const notices = shown
     .slice(-MOST_ACCEPTANCES)
     .map(({ by, commit, reason }) => `Accepted by ${code(by)} at ${code(shortCommit(commit))}: ${reason}`);
+  const refusals = blockers
+    .filter(({ accepted }) => !accepted)
+    .flatMap((blocker) =>
+      acceptances
+        .filter(({ blockers: ids }) => ids.includes(blocker.id))
+        .flatMap(({ exclusions = [] }) => exclusions.filter((exclusion) => excludes(exclusion, blocker))),
+    );
+  if (refusals.length > 0) return [...notices, ...unique(refusals.map(({ why }) => why))];
   return shown.length > 0 && isBlocked ? [...notices, "That does not cover what is new since."] : notices;
 }
 

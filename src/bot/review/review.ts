@@ -1,10 +1,12 @@
+import { forecastOf } from "../../follow/forecast.ts";
+import type { ApiServerSupply } from "../../io/api-server/supply.ts";
 import { UnusableInput } from "../../io/errors.ts";
 import type { LoadRequest } from "../../load/index.ts";
 import type { Config } from "../../model/config/config.ts";
 import type { JsonObject } from "../../model/json.ts";
 import type { Plan } from "../../model/plan.ts";
-
 import { plan } from "../../plan/index.ts";
+import { isExhaustion } from "../core/exhaustion.ts";
 import { applyPolicy, type RepositoryPolicy } from "../settings/policy.ts";
 import { noPlanReasons, presentNoPlan } from "./no-plan.ts";
 
@@ -13,7 +15,7 @@ import { gateChanges } from "./weakened-gate.ts";
 
 /** Plain data, so that it can be sent to another process. */
 export interface ReviewTask {
-  request: Omit<LoadRequest, "policy" | "onConfig" | "signal" | "onProgress"> & {
+  request: Omit<LoadRequest, "policy" | "onConfig" | "onReads" | "signal" | "onProgress"> & {
     base: string;
     head: string;
     targetBranch: string;
@@ -23,24 +25,35 @@ export interface ReviewTask {
 }
 
 /** The review of one change, for the service and for the CI step alike. */
-export async function reviewChange(task: ReviewTask, signal?: AbortSignal): Promise<Presented & { plan?: Plan }> {
+export async function reviewChange(
+  task: ReviewTask,
+  signal?: AbortSignal,
+  apiServers?: ApiServerSupply,
+): Promise<Presented & { plan?: Plan }> {
   const { request, presentation } = task;
   // Only the first configuration governs: a plan goes on to check the change's own, and may load earlier commits.
   const configured: Configured = {};
+  let aliases: string[] | undefined;
+  let reads: string[] | undefined;
   const policy = (own: JsonObject): JsonObject => {
     const { config, ignored } = applyPolicy(task.policy, own);
     configured.ignoredKeys ??= ignored;
     return config;
   };
-  const onConfig = ({ gate }: Config): void => {
-    configured.blockIncomplete ??= gate.blockIncomplete;
+  const onConfig = (config: Config): void => {
+    aliases ??= config.aliases;
+    configured.blockIncomplete ??= config.gate.blockIncomplete;
+  };
+  const onReads = (paths: string[]): void => {
+    reads ??= paths;
   };
   try {
-    const planned = await plan({ ...request, policy, onConfig, signal });
+    const planned = await plan({ ...request, policy, onConfig, onReads, signal }, apiServers);
     configured.gateChanges = await gateChanges(request, task.policy);
-    return { ...(await present(planned, presentation, configured)), plan: planned };
+    const { review, html } = await present(planned, presentation, configured);
+    return { review: { ...review, forecast: forecastOf(planned, aliases ?? []), reads }, html, plan: planned };
   } catch (error) {
-    if (!(error instanceof UnusableInput)) throw error;
+    if (!(error instanceof UnusableInput) || isExhaustion(error.message)) throw error;
     const reason = error.message.replaceAll(request.repo, "the repository");
     return presentNoPlan(
       noPlanReasons.unusable(reason),

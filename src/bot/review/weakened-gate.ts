@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { UnusableInput } from "../../io/errors.ts";
 import { tryGit } from "../../io/git/git.ts";
-import { parseConfig } from "../../load/open/config.ts";
+import { CONFIG_FILES, parseConfig } from "../../load/open/config.ts";
 import type { Config } from "../../model/config/config.ts";
 import { configSchema } from "../../model/config/config.ts";
 import type { Severity } from "../../model/plan.ts";
@@ -14,7 +14,6 @@ import { applyPolicy } from "../settings/policy.ts";
 
 const STRENGTH: Readonly<Record<Severity, number>> = { note: 0, warning: 1, error: 2 };
 const GATE_KEYS = ["rules", "silence", "gate", "production"];
-const CONFIG_NAMES = [".syncplan.yaml", ".syncplan.yml"];
 
 /** A rule's severity by environment glob. The empty glob stands for every other environment. */
 function severities({ rules: settings }: Config, rule: RuleDescription): Record<string, Severity> {
@@ -55,7 +54,7 @@ function* weakenings(before: Config, after: Config): Generator<string> {
 }
 
 async function configAt(repo: string, commit: string, policy: RepositoryPolicy): Promise<Config> {
-  const files = await Promise.all(CONFIG_NAMES.map((name) => tryGit(repo, ["cat-file", "blob", `${commit}:${name}`])));
+  const files = await Promise.all(CONFIG_FILES.map((name) => tryGit(repo, ["cat-file", "blob", `${commit}:${name}`])));
   const text = files.find(({ code }) => code === 0)?.stdout.toString() ?? "";
   return parseConfig(text, commit, (own) => applyPolicy(policy, own).config);
 }

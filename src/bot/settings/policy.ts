@@ -6,7 +6,7 @@ import { z } from "zod";
 import { UnusableInput } from "../../io/errors.ts";
 import { configSchema } from "../../model/config/config.ts";
 import { isObject, type JsonObject } from "../../model/json.ts";
-import { type RepositoryRole, roles } from "../core/forge.ts";
+import { acceptSchema } from "./accept.ts";
 
 const configKey = z.string().refine((key) => Object.hasOwn(configSchema.shape, key.split(".")[0] ?? ""), {
   error: "not a key of .syncplan.yaml",
@@ -24,13 +24,7 @@ const entry = z.strictObject({
   defaults: defaults.optional(),
   overridable: z.array(configKey).optional(),
   reportOnly: z.boolean().optional(),
-  accept: z
-    .strictObject({
-      role: z.enum(roles).exclude(["none"]).optional(),
-      users: z.array(z.string()).optional(),
-      author: z.boolean().optional(),
-    })
-    .optional(),
+  accept: acceptSchema.optional(),
 });
 
 const policySchema = z.strictObject({ version: z.literal(1).default(1), repositories: z.array(entry) });
@@ -76,17 +70,4 @@ export function applyPolicy(policy: RepositoryPolicy, own: JsonObject): { config
       }),
     );
   return { config: mergePatch.apply(structuredClone(defaults), permitted(own, "")), ignored };
-}
-
-/** Why this person may not accept, if they may not. */
-export function refusalToAccept(
-  { accept = {} }: RepositoryPolicy,
-  person: { name: string; role: RepositoryRole; isAuthor: boolean },
-): string | undefined {
-  const { role = "write", users, author = true } = accept;
-  if (roles.indexOf(person.role) < roles.indexOf(role)) return `Accepting needs the ${role} role in this repository.`;
-  if (users && !users.some((name) => name.toLowerCase() === person.name.toLowerCase())) {
-    return "Only the people whom the operator lists may accept in this repository.";
-  }
-  return person.isAuthor && !author ? "Someone other than the author must accept in this repository." : undefined;
 }

@@ -7,15 +7,15 @@ import { branchTip, openCheckout, resolveRef } from "../../io/git/checkout.ts";
 export async function resolveBranch(
   repo: string,
   ref: string | undefined,
-): Promise<{ commit: string; branch?: string; origin: string }> {
+): Promise<{ commit: string; branch?: string; origin: string; defaultBranch?: string }> {
   const scratch = await mkdtemp(join(tmpdir(), "syncplan-checkout-"));
   try {
     const checkout = await openCheckout(repo, scratch);
     const { defaultBranch, origin } = checkout;
     const tip = defaultBranch && branchTip(checkout, defaultBranch);
-    if (ref === undefined && tip) return { commit: tip, branch: defaultBranch, origin };
+    if (ref === undefined && tip) return { commit: tip, branch: defaultBranch, origin, defaultBranch };
     const { commit, branch = defaultBranch } = await resolveRef(checkout, ref ?? "HEAD");
-    return { commit, branch, origin };
+    return { commit, branch, origin, defaultBranch };
   } finally {
     await rm(scratch, { recursive: true, force: true });
   }

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { LiveNode } from "../../model/argocd/live.ts";
 import { isObject, type JsonObject } from "../../model/json.ts";
 
 const text = z.string().default("");
@@ -7,7 +8,7 @@ const object = z.custom<JsonObject>(isObject);
 const ref = { group: text, kind: text, namespace: text, name: text };
 
 /** Go leaves an empty list out, or writes it as null. */
-function listOf<T>(item: z.ZodType<T>): z.ZodType<T[]> {
+export function listOf<T>(item: z.ZodType<T>): z.ZodType<T[]> {
   return z
     .array(item)
     .nullish()
@@ -46,6 +47,20 @@ const node = z.object({
 });
 
 export const treeReply = z.object({ nodes: listOf(node), orphanedNodes: listOf(node) });
+
+export function liveNodes({ nodes }: z.infer<typeof treeReply>): LiveNode[] {
+  return nodes.map(({ parentRefs, health, info, ...ref }) => ({
+    ref,
+    owner: parentRefs[0],
+    health,
+    reason: info.find((item) => item.name === "Status Reason")?.value,
+  }));
+}
+
+/** The path of one part of an Application, such as its `resource-tree`. */
+export function applicationPath({ name, namespace = "" }: { name: string; namespace?: string }, part: string): string {
+  return `applications/${encodeURIComponent(name)}/${part}?${new URLSearchParams({ appNamespace: namespace })}`;
+}
 
 export const statusSchema = z
   .object({

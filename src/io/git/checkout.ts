@@ -20,7 +20,7 @@ export interface Checkout {
   env: NodeJS.ProcessEnv;
 }
 
-const IDENTITY = Object.fromEntries(
+export const IDENTITY = Object.fromEntries(
   ["AUTHOR", "COMMITTER"].flatMap((role) => [
     [`GIT_${role}_NAME`, "syncplan"],
     [`GIT_${role}_EMAIL`, "syncplan@localhost"],
@@ -103,7 +103,7 @@ export async function commitWorkingTree(checkout: Checkout, scratch: string): Pr
 
 /** What merging `head` into `base` gives: a tree or a commit, and the files in conflict. */
 export async function merge(
-  { path, env }: Checkout,
+  { path, env }: Pick<Checkout, "path" | "env">,
   base: string,
   head: string,
 ): Promise<{ result: string; conflicts: string[] }> {
@@ -116,5 +116,8 @@ export async function merge(
   const { code, stdout, stderr } = await tryGit(path, ["merge-tree", ...flags, base, head], { env });
   const [result, ...conflicts] = stdout.toString().split("\0").filter(Boolean);
   if (result && (code === 0 || code === 1)) return { result, conflicts };
-  throw new UnusableInput(`git merge-tree failed; it needs Git 2.38 or later: ${stderr.trim()}`);
+  const isUsageError = code === 129 || /unknown rev --write-tree/.test(stderr);
+  throw new UnusableInput(
+    `git merge-tree failed${isUsageError ? "; it needs Git 2.38 or later" : ""}: ${stderr.trim()}`,
+  );
 }

@@ -1,9 +1,10 @@
 import { existsSync } from "node:fs";
-import { mkdir, readdir, rm, utimes } from "node:fs/promises";
+import { mkdir, readdir, rm, stat, utimes } from "node:fs/promises";
 import { join } from "node:path";
 import { keyOf } from "../../util/hash.ts";
 import { withLock } from "../disk/lock.ts";
 import { trim } from "../disk/trim.ts";
+import { UnusableInput } from "../errors.ts";
 import { GitError, type GitOptions, git } from "./git.ts";
 import { repositoryId, withoutPassword } from "./url.ts";
 
@@ -20,11 +21,14 @@ export interface MirrorRequest {
   depth?: number;
   /** The least recently used mirrors go when `root` outgrows this. */
   maxBytes?: number;
+  /** A fetch that brings more than this is stopped. */
+  maxFetchBytes?: number;
   git?: Pick<GitOptions, "config" | "env">;
   signal?: AbortSignal;
 }
 
 const FORMAT = 1;
+const SIZE_WATCH_MS = 100;
 const TIMEOUT_SECONDS = 600;
 
 export function mirrorPath(root: string, url: string, scope?: string): string {
@@ -55,7 +59,12 @@ export async function fetchMirror(request: MirrorRequest): Promise<string> {
   // A detached collection would outlive the lock.
   options.config = { ...options.config, "gc.autoDetach": "false", "maintenance.autoDetach": "false" };
   const flags = ["--quiet", "--prune", "--no-tags", "--no-write-fetch-head", ...(depth ? [`--depth=${depth}`] : [])];
-  const fetch = (): Promise<string> => git(mirror, ["fetch", ...flags, "--", url, ...refspecs], options);
+  // Even a few objects then come as one pack, whose size can be watched.
+  options.config["fetch.unpackLimit"] = "1";
+  const fetch = (): Promise<unknown> =>
+    withinSize(mirror, request, (bounded) =>
+      git(mirror, ["fetch", ...flags, "--", url, ...refspecs], { ...options, signal: bounded }),
+    );
 
   const update = async (): Promise<void> => {
     await create(mirror);
@@ -70,6 +79,42 @@ export async function fetchMirror(request: MirrorRequest): Promise<string> {
   await withLock(mirror, update, signal);
   if (maxBytes) await trim(root, maxBytes);
   return mirror;
+}
+
+async function partialPacks(mirror: string): Promise<string[]> {
+  const folder = join(mirror, "objects", "pack");
+  return (await readdir(folder).catch(() => []))
+    .filter((name) => name.startsWith("tmp_"))
+    .map((name) => join(folder, name));
+}
+
+async function removePartialPacks(mirror: string): Promise<void> {
+  for (const file of await partialPacks(mirror)) await rm(file, { force: true });
+}
+
+/** Git has no limit on what it fetches, and keeps the half of a pack that it was killed in. The caller holds the lock. */
+async function withinSize(
+  mirror: string,
+  { maxFetchBytes = Number.POSITIVE_INFINITY, signal }: MirrorRequest,
+  fetch: (signal: AbortSignal) => Promise<unknown>,
+): Promise<void> {
+  await removePartialPacks(mirror);
+  const tooLarge = new AbortController();
+  const watch = setInterval(async () => {
+    const sizes = await Promise.all((await partialPacks(mirror)).map((file) => stat(file).catch(() => ({ size: 0 }))));
+    if (sizes.some(({ size }) => size > maxFetchBytes)) tooLarge.abort();
+  }, SIZE_WATCH_MS);
+  try {
+    await fetch(AbortSignal.any([tooLarge.signal, ...(signal ? [signal] : [])]));
+  } catch (error) {
+    if (!tooLarge.signal.aborted) throw error;
+    throw new UnusableInput(
+      `The fetch was stopped at ${maxFetchBytes / 2 ** 20} MB, the limit that SYNCPLAN_MAX_FETCH_MB sets.`,
+    );
+  } finally {
+    clearInterval(watch);
+    await removePartialPacks(mirror);
+  }
 }
 
 async function create(mirror: string): Promise<void> {

@@ -5,6 +5,7 @@ import { dirname, join } from "node:path";
 import { nameOf } from "../../util/paths.ts";
 import { NotChecked } from "../errors.ts";
 import type { RuntimeSettings } from "../settings/settings.ts";
+import { prlimitFlags } from "./limits.ts";
 import { type Finished, run } from "./process.ts";
 import { programsOnPath } from "./which.ts";
 
@@ -42,7 +43,8 @@ export class Sandbox {
   readonly #runtime: RuntimeSettings;
   readonly #scratch: string;
   readonly #signal: AbortSignal | undefined;
-  readonly #prlimit: string | undefined;
+  /** What stands before a command to put it under limits. Empty where there is no `prlimit`. */
+  readonly #prlimit: string[];
   #bubblewrap: Promise<{ program?: string; reason?: string }> | undefined;
   readonly #idle: { layout: string; root: string }[] = [];
   #folders = 0;
@@ -51,7 +53,8 @@ export class Sandbox {
     this.#runtime = runtime;
     this.#scratch = realpathSync(scratch);
     this.#signal = signal;
-    [this.#prlimit] = programsOnPath("prlimit", SYSTEM_PATH);
+    const [prlimit] = programsOnPath("prlimit", SYSTEM_PATH);
+    this.#prlimit = prlimit ? [prlimit, ...prlimitFlags(runtime.limits), "--"] : [];
   }
 
   /** Bubblewrap, or why it is not in use. */
@@ -117,9 +120,7 @@ export class Sandbox {
     const { root, cwd = root, mounts = [] } = command;
     const { program: bubblewrap } = await this.isolation();
     const line = [command.program, ...command.args];
-    // The limit on processor time ends a renderer that outlives us.
-    const bounded = [`--data=${limits.renderMemoryBytes}`, `--cpu=${Math.ceil(limits.renderSeconds * 8)}`, "--core=0"];
-    if (this.#prlimit) line.unshift(this.#prlimit, ...bounded, "--");
+    line.unshift(...this.#prlimit);
     if (bubblewrap) {
       const certificates = Object.values(network).filter((value) => value.startsWith("/"));
       const online = command.network ? ["--share-net", ...readOnly([...FOR_NETWORK, ...certificates])] : [];

@@ -1,5 +1,5 @@
 import type { ArgoClient } from "../../io/argocd-api/client.ts";
-import { resourcesReply, statusSchema, treeReply } from "../../io/argocd-api/replies.ts";
+import { applicationPath, liveNodes, resourcesReply, statusSchema, treeReply } from "../../io/argocd-api/replies.ts";
 import { applicationSchema } from "../../model/argocd/application.ts";
 import type { Live } from "../../model/argocd/live.ts";
 import type { JsonObject } from "../../model/json.ts";
@@ -16,12 +16,9 @@ export async function readApplication(
   const object = applicationSchema.safeParse(application).data;
   const status = statusSchema.safeParse(application.status).data;
   if (!object || !status) return { checked: false, cause: { kind: "argocd-unreadable-application" } };
-  const { name, namespace = "" } = object.metadata;
-  const path = (part: string): string =>
-    `applications/${encodeURIComponent(name)}/${part}?${new URLSearchParams({ appNamespace: namespace })}`;
   const [resources, tree] = await Promise.all([
-    client.get(path("managed-resources"), resourcesReply, signal),
-    client.get(path("resource-tree"), treeReply, signal),
+    client.get(applicationPath(object.metadata, "managed-resources"), resourcesReply, signal),
+    client.get(applicationPath(object.metadata, "resource-tree"), treeReply, signal),
   ]);
   const project = known.projects.find((one) => stringAt(one, "metadata", "name") === object.spec.project);
   const monitoring = at(project, "spec", "orphanedResources");
@@ -36,12 +33,7 @@ export async function readApplication(
       live: liveState,
       target: targetState,
     })),
-    nodes: tree.nodes.map(({ parentRefs, health, info, ...ref }) => ({
-      ref,
-      owner: parentRefs[0],
-      health,
-      reason: info.find((item) => item.name === "Status Reason")?.value,
-    })),
+    nodes: liveNodes(tree),
     unmanaged:
       monitoring && !listAt(monitoring, "ignore").length
         ? tree.orphanedNodes.map(({ group, kind, namespace, name }) => ({ group, kind, namespace, name }))

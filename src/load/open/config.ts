@@ -60,8 +60,23 @@ function isAboutAKey(issue: z.core.$ZodIssue): boolean {
   return issue.code === "unrecognized_keys" || issue.path.length > 0;
 }
 
+/** What copying from a web page or a chat brings along. A parser's own message for it points elsewhere. */
+function pastingSlips(text: string): { line: number; message: string }[] {
+  return text.split("\n").flatMap((content, index) => {
+    const line = index + 1;
+    if (/^(```|~~~)/.test(content)) return [{ line, message: "this is a Markdown fence. Remove the line" }];
+    // In the indentation, or straight after a dash or a key.
+    const hasOddSpace = /^ *(- *)*([\w.-]+:)?[^\S \t\uFEFF]/.test(content);
+    return hasOddSpace
+      ? [{ line, message: "a no-break space stands where YAML needs a plain one. Type it again" }]
+      : [];
+  });
+}
+
 async function readObject(text: string, name: string): Promise<JsonObject> {
   if (!text) return {};
+  const slips = pastingSlips(text);
+  if (slips.length > 0) throw new InvalidConfig(name, slips);
   const { isScalar, parseAllDocuments } = await import("yaml");
   const [document, second] = parseAllDocuments(text, { merge: true }).filter(
     ({ contents, errors }) => errors.length || !isScalar(contents) || contents.value !== null,

@@ -24,6 +24,8 @@ export interface LoadRequest extends Monitor {
   policy?: (repositoryConfig: JsonObject) => JsonObject;
   /** Told which configuration governs, once it has been read. */
   onConfig?: (config: Config) => void;
+  /** Told which files and folders of the repository the Applications that were rendered read, there or not. */
+  onReads?: (paths: string[]) => void;
   known?: KnownInstance[];
   /** Render only the Applications of these names, and their neighbours. */
   only?: ReadonlySet<string>;

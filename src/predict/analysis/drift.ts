@@ -3,6 +3,7 @@ import { automationOf } from "../../model/argocd/options.ts";
 import { at, equal, isObject, type JsonObject } from "../../model/json.ts";
 import { startsWith, withValue } from "../../model/path.ts";
 import type { Drift, LiveReport } from "../../model/plan.ts";
+import { HIDDEN } from "../../model/secrets/hide.ts";
 import { ignoredPaths } from "../argocd/ignore.ts";
 import { type Field, fieldsOf, isSameValue } from "../cluster/api/fields.ts";
 import type { Manifest } from "../cluster/api/manifest.ts";
@@ -11,7 +12,6 @@ import type { Type } from "../cluster/api/type.ts";
 import type { LiveObject } from "../cluster/state/cluster.ts";
 import { managersOf } from "../cluster/state/managed-fields.ts";
 import { unstablePaths } from "../diff/noise.ts";
-import { HIDDEN } from "../diff/secrets.ts";
 import { ARGO_CD_MANAGER } from "../simulate/observe.ts";
 import type { RuleContext } from "./rule-context.ts";
 

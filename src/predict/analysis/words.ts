@@ -26,9 +26,4 @@ export function duration(seconds: number): string {
   return seconds >= 120 ? plural(Math.round(seconds / 60), "minute") : plural(seconds, "second");
 }
 
-/** A command line. Names come from the pull request, so each word that a shell would read into is quoted. */
-export function command(...words: string[]): string {
-  const quote = (word: string): string =>
-    /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replace(/\p{Cc}/gu, " ").replaceAll("'", "'\\''")}'`;
-  return words.map(quote).join(" ");
-}
+export { command } from "../../model/shell.ts";

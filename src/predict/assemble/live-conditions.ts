@@ -1,4 +1,5 @@
 import type { LiveApplication } from "../../model/argocd/live.ts";
+import { gist } from "../../model/argocd/messages.ts";
 import { automationOf } from "../../model/argocd/options.ts";
 import type { LiveReport } from "../../model/plan.ts";
 import { code, plural } from "../../model/prose.ts";
@@ -13,12 +14,6 @@ const FORBIDDEN =
   /User "([^"]+)" cannot (\w+) resource "([^"]+)" in API group "([^"]*)"(?: in the namespace "([^"]+)")?/;
 const NOT_PERMITTED =
   /(resource|namespace|application repo|application destination) .{1,300}?(is not permitted|allowed destinations) in project '?[\w.-]+'?/;
-
-/** Argo CD's messages can quote a rejected patch or a Helm command line, so they are cut where a value could begin. */
-function gist(message: string): string {
-  const [start = ""] = message.split(/[{`]|Invalid value|--set|\n/);
-  return start.slice(0, 240).replace(/[\s:"]+$/, "");
-}
 
 function explain(lead: string, message: string, project: string): Condition {
   const [, user = "", verb = "", resource = "", group, namespace] = FORBIDDEN.exec(message) ?? [];

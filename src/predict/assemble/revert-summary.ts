@@ -1,9 +1,13 @@
 import { automationOf } from "../../model/argocd/options.ts";
 import type { ApplicationPlan } from "../../model/plan.ts";
+import { code } from "../../model/prose.ts";
+import { revertCommands } from "../../model/revert.ts";
 import { dataLostIn, hookJobsIn, migrationsIn } from "../analysis/losses.ts";
 import { whyRevertStops } from "../analysis/revert-obstacle.ts";
+import { isSpecChanged } from "../analysis/root.ts";
 import type { RuleContext } from "../analysis/rule-context.ts";
 import { allNamed, command } from "../analysis/words.ts";
+import { revertStepsOf, specHolders } from "./revert-steps.ts";
 
 /** A sentence for the reader, and for the gravest of them a few words for the table. */
 interface Consequence {
@@ -62,21 +66,20 @@ function* consequences(context: RuleContext): Generator<Consequence> {
   if (hooks.length) yield { text: `A \`git revert\` runs ${allNamed(hooks)} again, with the old image.` };
 }
 
-function commandsOf({ merge, revert, input, application, catalog, id }: RuleContext): string[] {
-  const { base, head } = catalog.inputs.commits;
-  const name = application.metadata.name;
-  const isManual = !automationOf(application) && !input.head?.assumed;
-  const canRollBack = isManual && input.base && input.head && merge.isUnobstructed && merge.operation;
-  return [
-    ...(revert.trace.queued ? [command("argocd", "app", "terminate-op", name)] : []),
-    ...(canRollBack
-      ? [`${command("argocd", "app", "rollback", name)}  # at once, without hooks; then make Git agree:`]
-      : []),
-    command("git", "revert", "--no-edit", "--no-merges", `${base.slice(0, 12)}..${head.slice(0, 12)}`),
-    ...(revert.trace.awaitsParent ? [command("argocd", "app", "sync", revert.trace.awaitsParent)] : []),
-    ...(revert.operation?.trigger === "manual" ? [command("argocd", "app", "sync", name)] : []),
-    ...(!input.base && revert.after.applications.get(id)?.version ? [command("argocd", "app", "delete", name)] : []),
-  ];
+/** How the old version gets back to the cluster, where that takes more than the revert's merge. */
+function* hints(context: RuleContext): Generator<string> {
+  const { merge, input, application, version } = context;
+  const roots = specHolders(context).map(({ name }) => code(name));
+  if (roots.length > 0) yield `Its old spec comes back through the root ${roots.join(", then ")}, which syncs first.`;
+  const isApplied = input.base && !version.assumed && !version.parent && !version.set && isSpecChanged(context);
+  if (isApplied && version.origin) {
+    yield `No Application deploys ${code(version.origin.path)}, so apply its old version the way that you applied this one.`;
+  }
+  const canRollBack = !automationOf(application) && !version.assumed && input.base && input.head;
+  if (canRollBack && merge.isUnobstructed && merge.operation) {
+    const rollback = code(command("argocd", "app", "rollback", input.name));
+    yield `Once this change is synced, ${rollback} goes back at once, without hooks. Git must follow.`;
+  }
 }
 
 export function goingBackOf(context: RuleContext): ApplicationPlan["goingBack"] {
@@ -86,9 +89,12 @@ export function goingBackOf(context: RuleContext): ApplicationPlan["goingBack"] 
   const all = [...consequences(context)];
   if (!all.length && !merge.operation && merge.isUnobstructed && !revert.operation)
     return { summary: "nothing to undo", effects: [], commands: [] };
+  const { repository, commits } = context.catalog.inputs;
+  const steps = revertStepsOf(context);
   return {
     summary: all.find(({ summary }) => summary)?.summary ?? "clean",
-    effects: all.map(({ text }) => text),
-    commands: commandsOf(context),
+    effects: [...all.map(({ text }) => text), ...hints(context)],
+    commands: revertCommands({ targetBranch: repository.targetBranch, commits }, [steps]),
+    steps,
   };
 }

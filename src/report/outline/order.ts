@@ -1,7 +1,8 @@
-import type { ApplicationPlan, Step } from "../../model/plan.ts";
+import type { ApplicationPlan, Plan, Step } from "../../model/plan.ts";
 import { list } from "../../model/prose.ts";
+import { asScript, revertCommands } from "../../model/revert.ts";
 import { groupBy } from "../../util/group.ts";
-import { resourceName, type Where } from "./names.ts";
+import { environmentsOf, resourceName, type Where } from "./names.ts";
 import { type Block, commandBlock, type Item, listBlock } from "./section.ts";
 
 export const stepStates = { done: "", hangs: "hangs here", fails: "fails here", "not-reached": "not reached" };
@@ -32,11 +33,22 @@ export function orderItems(applications: ApplicationPlan[], where: Where): Item[
   });
 }
 
-export function revertItems(applications: ApplicationPlan[], where: Where): Item[] {
-  return shared(applications, where, ({ goingBack: { summary, effects, commands } }) => {
-    if (effects.length + commands.length === 0) return undefined;
-    return { text: summary, blocks: [...listBlock(effects), ...commandBlock(commands)] };
-  });
+/** What a revert does to each of `detailed`, and then one script. Git reverts the whole change, so that covers them all. */
+export function revertItems(plan: Plan, detailed: ApplicationPlan[], where: Where): Item[] {
+  const consequences = shared(detailed, where, ({ goingBack: { summary, effects, commands } }) =>
+    effects.length + commands.length > 0 ? { text: summary, blocks: listBlock(effects) } : undefined,
+  );
+  const applications = plan.applications.filter(({ goingBack }) => goingBack.steps);
+  if (consequences.length === 0 || applications.length === 0) return consequences;
+  const steps = applications.flatMap(({ goingBack }) => goingBack.steps ?? []);
+  const script: Item = {
+    lead: "Once it is merged, in a clone:",
+    text: `This reverts the whole change, in ${environmentsOf(applications)}, however it was merged.`,
+    blocks: commandBlock(asScript(revertCommands(plan, steps))),
+    applications,
+  };
+  // First, so that a comment with little room keeps it.
+  return [script, ...consequences];
 }
 
 /** One item for all the Applications of which the same is said. */

@@ -44,7 +44,7 @@ export function outline(plan: Plan, options: ReportOptions): Section[] {
     entries("order", "Sync order", orderItems(detailed, where), folded),
     entries("diff", "Diff", diffItems(detailed, where), folded),
     entries("live", "Live drift", liveItems(detailed, where), folded),
-    entries("revert", "How to revert", revertItems(detailed, where), folded),
+    entries("revert", "How to revert", revertItems(plan, detailed, where), folded),
     lines("assumptions", "Assumptions", assumptions, true),
     lines("silenced", "Silenced", silenced, true),
   ].filter(({ items }) => items.length > 0);

@@ -31,7 +31,10 @@ export interface Change {
   fork: boolean;
   draft: boolean;
   comments: Comment[];
+  merge?: { commit: string; base: string; at: string };
 }
+
+export type MergeStyle = "merge" | "squash" | "rebase" | "fast-forward";
 
 export interface Comment {
   id: number;
@@ -60,6 +63,8 @@ export abstract class ForgeDouble {
   fault: (request: string) => Fault | undefined = () => undefined;
   /** Awaited before Git is served, so that a test can hold a review in mid-run. */
   beforeGit: (project: string) => Promise<unknown> | undefined = () => undefined;
+  /** The members of each team or group. */
+  readonly teams: Record<string, Person[]> = {};
   url = "";
   #ids = 1000;
 
@@ -70,6 +75,11 @@ export abstract class ForgeDouble {
   abstract pushEvent(project: Project, branch: string): Webhook;
   /** Our statuses on a commit, oldest first. The last is the one that the merge button reads. */
   abstract statuses(pull: Change, sha?: string): { state: State; title: string }[];
+  /** Our statuses on the merge commit, which have a name of their own. */
+  abstract deployStates(pull: Change): State[];
+  /** Lets the service push new branches. No push ever reaches `main`. */
+  abstract allowPushes(): void;
+  protected abstract mayPush(): boolean;
   protected abstract headRef(number: number): string;
   protected abstract mayClone(password: string, project: Project): boolean;
   protected abstract rateLimit(reply: FastifyReply): FastifyReply;
@@ -94,7 +104,7 @@ export abstract class ForgeDouble {
       return "Bad Gateway";
     });
     this.server.addContentTypeParser(
-      "application/x-git-upload-pack-request",
+      ["application/x-git-upload-pack-request", "application/x-git-receive-pack-request"],
       { parseAs: "buffer" },
       async (_: unknown, body: Buffer) => body,
     );
@@ -152,6 +162,27 @@ export abstract class ForgeDouble {
     if (!pull.fork) pull.project.git.point(`refs/heads/${pull.branch}`, pull.head);
   }
 
+  /** As Gitea was seen to: the branch is deleted, and a fast-forward's "merge commit" is the head itself. */
+  merge(pull: Change, style: MergeStyle) {
+    const { git } = pull.project;
+    const base = git.tip(pull.target);
+    const commit = git.merge(base, pull.head, style);
+    git.point(`refs/heads/${pull.target}`, commit);
+    git.git(["update-ref", "-d", `refs/heads/${pull.branch}`]);
+    Object.assign(pull, { open: false, merge: { commit, base, at: new Date().toISOString().replace(/\.\d+/, "") } });
+    return commit;
+  }
+
+  /** A pull request from a branch that has been pushed. */
+  protected openFromBranch(project: Project, branch: string, target: string) {
+    if (project.pulls.some((pull) => pull.open && pull.branch === branch)) refuse(422, "One exists already");
+    const own = { head: project.git.tip(branch), number: project.pulls.length + 1, author: this.bot, comments: [] };
+    const pull: Change = { project, branch, target, open: true, fork: false, draft: false, ...own };
+    project.git.point(this.headRef(pull.number), pull.head);
+    project.pulls.push(pull);
+    return pull;
+  }
+
   comment(pull: Change, author: string, body: string) {
     const comment: Comment = { id: this.nextId(), author, body, reactions: [] };
     pull.comments.push(comment);
@@ -177,11 +208,15 @@ export abstract class ForgeDouble {
     const [, password = ""] = atob(request.headers.authorization?.replace("Basic ", "") ?? "").split(":");
     if (!project || !this.mayClone(password, project))
       return reply.code(401).header("www-authenticate", "Basic").send();
+    if (request.url.includes("git-receive-pack") && !this.mayPush()) return reply.code(403).send();
+    if (pathname.endsWith("receive-pack") && String(request.body).includes(" refs/heads/main"))
+      this.violations.push("a push to the target branch");
     await this.beforeGit(project.name);
     const env = {
       PATH: process.env.PATH,
       GIT_PROJECT_ROOT: this.root,
       GIT_HTTP_EXPORT_ALL: "1",
+      REMOTE_USER: this.bot,
       PATH_INFO: pathname.slice("/git".length),
       QUERY_STRING: search.slice(1),
       REQUEST_METHOD: request.method,

@@ -34,7 +34,7 @@ export interface CheckRun {
 
 type Request = FastifyRequest<{
   Params: Record<string, string>;
-  Body: Partial<CheckRun> & { body: string; content: string };
+  Body: Partial<CheckRun> & { body: string; content: string; head: string; base: string };
 }>;
 
 const APP_ID = 7;
@@ -99,16 +99,32 @@ export class GitHubDouble extends ForgeDouble {
     return this.runsOf(pull.project, sha).flatMap(({ history }) => history);
   }
 
-  runsOf(project: Project, sha: string) {
-    return this.runs.filter((run) => run.project === project.id && run.head_sha === sha);
+  deployStates(pull: Change) {
+    const runs = this.runsOf(pull.project, pull.merge?.commit ?? "", "syncplan/deploy");
+    return runs.flatMap(({ history }) => history.map(({ state }) => state));
   }
 
-  pullJson({ project, number, open, draft, author, head, branch, target, fork }: Change) {
+  allowPushes() {
+    this.app = { ...this.app, permissions: { ...this.app.permissions, contents: "write" } };
+  }
+
+  protected mayPush() {
+    return this.app.permissions.contents === "write";
+  }
+
+  runsOf(project: Project, sha: string, name = "syncplan") {
+    return this.runs.filter((run) => run.project === project.id && run.head_sha === sha && run.name === name);
+  }
+
+  pullJson({ project, number, open, draft, author, head, branch, target, fork, merge }: Change) {
     const repo = { full_name: project.name };
     return {
       ...{ number, draft, state: open ? "open" : "closed", user: { login: author } },
       head: { sha: head, ref: branch, repo: fork ? { full_name: "stranger/gitops" } : repo },
-      base: { ref: target, repo },
+      base: { ref: target, repo, sha: merge?.base },
+      merged_at: merge?.at ?? null,
+      // Until the merge, it is that of a trial merge.
+      merge_commit_sha: merge?.commit ?? "f".repeat(40),
     };
   }
 
@@ -211,6 +227,9 @@ export class GitHubDouble extends ForgeDouble {
         project.pulls.filter(({ open }) => open).map((each) => this.pullJson(each)),
       ),
     );
+    route("POST /pulls", "pull_requests", (project, { body }) =>
+      this.pullJson(this.openFromBranch(project, body.head, body.base)),
+    );
     route("GET /issues/:number/comments", "pull_requests", (project, request, reply) =>
       this.page(
         request,
@@ -236,8 +255,8 @@ export class GitHubDouble extends ForgeDouble {
         .split("\n")
         .map((line) => ({ ref: line.slice(41), object: { sha: line.slice(0, 40) } })),
     );
-    route("GET /commits/:sha/check-runs", "checks", (project, { params }) => ({
-      check_runs: this.runsOf(project, params.sha).slice(-1),
+    route("GET /commits/:sha/check-runs", "checks", (project, { params, query }) => ({
+      check_runs: this.runsOf(project, params.sha, query.check_name).slice(-1),
     }));
     route("POST /check-runs", "checks", (project, { body }) => {
       const blank = { name: "", head_sha: "", status: "queued", output: { title: "", summary: "" }, history: [] };
@@ -279,6 +298,10 @@ export class GitHubDouble extends ForgeDouble {
     asApp("POST /app/installations/:id/access_tokens", ({ params }, reply) =>
       reply.code(201).send({ token: `ghs_installation_${params.id}`, expires_at: new Date(Date.now() + 3_600_000) }),
     );
+    this.server.get("/api/v3/orgs/:org/teams/:team/memberships/:user", async ({ params }) => {
+      if (!this.app.permissions.members) refuse(403, "Resource not accessible by integration");
+      return found(this.teams[`${params.org}/${params.team}`]?.includes(params.user) ? { state: "active" } : undefined);
+    });
     this.server.get("/api/v3/user", async () => refuse(403, "Resource not accessible by integration"));
     this.server.get("/api/v3/installation/repositories", async (request, reply) => {
       const own = this.projects.filter((each) =>

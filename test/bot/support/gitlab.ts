@@ -18,6 +18,9 @@ export interface Pipeline {
   sha: string;
   ref: string;
   history: { state: State; title: string }[];
+  deployStates?: State[];
+  /** It takes no status, as when its configuration has errors. */
+  isBroken?: boolean;
 }
 
 interface Body {
@@ -26,6 +29,8 @@ interface Body {
   state: string;
   ref?: string;
   pipeline_id?: number;
+  source_branch: string;
+  target_branch: string;
   description: string;
   target_url?: string;
 }
@@ -57,6 +62,7 @@ export class GitLabDouble extends ForgeDouble {
   scopes = ["api"];
   hooks: object[] = [];
   allowLocalHooks = false;
+  #mayPush = false;
 
   env() {
     return { GITLAB_TOKEN: TOKEN, GITLAB_WEBHOOK_SECRET: SECRET, GITLAB_URL: this.url };
@@ -98,6 +104,20 @@ export class GitLabDouble extends ForgeDouble {
     return this.#headPipeline(pull, sha)?.history ?? [];
   }
 
+  deployStates({ project, merge, target }: Change) {
+    const isOwn = ({ project_id, sha, ref }: Pipeline) =>
+      project_id === project.id && sha === merge?.commit && ref === target;
+    return this.pipelines.findLast(isOwn)?.deployStates ?? [];
+  }
+
+  allowPushes() {
+    this.#mayPush = true;
+  }
+
+  protected mayPush() {
+    return this.#mayPush;
+  }
+
   protected headRef(number: number) {
     return `refs/merge-requests/${number}/head`;
   }
@@ -129,12 +149,15 @@ export class GitLabDouble extends ForgeDouble {
   }
 
   #mergeRequest(pull: Change) {
-    const { project, number, open, head, branch, target, fork, author, draft } = pull;
+    const { project, number, open, head, branch, target, fork, author, draft, merge } = pull;
     const source = { sha: head, source_branch: branch, source_project_id: fork ? 2 : project.id };
     return {
       iid: number,
       draft,
-      state: open ? "opened" : "closed",
+      state: merge ? "merged" : open ? "opened" : "closed",
+      merge_commit_sha: merge?.commit === head ? null : merge?.commit,
+      merged_at: merge?.at,
+      diff_refs: merge && { base_sha: project.git.git(["merge-base", merge.base, head]) },
       ...source,
       target_branch: target,
       author: this.#user(author),
@@ -147,7 +170,7 @@ export class GitLabDouble extends ForgeDouble {
 
   #setStatus(project: Project, sha: string, { name, state, ref, pipeline_id, description, target_url }: Body) {
     if (
-      name !== "syncplan" ||
+      !["syncplan", "syncplan/deploy"].includes(name) ||
       !states[state] ||
       [description, target_url, ref].some((text) => (text?.length ?? 0) > 255)
     ) {
@@ -162,6 +185,11 @@ export class GitLabDouble extends ForgeDouble {
         each.id === (pipeline_id ?? each.id),
     );
     const pipeline = pipeline_id ? found(matching) : (matching ?? this.#addPipeline(project, sha, found(ref)));
+    if (pipeline.isBroken) refuse(400, "Cannot add status to pipeline with configuration errors");
+    if (name === "syncplan/deploy") {
+      pipeline.deployStates = [...(pipeline.deployStates ?? []), states[state]];
+      return { id: this.nextId(), pipeline_id: pipeline.id };
+    }
     if (state === "pending" && pipeline.history.at(-1)?.state === "pending") {
       refuse(400, "Cannot transition status via :enqueue from :pending");
     }
@@ -210,6 +238,17 @@ export class GitLabDouble extends ForgeDouble {
         project(request)
           .pulls.filter(({ open }) => open)
           .map((each) => this.#mergeRequest(each)),
+      ),
+    );
+    route(`POST ${mr}`, (request) =>
+      this.#mergeRequest(this.openFromBranch(project(request), request.body.source_branch, request.body.target_branch)),
+    );
+    route("GET /projects/:project/pipelines/:id", ({ params }) =>
+      found(this.pipelines.find(({ id }) => id === Number(params.id))),
+    );
+    route("GET /groups/:group/members/all/:id", ({ params }) =>
+      found(
+        this.teams[params.group]?.some((name) => people[name] === Number(params.id)) ? { access_level: 30 } : undefined,
       ),
     );
     route(`GET ${mr}/:iid`, (request) => ({

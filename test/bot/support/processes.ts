@@ -1,4 +1,4 @@
-import { type ChildProcess, spawn, spawnSync } from "node:child_process";
+import { type ChildProcess, type SpawnOptions, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
 import { type AddressInfo, createServer } from "node:net";
@@ -11,7 +11,8 @@ export const cli = fileURLToPath(new URL("../../../dist/cli/main.js", import.met
 
 /** The machine's environment without what would steer syncplan, such as CI's own tokens and events. */
 export function cleanEnv(env: Record<string, string>) {
-  const steering = /^(GITHUB_|GITLAB_|CI_|ARGOCD_|REDIS_URL|APP_ID|PRIVATE_KEY|WEBHOOK_SECRET|SYNCPLAN_(?!TOOLS_))/;
+  const steering =
+    /^(GITHUB_|GITLAB_|GITEA_|CI_|ARGOCD_|REDIS_URL|APP_ID|PRIVATE_KEY|WEBHOOK_SECRET|SYNCPLAN_(?!TOOLS_))/;
   const inherited = Object.entries(process.env).filter(([name]) => !steering.test(name));
   const NODE_OPTIONS = `--import ${new URL("loopback-only.js", import.meta.url)}`;
   const direct = `127.0.0.1,localhost,${process.env.no_proxy ?? process.env.NO_PROXY ?? ""}`;
@@ -47,12 +48,12 @@ export async function freePort() {
 }
 
 /** A server process that can be stopped and started again. */
-class Daemon {
+export class Daemon {
   output = "";
   child?: ChildProcess;
 
-  protected async spawn(command: string[], env: NodeJS.ProcessEnv, ready: RegExp) {
-    const child = spawn(command[0], command.slice(1), { env });
+  protected async spawn(command: string[], env: NodeJS.ProcessEnv, ready: RegExp, options: SpawnOptions = {}) {
+    const child = spawn(command[0], command.slice(1), { ...options, env });
     this.child = child;
     const from = this.output.length;
     await new Promise((resolve, reject) => {

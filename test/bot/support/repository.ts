@@ -38,6 +38,32 @@ export class BareRepository {
     return this.git(["fast-import", "--quiet", "--force"], `${lines.join("\n")}\n`);
   }
 
+  /** The commit that merging `head` into `base` in this way puts on the branch. */
+  merge(base: string, head: string, style: "merge" | "squash" | "rebase" | "fast-forward") {
+    const commitTree = (tree: string, parents: string[], message: string, date: string) => {
+      const identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com"];
+      const args = [
+        ...identity,
+        "-C",
+        this.dir,
+        "commit-tree",
+        tree,
+        "-m",
+        message,
+        ...parents.flatMap((id) => ["-p", id]),
+      ];
+      return execFileSync("git", args, { env: { ...process.env, GIT_AUTHOR_DATE: date }, encoding: "utf8" }).trim();
+    };
+    const merged = (commit: string) => this.git(["merge-tree", "--write-tree", base, commit]);
+    if (style === "fast-forward") return head;
+    if (style !== "rebase")
+      return commitTree(merged(head), style === "merge" ? [base, head] : [base], style, new Date().toISOString());
+    const originals = this.git(["log", "--reverse", "--format=%H %aI", `${base}..${head}`]).split("\n");
+    return originals
+      .map((line) => line.split(" "))
+      .reduce((parent, [commit, date]) => commitTree(merged(commit), [parent], "Change", date), base);
+  }
+
   /** Writes the ref's file, which is quicker than starting Git. */
   point(ref: string, commit: string) {
     const file = join(this.dir, ref);

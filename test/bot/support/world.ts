@@ -1,5 +1,5 @@
 import { expect, vi } from "vitest";
-import type { Change, ForgeDouble, Person, PullAction, State, Webhook } from "./double.ts";
+import type { Change, ForgeDouble, MergeStyle, Person, PullAction, State, Webhook } from "./double.ts";
 import { gitops } from "./gitops.ts";
 import type { Service } from "./processes.ts";
 import type { Files } from "./repository.ts";
@@ -47,6 +47,12 @@ export class World<Forge extends ForgeDouble = ForgeDouble> {
   async push(pull: Change, files: Files, parent?: string) {
     this.forge.push(pull, files, parent);
     await this.tell(pull, "pushed");
+  }
+
+  async merge(pull: Change, style: MergeStyle) {
+    const commit = this.forge.merge(pull, style);
+    await this.tell(pull, "closed");
+    return commit;
   }
 
   async say(pull: Change, person: Person, body: string) {

@@ -31,13 +31,14 @@ export async function setCheck(
 ): Promise<number | undefined> {
   const { owner, repo, sha: head_sha } = target;
   const { checks } = api.rest;
-  const { state, title, summary = title, url: details_url } = status;
+  const { name = STATUS_NAME, state, title, summary = title, url: details_url } = status;
   // With no record of an open run, there is one only if our records were lost, which is not worth failing for.
-  const search = () => (open ? unlessRefused(findOpen(api, target)) : findOpen(api, target).catch(() => undefined));
+  const search = () =>
+    open ? unlessRefused(findOpen(api, target, name)) : findOpen(api, target, name).catch(() => undefined);
   let id = open?.id ?? (await search());
   if (id === undefined && state === "cancelled") return undefined;
   if (id === undefined) {
-    const run = { owner, repo, head_sha, name: STATUS_NAME, output: { title: "Planning", summary: "Planning" } };
+    const run = { owner, repo, head_sha, name, output: { title, summary: title } };
     id = Number((await checks.create({ ...run, status: "in_progress" })).data.id);
   }
   if (state === "pending") return id;
@@ -63,10 +64,13 @@ export async function setCheck(
 }
 
 /** A run that we started and lost the id of, through a crash or a failed reply. */
-async function findOpen(api: GitHubApi, { owner, repo, sha, appId }: CheckTarget): Promise<number | undefined> {
-  const { data } = await api.rest.checks.listForRef({ owner, repo, ref: sha, check_name: STATUS_NAME, app_id: appId });
+async function findOpen(
+  api: GitHubApi,
+  { owner, repo, sha, appId }: CheckTarget,
+  check_name: string,
+): Promise<number | undefined> {
+  const { data } = await api.rest.checks.listForRef({ owner, repo, ref: sha, check_name, app_id: appId });
   return runs
     .parse(data.check_runs)
-    .find(({ name, status, app }) => name === STATUS_NAME && status !== "completed" && (app?.id ?? appId) === appId)
-    ?.id;
+    .find(({ name, status, app }) => name === check_name && status !== "completed" && (app?.id ?? appId) === appId)?.id;
 }

@@ -50,6 +50,7 @@ export async function githubForge(settings: GitHubSettings, { fetchFor, log }: F
   return {
     name: "github",
     commentLimit: COMMENT_LIMIT,
+    pullPrefix: "#",
     async verify(headers, body) {
       const signature = headers["x-hub-signature-256"];
       return (
@@ -82,7 +83,7 @@ function client(
 ): RepositoryClient {
   const { name } = repository;
   const repo = splitName(name);
-  const { pulls, repos, reactions, git } = api.rest;
+  const { pulls, repos, reactions, git, teams } = api.rest;
   return {
     comments: githubComments(api, name, async () => writtenByApp(appId, await slug())),
     remote: async () => ({ url: repository.cloneUrl, credential: { username: "x-access-token", password: token } }),
@@ -103,6 +104,19 @@ function client(
     async role({ name: username }) {
       const answer = await unlessRefused(repos.getCollaboratorPermissionLevel({ ...repo, username }));
       return roleOf(answer?.data.permission, answer?.data.role_name);
+    },
+    async isInTeam(team, { name: username }) {
+      const { owner: org, repo: team_slug } = splitName(team);
+      const membership = await unlessRefused(teams.getMembershipForUserInOrg({ org, team_slug, username }));
+      return membership?.data.state === "active";
+    },
+    writer: {
+      async findPull(branch, base) {
+        const { data } = await pulls.list({ ...repo, state: "open", head: `${repo.owner}:${branch}`, base });
+        return data.find(({ head }) => head.ref === branch)?.number;
+      },
+      openPull: async ({ branch: head, target: base, title, body }) =>
+        (await pulls.create({ ...repo, head, base, title, body })).data.number,
     },
     react: async (_, comment_id) =>
       void (await reactions.createForIssueComment({ ...repo, comment_id, content: "eyes" })),

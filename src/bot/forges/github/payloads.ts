@@ -32,10 +32,16 @@ export const pullPayload = z.object({
   state: z.string().default("open"),
   user: z.object({ login: z.string() }).nullish(),
   head: z.object({ sha: commitId, repo: side.nullish() }),
-  base: z.object({ ref: z.string(), repo: side.nullish() }),
+  base: z.object({ ref: z.string(), repo: side.nullish(), sha: commitId.optional().catch(undefined) }),
+  // An open pull request has a commit here too: that of its test merge.
+  merge_commit_sha: commitId.nullish(),
+  merged: z.boolean().optional(),
+  merged_at: z.string().nullish(),
 });
 
-export function toPull({ number, state, user, head, base }: z.infer<typeof pullPayload>, repository: string): Pull {
+export function toPull(payload: z.infer<typeof pullPayload>, repository: string): Pull {
+  const { number, state, user, head, base, merge_commit_sha: commit, merged_at: at } = payload;
+  const isMerged = at || payload.merged;
   return {
     number,
     open: state === "open",
@@ -44,6 +50,7 @@ export function toPull({ number, state, user, head, base }: z.infer<typeof pullP
     target: base.ref,
     fork: head.repo !== undefined && isFork(head.repo, { full_name: repository, ...base.repo }),
     author: user?.login,
+    merge: isMerged && commit ? { commit, base: base.sha, at: at ?? undefined } : undefined,
   };
 }
 

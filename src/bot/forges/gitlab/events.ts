@@ -1,17 +1,13 @@
-import { createHash, createHmac, timingSafeEqual } from "node:crypto";
+import { createHmac } from "node:crypto";
 import type { IncomingHttpHeaders } from "node:http";
 import { z } from "zod";
 import { parseCommand } from "../../core/command.ts";
 import { type BotEvent, commitId, pushEvents, type Repository } from "../../core/events.ts";
-
-function same(a: string, b: string): boolean {
-  const digest = (text: string): Buffer => createHash("sha256").update(text).digest();
-  return timingSafeEqual(digest(a), digest(b));
-}
+import { isSameSecret } from "../../core/secret.ts";
 
 /** The hook's secret token, or a signature by its signing token, which starts with `whsec_`. */
 export function verify(secret: string, headers: IncomingHttpHeaders, body: string): boolean {
-  if (same(String(headers["x-gitlab-token"] ?? ""), secret)) return true;
+  if (isSameSecret(String(headers["x-gitlab-token"] ?? ""), secret)) return true;
   const timestamp = Number(headers["webhook-timestamp"]);
   if (!secret.startsWith("whsec_") || !(Math.abs(Date.now() / 1000 - timestamp) < 300)) return false;
   const signature = createHmac("sha256", Buffer.from(secret.slice("whsec_".length), "base64"))
@@ -19,7 +15,7 @@ export function verify(secret: string, headers: IncomingHttpHeaders, body: strin
     .digest("base64");
   return String(headers["webhook-signature"])
     .split(" ")
-    .some((given) => same(given, `v1,${signature}`));
+    .some((given) => isSameSecret(given, `v1,${signature}`));
 }
 
 const project = z.object({

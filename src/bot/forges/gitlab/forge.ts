@@ -21,6 +21,7 @@ export function gitlabForge(settings: GitLabSettings, { fetchFor, hasRepositoryL
   return {
     name: "gitlab",
     commentLimit: COMMENT_LIMIT,
+    pullPrefix: "!",
     movesStatusTargets: true,
     verify: async (headers, body) => verify(settings.GITLAB_WEBHOOK_SECRET, headers, body),
     translate: (_, payload) => translate(payload),
@@ -62,6 +63,18 @@ function client(api: GitLabApi, repository: Repository, settings: GitLabSettings
         (each) => (member?.access_level ?? 0) >= accessLevels[each],
       );
       return role && !(await unlessRefused(api.Users.show(id)))?.bot ? role : "none";
+    },
+    async isInTeam(group, { id }) {
+      const member = id && (await unlessRefused(api.GroupMembers.show(group, id, { includeInherited: true })));
+      return member ? member.access_level >= accessLevels.write : false;
+    },
+    writer: {
+      async findPull(sourceBranch, targetBranch) {
+        const all = await api.MergeRequests.all({ projectId: project, state: "opened", sourceBranch, targetBranch });
+        return all.map((each) => toPull(each, project)).find(({ branch }) => branch === sourceBranch)?.number;
+      },
+      openPull: async ({ branch, target, title, body: description }) =>
+        (await api.MergeRequests.create(project, branch, target, title, { description, removeSourceBranch: true })).iid,
     },
     react: async (iid, note) => void (await api.MergeRequestNoteAwardEmojis.award(project, iid, note, "eyes")),
     setStatus: async (pull, statusTarget, status) => ({

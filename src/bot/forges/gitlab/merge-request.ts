@@ -11,6 +11,10 @@ const mergeRequest = z.object({
   // Null once a fork has been deleted.
   source_project_id: z.number().nullish(),
   author: z.object({ username: z.string() }).nullish(),
+  merge_commit_sha: commitId.nullish(),
+  squash_commit_sha: commitId.nullish(),
+  merged_at: z.string().nullish(),
+  diff_refs: z.object({ base_sha: commitId.nullish() }).nullish(),
   head_pipeline: z
     .object({
       id: z.number(),
@@ -27,8 +31,15 @@ export function toPull(payload: unknown, project: number): Pull {
   // Merged results and merge trains run on a commit of GitLab's making. Any other pipeline must be for the head.
   const current =
     head && ((head.sha ?? sha) === sha || /^refs\/merge-requests\/\d+\/(merge|train)$/.test(head.ref ?? ""));
+  const merge = {
+    // A fast-forward makes no merge commit.
+    commit: rest.merge_commit_sha ?? rest.squash_commit_sha ?? sha,
+    base: rest.diff_refs?.base_sha ?? undefined,
+    at: rest.merged_at ?? undefined,
+  };
   return {
     number: iid,
+    merge: state === "merged" ? merge : undefined,
     open: state === "opened" || state === "locked",
     head: sha,
     ref: `refs/merge-requests/${iid}/head`,

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { StatusTarget } from "../../core/events.ts";
 import { type CommitStatus, type Pull, STATUS_NAME } from "../../core/forge.ts";
-import { statusOf } from "../../core/http.ts";
+import { statusOf, unlessRefused } from "../../core/http.ts";
 import type { GitLabApi } from "./api.ts";
 
 const states = {
@@ -13,10 +13,22 @@ const states = {
 } as const;
 const LONGEST_URL = 255;
 
-const pipelineTarget = z.object({
-  sha: z.string(),
-  pipeline: z.object({ id: z.number(), project: z.number() }).optional(),
-});
+const pipelineSchema = z.object({ id: z.number(), project: z.number() });
+const pipelineTarget = z.object({ sha: z.string(), pipeline: pipelineSchema.optional() });
+
+type Pipeline = z.infer<typeof pipelineSchema>;
+
+/**
+ * An older GitLab makes a branch's pipeline the head pipeline whenever it gets a status. If that displaced a merge
+ * request pipeline, the merge button would no longer see the project's own tests.
+ */
+async function wouldDisplaceHead(api: GitLabApi, pull: Pull, pipeline: Pipeline | undefined): Promise<boolean> {
+  const head = pipelineTarget.safeParse(pull.statusTarget).data?.pipeline;
+  if (!head || !pipeline || head.id === pipeline.id) return false;
+  const isForMergeRequest = async ({ project, id }: Pipeline): Promise<boolean | undefined> =>
+    (await unlessRefused(api.Pipelines.show(project, id)))?.ref.startsWith("refs/merge-requests/");
+  return (await isForMergeRequest(head)) === true && (await isForMergeRequest(pipeline)) === false;
+}
 
 /** Returns the target again, with the pipeline that GitLab chose or made if it had none. */
 export async function setStatus(
@@ -27,8 +39,9 @@ export async function setStatus(
   status: CommitStatus,
 ): Promise<StatusTarget> {
   const { sha, pipeline } = pipelineTarget.parse(statusTarget);
+  if (await wouldDisplaceHead(api, pull, pipeline)) return statusTarget;
   const fields = {
-    name: STATUS_NAME,
+    name: status.name ?? STATUS_NAME,
     description: status.title,
     targetUrl: status.url && status.url.length <= LONGEST_URL ? status.url : undefined,
     // A fork's branch name means another branch in this project, so the merge request's own ref stands in.

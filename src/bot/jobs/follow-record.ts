@@ -1,0 +1,27 @@
+import { z } from "zod";
+import { forecastSchema } from "../../follow/forecast.ts";
+import { progressSchema } from "../../follow/progress.ts";
+import { repositorySchema } from "../core/events.ts";
+
+/** What we keep of a merged pull request while its sync is followed. */
+export const followSchema = z.object({
+  repository: repositorySchema,
+  number: z.number(),
+  /** The target's tip just after the merge. */
+  commit: z.string(),
+  mergedAt: z.number(),
+  /** Absent until the merge is planned, if it came before its review. */
+  forecast: forecastSchema.optional(),
+  /** The review's comment, on top of which the table goes. */
+  comment: z.object({ id: z.number().optional(), review: z.string() }),
+  /** Of each Application that is followed, in the forecast's order. */
+  progress: z.array(progressSchema),
+  /** For each revision that Argo CD has named: whether it holds the merge. */
+  revisions: z.record(z.string(), z.boolean()),
+  /** Digests of what the forge shows. */
+  posted: z.object({ table: z.string(), failure: z.string(), status: z.string() }).partial(),
+  /** When the next look is due. A sweep queues one that is long overdue. */
+  nextAt: z.number(),
+});
+
+export type FollowRecord = z.infer<typeof followSchema>;

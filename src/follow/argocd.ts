@@ -1,0 +1,89 @@
+import { z } from "zod";
+import { ArgoClient } from "../io/argocd-api/client.ts";
+import { applicationPath, listOf, liveNodes, treeReply } from "../io/argocd-api/replies.ts";
+import { attempt } from "../io/errors.ts";
+import type { RuntimeSettings } from "../io/settings/settings.ts";
+import type { LiveNode } from "../model/argocd/live.ts";
+import { unique, uniqueBy } from "../util/group.ts";
+import type { Expectation } from "./forecast.ts";
+import type { ApplicationStatus } from "./status.ts";
+import { applicationStatusSchema } from "./status.ts";
+
+/** Up to this many Applications are asked for by name. For more, one list of them all is cheaper. */
+const MOST_BY_NAME = 8;
+
+const listReply = z.object({ items: listOf(z.unknown()) });
+
+/** An Application with the Argo CD that holds it. */
+export interface HeldApplication {
+  client: ArgoClient;
+  application: ApplicationStatus;
+}
+
+/** What the Argo CDs show in one round of requests. */
+export interface ArgoSnapshot {
+  /** The Applications that it may be. Throws `NotChecked` if none is found and a server could not be asked. */
+  candidates(expected: Expectation): HeldApplication[];
+  nodes(held: HeldApplication): Promise<LiveNode[]>;
+}
+
+/** A plan calls an Application `NAMESPACE/NAME` where its name alone would not tell. */
+function splitName({ name }: Expectation): { name: string; namespace?: string } {
+  const [last = "", namespace] = name.split("/").reverse();
+  return { name: last, namespace };
+}
+
+async function listApplications(
+  client: ArgoClient,
+  names: string[],
+  signal: AbortSignal,
+): Promise<ApplicationStatus[]> {
+  const queries = names.length > MOST_BY_NAME ? [""] : names.map((name) => `?${new URLSearchParams({ name })}`);
+  const replies = await Promise.all(queries.map((query) => client.get(`applications${query}`, listReply, signal)));
+  const found = replies.flatMap(({ items }) =>
+    items.flatMap((item) => applicationStatusSchema.safeParse(item).data ?? []),
+  );
+  return uniqueBy(found, ({ metadata }) => `${metadata.namespace}/${metadata.name}`);
+}
+
+/** Asks each Argo CD for these Applications, and lends the answers to `work`. It only reads. */
+export async function withSnapshot<T>(
+  runtime: RuntimeSettings,
+  wanted: Expectation[],
+  work: (snapshot: ArgoSnapshot) => Promise<T>,
+): Promise<T> {
+  const clients = await Promise.all(runtime.live.servers.map((server) => ArgoClient.open(server, runtime)));
+  const names = unique(wanted.map((each) => splitName(each).name));
+  try {
+    const answers = await Promise.all(
+      clients.map(async (client) => ({
+        client,
+        found: await attempt(listApplications(client, names, client.deadline(undefined))),
+      })),
+    );
+    return await work({
+      candidates(expected) {
+        const { name, namespace } = splitName(expected);
+        // Git and the operator may call an instance by different names.
+        const named = answers.filter(({ client }) => client.server.instance === expected.instance);
+        const asked = named.length > 0 ? named : answers;
+        const held = asked.flatMap(({ client, found }) =>
+          (found instanceof Error ? [] : found)
+            .filter(
+              ({ metadata }) => metadata.name === name && metadata.namespace === (namespace ?? metadata.namespace),
+            )
+            .map((application) => ({ client, application })),
+        );
+        const failure = asked.find(({ found }) => found instanceof Error)?.found;
+        if (held.length === 0 && failure) throw failure;
+        return held;
+      },
+      async nodes({ client, application: { metadata } }) {
+        const path = applicationPath(metadata, "resource-tree");
+        return liveNodes(await client.get(path, treeReply, client.deadline(undefined)));
+      },
+    });
+  } finally {
+    await Promise.all(clients.map((client) => client.close()));
+  }
+}

@@ -1,0 +1,95 @@
+import { z } from "zod";
+import { applicationId } from "../model/ids.ts";
+import type { Ref } from "../model/kube/ref.ts";
+import type { ApplicationPlan, Plan } from "../model/plan.ts";
+import { planSchema } from "../model/plan.ts";
+import { revertStepsSchema } from "../model/revert.ts";
+import { unique } from "../util/group.ts";
+
+const { shape: planned } = planSchema.shape.applications.element;
+
+const expectationSchema = z.object({
+  name: z.string(),
+  instance: z.string(),
+  environment: z.string(),
+  removed: z.boolean(),
+  /** Nothing in Git declares it, so Argo CD may know it by another name. */
+  assumed: z.boolean(),
+  trigger: planned.sync.shape.trigger,
+  outcome: planned.sync.shape.outcome,
+  /** The plan warns that its pods will not start, though the sync succeeds. */
+  unhealthy: z.boolean(),
+  /** The Applications and ApplicationSets that change among its resources, as `Kind/name`. */
+  declares: z.array(z.string()),
+  /** Whether anything else of it changes. */
+  deploys: z.boolean(),
+  /** What a revert does not undo, in a few words. */
+  revertSummary: z.string(),
+  revertSteps: revertStepsSchema.optional(),
+});
+
+/** The part of a plan that is compared with what happens after the merge. It holds no manifest. */
+export const forecastSchema = z.object({
+  targetBranch: z.string(),
+  commits: planSchema.shape.commits,
+  /** The repository's other addresses, from its configuration. */
+  aliases: z.array(z.string()),
+  incomplete: z.boolean(),
+  applications: z.array(expectationSchema),
+  /** Each changed path, with the environments that it reaches. An inert one bears on no plan. */
+  paths: z.array(z.object({ path: z.string(), environments: z.array(z.string()), inert: z.boolean() })),
+});
+
+export type Expectation = z.infer<typeof expectationSchema>;
+export type Forecast = z.infer<typeof forecastSchema>;
+
+const UNHEALTHY_RULES = ["pods-cannot-start", "undeclared-reference", "already-unhealthy"];
+
+function isDeclaration({ group, kind }: Ref): boolean {
+  return group === "argoproj.io" && (kind === "Application" || kind === "ApplicationSet");
+}
+
+function expectationOf(application: ApplicationPlan): Expectation {
+  const { name, instance, environment, change, policy, sync, findings, diffs, goingBack } = application;
+  return {
+    name,
+    instance,
+    environment,
+    removed: change === "removed",
+    assumed: policy.assumed,
+    trigger: sync.trigger,
+    outcome: sync.outcome,
+    unhealthy: findings.some(({ rule }) => UNHEALTHY_RULES.includes(rule)),
+    declares: diffs.filter(isDeclaration).map(({ kind, name }) => `${kind}/${name}`),
+    deploys: diffs.length === 0 || !diffs.every(isDeclaration),
+    revertSummary: goingBack.summary,
+    revertSteps: goingBack.steps,
+  };
+}
+
+function pathsOf({ ledger, applications }: Plan): Forecast["paths"] {
+  const expectations = new Map(applications.map((each) => [applicationId(each), expectationOf(each)]));
+  return ledger.paths.map(({ path, status, why, readBy, declares }) => {
+    const reached = [...readBy, ...declares].flatMap((id) => expectations.get(id) ?? []);
+    // A root that only hands on a spec is in no environment of its own.
+    const environments = unique(reached.filter(({ deploys }) => deploys).map(({ environment }) => environment));
+    return { path, environments, inert: status === "inert" && (why === "documentation" || why === "not-a-manifest") };
+  });
+}
+
+export function forecastOf(plan: Plan, aliases: string[]): Forecast {
+  const { targetBranch, commits, incomplete, applications } = plan;
+  return {
+    targetBranch,
+    commits,
+    aliases,
+    incomplete,
+    applications: applications.map(expectationOf),
+    paths: pathsOf(plan),
+  };
+}
+
+/** Whether the merge makes Argo CD do anything that could be watched. */
+export function isFollowed({ assumed, trigger, outcome }: Expectation): boolean {
+  return !assumed && (trigger !== "none" || outcome !== "succeeds");
+}

@@ -1,0 +1,78 @@
+import { code, list } from "../model/prose.ts";
+import type { Part } from "../report/markdown/fit.ts";
+import { fit } from "../report/markdown/fit.ts";
+import { bullets, fence, paragraph, phrase, strong, tableRow, text, write } from "../report/markdown/write.ts";
+import { word } from "../report/outline/names.ts";
+import { clip, shortCommit } from "../report/outline/text.ts";
+import type { Group } from "../util/group.ts";
+import { groupBy } from "../util/group.ts";
+import type { Forecast } from "./forecast.ts";
+import type { FollowedApplication, SyncProgress } from "./progress.ts";
+import { isAsPredicted, wentWell, wentWrong } from "./progress.ts";
+import { describeAll, describePrediction, describeState, describeTrouble, revertCaveats, wayBack } from "./words.ts";
+
+/** The table takes no more of a comment than this. */
+export const TABLE_BYTES = 4000;
+
+const MOST_FAILURES = 10;
+
+function icon(progress: SyncProgress): string {
+  if (wentWrong(progress)) return "⛔";
+  if (wentWell(progress)) return "✅";
+  return progress.state === "unknown" || progress.final ? "❓" : "⏳";
+}
+
+function rank({ progress }: FollowedApplication): number {
+  if (wentWrong(progress)) return 0;
+  return wentWell(progress) ? 2 : 1;
+}
+
+function row(alike: Group<FollowedApplication>): string {
+  const slowest = alike.reduce((a, b) => ((b.progress.seconds ?? 0) > (a.progress.seconds ?? 0) ? b : a));
+  const cells = [
+    word(slowest.expected.environment),
+    list(alike.map(({ expected }) => code(expected.name))),
+    `${icon(slowest.progress)} ${describeState(slowest.progress)}`,
+    describePrediction(slowest),
+  ];
+  return tableRow(cells.map((cell) => phrase(clip(cell, 300))));
+}
+
+/** For the top of the review: one row for each environment and result, the worst first. */
+export function deploymentTable(followed: FollowedApplication[], commit: string): string {
+  const groups = groupBy(
+    followed.toSorted((a, b) => rank(a) - rank(b)),
+    (each) => JSON.stringify([each.expected.environment, each.progress.state, isAsPredicted(each)]),
+  );
+  const head = "| Environment | Applications | What happened | Prediction |\n| --- | --- | --- | --- |";
+  const title = write({
+    type: "heading",
+    depth: 3,
+    children: phrase(`After the merge, at ${code(shortCommit(commit))}`),
+  });
+  const part: Part = {
+    rank: 0,
+    share: 1,
+    items: groups.map((group) => () => row(group)),
+    frame: (shown, omitted) =>
+      [[head, ...shown].join("\n"), ...(omitted > 0 ? [`*${omitted} more rows not shown.*`] : [])].join("\n\n"),
+  };
+  return `${title}\n\n${fit([part], TABLE_BYTES - 200)}\n\n---`;
+}
+
+/** The comment that tells people. `revertHint` says how to have the revert opened for them, where that is on. */
+export function failureComment(forecast: Forecast, followed: FollowedApplication[], revertHint?: string): string {
+  const wrong = followed.filter(({ progress }) => wentWrong(progress));
+  const lines = wrong.slice(0, MOST_FAILURES).map((each) => {
+    const { name, environment } = each.expected;
+    const state = [describeState(each.progress), describePrediction(each)].filter(Boolean).join(", ");
+    return `${code(name)} in ${word(environment)}: ${state}. ${describeTrouble(each.progress)}`;
+  });
+  const more = wrong.length > lines.length ? [`and ${wrong.length - lines.length} more`] : [];
+  return write(
+    { type: "heading", depth: 3, children: phrase(`⛔ syncplan: ${describeAll(followed)}`) },
+    bullets([...lines, ...more]),
+    paragraph(strong("To go back:"), text(" "), ...phrase([revertHint, ...revertCaveats(forecast)].join(" "))),
+    fence(wayBack(forecast, followed).join("\n"), "sh"),
+  );
+}

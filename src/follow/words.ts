@@ -1,0 +1,94 @@
+import { code, list } from "../model/prose.ts";
+import type { RevertSteps } from "../model/revert.ts";
+import { asScript, revertCommands, syncCommand, terminateCommand } from "../model/revert.ts";
+import { word } from "../report/outline/names.ts";
+import { groupBy, unique } from "../util/group.ts";
+import type { Forecast } from "./forecast.ts";
+import type { FollowedApplication, SyncProgress } from "./progress.ts";
+import { isAsPredicted, wentWell, wentWrong } from "./progress.ts";
+
+function duration(seconds: number): string {
+  if (seconds < 120) return `${seconds} s`;
+  if (seconds < 7200) return `${Math.round(seconds / 60)} min`;
+  return seconds < 172_800 ? `${Math.round(seconds / 3600)} h` : `${Math.round(seconds / 86_400)} days`;
+}
+
+const STATES: Readonly<Record<SyncProgress["state"], string>> = {
+  waiting: "waiting for Argo CD",
+  manual: "waiting for a manual sync",
+  syncing: "syncing",
+  healthy: "synced and healthy",
+  deleted: "deleted",
+  failed: "failed",
+  stuck: "stuck",
+  degraded: "synced, but not healthy",
+  unknown: "unknown",
+};
+
+/** Such as "synced and healthy after 42 s". */
+export function describeState({ state, seconds, final, message }: SyncProgress): string {
+  if (state === "unknown") return message ? `unknown: ${message}` : "unknown";
+  if (seconds !== undefined) return `${STATES[state]} after ${duration(seconds)}`;
+  return final ? `still ${STATES[state]}, and no longer followed` : STATES[state];
+}
+
+export function describePrediction(followed: FollowedApplication): string {
+  const isRight = isAsPredicted(followed);
+  if (isRight === undefined) return "";
+  return isRight ? "as predicted" : "not as predicted";
+}
+
+/** The resource at fault, and Argo CD's message. */
+export function describeTrouble({ resource, message }: SyncProgress): string {
+  const where = resource ? [`${word(resource.kind)} ${code(resource.name)}`] : [];
+  return [...where, ...(message ? [code(message)] : [])].join(": ");
+}
+
+export type DeploymentResult = "running" | "healthy" | "wrong" | "unknown";
+
+export function resultOfAll(followed: FollowedApplication[]): DeploymentResult {
+  const all = followed.map(({ progress }) => progress);
+  if (all.some(wentWrong)) return "wrong";
+  if (all.every(wentWell)) return "healthy";
+  return all.every(({ final }) => final) ? "unknown" : "running";
+}
+
+/** One line on the whole merge. */
+export function describeAll(followed: FollowedApplication[]): string {
+  const environments = (some: FollowedApplication[]): string =>
+    list(unique(some.map(({ expected }) => word(expected.environment))));
+  const wrong = followed.filter(({ progress }) => wentWrong(progress));
+  const open = followed.filter(({ progress }) => !wentWell(progress));
+  const gravest = [wrong, open, followed].find(({ length }) => length > 0) ?? [];
+  const byState = groupBy(gravest, ({ progress }) => progress.state);
+  return byState.map((alike) => `${STATES[alike[0].progress.state]} in ${environments(alike)}`).join("; ");
+}
+
+/** What the revert needs of Argo CD, from the state that each Application is really in. */
+function stepsFrom({ expected, progress }: FollowedApplication): RevertSteps {
+  const { name, revertSteps: { roots = [], after = [] } = {} } = expected;
+  const { state, automated, operationRuns } = progress;
+  const before = operationRuns && wentWrong(progress) ? [terminateCommand(name)] : [];
+  if (automated === undefined) return { before, roots, after };
+  // One that nobody has synced still runs the old version.
+  const needsSync = !automated && state !== "manual" && state !== "waiting";
+  const isSync = (line: string): boolean => `${line} `.startsWith(`${syncCommand(name)} `);
+  if (!needsSync) return { before, roots, after: after.filter((line) => !isSync(line)) };
+  return { before, roots, after: after.length > 0 ? after : [syncCommand(name)] };
+}
+
+export function wayBack(forecast: Forecast, followed: FollowedApplication[]): string[] {
+  return asScript(revertCommands(forecast, followed.map(stepsFrom)));
+}
+
+/** Sentences on what those commands take back, and what they cannot. */
+export function revertCaveats({ applications }: Forecast): string[] {
+  const environments = list(unique(applications.map(({ environment }) => word(environment))), 10);
+  const limited = applications.filter(({ revertSummary }) => /^(does not|deletes|fails|hangs)/.test(revertSummary));
+  return [
+    `These commands revert the whole change${environments && `, in ${environments}`}.`,
+    ...groupBy(limited, ({ revertSummary }) => revertSummary).map(
+      (alike) => `In ${list(alike.map(({ name }) => code(name)))}, the revert ${alike[0].revertSummary}.`,
+    ),
+  ];
+}
