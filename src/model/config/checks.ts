@@ -30,6 +30,11 @@ const clusterManifests = z.strictObject({
   clusters: z.array(z.string()).default(["*"]).describe("Globs on the names of the clusters that have them."),
 });
 
+const protectedObject = z.strictObject({
+  kind: z.string().describe("A glob on Kind, or on group/Kind."),
+  name: z.string().default("*").describe("A glob on the object's name."),
+});
+
 const rego = z.strictObject({
   paths: z.array(z.string()).default([]).describe("Files or folders of Rego, on the target branch."),
   version: z.enum(["v0", "v1"]).default("v1").describe("The Rego syntax."),
@@ -44,6 +49,7 @@ export const checksConfig = {
     .array(clusterManifests)
     .default([])
     .describe("CRDs, Namespaces and policies that clusters have from elsewhere than Argo CD."),
+  protected: z.array(protectedObject).default([]).describe("Objects whose deletion counts as a loss of data."),
   rego: rego.prefault({}).describe("The team's own policies, which Conftest runs."),
   production: z
     .array(z.string())

@@ -1,21 +1,16 @@
 import { podSpecOf } from "../../model/kube/pods.ts";
 import { JOB, NAMESPACE } from "../cluster/api/kind-names.ts";
 import type { Manifest } from "../cluster/api/manifest.ts";
-import { kindOf } from "../cluster/registry.ts";
 import type { Effect } from "./effects.ts";
 import type { SyncResult } from "./sync-result.ts";
-
-export function holdsData(manifest: Manifest): boolean {
-  return kindOf(manifest.ref).destroys?.(manifest) !== undefined;
-}
 
 export function isDestructive({ action }: Effect): boolean {
   return action === "delete" || action === "recreate";
 }
 
 /** The data that a sync destroys, without the claims that go with a Namespace. */
-export function dataLostIn({ effects }: SyncResult): Effect[] {
-  const lost = effects.filter((effect) => isDestructive(effect) && holdsData(effect.manifest));
+export function dataLostIn({ effects, lossOf }: SyncResult): Effect[] {
+  const lost = effects.filter((effect) => isDestructive(effect) && lossOf(effect.manifest));
   const namespaces = lost.filter(({ manifest }) => manifest.is(NAMESPACE)).map(({ manifest }) => manifest.ref.name);
   return lost.filter(({ manifest }) => !namespaces.includes(manifest.ref.namespace));
 }

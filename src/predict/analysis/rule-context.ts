@@ -29,6 +29,8 @@ export interface RuleContext {
   /** Its cluster, before and after the merge. */
   before: ClusterState;
   after: ClusterState;
+  /** Its cluster after the revert. */
+  reverted: ClusterState;
   catalog: RenderCatalog;
   jq: Jq;
 }

@@ -29,7 +29,8 @@ function mayRace({ traces, touched, before }: Simulation): boolean {
 export function* ruleContexts(catalog: RenderCatalog, world: World): Generator<RuleContext> {
   const merge = simulate(catalog, world, "head");
   const mergeOf = syncResultReader(catalog, merge);
-  const revertOf = syncResultReader(catalog, simulate(catalog, merge.after, "base"));
+  const revert = simulate(catalog, merge.after, "base");
+  const revertOf = syncResultReader(catalog, revert);
   const reversedOrderOf = mayRace(merge)
     ? syncResultReader(catalog, simulate(catalog, world, "head", "parents-first"))
     : undefined;
@@ -77,6 +78,7 @@ export function* ruleContexts(catalog: RenderCatalog, world: World): Generator<R
       withoutChange: input.live?.checked ? withoutChangeOf?.(id) : undefined,
       before: clusterIn(world, key),
       after,
+      reverted: clusterIn(revert.after, key),
       catalog,
       jq: catalog.jq,
     };

@@ -1,9 +1,14 @@
+import { matchesGlob } from "../../model/argocd/glob.ts";
+import { groupKind } from "../../model/kube/ref.ts";
 import type { Sync } from "../../model/plan.ts";
 import type { UnknownHealth } from "../argocd/trace.ts";
 import { type Obstacle, type Operation, obstaclesOf, type Trace } from "../argocd/trace.ts";
+import type { Manifest } from "../cluster/api/manifest.ts";
+import { kindOf } from "../cluster/registry.ts";
 import type { RenderCatalog } from "../simulate/catalog.ts";
 import type { Simulation } from "../simulate/simulate.ts";
 import type { World } from "../simulate/world.ts";
+import { clusterIn } from "../simulate/world.ts";
 import { type Effect, effectsReader, intendedEffects } from "./effects.ts";
 
 /** How one commit goes for one Application. */
@@ -22,6 +27,8 @@ export interface SyncResult {
   effects: Effect[];
   /** What it has really done by the end. */
   done: Effect[];
+  /** What deleting an object destroys, as the end of "deletes it with …". Undefined where no data is lost. */
+  lossOf: (manifest: Manifest) => string | undefined;
   before: World;
   after: World;
 }
@@ -39,6 +46,23 @@ function outcomeOf({ idle, queued }: Trace, operation: Operation | undefined, ob
   if (operation && operation.outcome !== "succeeds") return operation.outcome;
   if (idle?.why === "refused") return "fails";
   return obstacles.some(({ certainty }) => certainty === "likely") ? "unknown" : "succeeds";
+}
+
+function lossReader(catalog: RenderCatalog, before: World, id: string): SyncResult["lossOf"] {
+  const input = catalog.application(id);
+  const version = input?.base ?? input?.head;
+  return (manifest) => {
+    const { ref } = manifest;
+    const cluster = input && version && clusterIn(before, catalog.clusterKey(input, version));
+    const isProtected = catalog.inputs.config.protected.some(
+      ({ kind, name }) =>
+        matchesGlob(kind, kind.includes("/") ? groupKind(ref) : ref.kind) && matchesGlob(name, ref.name),
+    );
+    return (
+      (cluster && kindOf(ref).destroys?.(manifest, cluster)) ??
+      (isProtected ? "its data, which `protected` guards" : undefined)
+    );
+  };
 }
 
 export function syncResultReader(catalog: RenderCatalog, simulation: Simulation): (id: string) => SyncResult {
@@ -65,6 +89,7 @@ export function syncResultReader(catalog: RenderCatalog, simulation: Simulation)
       unknownHealth,
       effects,
       done,
+      lossOf: lossReader(catalog, before, id),
       before,
       after,
     };

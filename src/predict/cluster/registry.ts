@@ -9,14 +9,25 @@ import { operators } from "./operators/index.ts";
 import { product } from "./operators/operator.ts";
 import type { KindLookup, Product } from "./state/facts.ts";
 
-const KINDS: ReadonlyMap<string, Kind> = new Map(
-  [...builtInKinds, ...operators.flatMap(({ kinds }) => kinds)].map((kind) => [kind.groupKind, kind]),
-);
+const ALL_KINDS: readonly Kind[] = [...builtInKinds, ...operators.flatMap(({ kinds }) => kinds)];
+const KINDS: ReadonlyMap<string, Kind> = new Map(ALL_KINDS.map((kind) => [kind.groupKind, kind]));
+/** A family is every kind of a group, or of the groups that end alike. */
+const FAMILIES = ALL_KINDS.filter((kind) => kind.groupKind.endsWith("/*")).map((kind) => ({
+  kind,
+  ending: kind.groupKind.replace(/^\*|\/\*$/g, ""),
+}));
 
 /** A kind that has no module gets one that knows nothing. */
 export function kindOf(ref: GroupKind): Kind {
-  return KINDS.get(groupKind(ref)) ?? { groupKind: groupKind(ref) };
+  return (
+    KINDS.get(groupKind(ref)) ??
+    FAMILIES.find(({ ending }) => ref.group.endsWith(ending))?.kind ?? { groupKind: groupKind(ref) }
+  );
 }
+
+/** The kinds that can depend on, or compete with, objects in other namespaces. */
+export const LINKING_KINDS: readonly string[] = ALL_KINDS.filter(({ links }) => links).map((kind) => kind.groupKind);
+export const ROUTING_KINDS: readonly string[] = ALL_KINDS.filter(({ routes }) => routes).map((kind) => kind.groupKind);
 
 export function runsPods(manifest: Manifest): boolean {
   return kindOf(manifest.ref).startsPods === true && numberAt(manifest.object, "spec", "replicas") !== 0;
@@ -39,5 +50,7 @@ export function kindLookup(configured: Config["operators"]): KindLookup {
       ...described.flatMap(({ creates, name }) => product(maker, creates, [name])),
     ];
   }
-  return { productsOf, runsPods, kindOf };
+  const defines = (template: Manifest, kind: GroupKind): boolean =>
+    kindOf(template.ref).defines?.(template).includes(groupKind(kind)) ?? false;
+  return { productsOf, runsPods, kindOf, defines };
 }

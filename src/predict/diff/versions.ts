@@ -20,7 +20,7 @@ function imagesOf(object: JsonObject | undefined): Map<string, string> {
   );
 }
 
-function splitImage(image: string): { repository: string; version: string } {
+export function splitImage(image: string): { repository: string; version: string } {
   const [, repository = image, version] = /^((?:[^/@]*\/)*[^:@/]*)[:@]?(.*)$/.exec(image) ?? [];
   return { repository, version: version || "latest" };
 }

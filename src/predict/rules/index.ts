@@ -1,4 +1,13 @@
 import type { Rule } from "../analysis/rule.ts";
+import { broadRights } from "./consequences/broad-rights.ts";
+import { brokenLink } from "./consequences/broken-link.ts";
+import { halfApplied } from "./consequences/half-applied.ts";
+import { newlyExposed } from "./consequences/newly-exposed.ts";
+import { newlyPrivileged } from "./consequences/newly-privileged.ts";
+import { rolloutPauses } from "./consequences/rollout-pauses.ts";
+import { scaledToZero } from "./consequences/scaled-to-zero.ts";
+import { twoOwners } from "./consequences/two-owners.ts";
+import { versionUnserved } from "./consequences/version-unserved.ts";
 import { applicationDeleted } from "./deletion/application-deleted.ts";
 import { claimsDeletedWithPods } from "./deletion/claims-deleted-with-pods.ts";
 import { dataLoss } from "./deletion/data-loss.ts";
@@ -77,6 +86,7 @@ import { healthUnknown } from "./waits/health-unknown.ts";
 import { hookDeadlock } from "./waits/hook-deadlock.ts";
 import { newClusterDeadlock } from "./waits/new-cluster-deadlock.ts";
 import { noHealthCheck } from "./waits/no-health-check.ts";
+import { operatorWaits } from "./waits/operator-waits.ts";
 import { pausedWorkload } from "./waits/paused-workload.ts";
 import { podRefused } from "./waits/pod-refused.ts";
 import { podsCannotStart } from "./waits/pods-cannot-start.ts";
@@ -134,6 +144,7 @@ export const ruleGroups: readonly { title: string; rules: Rule[] }[] = [
       hookDeadlock,
       newClusterDeadlock,
       noHealthCheck,
+      operatorWaits,
       pausedWorkload,
       podRefused,
       podsCannotStart,
@@ -154,6 +165,20 @@ export const ruleGroups: readonly { title: string; rules: Rule[] }[] = [
       prunedStillUsed,
       revertFails,
       syncRace,
+    ],
+  },
+  {
+    title: "What no longer works afterwards, or must not be overlooked",
+    rules: [
+      broadRights,
+      brokenLink,
+      halfApplied,
+      newlyExposed,
+      newlyPrivileged,
+      rolloutPauses,
+      scaledToZero,
+      twoOwners,
+      versionUnserved,
     ],
   },
   {

@@ -38,8 +38,10 @@ function failure(plan: Plan, first: Cause | undefined): string {
   const broken = plan.applications.filter(hasError);
   const hanging = broken.filter(({ sync }) => sync.outcome === "hangs");
   const failing = broken.filter(({ sync }) => sync.outcome === "fails" && sync.trigger !== "none");
-  if (hanging.length > 0) return `the sync will hang${within(hanging)}`;
-  if (failing.length > 0) return `the sync will fail${within(failing)}`;
+  const damage = broken.flatMap(({ findings }) => findings).find(({ rule }) => rule === "half-applied");
+  const leaving = damage ? `, and then ${clip(damage.title, 120)}` : "";
+  if (hanging.length > 0) return `the sync will hang${within(hanging)}${leaving}`;
+  if (failing.length > 0) return `the sync will fail${within(failing)}${leaving}`;
   return first ? `${clip(first.finding.title.replace(/\.$/, ""), 200)}${within(first.applications)}` : "blocked";
 }
 

@@ -8,6 +8,7 @@ import { knownIn } from "../state/presence.ts";
 import type { Violation } from "../validation/violation.ts";
 import { invalid } from "../validation/violation.ts";
 import type { Kind } from "./kind.ts";
+import type { Link } from "./link.ts";
 
 function* checkAutoscaler(object: JsonObject): Generator<Violation> {
   if ((numberAt(object, "spec", "maxReplicas") ?? Number.NaN) < (numberAt(object, "spec", "minReplicas") ?? 1)) {
@@ -25,10 +26,15 @@ export function scaleTargetOf({ object, ref }: Manifest): Ref {
   };
 }
 
+export function scaleLinks(autoscaler: Manifest): Link[] {
+  return [{ field: "spec.scaleTargetRef", target: { type: "object", ref: scaleTargetOf(autoscaler) } }];
+}
+
 export const horizontalPodAutoscaler: Kind = {
   groupKind: AUTOSCALER,
   validate: checkAutoscaler,
   autoscales: true,
+  links: scaleLinks,
   *waits({ stored }, cluster) {
     const target = scaleTargetOf(stored);
     const isKnown = knownIn(cluster, target.namespace).some(

@@ -8,6 +8,7 @@ import { ingress } from "./ingress.ts";
 import { job } from "./job.ts";
 import type { Kind } from "./kind.ts";
 import { namespace } from "./namespace.ts";
+import { networkPolicy } from "./network-policy.ts";
 import { otherKinds } from "./others.ts";
 import { persistentVolume } from "./persistent-volume.ts";
 import { persistentVolumeClaim } from "./persistent-volume-claim.ts";
@@ -32,6 +33,7 @@ export const builtInKinds: readonly Kind[] = [
   ingress,
   job,
   namespace,
+  networkPolicy,
   persistentVolume,
   persistentVolumeClaim,
   pod,

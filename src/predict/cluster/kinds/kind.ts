@@ -6,10 +6,11 @@ import type { WaitReason } from "../state/wait.ts";
 import type { ImmutableField } from "../validation/immutable.ts";
 import type { NameFormat } from "../validation/names.ts";
 import type { Violation } from "../validation/violation.ts";
+import type { Link, Route } from "./link.ts";
 
 /** All that the model knows about one kind, built-in or custom. A kind leaves out what does not apply to it. */
 export interface Kind extends QuotaTraits {
-  /** Such as `apps/Deployment`, or `/Secret` for the core group. */
+  /** Such as `apps/Deployment`, or `/Secret` for the core group. A `*` makes it a family of custom kinds. */
   groupKind: string;
   /** For a custom kind, in case its CRD is not in Git. */
   clusterScoped?: boolean;
@@ -44,7 +45,16 @@ export interface Kind extends QuotaTraits {
   /** The objects that are deleted with it. */
   contents?: (manifest: Manifest, cluster: ClusterState) => LiveObject[];
   /** What deleting it destroys, as the end of "deletes it with …". Undefined where nothing is lost. */
-  destroys?: (manifest: Manifest) => string | undefined;
+  destroys?: (manifest: Manifest, cluster: ClusterState) => string | undefined;
+  /** Its operator's own way to keep the data when the object goes, as the end of "first set …". */
+  keptBy?: string;
+
+  /** What it depends on. */
+  links?: (manifest: Manifest) => Link[];
+  /** What it serves to the outside. */
+  routes?: (manifest: Manifest) => Route[];
+  /** The custom kinds, as `group/Kind`, whose CRDs its operator makes from it. */
+  defines?: (manifest: Manifest) => string[];
 
   /** The objects that its operator creates in its namespace. */
   creates?: (manifest: Manifest) => Product[];

@@ -3,11 +3,14 @@ import { at, isObject, listAt, objectAt, stringAt } from "../../../model/json.ts
 import { ASSIGNED } from "../../../model/kube/admission.ts";
 import { withField, withFieldIfUnset } from "../../../model/path.ts";
 import { code } from "../../../model/prose.ts";
+import type { Manifest } from "../api/manifest.ts";
 import { checkFormat, checkLabels, DNS_LABEL } from "../validation/names.ts";
 import { checkPort, checkUnique } from "../validation/pod.ts";
 import type { Violation } from "../validation/violation.ts";
 import { invalid } from "../validation/violation.ts";
 import type { Kind } from "./kind.ts";
+import type { Link } from "./link.ts";
+import { selectorLink } from "./link.ts";
 
 function* checkService(object: JsonObject): Generator<Violation> {
   const type = stringAt(object, "spec", "type");
@@ -57,6 +60,28 @@ function assignOnUpdate(live: JsonObject, next: JsonObject): JsonObject {
   return { ...addressed, spec: { ...spec, ports } };
 }
 
+function links({ object, ref }: Manifest): Link[] {
+  if (stringAt(object, "spec", "type") === "ExternalName") return [];
+  const selector = { matchLabels: objectAt(object, "spec", "selector") };
+  const toPorts = listAt(object, "spec", "ports").flatMap((port, index) => {
+    const name = stringAt(port, "targetPort");
+    return name ? selectorLink(`spec.ports[${index}].targetPort`, "pods", ref.namespace, selector, name) : [];
+  });
+  return [...selectorLink("spec.selector", "pods", ref.namespace, selector), ...toPorts];
+}
+
+/** The annotations by which the clouds give a load balancer only a private address. */
+const INTERNAL = /(load-balancer|lb)-(internal|private)[\w-]*":"(?!false)|load-balancer-(scheme|type)":"internal"/i;
+
+/** How a Service can be reached from outside the cluster, if it can. */
+export function exposureOf({ object }: Manifest): string | undefined {
+  const type = stringAt(object, "spec", "type");
+  if (type === "LoadBalancer")
+    return INTERNAL.test(JSON.stringify(at(object, "metadata", "annotations") ?? {})) ? undefined : "a load balancer";
+  if (type === "NodePort") return "a port on every node";
+  return listAt(object, "spec", "externalIPs").length ? "an external address" : undefined;
+}
+
 export const service: Kind = {
   groupKind: "/Service",
   nameFormat: {
@@ -73,6 +98,7 @@ export const service: Kind = {
   assignOnCreate: (object) =>
     stringAt(object, "spec", "type") === "ExternalName" ? object : withFieldIfUnset(object, ADDRESS, ASSIGNED),
   assignOnUpdate,
+  links,
   quotaUsage(object) {
     const spec = objectAt(object, "spec");
     const hasNodePorts =

@@ -1,8 +1,33 @@
+import { at, stringAt } from "../../../model/json.ts";
+import type { Ref } from "../../../model/kube/ref.ts";
+import type { Manifest } from "../api/manifest.ts";
+import type { Kind } from "../kinds/kind.ts";
+import { dependencyWaits, specChanges } from "../kinds/link.ts";
 import type { Operator } from "./operator.ts";
 import { secretMaker } from "./operator.ts";
 
+function issuerOf({ object, ref }: Manifest): Ref {
+  const issuer = at(object, "spec", "issuerRef");
+  const kind = stringAt(issuer, "kind") ?? "Issuer";
+  const namespace = kind.includes("Cluster") ? "" : ref.namespace;
+  return {
+    group: stringAt(issuer, "group") ?? "cert-manager.io",
+    kind,
+    namespace,
+    name: stringAt(issuer, "name") ?? "",
+  };
+}
+
+const certificate: Kind = {
+  ...secretMaker("cert-manager.io/Certificate", "{spec.secretName}"),
+  // Without its issuer it stays `Issuing`, which Argo CD calls Progressing.
+  waits: ({ stored }, cluster) => dependencyWaits(cluster, [issuerOf(stored)], "Progressing"),
+  restartsOn: specChanges,
+  links: (manifest) => [{ field: "spec.issuerRef", target: { type: "object", ref: issuerOf(manifest) } }],
+};
+
 export const certManager: Operator = {
   name: "cert-manager",
-  kinds: [secretMaker("cert-manager.io/Certificate", "{spec.secretName}")],
+  kinds: [certificate],
   caInjectionAnnotation: "cert-manager.io/inject-",
 };

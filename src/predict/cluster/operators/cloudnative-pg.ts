@@ -1,3 +1,4 @@
+import { stringAt } from "../../../model/json.ts";
 import type { Kind } from "../kinds/kind.ts";
 import type { Operator } from "./operator.ts";
 import { OWN_NAME, product } from "./operator.ts";
@@ -8,7 +9,17 @@ const cluster: Kind = {
     ...product(manifest, "Secret", [`${OWN_NAME}-app`]),
     ...product(manifest, "Service", [`${OWN_NAME}-rw`]),
     ...product(manifest, "Service", [`${OWN_NAME}-ro`]),
+    ...product(manifest, "Service", [`${OWN_NAME}-r`]),
   ],
+  // It owns its claims, so they go with it.
+  destroys: () => "its volumes and every database in them",
 };
 
-export const cloudNativePg: Operator = { name: "CloudNativePG", kinds: [cluster] };
+const database: Kind = {
+  groupKind: "postgresql.cnpg.io/Database",
+  destroys: ({ object }) =>
+    stringAt(object, "spec", "databaseReclaimPolicy") === "delete" ? "the database" : undefined,
+  keptBy: "`spec.databaseReclaimPolicy: retain`",
+};
+
+export const cloudNativePg: Operator = { name: "CloudNativePG", kinds: [cluster, database] };

@@ -18,4 +18,10 @@ export function gatekeeperPolicyKinds(cluster: ClusterState): string[] {
   return [...MUTATORS, ...cluster.ofKind(TEMPLATE).map(({ stored }) => constraintKindOf(stored))];
 }
 
-export const gatekeeper: Operator = { name: "Gatekeeper", kinds: [TEMPLATE, ...MUTATORS].map(clusterScopedKind) };
+export const gatekeeper: Operator = {
+  name: "Gatekeeper",
+  kinds: [
+    { ...clusterScopedKind(TEMPLATE), defines: (template) => [constraintKindOf(template)] },
+    ...["constraints.gatekeeper.sh/*", ...MUTATORS].map(clusterScopedKind),
+  ],
+};

@@ -1,30 +1,44 @@
+import { ack } from "./ack.ts";
 import { argoRollouts } from "./argo-rollouts.ts";
 import { certManager } from "./cert-manager.ts";
 import { cloudNativePg } from "./cloudnative-pg.ts";
+import { configConnector } from "./config-connector.ts";
 import { crossplane } from "./crossplane.ts";
+import { elastic } from "./elastic.ts";
 import { externalSecrets } from "./external-secrets.ts";
 import { gatekeeper } from "./gatekeeper.ts";
+import { gatewayApi } from "./gateway-api.ts";
 import { keda } from "./keda.ts";
 import { kyverno } from "./kyverno.ts";
+import { mariaDb } from "./mariadb.ts";
 import type { Operator } from "./operator.ts";
 import { otherOperators } from "./others.ts";
+import { prometheus } from "./prometheus.ts";
 import { reloader } from "./reloader.ts";
 import { rook } from "./rook.ts";
 import { sealedSecrets } from "./sealed-secrets.ts";
 import { strimzi } from "./strimzi.ts";
+import { zalandoPostgres } from "./zalando-postgres.ts";
 
 export const operators: readonly Operator[] = [
+  ack,
   argoRollouts,
   certManager,
   cloudNativePg,
+  configConnector,
   crossplane,
+  elastic,
   externalSecrets,
   gatekeeper,
+  gatewayApi,
   keda,
   kyverno,
+  mariaDb,
+  prometheus,
   reloader,
   rook,
   sealedSecrets,
   strimzi,
+  zalandoPostgres,
   ...otherOperators,
 ];

@@ -33,6 +33,8 @@ export interface KindLookup {
   productsOf: (maker: Manifest) => Product[];
   runsPods: (manifest: Manifest) => boolean;
   kindOf: (ref: GroupKind) => QuotaTraits;
+  /** Whether an operator makes the CRD of this kind from `template`. */
+  defines: (template: Manifest, kind: GroupKind) => boolean;
 }
 
 /** What is known of a cluster before any sync, and stays so. */

@@ -97,11 +97,21 @@ export function namespacePresence(cluster: ClusterState, name: string): Presence
   return clusterPresenceOf(cluster, namespaceRef(name));
 }
 
+/** For a kind whose CRD an operator makes, such as a Gatekeeper constraint: its template, if that is yet to come. */
+function missingTemplate(cluster: ClusterState, { ref }: Manifest): Unserved | undefined {
+  const { facts } = cluster;
+  const template = facts.api.isBuiltIn(ref)
+    ? undefined
+    : facts.declaredIn("").find((one) => facts.kinds.defines(one, ref));
+  const isMissing = template && !cluster.get(template.key) && !facts.exists(template.ref) && !facts.usesKind(ref);
+  return isMissing ? { why: "crd-missing", crd: template.ref } : undefined;
+}
+
 /** A custom resource whose CRD is not in Git is taken to be served. */
 export function whyUnserved(cluster: ClusterState, manifest: Manifest): Unserved | undefined {
   const { api } = cluster.facts;
   const declared = api.crdOf(manifest.ref);
-  if (!declared) return api.whyUnserved(manifest);
+  if (!declared) return api.whyUnserved(manifest) ?? missingTemplate(cluster, manifest);
   const crd = cluster.get(declared.key)?.stored;
   if (!crd) {
     const isInUse =

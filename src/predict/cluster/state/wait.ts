@@ -8,6 +8,8 @@ export type WaitCause =
   | { type: "reference"; target: Ref; reference: Reference; undeclared: boolean }
   /** `isSurge`: the quota has room for the new pods, but not while the old ones still run. */
   | { type: "pod-refused"; objection: Objection; isSurge: boolean }
+  /** Its operator needs this other object. */
+  | { type: "dependency"; target: Ref }
   | { type: "first-consumer" }
   | { type: "storage-class"; target: Ref }
   | { type: "scale-target"; target: Ref }

@@ -1,5 +1,4 @@
 import { code } from "../../../model/prose.ts";
-import { holdsData } from "../../analysis/losses.ts";
 import type { Rule } from "../../analysis/rule.ts";
 import { allNamed } from "../../analysis/words.ts";
 
@@ -18,7 +17,7 @@ export const applicationDeleted: Rule = {
       ({ manifest }) => manifest,
     );
     if (deleted.every((manifest) => manifest.is("argoproj.io/Application"))) return;
-    const data = deleted.filter(holdsData);
+    const data = deleted.filter(merge.lossOf);
     const { set, object } = merge.operation.version;
     yield {
       resource: {

@@ -1,45 +1,73 @@
 import { isHook } from "../../../model/argocd/hooks.ts";
 import { code, list } from "../../../model/prose.ts";
+import { unique } from "../../../util/group.ts";
+import type { Effect } from "../../analysis/effects.ts";
 import { dataLostIn } from "../../analysis/losses.ts";
 import type { Rule } from "../../analysis/rule.ts";
 import { allNamed, named } from "../../analysis/words.ts";
-import { NAMESPACE } from "../../cluster/api/kind-names.ts";
+import { CLAIM, JOB, NAMESPACE } from "../../cluster/api/kind-names.ts";
+import type { Manifest } from "../../cluster/api/manifest.ts";
 import { kindOf } from "../../cluster/registry.ts";
+import type { ClusterState } from "../../cluster/state/cluster.ts";
+import { claimsOf } from "../../cluster/state/storage.ts";
+
+const GUARD = "`argocd.argoproj.io/sync-options: Prune=false`";
+
+/** A hook that only other hooks' Jobs use, or that holds nothing, is meant to be thrown away. */
+function isScratch(cluster: ClusterState, hook: Manifest): boolean {
+  const { contents } = kindOf(hook.ref);
+  if (contents) return contents(hook, cluster).every(({ stored }) => isHook(stored.annotations));
+  const users = cluster
+    .inNamespace(hook.ref.namespace)
+    .filter(({ stored }) => claimsOf(stored).includes(hook.ref.name));
+  return (
+    hook.is(CLAIM) && users.every(({ stored }) => stored.is(JOB) || (stored.is("/Pod") && isHook(stored.annotations)))
+  );
+}
+
+function fixFor({ manifest, action }: Effect, isOldHook: boolean): string {
+  const accept = "If the deletion is meant, take a backup and accept the finding.";
+  if (isOldHook) return `Give it \`argocd.argoproj.io/hook: Skip\`, so that syncs leave it alone. ${accept}`;
+  if (action === "recreate")
+    return `Remove \`Force=true\` from it in a change of its own, and keep its immutable fields. ${accept}`;
+  const { keptBy } = kindOf(manifest.ref);
+  return `To keep it, first merge and sync ${GUARD} on it${keptBy ? `; to keep only its data, ${keptBy}` : ""}. ${accept}`;
+}
 
 export const dataLoss: Rule = {
   id: "data-loss",
   severity: "error",
   dependsOnPolicy: true,
-  summary: "The sync deletes a PersistentVolumeClaim, a Namespace or a CRD",
+  summary: "The sync deletes data: a claim, a Namespace, a CRD or an operator's database",
   reason:
-    "Its data, its contents or its objects go with it, and a revert brings back only an empty one. Helm's keep policy does not stop a prune.",
-  fix: "To keep it, first sync `argocd.argoproj.io/sync-options: Prune=false` onto it, in a change of its own. If the deletion is meant, take a backup and accept the finding.",
+    "Its data, its contents or its objects go with it, and a revert brings back only an empty one. Helm's keep policy does not stop a prune, and a hook is deleted on every sync.",
+  fix: `To keep it, first sync ${GUARD} onto it, in a change of its own. If the deletion is meant, take a backup and accept the finding.`,
   *check({ merge, before, catalog, id, changes }) {
     if (merge.operation?.trigger === "deletion") return;
-    for (const { manifest: resource, action, listed } of dataLostIn(merge)) {
-      // A hook that was one before is meant to be thrown away.
-      if (!listed && isHook(before.get(resource.key)?.stored.annotations ?? {})) continue;
+    for (const effect of dataLostIn(merge)) {
+      const { manifest: resource, action, listed } = effect;
+      const old = before.get(resource.key)?.stored;
+      const isOldHook = !listed && old !== undefined && isHook(old.annotations);
+      if (isOldHook && isScratch(before, old)) continue;
       const inside = resource.is(NAMESPACE) ? before.inNamespace(resource.ref.name).map(({ stored }) => stored) : [];
-      const others = [
-        ...new Set(
-          inside.flatMap(({ tracking }) =>
-            tracking?.application === id ? [] : (catalog.application(tracking?.application ?? "")?.name ?? []),
-          ),
-        ),
-      ];
+      const owners = unique(
+        inside.flatMap(({ tracking }) => (tracking && tracking.application !== id ? tracking.application : [])),
+      );
+      const others = owners.flatMap((owner) => catalog.application(owner)?.name ?? []);
       const successor = changes.find(
         ({ before, manifest }) => !before && manifest.ref.kind === resource.ref.kind && action === "delete",
       )?.manifest;
-      const loss = `${kindOf(resource.ref).destroys?.(resource)}${inside.length ? `, such as ${allNamed(inside)}` : ""}`;
       yield {
         resource,
         title: `${named(resource)} is ${action === "delete" ? "deleted" : "deleted and recreated"}`,
         message: [
-          `The sync deletes ${named(resource)} with ${loss}.`,
+          ...(isOldHook ? ["It is a hook, and Argo CD deletes a hook before each run."] : []),
+          `The sync deletes ${named(resource)} with ${merge.lossOf(resource)}${inside.length ? `, such as ${allNamed(inside)}` : ""}.`,
           ...(others.length ? [`That takes down ${list(others.map(code))}.`] : []),
           ...(successor ? [`${named(successor)} starts empty.`] : []),
           "A revert does not bring it back.",
         ].join(" "),
+        fix: fixFor(effect, isOldHook),
       };
     }
   },

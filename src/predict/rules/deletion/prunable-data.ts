@@ -1,6 +1,5 @@
 import { guardOf } from "../../../model/argocd/options.ts";
 import { listAt } from "../../../model/json.ts";
-import { holdsData } from "../../analysis/losses.ts";
 import type { Rule } from "../../analysis/rule.ts";
 import { named } from "../../analysis/words.ts";
 
@@ -19,7 +18,7 @@ export const prunableData: Rule = {
         ? listAt(resource.object, "metadata", "finalizers")
         : [];
       const isCascading = finalizers.some((finalizer) => String(finalizer).startsWith("resources-finalizer"));
-      if (!holdsData(resource) && !isCascading) continue;
+      if (!merge.lossOf(resource) && !isCascading) continue;
       yield {
         resource,
         title: `Ticking prune would delete ${named(resource)}`,

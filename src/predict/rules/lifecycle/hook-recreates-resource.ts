@@ -1,7 +1,6 @@
 import { deletePolicies, isHook, syncPhases } from "../../../model/argocd/hooks.ts";
 import { groupKind } from "../../../model/kube/ref.ts";
 import { referencesOf } from "../../../model/kube/references.ts";
-import { holdsData } from "../../analysis/losses.ts";
 import { introducing, type Rule } from "../../analysis/rule.ts";
 import { allNamed, named } from "../../analysis/words.ts";
 import { CLAIM, CRD, DEPLOYMENT, NAMESPACE, STATEFUL_SET } from "../../cluster/api/kind-names.ts";
@@ -29,12 +28,13 @@ export const hookRecreatesResource: Rule = {
         referencesOf(user.object).some(({ kind, name }) => kind === resource.ref.kind && name === resource.ref.name);
       const users = SMALL.includes(kind) ? context.head.targets.filter(isRead) : [];
       if (!LONG_LIVED.includes(kind) && !users.length) continue;
+      const holdsData = context.merge.lossOf(resource) !== undefined;
       const isDeleted = deletePolicies(resource.annotations).includes("HookSucceeded");
       yield {
         resource,
-        severity: holdsData(resource) || isDeleted ? "warning" : "note",
+        severity: holdsData || isDeleted ? "warning" : "note",
         title: `${named(resource)} is ${isDeleted ? "deleted after" : "recreated on"} every sync`,
-        message: `It is a hook${users.length ? `, and ${allNamed(users)} depends on it between syncs` : ""}${holdsData(resource) ? ". All that it holds goes each time" : ""}.`,
+        message: `It is a hook${users.length ? `, and ${allNamed(users)} depends on it between syncs` : ""}${holdsData ? ". All that it holds goes each time" : ""}.`,
       };
     }
   },

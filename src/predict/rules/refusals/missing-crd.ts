@@ -1,6 +1,8 @@
+import { groupKind } from "../../../model/kube/ref.ts";
 import { code } from "../../../model/prose.ts";
 import { obstacles, type Rule, SEVERITY_OF } from "../../analysis/rule.ts";
 import { named } from "../../analysis/words.ts";
+import { CRD } from "../../cluster/api/kind-names.ts";
 import { consequenceOf } from "./refusal.ts";
 
 export const missingCrd: Rule = {
@@ -13,8 +15,12 @@ export const missingCrd: Rule = {
     for (const { resource, unserved, certainty } of obstacles(context, "unserved")) {
       if (unserved.why !== "crd-missing" && unserved.why !== "no-such-version") continue;
       const isMissing = unserved.why === "crd-missing";
+      const maker = isMissing && groupKind(unserved.crd) !== CRD ? named({ ref: unserved.crd }) : undefined;
+      const afterMaker =
+        maker &&
+        `Merge ${maker} first. Or give ${named(resource)} a later wave and \`argocd.argoproj.io/sync-options: SkipDryRunOnMissingResource=true\`.`;
       const problem = isMissing
-        ? `needs the CRD ${code(unserved.crd.name)}, which is not in the cluster by then`
+        ? `needs ${maker ? `the CRD that is made from ${maker}` : `the CRD ${code(unserved.crd.name)}`}, which is not in the cluster by then`
         : `uses ${code(resource.apiVersion)}, which its CRD does not serve`;
       yield {
         resource,
@@ -22,7 +28,7 @@ export const missingCrd: Rule = {
         title: `The cluster does not know the kind of ${named(resource)}`,
         message: `${named(resource)} ${problem}, ${consequenceOf(context, certainty)}.`,
         fix: isMissing
-          ? undefined
+          ? afterMaker
           : "Use a version that the CRD serves. A new version must be synced before its first object.",
         cause: `${resource.apiVersion} ${resource.ref.kind}`,
       };

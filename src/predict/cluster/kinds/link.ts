@@ -1,0 +1,79 @@
+import type { Selector } from "../../../model/argocd/application-set.ts";
+import { selectorSchema } from "../../../model/argocd/application-set.ts";
+import type { Json, JsonObject } from "../../../model/json.ts";
+import { at, equal } from "../../../model/json.ts";
+import type { Ref } from "../../../model/kube/ref.ts";
+import { refKey } from "../../../model/kube/ref.ts";
+import { formatPath, matchPaths } from "../../../model/path.ts";
+import { uniqueBy } from "../../../util/group.ts";
+import type { Manifest } from "../api/manifest.ts";
+import type { ClusterState, LiveObject } from "../state/cluster.ts";
+import { knownIn } from "../state/presence.ts";
+import type { WaitReason } from "../state/wait.ts";
+
+/** What one object needs of another in order to do its job. */
+export type LinkTarget =
+  /** `port` is a Service's port, by name or by number, or a Gateway's listener. */
+  | { type: "object"; ref: Ref; port?: string | number }
+  /** `port` is a named port that the selected pods or Services must have. */
+  | { type: "pods" | "services"; namespace: string; selector: Selector; port?: string };
+
+export interface Link {
+  /** Where the object says so. It is the same before and after an edit, so it holds no value. */
+  field: string;
+  target: LinkTarget;
+}
+
+/** A host and path that only one object can serve. `scope` is the ingress class or the Gateway. */
+export interface Route {
+  scope: string;
+  host: string;
+  match: string;
+}
+
+/** A link to the pods or Services of a label selector. An empty one selects all, and cannot break. */
+export function selectorLink(
+  field: string,
+  type: "pods" | "services",
+  namespace: string,
+  given: Json | undefined,
+  port?: string,
+): Link[] {
+  const selector = selectorSchema.safeParse(given).data;
+  const isEmpty = !selector || (!Object.keys(selector.matchLabels).length && !selector.matchExpressions.length);
+  return isEmpty ? [] : [{ field, target: { type, namespace, selector, port } }];
+}
+
+/** A link for each place that matches the pattern. `targetOf` reads what is there. */
+export function linksAt(
+  { object }: Manifest,
+  pattern: string,
+  targetOf: (value: Json | undefined) => LinkTarget | undefined,
+): Link[] {
+  return matchPaths(object, pattern).flatMap((path) => {
+    const value = at(object, ...path);
+    const target = value ? targetOf(value) : undefined;
+    return target ? { field: formatPath(path), target } : [];
+  });
+}
+
+/** The object must exist before this one is healthy. That counts only where Git declares it, or has deleted it. */
+export function* dependencyWaits(
+  cluster: ClusterState,
+  targets: Ref[],
+  whenMissing: "Degraded" | "Progressing",
+): Generator<WaitReason> {
+  for (const target of uniqueBy(targets, refKey)) {
+    const isKnown = knownIn(cluster, target.namespace).some(({ key }) => key === refKey(target));
+    if (!isKnown || cluster.get(target) || cluster.facts.exists(target)) continue;
+    yield {
+      cause: { type: "dependency", target },
+      likely: false,
+      deadline: whenMissing === "Degraded" ? 0 : undefined,
+    };
+  }
+}
+
+export function specChanges({ stored }: LiveObject, next: JsonObject): boolean {
+  return !equal(stored.object.spec, next.spec);
+}

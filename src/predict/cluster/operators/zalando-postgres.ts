@@ -1,0 +1,19 @@
+import { at } from "../../../model/json.ts";
+import type { Kind } from "../kinds/kind.ts";
+import type { Operator } from "./operator.ts";
+import { OWN_NAME, product } from "./operator.ts";
+
+const postgresql: Kind = {
+  groupKind: "acid.zalan.do/postgresql",
+  creates: (manifest) => [OWN_NAME, `${OWN_NAME}-repl`].flatMap((name) => product(manifest, "Service", [name])),
+  destroys(_cluster, state) {
+    const configurations = state.ofKind("acid.zalan.do/OperatorConfiguration");
+    const keepsClaims = configurations.some(
+      ({ stored }) =>
+        at(stored.object, "configuration", "kubernetes", "enable_persistent_volume_claim_deletion") === false,
+    );
+    return keepsClaims ? undefined : "its volumes and every database in them";
+  },
+};
+
+export const zalandoPostgres: Operator = { name: "Zalando's Postgres operator", kinds: [postgresql] };

@@ -1,0 +1,38 @@
+import { brokenLinks } from "../../analysis/broken-links.ts";
+import { linksOf } from "../../analysis/links.ts";
+import type { Rule } from "../../analysis/rule.ts";
+import { describeLink, isStopped, isWhollyRendered } from "./link.ts";
+
+export const brokenLink: Rule = {
+  id: "broken-link",
+  severity: "warning",
+  summary: "After the sync or its revert, one object no longer finds another",
+  reason:
+    "Nothing refuses a selector that matches no pod, or a route to a missing Service or port. The sync succeeds, and the traffic, the scaling or the scraping stops.",
+  fix: "Change both ends in the same pull request, or remove the object that points nowhere.",
+  *check(context) {
+    const { merge, revert, before, after, reverted } = context;
+    if (isStopped(merge) || !isWhollyRendered(context)) return;
+    const broken = brokenLinks(merge, before, after);
+    for (const link of broken) {
+      // `pruned-still-used` has an Ingress whose Service is deleted.
+      const isPruned =
+        link.from.ref.kind === "Ingress" &&
+        link.formerly.some(({ key }) => !after.get(key)) &&
+        link.from === before.get(link.from.key)?.stored;
+      if (!isPruned) yield describeLink(context, link, "After the sync");
+    }
+    for (const link of brokenLinks(revert, after, reverted)) {
+      const original = before.get(link.from.key)?.stored;
+      const heldOriginally =
+        original && linksOf(before, original).some(({ field, state }) => field === link.field && state === "holds");
+      if (!heldOriginally || !link.formerly.length) continue;
+      yield {
+        ...describeLink(context, link, "After a revert"),
+        key: "revert",
+        side: "revert",
+        fix: "To go back, fix forward instead of reverting.",
+      };
+    }
+  },
+};

@@ -1,0 +1,53 @@
+import type { Selector } from "../../../model/argocd/application-set.ts";
+import { code } from "../../../model/prose.ts";
+import type { BrokenLink } from "../../analysis/broken-links.ts";
+import type { Observation } from "../../analysis/rule.ts";
+import type { RuleContext } from "../../analysis/rule-context.ts";
+import type { SyncResult } from "../../analysis/sync-result.ts";
+import { allNamed, named } from "../../analysis/words.ts";
+import { kindOf } from "../../cluster/registry.ts";
+
+function selectorText({ matchLabels, matchExpressions }: Selector): string {
+  const labels = Object.entries(matchLabels).map(([key, value]) => `${key}=${value}`);
+  return code(
+    [
+      ...labels,
+      ...matchExpressions.map(({ key, operator, values }) => `${key} ${operator} ${values.join(",")}`.trim()),
+    ].join(", "),
+  );
+}
+
+function faultOf({ target, state, found }: BrokenLink): { headline: string; detail: string } {
+  if (state === "no-port") {
+    const port = `${found[0]?.ref.kind === "Gateway" ? "listener" : "port"} ${code(target.port ?? "")}`;
+    return { headline: `uses a missing ${port}`, detail: `needs the ${port}, which ${allNamed(found)} does not have` };
+  }
+  if (target.type === "object")
+    return { headline: `points to a missing ${target.ref.kind}`, detail: `names ${named(target)}, which is not there` };
+  const noun = target.type === "pods" ? "pod" : "Service";
+  return { headline: `selects no ${noun}`, detail: `is ${selectorText(target.selector)}, which no ${noun} has` };
+}
+
+/** Says what a link lacks. `moment` starts the sentence, such as "After the sync". */
+export function describeLink({ catalog, id }: RuleContext, link: BrokenLink, moment: string): Observation {
+  const { from, field, formerly } = link;
+  const { headline, detail } = faultOf(link);
+  const owner = from.tracking?.application === id ? undefined : catalog.application(from.tracking?.application ?? "");
+  const subject = `${named(from)}${owner ? ` in ${code(owner.name)}` : ""}`;
+  const traffic = from.is("/Service") || kindOf(from.ref).routes ? " Its traffic goes nowhere." : "";
+  return {
+    resource: from,
+    field,
+    title: `${named(from)} ${headline}`,
+    message: `${moment}, ${code(field)} of ${subject} ${detail}.${formerly.length ? ` It led to ${allNamed(formerly)}.` : ""}${traffic}`,
+  };
+}
+
+export function isStopped({ operation }: SyncResult): boolean {
+  return operation !== undefined && operation.outcome !== "succeeds";
+}
+
+/** What was not rendered may hold the other end. */
+export function isWhollyRendered({ renders }: RuleContext): boolean {
+  return [renders.base, renders.head].every((render) => !render || (render.status === "rendered" && !render.partial));
+}

@@ -1,0 +1,67 @@
+import { groupKind } from "../../../model/kube/ref.ts";
+import { code, list } from "../../../model/prose.ts";
+import { keyOf } from "../../../util/hash.ts";
+import type { Observation, Rule } from "../../analysis/rule.ts";
+import type { RuleContext } from "../../analysis/rule-context.ts";
+import { named } from "../../analysis/words.ts";
+import { CRD } from "../../cluster/api/kind-names.ts";
+import type { Manifest } from "../../cluster/api/manifest.ts";
+import type { Route } from "../../cluster/kinds/link.ts";
+import { kindOf } from "../../cluster/registry.ts";
+
+const routesOf = (manifest: Manifest | undefined): Route[] =>
+  (manifest && kindOf(manifest.ref).routes?.(manifest)) || [];
+
+function* contestedRoutes({ changes, after }: RuleContext): Generator<Observation> {
+  for (const { before: old, after: changed } of changes) {
+    const resource = changed && after.get(changed.key)?.stored;
+    const known = routesOf(old).map((route) => keyOf(route));
+    for (const route of routesOf(resource).filter((one) => !known.includes(keyOf(one)))) {
+      const others = resource ? after.ofKind(groupKind(resource.ref)).map(({ stored }) => stored) : [];
+      const rivals = others.filter(
+        (other) => other.key !== resource?.key && routesOf(other).some((one) => keyOf(one) === keyOf(route)),
+      );
+      if (!resource || !rivals.length) continue;
+      const address = code(`${route.host}${route.match}`);
+      const rivalNames = rivals.map((rival) => `${named(rival)} in namespace ${code(rival.ref.namespace)}`);
+      yield {
+        resource,
+        key: `${route.host}${route.match}`,
+        title: `${address} has two owners`,
+        message: `${named(resource)} claims ${address}, and so does ${list(rivalNames)}. The controller serves only one of them, or refuses the new one.`,
+        fix: "Give it another host or path, or remove the other rule first.",
+      };
+    }
+  }
+}
+
+function* contestedCrds({ changes, catalog, input, version }: RuleContext): Generator<Observation> {
+  const added = changes.filter(({ before, manifest }) => !before && manifest.is(CRD)).map(({ manifest }) => manifest);
+  if (!added.length) return;
+  const cluster = catalog.clusterKey(input, version);
+  const others = catalog.inputs.applications.filter(
+    (other) => other !== input && other.head && catalog.clusterKey(other, other.head) === cluster,
+  );
+  for (const resource of added) {
+    const rivals = others.filter((other) =>
+      catalog.targetsOf(other, other.head, "head").targets.some(({ key }) => key === resource.key),
+    );
+    if (!rivals.length) continue;
+    const names = list(rivals.map(({ name }) => code(name)));
+    yield {
+      resource,
+      title: `A CRD is also in ${names}`,
+      message: `${named(resource)} has two owners, and each sync puts its own version back.`,
+      fix: "Declare the CRD in one Application only. For a chart, set `skipCrds` or its own value for CRDs.",
+    };
+  }
+}
+
+export const twoOwners: Rule = {
+  id: "two-owners",
+  severity: "warning",
+  summary: "A host and path, or a CRD, gets a second owner",
+  reason: "Argo CD sees no conflict, and both syncs succeed. Only one of the two takes effect.",
+  fix: "Declare it once.",
+  check: (context) => [...contestedRoutes(context), ...contestedCrds(context)],
+};
