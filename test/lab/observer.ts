@@ -5,6 +5,8 @@ import { kube, sleep, watch } from "./kube.ts";
 const QUIET_MS = 7_000;
 const STUCK_MS = 25_000;
 const TRACKING = "argocd.argoproj.io/tracking-id";
+const INSTANCE = "app.kubernetes.io/instance";
+const TRACKS_BY_LABEL = process.env.LAB_ARGOCD?.startsWith("2.");
 const WATCHED = {
   "/api/v1": ["namespaces", "configmaps", "secrets", "services", "serviceaccounts", "persistentvolumeclaims"],
   "/apis/apps/v1": ["deployments", "statefulsets", "daemonsets"],
@@ -59,7 +61,11 @@ export function observe(name, { stores, applications, sets, projects, definition
           ([key]) => !/kubernetes\.io\/|argoproj\.io\/(refresh|application-set-refresh)/.test(key),
         );
         const hook = annotations.some(([key]) => key.endsWith("/hook"));
-        const inGit = annotations.some(([key]) => key === TRACKING) || body.kind === "CustomResourceDefinition";
+        // Before 3.0, Argo CD marks its objects with a label.
+        const isTracked =
+          annotations.some(([key]) => key === TRACKING) ||
+          (TRACKS_BY_LABEL && isOurs(m.labels?.[INSTANCE]) && !m.ownerReferences);
+        const inGit = isTracked || body.kind === "CustomResourceDefinition";
         const key = label({ kind: body.kind, ...m });
         return [
           key,

@@ -1,6 +1,6 @@
 // Deploys a scenario's base, merges its head, then reverts it, and writes what Argo CD did beside it.
 import { execFile } from "node:child_process";
-import { rmSync, writeFileSync } from "node:fs";
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { basename } from "node:path";
 import { promisify } from "node:util";
 import { ARGO, argocd, describe, isAutomated, isRunning, operation } from "./argocd.ts";
@@ -66,8 +66,11 @@ export async function record(scenario, cluster) {
   try {
     const base = await deploy(commits.base, "base");
     const broken = Object.entries(base.applications).find(([, app]) => app.outcome !== "succeeds");
-    if (broken) throw new Error(`base did not deploy: ${JSON.stringify(broken)}`);
+    // A batch holds many independent changes, of which only the merge counts.
+    const { isBatch } = JSON.parse(readFileSync(`${scenario}/scenario.json`, "utf8"));
+    if (broken && !isBatch) throw new Error(`base did not deploy: ${JSON.stringify(broken)}`);
     const merge = await deploy(commits.head, "head");
+    if (isBatch) return writeFileSync(`${scenario}/observed.json`, JSON.stringify({ base, merge }, null, 2));
     const rendered = {};
     for (const appName of ours(applications)
       .map(({ metadata }) => metadata.name)
