@@ -51,7 +51,9 @@ export function predict(base, head, options = {}) {
     renders: {
       [side]: {
         status: "rendered",
-        documents: manifests.map(documentOf),
+        documents: manifests
+          .map(documentOf)
+          .map((document) => (options.hasOrigin === false ? { ...document, origin: undefined } : document)),
         sources: [
           { repoURL: source("").repoURL, targetRevision: "main", revision: side, follows: "merge", charts: [] },
         ],

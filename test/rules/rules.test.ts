@@ -2,11 +2,12 @@ import { describe, expect, test } from "vitest";
 import { rules } from "../../src/predict/rules/index.ts";
 import { scenarioNames } from "../lab/replay.ts";
 import { ADMISSION } from "./admission.ts";
+import { CONSEQUENCES } from "./consequences.ts";
 import { CONSTRUCTED } from "./constructed.ts";
 import { fires } from "./fires.ts";
 import { RECORDED } from "./recorded.ts";
 
-const CASES = { ...CONSTRUCTED, ...ADMISSION };
+const CASES = { ...CONSTRUCTED, ...ADMISSION, ...CONSEQUENCES };
 
 test("every rule has a firing case and a near miss, and every case a rule", () => {
   const covered = new Set([...Object.keys(RECORDED), ...Object.keys(CASES)]);

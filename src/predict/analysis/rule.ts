@@ -14,6 +14,8 @@ export interface Observation
   fix?: string;
   /** Tells apart this rule's findings on one resource and field. It is part of the id, so it holds no wording. */
   key?: string;
+  /** The fix works as it stands for a manifest that the team does not write. */
+  needsNoEdit?: boolean;
   /** By default the title. */
   cause?: string;
   /** By default the resource's file, else the Application's. */

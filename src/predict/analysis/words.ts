@@ -17,9 +17,9 @@ export function field(manifest: Manifest, path: Path): string {
   return code(formatPath(path, manifest.object));
 }
 
-/** "PreSync", or "Sync (wave 2)". */
-export function stepName({ phase, wave }: Pick<Task, "phase" | "wave">): string {
-  return wave === 0 ? phase : `${phase} (wave ${wave})`;
+/** "PreSync", or "Sync (wave 2)". Beside a step of the same phase, wave 0 is named too. */
+export function stepName({ phase, wave }: Pick<Task, "phase" | "wave">, beside?: Pick<Task, "phase">): string {
+  return wave === 0 && beside?.phase !== phase ? phase : `${phase} (wave ${wave})`;
 }
 
 export function duration(seconds: number): string {

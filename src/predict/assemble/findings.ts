@@ -1,11 +1,12 @@
 import { applicationId } from "../../model/ids.ts";
 import type { Problem } from "../../model/inputs/problem.ts";
+import { foreignChartOf } from "../analysis/origin.ts";
 import { rootToSync } from "../analysis/root.ts";
 import type { Rule } from "../analysis/rule.ts";
 import type { RuleContext } from "../analysis/rule-context.ts";
 import type { SyncResult } from "../analysis/sync-result.ts";
 import { rules } from "../rules/index.ts";
-import type { RawFinding } from "./qualify.ts";
+import type { Qualifier, RawFinding } from "./qualify.ts";
 import { findingId, qualified, severityOf } from "./qualify.ts";
 
 const isError = (finding: RawFinding): boolean => severityOf(finding) === "error";
@@ -27,7 +28,10 @@ function check(rule: Rule, context: RuleContext): RawFinding[] {
   const fallback = version.origin ?? (changedPath === undefined ? undefined : { path: changedPath });
   return [...(rule.check?.(context) ?? [])].map((observed) => {
     const observation = { ...observed, location: observed.location ?? observed.resource?.origin ?? fallback };
-    const finding: RawFinding = { rule, owner: context.id, observation, qualifiers: [] };
+    const chart = observed.resource && !observed.needsNoEdit ? foreignChartOf(context, observed.resource) : undefined;
+    const isAdvice = (observed.severity ?? rule.severity) !== "note";
+    const qualifiers: Qualifier[] = chart && isAdvice ? [{ type: "foreign-chart", chart }] : [];
+    const finding: RawFinding = { rule, owner: context.id, observation, qualifiers };
     if (version.unconfirmed && isError(finding)) return qualified(finding, { type: "unconfirmed" });
     const root = isError(finding) && observed.resource && input.head ? rootToSync(context) : undefined;
     if (root) return qualified(finding, { type: "after-root", root: root.name });

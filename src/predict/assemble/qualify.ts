@@ -12,6 +12,8 @@ export type Qualifier =
   | { type: "unconfirmed" }
   /** It comes only with a new spec, which this root holds. */
   | { type: "after-root"; root: string }
+  /** Its resource comes from a chart that the team cannot edit. */
+  | { type: "foreign-chart"; chart: string }
   /** It comes in only one of the orders in which Applications can see the commit. */
   | { type: "race" }
   /** The live cluster would meet it without this change too. */
@@ -40,7 +42,7 @@ export function qualified(finding: RawFinding, qualifier: Qualifier): RawFinding
 
 /** The mildest of what the rule allows, what it observed, and what the qualifiers leave. */
 export function severityOf({ rule, observation, qualifiers }: RawFinding): Severity {
-  const isUncertain = qualifiers.some(({ type }) => type !== "after-root");
+  const isUncertain = qualifiers.some(({ type }) => type !== "after-root" && type !== "foreign-chart");
   const limits: Severity[] = [rule.severity, observation.severity ?? "error", isUncertain ? "warning" : "error"];
   return limits.reduce((a, b) => (compareSeverities(a, b) > 0 ? a : b));
 }
@@ -61,6 +63,11 @@ function reworded(wording: Wording, qualifier: Qualifier): Wording {
       return adding("That holds only if this Application exists, which is a guess.");
     case "after-root":
       return adding(`It comes with a new spec, so sync the root ${code(qualifier.root)} first.`);
+    case "foreign-chart":
+      return {
+        ...wording,
+        fix: `${wording.fix} It comes from the chart ${qualifier.chart}, so edit it through that chart's values or a patch.`,
+      };
     case "race":
       return adding("That depends on which Application sees the commit first.");
     case "pre-existing":
@@ -78,7 +85,16 @@ function reworded(wording: Wording, qualifier: Qualifier): Wording {
 
 export function toFinding(finding: RawFinding): Finding {
   const { rule, observation, qualifiers } = finding;
-  const { resource, severity: _severity, key: _key, fix = rule.fix, cause, location, ...details } = observation;
+  const {
+    resource,
+    severity: _severity,
+    key: _key,
+    needsNoEdit: _needsNoEdit,
+    fix = rule.fix,
+    cause,
+    location,
+    ...details
+  } = observation;
   return {
     rule: rule.id,
     severity: severityOf(finding),

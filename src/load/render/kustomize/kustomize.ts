@@ -64,7 +64,8 @@ function buildFlags(
     .replace(/(--[\w-]+)\s+(?!-)/g, "$1=")
     .split(/\s+/)
     .filter(Boolean);
-  const isAllowed = (flag: string): boolean => HARMLESS.test(flag) || consent.includes(flag.replace(/=.*/, ""));
+  const isAllowed = (flag: string): boolean =>
+    HARMLESS.test(flag) || [flag, flag.replace(/=.*/, "")].some((form) => consent.includes(form));
   return { allowed: flags.filter(isAllowed), withheld: flags.filter((flag) => !isAllowed(flag)) };
 }
 

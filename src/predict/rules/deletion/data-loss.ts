@@ -3,7 +3,7 @@ import { code, list } from "../../../model/prose.ts";
 import { unique } from "../../../util/group.ts";
 import type { Effect } from "../../analysis/effects.ts";
 import { dataLostIn } from "../../analysis/losses.ts";
-import type { Rule } from "../../analysis/rule.ts";
+import type { Observation, Rule } from "../../analysis/rule.ts";
 import { allNamed, named } from "../../analysis/words.ts";
 import { CLAIM, JOB, NAMESPACE } from "../../cluster/api/kind-names.ts";
 import type { Manifest } from "../../cluster/api/manifest.ts";
@@ -34,6 +34,16 @@ function fixFor({ manifest, action }: Effect, isOldHook: boolean): string {
   return `To keep it, first merge and sync ${GUARD} on it${keptBy ? `; to keep only its data, ${keptBy}` : ""}. ${accept}`;
 }
 
+/** Two Applications declare it, and the one that owns it is deleted. `Prune=false` does not stop that. */
+function lostWithOtherApplication(resource: Manifest, other: string, loss: string | undefined): Observation {
+  return {
+    resource,
+    title: `${named(resource)} is deleted with ${code(other)}`,
+    message: `Deleting ${code(other)} deletes ${named(resource)} with ${loss}, though this Application declares it too. A revert does not bring it back.`,
+    fix: `First merge and sync \`argocd.argoproj.io/sync-options: Delete=false\` on it, in both Applications.`,
+  };
+}
+
 export const dataLoss: Rule = {
   id: "data-loss",
   severity: "error",
@@ -49,6 +59,12 @@ export const dataLoss: Rule = {
       const old = before.get(resource.key)?.stored;
       const isOldHook = !listed && old !== undefined && isHook(old.annotations);
       if (isOldHook && isScratch(before, old)) continue;
+      const deleter =
+        old?.tracking && old.tracking.application !== id ? catalog.application(old.tracking.application) : undefined;
+      if (deleter && !deleter.head) {
+        yield lostWithOtherApplication(resource, deleter.name, merge.lossOf(resource));
+        continue;
+      }
       const inside = resource.is(NAMESPACE) ? before.inNamespace(resource.ref.name).map(({ stored }) => stored) : [];
       const owners = unique(
         inside.flatMap(({ tracking }) => (tracking && tracking.application !== id ? tracking.application : [])),

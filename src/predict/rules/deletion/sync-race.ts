@@ -38,7 +38,7 @@ export const syncRace: Rule = {
     yield {
       resource: differing[0]?.manifest,
       severity: destroyed.length || merge.outcome !== reversedOrder.outcome ? "warning" : "note",
-      title: "Argo CD itself is not repeatable here",
+      title: "The result depends on which Application syncs first",
       message: `${subject}: that depends on which Application sees the commit first. The plan shows the likelier course.`,
     };
   },

@@ -1,23 +1,74 @@
+import type { Json, Path } from "../../../model/json.ts";
+import { at, equal } from "../../../model/json.ts";
+import { startsWith } from "../../../model/path.ts";
 import { code } from "../../../model/prose.ts";
+import { foreignChartOf } from "../../analysis/origin.ts";
 import type { Rule } from "../../analysis/rule.ts";
-import { command, named } from "../../analysis/words.ts";
+import type { RuleContext } from "../../analysis/rule-context.ts";
+import { command, field, named } from "../../analysis/words.ts";
 import type { ObstacleOf } from "../../argocd/trace.ts";
-import { CLAIM, JOB, STATEFUL_SET } from "../../cluster/api/kind-names.ts";
+import { CLAIM, CRD, JOB, STATEFUL_SET } from "../../cluster/api/kind-names.ts";
+import type { Manifest } from "../../cluster/api/manifest.ts";
 import { describeViolation, violations } from "./refusal.ts";
 
 const RECREATE = "`argocd.argoproj.io/sync-options: Force=true,Replace=true`";
+const LONGEST_VALUE = 100;
 
-function fixFor({ resource, method }: ObstacleOf<"violation">): string {
+function deletion({ ref }: Manifest, ...flags: string[]): string {
+  return code(
+    command(
+      "kubectl",
+      ...(ref.namespace ? ["-n", ref.namespace] : []),
+      "delete",
+      ref.kind.toLowerCase(),
+      ref.name,
+      ...flags,
+    ),
+  );
+}
+
+/** What works where the object cannot simply be made anew. */
+function specialFix({ resource, method, violation }: ObstacleOf<"violation">): string | undefined {
+  if (resource.is(CRD)) {
+    const keep = violation.path.includes("versions")
+      ? "Keep the old version in `spec.versions`, with `storage: false`, until its objects are migrated"
+      : "Keep the old value";
+    return `${keep}. Argo CD never recreates a CRD.`;
+  }
   if (method === "replace" && (resource.is(JOB) || resource.is(CLAIM))) {
     return `\`Replace=true\` alone is an update that drops the fields that the cluster set. Remove it${resource.is(JOB) ? `, or use ${RECREATE}` : ""}.`;
   }
+  if (resource.is(CLAIM)) return "Keep the old value. For other storage, add a second claim and copy the data.";
+  if (!resource.is(STATEFUL_SET)) return undefined;
+  // Orphaned pods keep their labels, so a StatefulSet with another selector could neither adopt nor replace them.
+  return violation.path.includes("selector")
+    ? `Keep the old selector, or after the merge run ${deletion(resource)} and sync. Its pods stop, and its claims stay unless its retention policy deletes them.`
+    : `Keep the old value, or after the merge run ${deletion(resource, "--cascade=orphan")} and sync. Its pods keep running.`;
+}
+
+function fixFor(obstacle: ObstacleOf<"violation">, isForeign: boolean): string {
+  const { resource } = obstacle;
+  const special = specialFix(obstacle);
+  if (special) return special;
+  if (isForeign)
+    return `Set the chart's value that restores the field, or after the merge run ${deletion(resource)} and sync, which creates it anew.`;
   if (resource.is(JOB)) return `Make the Job a hook, give it a new name, or have it recreated with ${RECREATE}.`;
-  if (resource.is(CLAIM))
-    return "Restore the field. For other storage, add a claim under a new name and copy the data.";
-  if (resource.is(STATEFUL_SET)) {
-    return `Restore the field, or before the sync run ${code(command("kubectl", "-n", resource.ref.namespace, "delete", "statefulset", resource.ref.name, "--cascade=orphan"))}, which keeps its pods.`;
-  }
   return `Restore the field, give the ${resource.ref.kind} a new name, or have it deleted and recreated with ${RECREATE}.`;
+}
+
+/** "It changes from `a` to `b`.", narrowed to the part that differs where the whole is too long to read. */
+function oldAndNew({ changes }: RuleContext, { resource, violation }: ObstacleOf<"violation">): string {
+  const change = changes.find(({ manifest }) => manifest.key === resource.key);
+  if (!change?.before || (resource.is("/Secret") && violation.path[0] !== "type")) return "";
+  const show = (value: Json | undefined): string =>
+    typeof value === "string" ? value : (JSON.stringify(value) ?? "nothing");
+  const candidates = [violation.path, ...change.paths.filter((path) => startsWith(path, violation.path))];
+  const isReadable = (path: Path): boolean =>
+    [change.old, change.now].every((side) => show(at(side, ...path)).length <= LONGEST_VALUE);
+  const path = candidates.find((one) => isReadable(one) && !equal(at(change.old, ...one), at(change.now, ...one)));
+  if (!path) return "";
+  const subject = path === violation.path ? "It" : field(resource, path);
+  return ` ${subject} changes from ${code(show(at(change.old, ...path)))} to ${code(show(at(change.now, ...path)))}.`;
 }
 
 export const immutableField: Rule = {
@@ -30,16 +81,16 @@ export const immutableField: Rule = {
   *check(context) {
     for (const obstacle of violations(context, "immutable")) {
       const { resource, violation, certainty } = obstacle;
-      const observation = describeViolation(context, obstacle, `${named(resource)} cannot be updated`);
       const unless = violation.likely
         ? " It passes only if the cluster chose this very value."
         : resource.is(JOB)
           ? " It passes if its TTL has deleted the old Job by then."
           : "";
+      const more = `${oldAndNew(context, obstacle)}${certainty === "likely" ? unless : ""}`;
       yield {
-        ...observation,
-        message: observation.message + (certainty === "likely" ? unless : ""),
-        fix: fixFor(obstacle),
+        ...describeViolation(context, obstacle, `${named(resource)} cannot be updated`, more),
+        fix: fixFor(obstacle, foreignChartOf(context, resource) !== undefined),
+        needsNoEdit: true,
       };
     }
   },

@@ -1,10 +1,17 @@
 import { code } from "../../../model/prose.ts";
 import type { Rule } from "../../analysis/rule.ts";
-import { named } from "../../analysis/words.ts";
+import type { RuleContext } from "../../analysis/rule-context.ts";
+import { field, named } from "../../analysis/words.ts";
 import type { ObstacleOf } from "../../argocd/trace.ts";
+import { canHold } from "../../cluster/api/type.ts";
 import { describeViolation, violations } from "./refusal.ts";
 
-function fixFor({ violation: { type, path, suggestion }, method }: ObstacleOf<"violation">): string | undefined {
+function fixFor({ after }: RuleContext, { violation, method, resource }: ObstacleOf<"violation">): string {
+  const { type, path, suggestion, objection } = violation;
+  const crd = after.facts.api.crdOf(resource.ref);
+  if (type === "unknown-field" && crd && canHold(after.facts.api.typeOf(resource, crd), path)) {
+    return `Merge and sync the change to the CRD ${code(crd.ref.name)} first: Argo CD compares with the CRD that the cluster has now.`;
+  }
   if (type === "unknown-field")
     return suggestion
       ? `Did you mean ${code(suggestion)}?`
@@ -16,7 +23,10 @@ function fixFor({ violation: { type, path, suggestion }, method }: ObstacleOf<"v
   if (path.at(-1) === "rollingUpdate" && method === "server") {
     return "Server-side apply keeps the defaulted `rollingUpdate`. Sync this resource once with `argocd.argoproj.io/sync-options: Replace=true`.";
   }
-  return undefined;
+  const subject = path.length ? field(resource, path) : "the manifest";
+  return objection
+    ? `Change ${subject} as the API server's message asks.`
+    : `Change ${subject}: it ${violation.detail}.`;
 }
 
 export const invalidManifest: Rule = {
@@ -24,7 +34,7 @@ export const invalidManifest: Rule = {
   severity: "error",
   summary: "The API server refuses a manifest",
   reason: "A wrong type, name, label or value passes Argo CD's dry run, and fails when its turn comes.",
-  fix: "Correct the field.",
+  fix: "Give the field that the finding names a value that the API server accepts.",
   *check(context) {
     const found = violations(context, "invalid", "wrong-type", "unknown-field", "duplicate");
     for (const obstacle of found) {
@@ -36,7 +46,7 @@ export const invalidManifest: Rule = {
         continue;
       yield {
         ...describeViolation(context, obstacle, `${named(obstacle.resource)} is invalid`),
-        fix: fixFor(obstacle),
+        fix: fixFor(context, obstacle),
       };
     }
   },

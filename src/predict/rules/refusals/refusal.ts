@@ -28,6 +28,7 @@ export function describeViolation(
   context: RuleContext,
   { resource, violation, certainty }: ObstacleOf<"violation">,
   title: string,
+  more = "",
 ): Observation {
   const subject = violation.path.length ? `${field(resource, violation.path)} of ${named(resource)}` : named(resource);
   const quote = violation.objection ? ` ${quoted(violation.objection)}` : "";
@@ -38,7 +39,7 @@ export function describeViolation(
     key: violation.type,
     severity: SEVERITY_OF[certainty],
     title,
-    message: `${subject} ${violation.detail}, ${consequenceOf(context, certainty)}.${quote}`,
+    message: `${subject} ${violation.detail}, ${consequenceOf(context, certainty)}.${more}${quote}`,
     cause: `${certainty} ${resource.ref.kind} ${shape} ${violation.detail}`,
   };
 }

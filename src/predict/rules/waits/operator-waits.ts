@@ -19,10 +19,10 @@ export const operatorWaits: Rule = {
       const later = provider && firstTaskOf(context.merge, provider);
       yield describeWait(context, wait, {
         title: `${named(resource)} cannot become healthy`,
-        message: `It needs ${needed}, which ${later ? `comes only in ${stepName(later)}` : "is not there by then"}.`,
+        message: `It needs ${needed}, which ${later ? `comes only in ${stepName(later, own)}` : "is not there by then"}.`,
         fix:
           later && own
-            ? `Put ${needed} in ${stepName(own)} or earlier.`
+            ? `Put ${needed} in ${stepName(own, later)} or earlier.`
             : `Keep ${needed}, or have its Application synced first.`,
       });
     }

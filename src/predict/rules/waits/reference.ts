@@ -53,8 +53,8 @@ function absenceOf(context: RuleContext, { resource, cause: { target, reference 
       after.facts.baselineOf(provider.key);
     const verb = presenceOf(before, target) === "present" ? "adds" : "creates";
     const why = wasDeleted
-      ? `which its delete policy removed after the last sync, and which comes back only in ${stepName(comesIn)}`
-      : `which this sync ${verb} only in ${stepName(comesIn)}`;
+      ? `which its delete policy removed after the last sync, and which comes back only in ${stepName(comesIn, waiter)}`
+      : `which this sync ${verb} only in ${stepName(comesIn, waiter)}`;
     const earlier =
       waiter.phase === "Sync"
         ? `Put ${named(provider)} in the Sync phase, in wave ${waiter.wave} or earlier`
@@ -99,9 +99,9 @@ export function describeReference(context: RuleContext, wait: ReferenceWait): Ob
     fix,
     chain: waiter &&
       comesIn && [
-        `${stepName(waiter)} waits for ${named(resource)}`,
+        `${stepName(waiter, comesIn)} waits for ${named(resource)}`,
         `${named(resource)} waits for ${needed}`,
-        `${needed} comes in ${stepName(comesIn)}, which waits for ${stepName(waiter)}`,
+        `${needed} comes in ${stepName(comesIn, waiter)}, which waits for ${stepName(waiter, comesIn)}`,
       ],
     cause: `${resource.ref.kind} ${needed} ${why}`,
   });
