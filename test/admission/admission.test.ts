@@ -142,6 +142,15 @@ test("a Namespace from elsewhere enforces Pod Security, on a CronJob too", async
   expect(raised(await plan({ ...base, ...config(["prod"]) }, { [WEB]: privileged }))).toEqual([]);
 });
 
+test("a pod may state a priority only as its class does", async () => {
+  const withPriority = (spec) =>
+    plan({ [WEB]: web() }, { [WEB]: edited(web(), (copy) => Object.assign(m.podSpec(copy), spec)) });
+  expect(raised(await withPriority({ priority: 5 }))).toEqual(["warning pod-refused"]);
+  expect(
+    raised(await withPriority({ priority: 5, priorityClassName: "from-elsewhere", runtimeClassName: "gvisor" })),
+  ).toEqual([]);
+});
+
 test("a CRD in another Application judges its objects", async () => {
   const definition = m.widgetDefinition("example.com");
   definition.spec.versions[0].schema.openAPIV3Schema.properties.spec["x-kubernetes-validations"] = [

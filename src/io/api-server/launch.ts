@@ -30,8 +30,7 @@ const DISABLED_PLUGINS = [
   "MutatingAdmissionWebhook",
   "ValidatingAdmissionWebhook",
   "ServiceAccount",
-  "Priority",
-  "RuntimeClass",
+
   "PersistentVolumeClaimResize",
   "DefaultStorageClass",
   "DefaultIngressClass",

@@ -85,6 +85,20 @@ const quotas: Proof = {
   expected: (turn) => `used: secrets=${turn * 10 + 1},`,
 };
 
+const priorityClasses: Proof = {
+  markers: (turn) => [["priorityclasses", marker("scheduling.k8s.io/v1", "PriorityClass", { value: turn })]],
+  probe: [
+    "pods",
+    marker(
+      "v1",
+      "Pod",
+      { spec: { priority: -1, priorityClassName: SETUP_NAMESPACE, containers: [] } },
+      SETUP_NAMESPACE,
+    ),
+  ],
+  expected: (turn) => `computed ${turn} from`,
+};
+
 const policies: Proof = {
   markers(turn) {
     const apiVersion = "admissionregistration.k8s.io/v1";
@@ -119,6 +133,7 @@ export const PROOFS: ReadonlyMap<string, Proof> = new Map([
   ["/Namespace", namespaces],
   ["/LimitRange", limitRanges],
   ["/ResourceQuota", quotas],
+  ["scheduling.k8s.io/PriorityClass", priorityClasses],
   [ADMISSION_POLICY, policies],
   [ADMISSION_BINDING, policies],
 ]);

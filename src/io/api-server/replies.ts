@@ -19,6 +19,7 @@ const OBJECTORS: readonly [Objector, RegExp][] = [
   ["admission-policy", /ValidatingAdmissionPolicy '([^']+)'/],
   ["pod-security", /violates? PodSecurity "([^"]+)"/],
   ["quota", /(?:exceeded|failed|insufficient) quota:? ([\w.-]+)/],
+  ["validation", /priority admission controller computed|pod rejected: |conflict: runtimeClass/i],
   ["limit-range", /usage per (?:Container|Pod|PersistentVolumeClaim) is|limit to request ratio per/],
 ];
 

@@ -4,6 +4,7 @@ import { at, equal, objectAt, stringAt } from "../../../model/json.ts";
 import type { AdmissionAnswer, AdmissionQuestion, HeldObject, Objection } from "../../../model/kube/admission.ts";
 import { nodePortsOf } from "../../../model/kube/admission.ts";
 import { labelsOf } from "../../../model/kube/labels.ts";
+import { refOf } from "../../../model/kube/ref.ts";
 import { changedPaths, withFieldIfUnset } from "../../../model/path.ts";
 import type { Manifest } from "../api/manifest.ts";
 import { asSent, heldObject } from "../state/answers.ts";
@@ -91,6 +92,39 @@ function rivalsForNodePorts(cluster: ClusterState, service: Manifest): Manifest[
   return others.filter(({ object }) => nodePortsOf(object).some((port) => wanted.includes(port)));
 }
 
+/** A pod's classes. One that we do not hold is taken to exist and to agree with the pod. */
+function classesOf(cluster: ClusterState, pod: Manifest): HeldObject[] {
+  const {
+    priorityClassName,
+    priority = 0,
+    preemptionPolicy,
+    runtimeClassName,
+    overhead,
+  } = objectAt(pod.is("/Pod") ? pod.object : {}, "spec");
+  const standIns: JsonObject[] = [
+    {
+      apiVersion: "scheduling.k8s.io/v1",
+      kind: "PriorityClass",
+      metadata: { name: priorityClassName },
+      value: priority,
+      preemptionPolicy,
+    },
+    {
+      apiVersion: "node.k8s.io/v1",
+      kind: "RuntimeClass",
+      metadata: { name: runtimeClassName },
+      handler: "runc",
+      overhead: overhead && { podFixed: overhead },
+    },
+  ];
+  // Every API server brings the `system-` classes itself.
+  const needed = standIns.filter((standIn) => /^(?!system-)[a-z0-9.-]+$/.test(refOf(standIn).name));
+  return needed.map((standIn) => {
+    const held = cluster.get(refOf(standIn))?.stored;
+    return held ? cluster.facts.answers.held(held) : heldObject(standIn);
+  });
+}
+
 function surroundingsOf(cluster: ClusterState, { manifest, usage }: Trial, policies: Policies): HeldObject[] {
   const { namespace } = manifest.ref;
   const crd = cluster.crdOf(manifest.ref);
@@ -104,6 +138,7 @@ function surroundingsOf(cluster: ClusterState, { manifest, usage }: Trial, polic
     ...(namespace ? [namespaceOf(cluster, namespace)] : []),
     ...limitsIn(cluster, namespace, QUOTA).map((quota) => heldObject(withUsage(cluster, quota, usage))),
     ...unchanged.map((one) => cluster.facts.answers.held(one)),
+    ...classesOf(cluster, manifest),
   ];
 }
 
