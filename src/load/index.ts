@@ -125,6 +125,6 @@ async function followChange(opened: Opened, request: LoadRequest): Promise<Conte
       ...accounts.problems,
       ...pluginProblems(editedPlugins, all),
     ],
-    assumptions: [...opened.assumptions, ...assumptionsAbout(affected, repos), ...accounts.assumptions],
+    assumptions: [...opened.assumptions, ...assumptionsAbout(affected), ...accounts.assumptions],
   };
 }

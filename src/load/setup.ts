@@ -3,7 +3,7 @@ import { withScratch } from "../io/disk/scratch.ts";
 import { attempt } from "../io/errors.ts";
 import { run } from "../io/process/process.ts";
 import type { Monitor } from "../io/progress.ts";
-import { readCredentials } from "../io/remote/credentials.ts";
+import { readKeyring } from "../io/remote/credentials.ts";
 import type { RuntimeSettings } from "../io/settings/settings.ts";
 import { TOOL_NAMES, toolSpec } from "../io/tools/catalog.ts";
 import type { Tool } from "../io/tools/toolbox.ts";
@@ -34,7 +34,7 @@ interface Options extends Monitor {
 export function inspectSetup(options: Options): Promise<Setup> {
   const { runtime, argocdVersion = DEFAULT_ARGOCD, install } = options;
   return withScratch(async ({ folder }) => {
-    const { sandbox, tools: toolbox } = openToolchain(options, argocdVersion, new Cache(runtime.cacheDir, ""), folder);
+    const { sandbox, tools: toolbox } = openToolchain(options, new Cache(runtime.cacheDir, ""), folder);
     const tools: Setup["tools"] = [];
     const renderers = TOOL_NAMES.map((name) => toolSpec(name, argocdVersion));
     const controlPlane = runtime.apiServer === "off" ? [] : [apiServerSpec(DEFAULT_KUBERNETES), ETCD];
@@ -49,7 +49,7 @@ export function inspectSetup(options: Options): Promise<Setup> {
       tools,
       unsandboxed: (await sandbox.isolation()).reason,
       plugins: readPlugins(runtime).map(({ name }) => name),
-      credentials: readCredentials(runtime).length,
+      credentials: readKeyring(runtime).credentials.length,
     };
   });
 }

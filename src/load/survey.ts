@@ -72,15 +72,11 @@ export function surveyChosen(request: LoadRequest, choose: (candidates: Candidat
       .map(({ source, error }) => ({ source, cause: causeOf(error) }));
     return {
       url: repos.subject.url,
-      argocdVersion: repos.config.argocdVersion,
+      argocdVersion: discovery.contexts.head.versions.of({ path: "" }).version,
       applications: rendered.map(({ input }) => ({ ...input, base: undefined })),
       skipped: [...unresolved, ...discovery.unread],
       unknownClusters: discovery.roots.head.flatMap(({ sets }) => sets.flatMap(({ standIns }) => standIns)),
-      assumptions: [
-        ...opened.assumptions,
-        ...(isUsed ? [] : await aliasHint(repos)),
-        ...assumptionsAbout(chosen, repos),
-      ],
+      assumptions: [...opened.assumptions, ...(isUsed ? [] : await aliasHint(repos)), ...assumptionsAbout(chosen)],
     };
   });
 }

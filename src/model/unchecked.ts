@@ -12,6 +12,8 @@ export type DownloadCause =
   | { kind: "bad-archive"; output: string }
   | { kind: "unsupported-url"; url: string }
   | { kind: "fetch-failed"; repository: string; output: string; mayUseCredential: boolean }
+  | { kind: "unknown-host-key"; repository: string }
+  | { kind: "bad-app-key"; app: string }
   | { kind: "unknown-repository-name"; name: string }
   | { kind: "not-in-local-folder"; repository: string; missing: string };
 
@@ -29,7 +31,7 @@ export type MachineCause =
 /** A part of a source that could not be had. The rest may still render. */
 export interface LeftOut {
   kind: "left-out";
-  part: "subchart" | "chart" | "resource";
+  part: "subchart" | "chart" | "resource" | "submodule";
   name: string;
   cause: UncheckedCause;
 }
@@ -40,6 +42,7 @@ export type RenderCause =
   | { kind: "submodule"; path: string }
   | { kind: "jsonnet-import"; file: string }
   | { kind: "file-parameter-name" }
+  | { kind: "values-scheme"; scheme: string }
   | { kind: "remote-schema" }
   | { kind: "remote-not-followed" }
   | { kind: "kustomize-version"; version: string }

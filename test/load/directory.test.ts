@@ -31,10 +31,37 @@ describe("a directory", () => {
       ],
       "web/skipped.yaml": `# +argocd:skip-file-rendering\n${yaml(configMap("b"))}`,
       "web/values.yaml": "a: {{ b",
-      "web/package.json": "{}",
     };
     expect(await names({ ...mixed, ...app() })).toEqual(["a", "a"]);
   });
+
+  it.each([
+    ["package.json", '{"name": "tools"}'],
+    ["empty.json", "{}"],
+    ["list.yaml", yaml({ apiVersion: "v1", kind: "List", items: ["a"] })],
+    ["typed-list.yaml", yaml({ apiVersion: "v1", kind: "ConfigMapList", items: [{ metadata: { name: "a" } }] })],
+    ["version.yaml", yaml({ ...configMap("a"), apiVersion: "apps/v1/beta" })],
+  ])("fails on %s, unless that is excluded", async (name, content) => {
+    const stray = { ...files, [`web/${name}`]: content };
+    expect(await renderOf({ ...stray, ...app() })).toMatchObject({
+      status: "failed",
+      location: { path: `web/${name}` },
+    });
+    expect(await names({ ...stray, ...app({ exclude: name }) })).toEqual(["a"]);
+  });
+
+  it.each(["/usr/bin/python3", "../../outside"])(
+    "fails once a link to %s comes anywhere in the repository",
+    async (target) => {
+      const link = { "tools/python": new Link(target) };
+      const base = { ...files, ...app() };
+      const { head } = named(await loadChange(base, link), "web");
+      expect(head?.renders.head).toMatchObject({ status: "failed", location: { path: "tools/python" } });
+      const allowed = { "params.yaml": configMap("argocd-cmd-params-cm", { "reposerver.allow.oob.symlinks": "true" }) };
+      expect(selected(await loadChange({ ...base, ...allowed }, link))).toEqual([]);
+      expect(selected(await loadChange({ ...base, ...link }, { "tools/other": new Link(target) }))).toEqual([]);
+    },
+  );
 
   it("fails on a later bad document, with its line", async () => {
     const render = await renderOf({ "web/a.yaml": `${yaml(configMap("a"))}---\n# Next\nb: c: d\n`, ...app() });

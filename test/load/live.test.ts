@@ -3,12 +3,13 @@ import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { createServer } from "node:https";
 import { join } from "node:path";
+import { gzipSync } from "node:zlib";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { plan } from "../../src/plan/index.ts";
 import * as m from "../accuracy/random/manifests.ts";
 import { AUTOMATED, bumped, findingsOf } from "../predict/change.ts";
-import { runtime } from "../support/loading.ts";
-import { application, chart, IN_CLUSTER, source } from "../support/manifests.ts";
+import { loadChange, runtime } from "../support/loading.ts";
+import { application, applicationSet, chart, IN_CLUSTER, source } from "../support/manifests.ts";
 import { Repository, tempFolder } from "../support/repository.ts";
 import { serve } from "../support/servers.ts";
 
@@ -16,7 +17,7 @@ const web = m.deployment("web");
 const app = (name, status = {}, spec = AUTOMATED) => ({ ...application(name, source(name), spec), status });
 
 /** Answers as Argo CD's API does. `live` holds each Application's objects, or a status to refuse it with. */
-function argocd({ applications, live = {}, nodes = [], clusters = [], projects = [] }) {
+function argocd({ applications, live = {}, nodes = [], clusters = [], projects = [], version = "v3.4.3+1801122" }) {
   return (request, response) => {
     const [, name, part] = /applications\/([^/]+)\/([\w-]+)/.exec(request.url) ?? [];
     const objects = live[name] ?? [web];
@@ -29,7 +30,22 @@ function argocd({ applications, live = {}, nodes = [], clusters = [], projects =
       namespace: name,
       name: metadata.name,
     });
-    const lists = { applications, clusters, projects };
+    const { pathname, searchParams } = new URL(request.url, "http://argocd");
+    const last = pathname.split("/").at(-1);
+    if (last === "version") return response.end(JSON.stringify({ Version: version }));
+    if (/applications\/[^/]+$/.test(pathname)) {
+      const isAsked = ({ metadata }) =>
+        metadata.name === last && metadata.namespace === searchParams.get("appNamespace");
+      return response
+        .writeHead(200, { "content-encoding": "gzip" })
+        .end(gzipSync(JSON.stringify(applications.find(isAsked))));
+    }
+    const listed = applications.map(({ metadata, spec, status }) => ({
+      metadata,
+      spec,
+      status: { sync: status?.sync },
+    }));
+    const lists = { applications: listed, clusters, projects };
     const resources = objects.map((object) => ({
       ...refOf(object),
       liveState: JSON.stringify(object),
@@ -38,11 +54,7 @@ function argocd({ applications, live = {}, nodes = [], clusters = [], projects =
     const tree = {
       nodes: [...objects.map(refOf).filter((ref) => !nodes.some(({ kind }) => kind === ref.kind)), ...nodes],
     };
-    return response.end(
-      JSON.stringify(
-        part === "resource-tree" ? tree : { items: part ? resources : lists[request.url.split("/").at(-1)] },
-      ),
-    );
+    return response.end(JSON.stringify(part === "resource-tree" ? tree : { items: part ? resources : lists[last] }));
   };
 }
 
@@ -233,4 +245,51 @@ describe("the state that the merge lands on", () => {
       "Deployment `web` is not healthy: CrashLoopBackOff, ProgressDeadlineExceeded.",
     ]);
   });
+});
+
+test("takes Argo CD's version from its server, before the configuration", async () => {
+  const { url } = await serve(argocd({ applications: [], version: "v2.14.11+8283115" }));
+  const env = { ARGOCD_SERVER: url, ARGOCD_AUTH_TOKEN: "token" };
+  const { instances } = await loadChange({ ".syncplan.yaml": { argocdVersion: "3.1" } }, {}, { env });
+  expect(instances).toMatchObject([{ argocdVersion: "2.14.11", argocdVersionFrom: "live" }]);
+});
+
+test("makes no Application for Argo CD's own cluster under a selector, unless it has a Secret", async () => {
+  const selector = { matchLabels: { "argocd.argoproj.io/secret-type": "cluster" } };
+  const files = { "set.yaml": applicationSet([{ clusters: { selector } }], "c-{{name}}", "c") };
+  const namesWith = async (labels) => {
+    const clusters = [
+      { name: "in-cluster", server: IN_CLUSTER, labels },
+      { name: "eu", server: "https://eu" },
+    ];
+    const { url } = await serve(argocd({ applications: [], clusters }));
+    const { applications } = await loadChange(files, {}, { env: { ARGOCD_SERVER: url, ARGOCD_AUTH_TOKEN: "token" } });
+    return applications.map(({ name }) => name);
+  };
+  expect(await namesWith({})).toEqual(["c-eu"]);
+  expect(await namesWith({ role: "hub" })).toEqual(["c-eu", "c-in-cluster"]);
+});
+
+test("gives each of two Applications of one name its own state, under any name of the repository", async () => {
+  const inNamespace = (namespace, path, status) => ({
+    ...application("a", source(path, { repoURL: "git@mirror.example.com:acme/gitops.git" }), AUTOMATED),
+    metadata: { name: "a", namespace },
+    status: { health: { status } },
+  });
+  const applications = [inNamespace("red", "a", "Degraded"), inNamespace("blue", "b", "Healthy")];
+  const { url } = await serve(argocd({ applications }));
+  const inputs = await loadChange(
+    {
+      "apps.yaml": applications,
+      "a/web.yaml": web,
+      "b/web.yaml": web,
+      ".syncplan.yaml": { aliases: ["git@mirror.example.com:acme/gitops.git"] },
+    },
+    { "a/web.yaml": bumped(web), "b/web.yaml": bumped(web) },
+    { env: { ARGOCD_SERVER: url, ARGOCD_AUTH_TOKEN: "token" } },
+  );
+  expect(inputs.applications.map(({ name, live }) => `${name} ${live.health}`)).toEqual([
+    "blue/a Healthy",
+    "red/a Degraded",
+  ]);
 });

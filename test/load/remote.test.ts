@@ -123,6 +123,26 @@ describe("chart repositories", () => {
     expect(storage.requests.map(({ headers }) => headers.authorization)).toEqual([undefined, undefined]);
   });
 
+  it("passes a credential on to the archive's host only with passCredentials", async () => {
+    const { files } = await packaged();
+    const storage = await serveFiles(files, basic("bot", "s3cret"));
+    const index = String(files["/index.yaml"]).replaceAll("- db-", `- ${storage.url}/db-`);
+    const { url } = await serveFiles({ "/index.yaml": index }, basic("bot", "s3cret"));
+    const login = withLogin({ type: "helm", url });
+    expect(await renderOf(app(url, "1.0.0"), login)).toMatchObject({ cause: { kind: "access-denied" } });
+    expect(dataOf(await renderOf(app(url, "1.0.0", { helm: { passCredentials: true } }), login)).tag).toBe("one");
+  });
+
+  it("reads one chart of an index whose others are too many to expand", async () => {
+    const { files } = await packaged();
+    const others = `  a:\n  - &big {description: R&D *tools*}\n${"  - *big\n".repeat(10_001)}`;
+    const { url } = await serveFiles({
+      ...files,
+      "/index.yaml": String(files["/index.yaml"]).replace("entries:\n", `entries:\n${others}`),
+    });
+    expect(dataOf(await renderOf(app(url, "1.x"), online)).tag).toBe("two");
+  });
+
   it("reads a local folder in a repository's place, offline, with values from here", async () => {
     const url = "https://charts.example.com";
     const sources = [
@@ -152,6 +172,24 @@ describe("Git repositories and URLs", () => {
     const server = await serveGit(root, authorization);
     return { repository, first, repoURL: `${server.url}/acme/shared`, ...server };
   }
+
+  it("tells a file from a repository as Kustomize does, not by its spelling", async () => {
+    const { repository, repoURL } = await shared();
+    repository.commit({ "v/1.30/kustomization.yaml": { resources: ["../../base"] } });
+    const content = yaml(configMap("a", { a: "file" }));
+    const files = await serveFiles({ "/latest": content, "/files/a.yaml/raw?ref=main": content });
+    const dataAt = async (resource: string) =>
+      dataOf(
+        await renderOf(
+          { "app.yaml": application("web", source("web")), "web/kustomization.yaml": { resources: [resource] } },
+          online,
+        ),
+      ).a;
+    expect(await dataAt(`${repoURL}/v/1.30`)).toBe("2");
+    expect(await dataAt(`${repoURL}/base?version=v1`)).toBe("1");
+    expect(await dataAt(`${files.url}/latest`)).toBe("file");
+    expect(await dataAt(`${files.url}/files/a.yaml/raw?ref=main`)).toBe("file");
+  });
 
   it("reads a private one at a branch, a tag and a commit, and resolves the branch again", async () => {
     const { repository, repoURL, first, url } = await shared(basic("bot", "s3cret"));
@@ -263,15 +301,13 @@ describe.skipIf(!process.env.CI && spawnSync("docker-registry", ["--version"]).e
     });
   });
 
-  it("trades a credential for a token", async () => {
+  it("trades a credential for a token, on another host", async () => {
     const behind = await registry();
+    const tokens = await serveFiles({ "/token?scope=pull": '{"token": "t"}' }, basic("bot", "s3cret"));
+    const realm = `${tokens.url.replace("127.0.0.1", "localhost")}/token`;
     const { host } = await serve(async ({ url = "", headers }, response) => {
-      if (url.startsWith("/token"))
-        response.writeHead(headers.authorization === basic("bot", "s3cret") ? 200 : 401).end('{"token": "t"}');
-      else if (headers.authorization !== "Bearer t")
-        response
-          .writeHead(401, { "www-authenticate": `Bearer realm="http://${headers.host}/token",scope="pull"` })
-          .end();
+      if (headers.authorization !== "Bearer t")
+        response.writeHead(401, { "www-authenticate": `Bearer realm="${realm}",scope="pull"` }).end();
       else
         response.end(
           Buffer.from(
@@ -282,10 +318,12 @@ describe.skipIf(!process.env.CI && spawnSync("docker-registry", ["--version"]).e
     expect(await renderOf(app(`${host}/charts`, "1.0.0"), online)).toMatchObject({ status: "unchecked" });
     expect(
       dataOf(
-        await renderOf(
-          app(`${host}/charts`, "1.0.0"),
-          withLogin({ type: "helm", url: `${host}/charts`, enableOCI: "true" }),
-        ),
+        await renderOf(app(`${host}/charts`, "1.0.0"), {
+          env: {
+            ...withLogin({ type: "helm", url: `${host}/charts`, enableOCI: "true" }).env,
+            SYNCPLAN_ALLOWED_SOURCES: "127.0.0.1,localhost",
+          },
+        }),
       ).tag,
     ).toBe("one");
   });

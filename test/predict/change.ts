@@ -76,6 +76,7 @@ export function predict(base, head, options = {}) {
       {
         name: "default",
         argocdVersion: "3.4",
+        argocdVersionFrom: "configuration",
         settings: both({ ...defaultSettings(), ...settings }),
         projects: both(projects),
         bootstrapped: [],

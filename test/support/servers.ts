@@ -1,6 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { createServer, type IncomingMessage, type RequestListener } from "node:http";
+import { createServer as createSecureServer, type ServerOptions } from "node:https";
 import type { AddressInfo } from "node:net";
 import { onTestFinished } from "vitest";
 
@@ -8,20 +9,21 @@ export function basic(username: string, password: string) {
   return `Basic ${Buffer.from(`${username}:${password}`).toString("base64")}`;
 }
 
-/** An HTTP server on loopback that records its requests, and stops when the test ends. */
-export async function serve(listener: RequestListener) {
+/** An HTTP server on loopback that records its requests, and stops when the test ends. With `tls`, it speaks HTTPS. */
+export async function serve(listener: RequestListener, tls?: ServerOptions) {
   const requests: IncomingMessage[] = [];
-  const server = createServer((request, response) => {
+  const recording: RequestListener = (request, response) => {
     requests.push(request);
     listener(request, response);
-  });
+  };
+  const server = tls ? createSecureServer(tls, recording) : createServer(recording);
   await once(server.listen(0, "127.0.0.1"), "listening");
   onTestFinished(() => {
     server.closeAllConnections();
     server.close();
   });
   const host = `127.0.0.1:${(server.address() as AddressInfo).port}`;
-  return { server, host, url: `http://${host}`, requests };
+  return { server, host, url: `${tls ? "https" : "http"}://${host}`, requests };
 }
 
 function guarded(listener: RequestListener, authorization?: string): RequestListener {
@@ -32,17 +34,18 @@ function guarded(listener: RequestListener, authorization?: string): RequestList
 }
 
 /** Serves whatever `files` holds at the time, by path. */
-export function serveFiles(files: Record<string, string | Buffer>, authorization?: string) {
+export function serveFiles(files: Record<string, string | Buffer>, authorization?: string, tls?: ServerOptions) {
   return serve(
     guarded((request, response) => {
       const content = files[decodeURIComponent(request.url ?? "")];
       response.writeHead(content === undefined ? 404 : 200).end(content);
     }, authorization),
+    tls,
   );
 }
 
 /** Serves the repositories under `root` through `git http-backend`. */
-export function serveGit(root: string, authorization?: string) {
+export function serveGit(root: string, authorization?: string, tls?: ServerOptions) {
   return serve(
     guarded(async (request, response) => {
       const [path, query = ""] = (request.url ?? "").split("?");
@@ -66,5 +69,6 @@ export function serveGit(root: string, authorization?: string) {
       const { Status = "200", ...headers } = Object.fromEntries(lines.map((line) => line.split(": ")));
       response.writeHead(Number.parseInt(Status, 10), headers).end(output.subarray(split + 4));
     }, authorization),
+    tls,
   );
 }

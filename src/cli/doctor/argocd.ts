@@ -11,7 +11,6 @@ import type { Json } from "../../model/json.ts";
 
 const AT_ONCE = 4;
 
-const versionReply = z.object({ Version: z.string() });
 const manifestsReply = z.object({ manifests: listOf(z.string().transform((text): Json => JSON.parse(text))) });
 
 /** One of Argo CD's Applications, with what its repo-server renders for it, or why that could not be had. */
@@ -34,11 +33,9 @@ export async function readView(
   isWanted: (application: ApplicationStatus) => boolean,
   signal?: AbortSignal,
 ): Promise<ArgoView | Error> {
-  const overview = await readOverview(client, signal);
+  const overview = await readOverview(client, "whole", signal);
   if ("error" in overview) return overview.error;
   const { known } = overview;
-  // The version is the one thing that is not under `/api/v1`.
-  const version = await attempt(client.get("../version", versionReply, client.deadline(signal)));
   const wanted = known.applications
     .flatMap((each) => applicationStatusSchema.safeParse(each).data ?? [])
     .filter(isWanted);
@@ -47,5 +44,5 @@ export async function readView(
     const reply = await attempt(client.get(path, manifestsReply, client.deadline(signal)));
     return { application, manifests: reply instanceof Error ? reply : reply.manifests };
   });
-  return { known, applications, version: version instanceof Error ? undefined : /\d+\.\d+/.exec(version.Version)?.[0] };
+  return { known, applications, version: known.version?.split(".").slice(0, 2).join(".") };
 }

@@ -1,8 +1,9 @@
 import { setMaxListeners } from "node:events";
 import { readFile } from "node:fs/promises";
 import { rootCertificates } from "node:tls";
+import { gunzipSync } from "node:zlib";
 import { EnvHttpProxyAgent, request } from "undici";
-import type { z } from "zod";
+import { z } from "zod";
 import { NotChecked } from "../errors.ts";
 import type { ArgoServer } from "../settings/argocd-servers.ts";
 import type { RuntimeSettings } from "../settings/settings.ts";
@@ -12,11 +13,13 @@ export class ArgoClient {
   readonly server: ArgoServer;
   readonly #agent: EnvHttpProxyAgent;
   readonly #seconds: number;
+  readonly #maxBytes: number;
 
-  private constructor(server: ArgoServer, agent: EnvHttpProxyAgent, seconds: number) {
+  private constructor(server: ArgoServer, agent: EnvHttpProxyAgent, seconds: number, maxBytes: number) {
     this.server = server;
     this.#agent = agent;
     this.#seconds = seconds;
+    this.#maxBytes = maxBytes;
   }
 
   static async open(server: ArgoServer, { network, limits, live }: RuntimeSettings): Promise<ArgoClient> {
@@ -29,7 +32,7 @@ export class ArgoClient {
       connect: tls,
       requestTls: tls,
     });
-    return new ArgoClient(server, agent, live.timeoutSeconds);
+    return new ArgoClient(server, agent, live.timeoutSeconds, limits.downloadBytes);
   }
 
   /** One deadline for a whole round of requests, so that a slow server costs its timeout once. */
@@ -42,16 +45,31 @@ export class ArgoClient {
     return deadline;
   }
 
-  async get<T>(path: string, schema: z.ZodType<T>, signal: AbortSignal): Promise<T> {
+  get<T>(path: string, schema: z.ZodType<T>, signal: AbortSignal): Promise<T> {
+    return this.#get(`v1/${path}`, schema, signal);
+  }
+
+  /** Such as `3.4.3`. */
+  async version(signal: AbortSignal): Promise<string | undefined> {
+    const { Version } = await this.#get("version", z.object({ Version: z.string() }), signal);
+    return /\d+\.\d+(\.\d+)?/.exec(Version)?.[0];
+  }
+
+  async #get<T>(path: string, schema: z.ZodType<T>, signal: AbortSignal): Promise<T> {
     const { url, token } = this.server;
     const { host } = new URL(url);
     try {
-      const { statusCode, body } = await request(`${url}/api/v1/${path}`, {
+      const { statusCode, headers, body } = await request(`${url}/api/${path}`, {
         dispatcher: this.#agent,
         signal,
-        headers: { authorization: `Bearer ${token}` },
+        headers: { authorization: `Bearer ${token}`, "accept-encoding": "gzip" },
       });
-      if (statusCode === 200) return schema.parse(await body.json());
+      if (statusCode === 200) {
+        const sent = Buffer.from(await body.arrayBuffer());
+        const content =
+          headers["content-encoding"] === "gzip" ? gunzipSync(sent, { maxOutputLength: this.#maxBytes }) : sent;
+        return schema.parse(JSON.parse(content.toString()));
+      }
       await body.dump();
       throw new NotChecked({ kind: "argocd-status", host, status: statusCode });
     } catch (error) {

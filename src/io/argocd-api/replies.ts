@@ -20,6 +20,7 @@ const embedded = text.transform((json): JsonObject | undefined => {
   return isObject(value) ? value : undefined;
 });
 
+export const objectReply = object;
 export const objectsReply = z.object({ items: listOf(object) });
 
 export const clustersReply = z.object({
@@ -58,8 +59,8 @@ export function liveNodes({ nodes }: z.infer<typeof treeReply>): LiveNode[] {
 }
 
 /** The path of one part of an Application, such as its `resource-tree`. */
-export function applicationPath({ name, namespace = "" }: { name: string; namespace?: string }, part: string): string {
-  return `applications/${encodeURIComponent(name)}/${part}?${new URLSearchParams({ appNamespace: namespace })}`;
+export function applicationPath({ name, namespace = "" }: { name: string; namespace?: string }, part?: string): string {
+  return `applications/${encodeURIComponent(name)}${part ? `/${part}` : ""}?${new URLSearchParams({ appNamespace: namespace })}`;
 }
 
 export const statusSchema = z

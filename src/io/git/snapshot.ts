@@ -1,9 +1,10 @@
 import { hash } from "node:crypto";
 import { isObject, type Json, type JsonObject } from "../../model/json.ts";
 import { decodeText, parseYamlDocuments, YamlError } from "../../model/kube/yaml.ts";
+import type { UncheckedCause } from "../../model/unchecked.ts";
 import { keyOf } from "../../util/hash.ts";
 import { Memo } from "../../util/memo.ts";
-import { globBase, globMatcher, isWithin, lineageOf, parentOf } from "../../util/paths.ts";
+import { escapes, globBase, globMatcher, isWithin, joinPath, lineageOf, parentOf } from "../../util/paths.ts";
 import { NotChecked } from "../errors.ts";
 
 export type TreeEntryType = "file" | "program" | "link" | "folder" | "submodule";
@@ -13,6 +14,8 @@ export interface TreeEntry {
   /** Names the content; for a folder, all that is in it. */
   id: string;
   size: number;
+  /** For a submodule: why its files are not here. */
+  unfetched?: UncheckedCause;
 }
 
 type Reader = (entry: TreeEntry) => Promise<Buffer>;
@@ -80,6 +83,26 @@ export class Snapshot {
     return new Snapshot(entries, this.#links, reader, this.#maxFileBytes);
   }
 
+  /** A copy in which each of these submodules is a folder with its files, or says why it is not. */
+  withSubmodules(submodules: ReadonlyMap<string, Snapshot | UncheckedCause>): Snapshot {
+    if (!submodules.size) return this;
+    const entries = new Map(this.#entries);
+    const links = new Map(this.#links);
+    const readers = new Map<TreeEntry, Reader>();
+    for (const [at, inner] of submodules) {
+      if (!(inner instanceof Snapshot)) {
+        entries.set(at, { type: "submodule", id: entries.get(at)?.id ?? "", size: 0, unfetched: inner });
+        continue;
+      }
+      for (const [path, entry] of inner.#entries) {
+        entries.set(joinPath(at, path), entry);
+        readers.set(entry, inner.#reader);
+      }
+      for (const [path, target] of inner.#links) links.set(joinPath(at, path), target);
+    }
+    return new Snapshot(entries, links, (entry) => (readers.get(entry) ?? this.#reader)(entry), this.#maxFileBytes);
+  }
+
   /** What is at exactly this path. */
   entry(path: string): TreeEntry | undefined {
     return this.#entries.get(path);
@@ -87,6 +110,13 @@ export class Snapshot {
 
   linkTarget(path: string): string | undefined {
     return this.#links.get(path);
+  }
+
+  /** The links that are absolute or climb out of the tree, judged by their text alone, as repo-server does. */
+  outOfBoundsLinks(): string[] {
+    return [...this.#links]
+      .filter(([path, target]) => target.startsWith("/") || escapes(joinPath(parentOf(path), target)))
+      .map(([path]) => path);
   }
 
   /** The path without links, and the links on the way; undefined if it leaves the tree or loops. It need not exist. */

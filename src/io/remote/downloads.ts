@@ -1,7 +1,7 @@
 import { readdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
-import { at, listAt, stringAt } from "../../model/json.ts";
-import { decodeText, tryParseYamlDocuments } from "../../model/kube/yaml.ts";
+import { stringAt } from "../../model/json.ts";
+import { decodeText } from "../../model/kube/yaml.ts";
 import { keyOf } from "../../util/hash.ts";
 import { Memo } from "../../util/memo.ts";
 import type { Cache } from "../disk/cache.ts";
@@ -10,7 +10,8 @@ import { Snapshot } from "../git/snapshot.ts";
 import { repositoryId, withoutPassword } from "../git/url.ts";
 import type { Credential, RuntimeSettings } from "../settings/settings.ts";
 import { readFolder, unpack } from "./archive.ts";
-import { authorizationOf, credentialFor } from "./credentials.ts";
+import { entriesIn } from "./chart-index.ts";
+import { credentialFor, loginOf } from "./credentials.ts";
 import { type Http, parseUrl } from "./http.ts";
 import { Registry } from "./registry.ts";
 import { bestVersion, isExactVersion } from "./versions.ts";
@@ -19,8 +20,6 @@ export interface Download {
   version: string;
   files: Snapshot;
 }
-
-type Index = Map<string, { version: string; url: string }[]>;
 
 export function localFolderFor({ localRepositories }: RuntimeSettings, url: string): string | undefined {
   return localRepositories.find((local) => repositoryId(local.url) === repositoryId(url))?.folder;
@@ -33,7 +32,7 @@ export class Downloads {
   readonly #cache: Cache;
   readonly #credentials: readonly Credential[];
   readonly #packages = new Memo<Promise<Download>>();
-  readonly #indexes = new Memo<Promise<Index>>();
+  readonly #indexes = new Memo<Promise<string>>();
   readonly #files = new Memo<Promise<Buffer>>();
 
   constructor(runtime: RuntimeSettings, http: Http, cache: Cache, credentials: readonly Credential[]) {
@@ -44,17 +43,21 @@ export class Downloads {
     this.#credentials = credentials.filter((credential) => !runtime.credentials.includes(credential));
   }
 
-  /** The chart's folder is the root of `files`. `repository` is a URL, a registry path, or `@name`. */
-  chart(repository: string, name: string, constraint: string): Promise<Download> {
-    return this.#packages.get(keyOf(repository, name, constraint), async () => {
+  /**
+   * The chart's folder is the root of `files`. `repository` is a URL, a registry path, or `@name`.
+   * With `passCredentials`, its login also goes to another server that its index names for the archive.
+   */
+  chart(repository: string, name: string, constraint: string, passCredentials = false): Promise<Download> {
+    return this.#packages.get(keyOf(repository, name, constraint, passCredentials), async () => {
       const url = this.#urlOf(repository).replace(/\/$/, "");
       const folder = localFolderFor(this.#runtime, url);
       if (folder) return this.#localChart(url, folder, name, constraint || "*");
       const keyFor = (version: string): string => keyOf("chart", url, name, version);
       const kept = isExactVersion(constraint) ? this.#cache.get(keyFor(constraint)) : undefined;
       if (kept) return { version: constraint, files: await this.#open(kept, true) };
-      const find = /^https?:/.test(url) ? this.#inIndex : this.#inRegistry;
-      const { version, download } = await find.call(this, url, name, constraint || "*");
+      const { version, download } = /^https?:/.test(url)
+        ? await this.#inIndex(url, name, constraint || "*", passCredentials)
+        : await this.#inRegistry(url, name, constraint || "*");
       const archive = (isExactVersion(version) && this.#cache.get(keyFor(version))) || (await download());
       const files = await this.#open(archive, true);
       this.#cache.put(keyFor(version), archive);
@@ -111,9 +114,13 @@ export class Downloads {
     return { version, download: () => registry.blob(layer) };
   }
 
-  async #inIndex(url: string, name: string, constraint: string): Promise<Offer> {
-    const login = authorizationOf(credentialFor(this.#credentials, parseUrl(url).href));
-    const offers = (await this.#indexes.get(url, () => this.#readIndex(url, login))).get(name) ?? [];
+  async #inIndex(url: string, name: string, constraint: string, passCredentials: boolean): Promise<Offer> {
+    const login = loginOf(credentialFor(this.#credentials, parseUrl(url).href));
+    const index = await this.#indexes.get(url, async () =>
+      decodeText(await this.#http.download(`${url}/index.yaml`, login)),
+    );
+    const offers = entriesIn(index, name);
+    if (!offers) throw new NotChecked({ kind: "bad-download", from: url, fault: "no-index" });
     const version = bestVersion(
       offers.map((offer) => offer.version),
       constraint,
@@ -129,22 +136,9 @@ export class Downloads {
     if (offer.url.startsWith("oci://")) return this.#inRegistry(offer.url.replace(/\/[^/]*$/, ""), name, offer.version);
     const archive = parseUrl(offer.url, `${url}/`);
     const isOwn = archive.origin === parseUrl(url).origin;
-    const authorization = isOwn ? login : authorizationOf(credentialFor(this.#credentials, archive.href));
-    return { version: offer.version, download: () => this.#http.download(archive.href, { authorization }) };
-  }
-
-  async #readIndex(url: string, authorization: string | undefined): Promise<Index> {
-    const [index] = tryParseYamlDocuments(
-      decodeText(await this.#http.download(`${url}/index.yaml`, { authorization })),
-    );
-    const entries = at(index, "entries");
-    if (!entries) throw new NotChecked({ kind: "bad-download", from: url, fault: "no-index" });
-    const offersOf = (name: string): { version: string; url: string }[] =>
-      listAt(entries, name).map((entry) => ({
-        version: stringAt(entry, "version") ?? "",
-        url: stringAt(entry, "urls", 0) ?? "",
-      }));
-    return new Map(Object.keys(entries).map((name) => [name, offersOf(name)]));
+    const isPassedOn = passCredentials && (archive.protocol === "https:" || url.startsWith("http:"));
+    const archiveLogin = isOwn || isPassedOn ? login : loginOf(credentialFor(this.#credentials, archive.href));
+    return { version: offer.version, download: () => this.#http.download(archive.href, archiveLogin) };
   }
 
   /** The folder holds `NAME-VERSION.tgz` archives, or the chart unpacked as `NAME`. */

@@ -1,8 +1,9 @@
 import { isIP, type LookupFunction } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Dispatcher } from "undici";
+import { keyOf } from "../../util/hash.ts";
 import { NotChecked } from "../errors.ts";
-import type { RuntimeSettings } from "../settings/settings.ts";
+import type { Credential, RuntimeSettings } from "../settings/settings.ts";
 import { admit } from "./guard.ts";
 
 export interface HttpReply {
@@ -11,10 +12,14 @@ export interface HttpReply {
   body: Buffer;
 }
 
-export interface HttpOptions {
-  /** Sent to the URL's own origin, and not along a redirect to another. */
+/** It goes to the URL's own origin, and not along a redirect to another. */
+export interface HttpLogin extends Pick<Credential, "certificate" | "insecure"> {
   authorization?: string;
+}
+
+export interface HttpOptions extends HttpLogin {
   accept?: string;
+  method?: "GET" | "POST";
 }
 
 const RETRY_AFTER_MS = [250, 1500];
@@ -39,21 +44,27 @@ export function bodyOf({ status, body }: HttpReply, url: string): Buffer {
 export class Http {
   readonly #runtime: RuntimeSettings;
   readonly #signal: AbortSignal | undefined;
+  readonly #authorities: ReadonlyMap<string, string>;
   readonly #agents = new Map<string, Dispatcher>();
   /** A host that is down is not waited for again within one plan. */
   readonly #down = new Map<string, NotChecked>();
 
-  constructor(runtime: RuntimeSettings, signal?: AbortSignal) {
+  /** `authorities` has a private certificate authority for some host names. */
+  constructor(runtime: RuntimeSettings, signal?: AbortSignal, authorities: ReadonlyMap<string, string> = new Map()) {
+    this.#authorities = authorities;
     this.#runtime = runtime;
     this.#signal = signal;
   }
 
-  async get(address: string, ask: HttpOptions = {}): Promise<HttpReply> {
+  async get(address: string, options: HttpOptions = {}): Promise<HttpReply> {
     const first = parseUrl(address);
     for (let url = first, hops = 0; hops <= MAX_REDIRECTS; hops++) {
       const addresses = await admit(url, this.#runtime, hops > 0);
-      const authorization = url.origin === first.origin ? ask.authorization : undefined;
-      const reply = await this.#retrying(url, { ...ask, authorization }, addresses);
+      const reply = await this.#retrying(
+        url,
+        url.origin === first.origin ? options : { accept: options.accept },
+        addresses,
+      );
       const { location } = reply.headers;
       if (reply.status < 300 || reply.status > 399 || typeof location !== "string") return reply;
       url = parseUrl(location, url.href);
@@ -61,21 +72,21 @@ export class Http {
     throw new NotChecked({ kind: "bad-download", from: first.host, fault: "redirect-loop" });
   }
 
-  async download(url: string, ask?: HttpOptions): Promise<Buffer> {
-    return bodyOf(await this.get(url, ask), url);
+  async download(url: string, options?: HttpOptions): Promise<Buffer> {
+    return bodyOf(await this.get(url, options), url);
   }
 
   async close(): Promise<void> {
     await Promise.all([...this.#agents.values()].map((agent) => agent.destroy()));
   }
 
-  async #retrying(url: URL, ask: HttpOptions, addresses?: string[]): Promise<HttpReply> {
+  async #retrying(url: URL, options: HttpOptions, addresses?: string[]): Promise<HttpReply> {
     for (let tries = 0; ; tries++) {
       const down = this.#down.get(url.host);
       if (down) throw down;
       const wait = RETRY_AFTER_MS[tries];
       try {
-        const reply = await this.#once(url, ask, addresses);
+        const reply = await this.#once(url, options, addresses);
         if (!wait || (reply.status < 500 && reply.status !== 429)) return reply;
       } catch (error) {
         this.#signal?.throwIfAborted();
@@ -92,22 +103,29 @@ export class Http {
     }
   }
 
-  async #once(url: URL, { authorization, accept }: HttpOptions, addresses?: string[]): Promise<HttpReply> {
+  async #once(
+    url: URL,
+    { authorization, accept, method, certificate, insecure }: HttpOptions,
+    addresses?: string[],
+  ): Promise<HttpReply> {
     const { request, EnvHttpProxyAgent } = await import("undici");
     const { network, limits } = this.#runtime;
+    const tls = { ...certificate, ca: this.#authorities.get(url.hostname), rejectUnauthorized: !insecure };
+    const agentKey = keyOf(url.host, tls);
     const dispatcher =
-      this.#agents.get(url.host) ??
+      this.#agents.get(agentKey) ??
       new EnvHttpProxyAgent({
         httpProxy: network.http_proxy ?? network.HTTP_PROXY ?? "",
         httpsProxy: network.https_proxy ?? network.HTTPS_PROXY ?? "",
         noProxy: network.no_proxy ?? network.NO_PROXY ?? "",
         maxResponseSize: limits.downloadBytes,
-        ...(addresses && { connect: { lookup: pinnedTo(addresses) } }),
+        connect: { ...tls, ...(addresses && { lookup: pinnedTo(addresses) }) },
+        requestTls: tls,
       });
-    this.#agents.set(url.host, dispatcher);
+    this.#agents.set(agentKey, dispatcher);
     const signal = AbortSignal.any([AbortSignal.timeout(TIMEOUT_MS), ...(this.#signal ? [this.#signal] : [])]);
     const headers = { "user-agent": "syncplan", authorization, accept };
-    const reply = await request(url, { dispatcher, signal, headers, headersTimeout: 30_000 });
+    const reply = await request(url, { method, dispatcher, signal, headers, headersTimeout: 30_000 });
     return { status: reply.statusCode, headers: reply.headers, body: Buffer.from(await reply.body.arrayBuffer()) };
   }
 }

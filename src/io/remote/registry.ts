@@ -2,7 +2,7 @@ import { hash } from "node:crypto";
 import { type Json, listAt, stringAt } from "../../model/json.ts";
 import { NotChecked, Refused } from "../errors.ts";
 import type { Credential } from "../settings/settings.ts";
-import { authorizationOf } from "./credentials.ts";
+import { loginOf } from "./credentials.ts";
 import { bodyOf, type Http, type HttpReply, parseUrl } from "./http.ts";
 import { bestVersion, isConstraint } from "./versions.ts";
 
@@ -72,25 +72,25 @@ export class Registry {
   }
 
   async #get(url: string): Promise<HttpReply> {
-    const reply = await this.#http.get(url, { accept: MANIFEST, authorization: this.#authorization });
+    const send = (): Promise<HttpReply> =>
+      this.#http.get(url, { ...loginOf(this.#credential), accept: MANIFEST, authorization: this.#authorization });
+    const reply = await send();
     if (reply.status !== 401) return reply;
     this.#authorization = await this.#answer(String(reply.headers["www-authenticate"]));
-    return this.#authorization ? this.#http.get(url, { accept: MANIFEST, authorization: this.#authorization }) : reply;
+    return this.#authorization ? send() : reply;
   }
 
   async #answer(challenge: string): Promise<string | undefined> {
-    const login = authorizationOf(this.#credential);
+    const login = loginOf(this.#credential);
     const { realm, ...query } = Object.fromEntries(
       [...challenge.matchAll(/(\w+)="([^"]*)"/g)].map((pair) => pair.slice(1)),
     );
-    if (!/^bearer/i.test(challenge) || !realm) return login;
+    if (!/^bearer/i.test(challenge) || !realm) return login.authorization;
     const url = parseUrl(realm);
     for (const key of ["service", "scope"]) if (query[key]) url.searchParams.set(key, query[key]);
-    // The registry names its token service. The login goes there only within the registry's own domain.
-    const own = parseUrl(this.#api);
-    const domain = own.hostname.split(".").length > 2 ? own.hostname.replace(/^[^.]+\./, "") : own.hostname;
-    const isOwn = url.protocol === own.protocol && [own.hostname, domain, `auth.${domain}`].includes(url.hostname);
-    const grant = jsonOf(await this.#http.get(url.href, { authorization: isOwn ? login : undefined }), url.href);
+    // As in Docker and Helm, the registry that the login is for names the service that gets it. It is never downgraded.
+    const isSafe = url.protocol === "https:" || this.#api.startsWith("http:");
+    const grant = jsonOf(await this.#http.get(url.href, isSafe ? login : {}), url.href);
     return `Bearer ${stringAt(grant, "token") ?? stringAt(grant, "access_token")}`;
   }
 }

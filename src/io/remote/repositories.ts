@@ -10,10 +10,13 @@ import { commitOf, git } from "../git/git.ts";
 import { ObjectStore } from "../git/objects.ts";
 import { Snapshot } from "../git/snapshot.ts";
 import { repositoryId, withoutPassword } from "../git/url.ts";
+import type { RemoteAccess } from "./access.ts";
 import { readFolder } from "./archive.ts";
 import { localFolderFor } from "./downloads.ts";
-import { type GitRemote, openRemote, type RemoteAccess } from "./git-remote.ts";
+import { type GitRemote, openRemote } from "./git-remote.ts";
 import { findRevision } from "./revisions.ts";
+import type { Submodules } from "./submodules.ts";
+import { fetchSubmodules } from "./submodules.ts";
 
 /** The files that a source reads. */
 export interface Tree {
@@ -31,6 +34,13 @@ export interface Subject {
   targetBranch: string;
   defaultBranch: string;
   trees: Sides<Tree>;
+}
+
+const MAX_SUBMODULE_DEPTH = 4;
+
+interface Wanted {
+  revision: string;
+  tagPrefix?: string;
 }
 
 function unknownRevision(revision: string, hint = ""): Refused {
@@ -62,13 +72,30 @@ export class Repositories {
     return branch === targetBranch && this.isOwn(url);
   }
 
-  async open(url: string, revision: string | undefined, side: Side): Promise<Tree> {
+  async open(url: string, revision: string | undefined, side: Side, tagPrefix?: string): Promise<Tree> {
     if (this.moves(url, revision)) return this.#subject.trees[side];
-    return this.#trees.get(keyOf(repositoryId(url), revision), () => {
-      if (this.isOwn(url)) return this.#own(revision || "HEAD");
-      const folder = localFolderFor(this.#access.runtime, url);
-      return folder ? this.#mapped(url, folder, revision || "HEAD") : this.#remote(url, revision || "HEAD");
+    return this.#trees.get(keyOf(repositoryId(url), revision, tagPrefix), () =>
+      this.#withSubmodules(url, { revision: revision || "HEAD", tagPrefix }, 0),
+    );
+  }
+
+  submodulesOf(files: Snapshot, url: string, depth = 0): Promise<Submodules> {
+    return fetchSubmodules(files, url, async (inner, commit) => {
+      const open = (): Promise<Tree> => this.#withSubmodules(inner, { revision: commit }, depth + 1);
+      return (await this.#trees.get(keyOf(repositoryId(inner), commit, depth), open)).files;
     });
+  }
+
+  async #withSubmodules(url: string, wanted: Wanted, depth: number): Promise<Tree> {
+    const tree = await this.#find(url, wanted);
+    if (depth >= MAX_SUBMODULE_DEPTH) return tree;
+    return { ...tree, files: tree.files.withSubmodules(await this.submodulesOf(tree.files, url, depth)) };
+  }
+
+  #find(url: string, wanted: Wanted): Promise<Tree> {
+    if (this.isOwn(url)) return this.#own(wanted);
+    const folder = localFolderFor(this.#access.runtime, url);
+    return folder ? this.#mapped(url, folder, wanted) : this.#remote(url, wanted);
   }
 
   close(): void {
@@ -76,24 +103,25 @@ export class Repositories {
   }
 
   /** A full clone answers for itself. A mirror or a shallow clone may lack a name that its origin has. */
-  async #own(revision: string): Promise<Tree> {
+  async #own(wanted: Wanted): Promise<Tree> {
+    const { revision } = wanted;
     const { checkout, url, defaultBranch } = this.#subject;
     const refs = new Map(checkout.refs);
     for (const [ref, commit] of checkout.refs) refs.set(ref.replace("refs/remotes/origin/", "refs/heads/"), commit);
-    const local = await this.#local(checkout.path, refs, revision === "HEAD" ? defaultBranch : revision);
+    const local = await this.#local(checkout.path, refs, revision === "HEAD" ? { revision: defaultBranch } : wanted);
     if (local && (!checkout.bare || local.follows === "pinned")) return local;
     if (checkout.complete) throw unknownRevision(revision, ". If it is new, run git fetch --tags.");
-    const fetched = await attempt(this.#remote(url, revision));
+    const fetched = await attempt(this.#remote(url, wanted));
     if (fetched instanceof NotChecked && local) return local;
     if (fetched instanceof Error) throw fetched;
     return fetched;
   }
 
-  async #mapped(url: string, folder: string, revision: string): Promise<Tree> {
+  async #mapped(url: string, folder: string, wanted: Wanted): Promise<Tree> {
     const missing = new NotChecked({
       kind: "not-in-local-folder",
       repository: withoutPassword(url),
-      missing: revision,
+      missing: wanted.revision,
     });
     if (!existsSync(folder)) throw missing;
     if (!existsSync(join(folder, ".git")) && !existsSync(join(folder, "HEAD"))) {
@@ -105,16 +133,16 @@ export class Repositories {
     const refs = new Map(
       rows.map(([, id = "", ref = ""]) => [ref.replace(/^refs\/remotes\/origin\//, "refs/heads/"), id]),
     );
-    return (await this.#local(folder, refs, revision)) ?? Promise.reject(missing);
+    return (await this.#local(folder, refs, wanted)) ?? Promise.reject(missing);
   }
 
-  async #local(repo: string, refs: Map<string, string>, revision: string): Promise<Tree | undefined> {
-    const found = findRevision(refs, revision);
+  async #local(repo: string, refs: Map<string, string>, { revision, tagPrefix }: Wanted): Promise<Tree | undefined> {
+    const found = findRevision(refs, revision, tagPrefix);
     const commit = found && (await commitOf(repo, found.commit));
     return found && commit ? this.#tree(repo, commit, found.follows) : undefined;
   }
 
-  async #remote(url: string, revision: string): Promise<Tree> {
+  async #remote(url: string, { revision, tagPrefix }: Wanted): Promise<Tree> {
     const { remote, refs } = await this.#remotes.get(repositoryId(url), async () => {
       const opened = await openRemote(url, this.#access);
       return { remote: opened, refs: await opened.refs() };
@@ -122,7 +150,7 @@ export class Repositories {
     const other = /^refs\/(?!heads|tags)[\w./-]+$/.test(revision);
     const found = other
       ? ({ commit: keyOf(Date.now()), ref: revision, follows: "floating" } as const)
-      : findRevision(refs, revision);
+      : findRevision(refs, revision, tagPrefix);
     const fetched = found && (await remote.fetch(found));
     if (!found || !fetched) throw unknownRevision(revision);
     return this.#tree(fetched.mirror, fetched.commit, found.follows);

@@ -4,6 +4,14 @@ import { z } from "zod";
 import { UnusableInput } from "../errors.ts";
 import { type ArgoServer, readServers } from "./argocd-servers.ts";
 
+export interface GitHubApp {
+  id: string;
+  privateKey: string;
+  /** By default, that of the repository. */
+  installationId?: string;
+  apiUrl: string;
+}
+
 /** A login for one repository, or for every URL under a prefix. */
 export interface Credential {
   url: string;
@@ -12,6 +20,11 @@ export interface Credential {
   password?: string;
   bearerToken?: string;
   sshPrivateKey?: string;
+  githubApp?: GitHubApp;
+  /** A client certificate and its key, in PEM. */
+  certificate?: { cert: string; key: string };
+  /** The server's certificate or host key is not checked. */
+  insecure?: boolean;
   /** The name by which a chart's `@name` dependency means this repository. */
   name?: string;
   /** A registry that speaks plain HTTP. */

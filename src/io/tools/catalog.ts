@@ -1,3 +1,6 @@
+import { bundledTools } from "../../model/argocd/version.ts";
+import { CHECKSUMS } from "./checksums.ts";
+
 /** A program that syncplan can install. */
 export interface ToolSpec {
   name: string;
@@ -13,50 +16,37 @@ export interface ToolSpec {
   checksums: Record<string, string> | string;
 }
 
-const HELM_3: ToolSpec = {
-  name: "helm",
-  version: "3.19.4",
-  accepts: /^v?3\./,
-  versionArgs: ["version", "--short"],
-  conda: { packages: ["kubernetes-helm=3.19"], program: "helm" },
-  archive: "https://get.helm.sh/helm-v3.19.4-{os}-{arch}.tar.gz",
-  checksums: {
-    "darwin-amd64": "d9c9b1fc499c54282c4127c60cdd506da2c6202506b708a2b45fb6dfdb318f43",
-    "darwin-arm64": "7e82ca63fe80a298cecefad61d0c10bc47963ff3551e94ab6470be6393a6a74b",
-    "linux-amd64": "759c656fbd9c11e6a47784ecbeac6ad1eb16a9e76d202e51163ab78504848862",
-    "linux-arm64": "9e1064f5de43745bdedbff2722a1674d0397bc4b4d8d8196d52a2b730909fe62",
-  },
-};
+function minorOf(version: string): string {
+  return version.replace(/\.\d+$/, "");
+}
 
-const HELM_4: ToolSpec = {
-  ...HELM_3,
-  version: "4.2.1",
-  accepts: /^v?4\./,
-  conda: { packages: ["kubernetes-helm=4.2"], program: "helm" },
-  archive: "https://get.helm.sh/helm-v4.2.1-{os}-{arch}.tar.gz",
-  checksums: {
-    "darwin-amd64": "2a21c9f368d608bcf6eb794ebc06514eb6b529a846b60fe4a43dea7bcce65228",
-    "darwin-arm64": "896472d2ec0740c60f64a9df0fc30d478beee38a1a2a6ed91aa6e6ee177c1575",
-    "linux-amd64": "479dca836e5b45e8bd222400c5591b0e3a647378f03ff96597180db97c17fdae",
-    "linux-arm64": "596b9a73d366c1e72ce67d595c22805480e30914593aafbc9f547694e72814db",
-  },
-};
+function sameMajorAs(version: string): RegExp {
+  return new RegExp(`^v?${Number.parseInt(version, 10)}\\.`);
+}
 
-const KUSTOMIZE: ToolSpec = {
-  name: "kustomize",
-  version: "5.8.1",
-  accepts: /^v?5\./,
-  versionArgs: ["version"],
-  conda: { packages: ["kustomize=5.8"], program: "kustomize" },
-  archive:
-    "https://github.com/kubernetes-sigs/kustomize/releases/download/kustomize%2Fv5.8.1/kustomize_v5.8.1_{os}_{arch}.tar.gz",
-  checksums: {
-    "darwin-amd64": "ee7cf0c1e3592aa7bb66ba82b359933a95e7f2e0b36e5f53ed0a4535b017f2f8",
-    "darwin-arm64": "8886f8a78474e608cc81234f729fda188a9767da23e28925802f00ece2bab288",
-    "linux-amd64": "029a7f0f4e1932c52a0476cf02a0fd855c0bb85694b82c338fc648dcb53a819d",
-    "linux-arm64": "0953ea3e476f66d6ddfcd911d750f5167b9365aa9491b2326398e289fef2c142",
-  },
-};
+function helm(version: string): ToolSpec {
+  return {
+    name: "helm",
+    version,
+    accepts: sameMajorAs(version),
+    versionArgs: ["version", "--short"],
+    conda: { packages: [`kubernetes-helm=${minorOf(version)}`], program: "helm" },
+    archive: `https://get.helm.sh/helm-v${version}-{os}-{arch}.tar.gz`,
+    checksums: CHECKSUMS[`helm ${version}`] ?? {},
+  };
+}
+
+function kustomize(version: string): ToolSpec {
+  return {
+    name: "kustomize",
+    version,
+    accepts: sameMajorAs(version),
+    versionArgs: ["version"],
+    conda: { packages: [`kustomize=${minorOf(version)}`], program: "kustomize" },
+    archive: `https://github.com/kubernetes-sigs/kustomize/releases/download/kustomize%2Fv${version}/kustomize_v${version}_{os}_{arch}.tar.gz`,
+    checksums: CHECKSUMS[`kustomize ${version}`] ?? {},
+  };
+}
 
 const HELMFILE: ToolSpec = {
   name: "helmfile",
@@ -83,7 +73,8 @@ export const TOOL_NAMES = ["helm", "kustomize", "helmfile", "jsonnet"] as const;
 export type ToolName = (typeof TOOL_NAMES)[number];
 
 export function toolSpec(name: ToolName, argocdVersion: string): ToolSpec {
-  const [major = 0, minor = 0] = argocdVersion.replace(/^v/, "").split(".").map(Number);
-  const helm = major > 3 || (major === 3 && minor >= 5) ? HELM_4 : HELM_3;
-  return { helm, kustomize: KUSTOMIZE, helmfile: HELMFILE, jsonnet: JSONNET }[name];
+  const bundled = bundledTools(argocdVersion);
+  return { helm: helm(bundled.helm), kustomize: kustomize(bundled.kustomize), helmfile: HELMFILE, jsonnet: JSONNET }[
+    name
+  ];
 }

@@ -4,7 +4,7 @@ import { keyOf } from "../../util/hash.ts";
 import { Memo } from "../../util/memo.ts";
 import { Cache } from "../disk/cache.ts";
 import { withScratch } from "../disk/scratch.ts";
-import { NotChecked } from "../errors.ts";
+import { attempt, NotChecked } from "../errors.ts";
 import { Sandbox } from "../process/sandbox.ts";
 import { programsOnPath } from "../process/which.ts";
 import type { Monitor } from "../progress.ts";
@@ -25,22 +25,19 @@ type Owner = Monitor & { runtime: RuntimeSettings };
 /** Finds each program the first time that it is needed. */
 export class Toolbox {
   readonly #owner: Owner;
-  readonly #argocdVersion: string;
   readonly #cache: Cache;
   readonly #sandbox: Sandbox;
   readonly #tools = new Memo<Promise<Tool>>();
 
-  constructor(owner: Owner, argocdVersion: string, cache: Cache, sandbox: Sandbox) {
+  constructor(owner: Owner, cache: Cache, sandbox: Sandbox) {
     this.#owner = owner;
-    this.#argocdVersion = argocdVersion;
     this.#cache = cache;
     this.#sandbox = sandbox;
   }
 
   /** A copy on the PATH whose major version matches, else one that we installed earlier. */
-  async find(tool: ToolName | ToolSpec): Promise<Tool | undefined> {
+  async find(spec: ToolSpec): Promise<Tool | undefined> {
     const { path, toolsDir } = this.#owner.runtime;
-    const spec = this.#specOf(tool);
     const { name } = spec;
     for (const program of programsOnPath(name, path).map((file) => realpathSync(file))) {
       const version = await this.#versionOf(spec, program);
@@ -51,8 +48,7 @@ export class Toolbox {
   }
 
   /** Installs it if need be. Throws `NotChecked`. */
-  get(tool: ToolName | ToolSpec): Promise<Tool> {
-    const spec = this.#specOf(tool);
+  get(spec: ToolSpec): Promise<Tool> {
     const { name } = spec;
     return this.#tools.get(`${name} ${spec.version}`, async () => {
       const found = await this.find(spec);
@@ -66,8 +62,14 @@ export class Toolbox {
     });
   }
 
-  #specOf(tool: ToolName | ToolSpec): ToolSpec {
-    return typeof tool === "string" ? toolSpec(tool, this.#argocdVersion) : tool;
+  /** The release that this Argo CD bundles. Where that cannot be had, the default one of the same major version serves. */
+  async bundledWith(argocdVersion: string, name: ToolName): Promise<Tool> {
+    const spec = toolSpec(name, argocdVersion);
+    const usual = toolSpec(name, DEFAULT_ARGOCD);
+    const tool = await attempt(this.get(spec));
+    if (!(tool instanceof Error)) return tool;
+    if (usual.version === spec.version || !spec.accepts.test(usual.version)) throw tool;
+    return this.get(usual);
   }
 
   #managed(spec: ToolSpec, program: string): Tool {
@@ -88,9 +90,8 @@ export class Toolbox {
   }
 }
 
-/** For the programs that do not depend on Argo CD's version. */
 export function toolboxFor(runtime: RuntimeSettings, sandbox: Sandbox, monitor: Monitor): Toolbox {
-  return new Toolbox({ ...monitor, runtime }, DEFAULT_ARGOCD, new Cache(runtime.cacheDir, ""), sandbox);
+  return new Toolbox({ ...monitor, runtime }, new Cache(runtime.cacheDir, ""), sandbox);
 }
 
 /** Lends one program and a sandbox to run it in. Throws `NotChecked` when the program cannot be had. */

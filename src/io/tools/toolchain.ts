@@ -15,19 +15,14 @@ export interface Toolchain {
   processes: LimitFunction;
 }
 
-export function openToolchain(
-  owner: Monitor & { runtime: RuntimeSettings },
-  argocdVersion: string,
-  cache: Cache,
-  scratch: string,
-): Toolchain {
+export function openToolchain(owner: Monitor & { runtime: RuntimeSettings }, cache: Cache, scratch: string): Toolchain {
   const { runtime, signal } = owner;
   const sandbox = new Sandbox(runtime, scratch, signal);
   return {
     runtime,
     cache,
     sandbox,
-    tools: new Toolbox(owner, argocdVersion, cache, sandbox),
+    tools: new Toolbox(owner, cache, sandbox),
     // One more than the cores, so that none idles while we write the next workspace or read the last output.
     processes: pLimit(runtime.limits.concurrency + 1),
   };

@@ -18,7 +18,7 @@ function withHydrator(
   const spec = objectAt(manifest, "spec");
   if (!spec.sourceHydrator) return { manifest };
   const { drySource, syncSource, hydrateTo } = objectAt(spec, "sourceHydrator");
-  const repoURL = stringAt(drySource, "repoURL") ?? "";
+  const repoURL = stringAt(syncSource, "repoURL") || (stringAt(drySource, "repoURL") ?? "");
   const branch = stringAt(syncSource, "targetBranch") ?? "";
   const synced = { repoURL, targetRevision: branch, path: at(syncSource, "path") };
   if (repositories.moves(repoURL, branch))

@@ -3,7 +3,7 @@ import type { Config } from "../../model/config/config.ts";
 import { DEFAULT_INSTANCE, DEFAULT_KUBERNETES } from "../../model/config/defaults.ts";
 import type { Cluster } from "../../model/inputs/inputs.ts";
 import { matchesAny } from "../../util/paths.ts";
-import type { RenderTarget } from "../render/core/target.ts";
+import type { RenderTarget, RepoServer } from "../render/core/target.ts";
 import { type ClusterEntry, IN_CLUSTER } from "./scan/clusters.ts";
 
 const LABEL = /^([^/]+\/)?(env|environment|stage)$/;
@@ -57,7 +57,7 @@ export function resolveDestination(
   instance: string,
   clusters: readonly ClusterEntry[],
   config: Config,
-  buildOptions?: string,
+  argocd: RepoServer,
 ): ResolvedDestination {
   const cluster = findCluster(application.spec.destination, clusters);
   const facts = {
@@ -93,7 +93,7 @@ export function resolveDestination(
       assumesVersion: !version,
       apiVersions,
       listsAllApis: Boolean(cluster.listsAllApis),
-      buildOptions,
+      argocd,
     },
   };
 }

@@ -28,6 +28,7 @@ import type { ClusterEntry } from "./scan/clusters.ts";
 import { mergeClusters } from "./scan/clusters.ts";
 import type { Scan } from "./scan/scan.ts";
 import { Scanner } from "./scan/scan.ts";
+import { ArgoCdVersions } from "./versions.ts";
 
 /** One side's candidate roots, each expanded. */
 interface ExpandedSide {
@@ -35,6 +36,9 @@ interface ExpandedSide {
   roots: RootContents[];
   deployed: DeployedRoots;
 }
+
+/** What both sides share. */
+type Surroundings = ExternalRoots & { versions: ArgoCdVersions };
 
 /** Finds the roots of both sides, and follows them to every Application. */
 export class Discoverer {
@@ -57,7 +61,11 @@ export class Discoverer {
 
   async discover(scans: Sides<Scan>): Promise<Discovery> {
     const { charts, runtime } = this.#renderer.context;
-    const external = await externalRoots(this.#repos, this.#scanner, charts);
+    const found = await externalRoots(this.#repos, this.#scanner, charts);
+    const external = {
+      ...found,
+      versions: await ArgoCdVersions.read([scans.base, ...found.scans], this.#known, this.#repos),
+    };
     const isOneTree = scans.base === scans.head;
     const sides = await bothSides((side) => this.#expandSide(side, scans[side], external), isOneTree);
     const live = this.#liveRoots(sides);
@@ -77,7 +85,7 @@ export class Discoverer {
   }
 
   /** Cluster Secrets that only a render shows change what the clusters generator gives, so they cost a second pass. */
-  async #expandSide(side: Side, scan: Scan, external: ExternalRoots): Promise<ExpandedSide> {
+  async #expandSide(side: Side, scan: Scan, external: Surroundings): Promise<ExpandedSide> {
     const inFiles = [...external.scans, scan].flatMap(({ clusters }) => clusters);
     const first = await this.#expandRoots(this.#context(side, scan, external, inFiles), external);
     const rendered = first.deployed
@@ -88,7 +96,7 @@ export class Discoverer {
     return this.#expandRoots(this.#context(side, scan, external, [...inFiles, ...rendered]), external);
   }
 
-  #context(side: Side, scan: Scan, external: ExternalRoots, secrets: ClusterEntry[]): DiscoveryContext {
+  #context(side: Side, scan: Scan, external: Surroundings, secrets: ClusterEntry[]): DiscoveryContext {
     const { config } = this.#repos;
     const hasNamesakes = new Set(secrets.map(({ name }) => name)).size < secrets.length;
     const dependsOnScope = hasNamesakes || this.#known.length > 1 || config.clusters.some(({ instance }) => instance);
@@ -100,6 +108,7 @@ export class Discoverer {
       parser: this.#parser,
       sets: this.#sets,
       scan,
+      versions: external.versions,
       settings: [...external.scans, scan].flatMap(({ settings }) => [...settings.values()].flat()),
       clustersFor: (scope) =>
         clusters.get(dependsOnScope ? keyOf(scope) : "", () => mergeClusters(secrets, config, this.#known, scope)),
@@ -110,7 +119,7 @@ export class Discoverer {
     };
   }
 
-  async #expandRoots(context: DiscoveryContext, external: ExternalRoots): Promise<ExpandedSide> {
+  async #expandRoots(context: DiscoveryContext, external: Surroundings): Promise<ExpandedSide> {
     const { subject, config } = this.#repos;
     const revision = { repoURL: subject.url, targetRevision: subject.targetBranch };
     const own = await candidateRoots(context.scan, revision, context.buildables, config);

@@ -4,7 +4,7 @@ import type { Side, Sides } from "../../model/inputs/inputs.ts";
 import { SIDES } from "../../model/inputs/inputs.ts";
 import { eachSide } from "../../model/inputs/sides.ts";
 import { compareText } from "../../model/json.ts";
-import { getOrCreate } from "../../util/group.ts";
+import { getOrCreate, groupBy, unique } from "../../util/group.ts";
 import { Memo } from "../../util/memo.ts";
 import type { Repos } from "../open/repos.ts";
 import type { DiscoveryContext } from "./context.ts";
@@ -21,11 +21,14 @@ import { projectsFor, settingsFor, withBuiltInFields } from "./instance-contents
 import type { InstanceNamer } from "./instances.ts";
 import { instanceNamer } from "./instances.ts";
 import type { ArgoCmData } from "./scan/settings.ts";
+import { takesOtherNamespaces } from "./scan/settings.ts";
 
 /** What one side declares for one Argo CD. */
 export interface InstanceSide {
   projects: FoundProject[];
   settings: ArgoCmData[];
+  /** Argo CD's own namespace. Set only where it takes Applications from others too. */
+  namespace?: string;
 }
 
 /** Both sides' Applications, matched by name. */
@@ -62,22 +65,38 @@ function concernsThisRepository({ root, parent, reads, object }: FoundApplicatio
   return sourcesOf(object).some(({ repoURL }) => repositories.isOwn(repoURL));
 }
 
-function matchByName(found: Sides<FoundApplication[]>, instanceOf: InstanceNamer): DiscoveredApplication[] {
-  const namespaces = new Map<string, string>();
+/** Argo CD allows one name in several namespaces. Outside its own, it then writes the namespace before the name. */
+function matchByName(
+  found: Sides<FoundApplication[]>,
+  instanceOf: InstanceNamer,
+  ownNamespace: (instance: string) => string,
+): DiscoveredApplication[] {
+  const plainId = (one: FoundApplication): string =>
+    applicationId({ instance: instanceOf(one), name: one.object.metadata.name });
+  const namespaceOf = (one: FoundApplication): string => one.object.metadata.namespace ?? ownNamespace(instanceOf(one));
+  const shared = new Set(
+    SIDES.flatMap((side) =>
+      groupBy(
+        found[side].filter(({ root }) => !root.external || root.external === "live"),
+        plainId,
+      ),
+    )
+      .filter((namesakes) => unique(namesakes.map(namespaceOf)).length > 1)
+      .map(([first]) => plainId(first)),
+  );
   const applications = new Map<string, DiscoveredApplication>();
   for (const side of SIDES) {
     for (const one of found[side]) {
       const instance = instanceOf(one);
-      const { name: plain, namespace = "argocd" } = one.object.metadata;
-      // Argo CD allows one name in several namespaces, and then writes the namespace before it.
-      const plainId = applicationId({ instance, name: plain });
-      const taken = applications.get(plainId)?.[side] ? namespaces.get(plainId) : undefined;
-      const name = taken && taken !== namespace && !one.root.external ? `${namespace}/${plain}` : plain;
-      const id = applicationId({ instance, name });
-      const application = getOrCreate(applications, id, (): DiscoveredApplication => ({ name, instance }));
+      const isQualified = shared.has(plainId(one)) && namespaceOf(one) !== ownNamespace(instance);
+      const name = `${isQualified ? `${namespaceOf(one)}/` : ""}${one.object.metadata.name}`;
+      const application = getOrCreate(
+        applications,
+        applicationId({ instance, name }),
+        (): DiscoveredApplication => ({ name, instance }),
+      );
       const rival = application[side];
       if (!rival || outranks(one, rival)) application[side] = one;
-      if (!rival) namespaces.set(id, namespace);
     }
   }
   return [...applications.values()];
@@ -118,19 +137,33 @@ export function compareSides(
   );
   const instanceOf = instanceNamer([found.base, found.head]);
   const isHidden = hiddenAtHead(found.head, unresolved.head, instanceOf);
-  const applications = matchByName(found, instanceOf).map((application) => {
+  const declared = eachSide((side) => roots[side].flatMap(({ projects }) => projects));
+  const projects = { base: declared.base, head: [...declared.base.filter(isHidden), ...declared.head] };
+  // Projects live only in Argo CD's own namespace.
+  const namespaces = new Memo<string>();
+  const ownNamespace = (name: string): string =>
+    namespaces.get(
+      name,
+      () =>
+        projectsFor(name, projects.head, instanceOf)
+          .map(({ object }) => object.metadata.namespace)
+          .find(Boolean) ?? "argocd",
+    );
+  const applications = matchByName(found, instanceOf, ownNamespace).map((application) => {
     const { base, head } = application;
     return base && !head && isHidden(base) ? { ...application, head: base } : application;
   });
-  const declared = eachSide((side) => roots[side].flatMap(({ projects }) => projects));
-  const projects = { base: declared.base, head: [...declared.base.filter(isHidden), ...declared.head] };
   const instances = new Memo<InstanceSide>();
   const instance = (name: string, side: Side): InstanceSide =>
-    instances.get(`${side} ${name}`, () => ({
-      projects: projectsFor(name, projects[side], instanceOf).map((project) =>
-        withBuiltInFields(project, projectsFor(name, projects.base, instanceOf)),
-      ),
-      settings: settingsFor(name, roots[side], contexts[side], instanceOf),
-    }));
+    instances.get(`${side} ${name}`, () => {
+      const settings = settingsFor(name, roots[side], contexts[side], instanceOf);
+      const earlier = projectsFor(name, projects.base, instanceOf);
+      const hasNamesakes = applications.some((one) => one.instance === name && one.name.includes("/"));
+      return {
+        projects: projectsFor(name, projects[side], instanceOf).map((project) => withBuiltInFields(project, earlier)),
+        settings,
+        namespace: hasNamesakes || takesOtherNamespaces(settings) ? ownNamespace(name) : undefined,
+      };
+    });
   return { applications, contexts, roots, unresolved, unread, instanceOf, instance };
 }

@@ -20,7 +20,7 @@ import type { Reach } from "./reach.ts";
 import { NOWHERE, reachOfManifest, reachOfTexts } from "./reach.ts";
 import type { Root } from "./roots.ts";
 import { clusterOfSecret } from "./scan/clusters.ts";
-import { argoCmDataIn, buildOptionsOf } from "./scan/settings.ts";
+import { argoCmDataIn, repoServerSettings } from "./scan/settings.ts";
 
 const MAX_DEPTH = 32;
 
@@ -88,7 +88,7 @@ class Expansion {
       instance ?? DEFAULT_INSTANCE,
       clustersFor({ path: file, instance }),
       repos.config,
-      buildOptionsOf(settings),
+      { ...repoServerSettings(settings), ...this.#context.versions.of({ path: file, instance }) },
     );
     return renderer.render(application, side, target);
   }

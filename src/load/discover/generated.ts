@@ -2,7 +2,9 @@ import type { LoadError } from "../../io/errors.ts";
 import { attempt, NotChecked, Refused } from "../../io/errors.ts";
 import { applicationSetSchema } from "../../model/argocd/application-set.ts";
 import type { JsonObject } from "../../model/json.ts";
+import { at } from "../../model/json.ts";
 import { parseObject } from "../render/core/parse.ts";
+import { isOlderThan } from "../render/core/target.ts";
 import { STAND_IN } from "./application-set/generators/clusters.ts";
 import type { DiscoveryContext } from "./context.ts";
 import type { FoundApplication, ParsedApplication, Provenance } from "./found.ts";
@@ -41,11 +43,22 @@ export async function generate(manifest: JsonObject, from: Provenance, context: 
   const { side, settings, sets, parser, renderer } = context;
   const set = parseObject(applicationSetSchema, manifest, "the ApplicationSet");
   const { instance, file } = from.root;
-  const clusters = context.clustersFor({ path: from.origin?.path ?? file, instance });
+  const scope = { path: from.origin?.path ?? file, instance };
+  const clusters = context.clustersFor(scope);
+  const appliesNestedSelectors =
+    at(manifest, "spec", "applyNestedSelectors") === true || !isOlderThan("3.0", context.versions.of(scope));
   const standIns: ClusterEntry[] = [];
   const onStandIn = (cluster: ClusterEntry): void => void standIns.push(withMetadataRead(cluster, manifest, instance));
   const run = async (allowsStandIn: boolean): Promise<ParsedApplication[]> => {
-    const request = { set, side, clusters, newGlobbing: usesNewGlobbing(settings), allowsStandIn, onStandIn };
+    const request = {
+      set,
+      side,
+      clusters,
+      newGlobbing: usesNewGlobbing(settings),
+      appliesNestedSelectors,
+      allowsStandIn,
+      onStandIn,
+    };
     return (await sets.generate(request)).map((one) => parser.generated(one));
   };
   const hasClusters = clusters.some(hasSecret) || context.knowsAllClusters;

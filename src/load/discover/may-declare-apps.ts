@@ -46,7 +46,7 @@ export async function reachOfParent(
   { scan, repos }: DiscoveryContext,
 ): Promise<Reach> {
   const isOtherChart = (cause: UncheckedCause): boolean =>
-    cause.kind === "left-out" && cause.part !== "resource" && !CHART_OF_APPLICATIONS.test(cause.name);
+    cause.kind === "left-out" && cause.part.endsWith("chart") && !CHART_OF_APPLICATIONS.test(cause.name);
   if (render.status === "rendered" && render.partial?.every(isOtherChart)) return NOWHERE;
   const sources = sourcesOf(application);
   const isElsewhere = (source: Source): boolean =>

@@ -9,10 +9,7 @@ import { withoutPlaceholderCharts } from "./placeholder-charts.ts";
 import type { Root } from "./roots.ts";
 import { isUnder } from "./roots.ts";
 import type { Scan } from "./scan/scan.ts";
-
-/** Folders in which people keep manifests that nobody applies. */
-const RETIRED =
-  /(^|\/)[._]?(archived?|archives|attic|backups?|deprecated|disabled|docs?|examples?|graveyard|old|retired|samples?|trash|unused)\//i;
+import { looksRetired } from "./scan/scan.ts";
 
 function objectsOf({ applications, projects, sets, unresolved }: RootContents): Provenance[] {
   return [...applications, ...projects, ...sets, ...unresolved];
@@ -53,7 +50,7 @@ function parentsByChild(roots: RootContents[]): Map<string, FoundApplication> {
 
 /** A copy in a folder such as `archive` is not applied, if either side declares the same object elsewhere. */
 function withoutRetiredCopies(roots: Sides<RootContents[]>): Sides<RootContents[]> {
-  const isRetired = ({ root }: Provenance): boolean => isFoundByScan(root) && RETIRED.test(root.file);
+  const isRetired = ({ root }: Provenance): boolean => isFoundByScan(root) && looksRetired(root.file);
   const inUse = new Set(
     [...roots.base, ...roots.head]
       .flatMap(objectsOf)

@@ -1,18 +1,32 @@
+import { bundledTools } from "../../model/argocd/version.ts";
 import { DEFAULT_ARGOCD, DEFAULT_KUBERNETES } from "../../model/config/defaults.ts";
 import type { Assumption } from "../../model/inputs/assumption.ts";
 import { unique, uniqueBy } from "../../util/group.ts";
 import { keyOf } from "../../util/hash.ts";
-import type { Repos } from "../open/repos.ts";
 import type { Candidate } from "../select/candidates.ts";
 
+/** The tools that rendered an Application, where its Argo CD is known to bundle another minor version. */
+function otherTools({ input, destinations }: Candidate): Assumption[] {
+  const render = input.head?.renders.head;
+  const argocd = destinations.head?.target.argocd;
+  if (render?.status !== "rendered" || !argocd || argocd.versionFrom === "assumed") return [];
+  const minor = (version: string): string => /\d+\.\d+/.exec(version)?.[0] ?? version;
+  return Object.entries(bundledTools(argocd.version)).flatMap(([tool, version]): Assumption[] => {
+    const used = minor(render.tools?.find(({ name }) => name === tool)?.version ?? version);
+    return used === minor(version) ? [] : [{ kind: "other-tool-version", tool, used, bundled: minor(version) }];
+  });
+}
+
 /** What the plan of these Applications takes for granted. */
-export function assumptionsAbout(affected: Candidate[], { config }: Repos): Assumption[] {
+export function assumptionsAbout(affected: Candidate[]): Assumption[] {
   if (!affected.length) return [];
   const latest = affected.flatMap(({ found }) => found.head ?? found.base ?? []);
   const assumesKubernetes = affected.some(
     ({ destinations }) => (destinations.head ?? destinations.base)?.target.assumesVersion,
   );
-  const argocd = config.argocdVersion ? undefined : DEFAULT_ARGOCD;
+  const servers = affected.flatMap(({ destinations }) => (destinations.head ?? destinations.base)?.target.argocd ?? []);
+  const argocd = servers.some(({ versionFrom }) => versionFrom === "assumed") ? DEFAULT_ARGOCD : undefined;
+  const inGit = unique(servers.filter(({ versionFrom }) => versionFrom === "git").map(({ version }) => version));
   const kubernetes = assumesKubernetes ? DEFAULT_KUBERNETES : undefined;
   const files = latest.filter(({ assumedFor }) => assumedFor !== undefined).map(({ root }) => root.file);
   const sets = unique(latest.flatMap(({ standIn, set }) => (standIn && set ? set.name : [])));
@@ -22,6 +36,8 @@ export function assumptionsAbout(affected: Candidate[], { config }: Repos): Assu
 
   const assumptions: Assumption[] = [];
   if (argocd || kubernetes) assumptions.push({ kind: "versions", argocd, kubernetes });
+  if (inGit.length) assumptions.push({ kind: "version-in-git", versions: inGit });
+  assumptions.push(...uniqueBy(affected.flatMap(otherTools), keyOf));
   if (apis.length) assumptions.push({ kind: "served-apis", apis });
   if (files.length) assumptions.push({ kind: "assumed-applications", files });
   if (sets.length) assumptions.push({ kind: "stand-in-cluster", sets });

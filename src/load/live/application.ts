@@ -1,25 +1,37 @@
 import type { ArgoClient } from "../../io/argocd-api/client.ts";
-import { applicationPath, liveNodes, resourcesReply, statusSchema, treeReply } from "../../io/argocd-api/replies.ts";
+import {
+  applicationPath,
+  liveNodes,
+  objectReply,
+  resourcesReply,
+  statusSchema,
+  treeReply,
+} from "../../io/argocd-api/replies.ts";
 import { applicationSchema } from "../../model/argocd/application.ts";
 import type { Live } from "../../model/argocd/live.ts";
 import type { JsonObject } from "../../model/json.ts";
 import { at, listAt, stringAt } from "../../model/json.ts";
 import type { KnownInstance } from "../open/request.ts";
 
-/** One Application with its resources. Throws `NotChecked`. */
+/** One Application with its status and resources, which the list leaves out. Throws `NotChecked`. */
 export async function readApplication(
   client: ArgoClient,
   known: KnownInstance,
-  application: JsonObject,
+  listed: JsonObject,
   signal: AbortSignal,
 ): Promise<Live> {
+  const metadata = {
+    name: stringAt(listed, "metadata", "name") ?? "",
+    namespace: stringAt(listed, "metadata", "namespace"),
+  };
+  const [application, resources, tree] = await Promise.all([
+    client.get(applicationPath(metadata), objectReply, signal),
+    client.get(applicationPath(metadata, "managed-resources"), resourcesReply, signal),
+    client.get(applicationPath(metadata, "resource-tree"), treeReply, signal),
+  ]);
   const object = applicationSchema.safeParse(application).data;
   const status = statusSchema.safeParse(application.status).data;
   if (!object || !status) return { checked: false, cause: { kind: "argocd-unreadable-application" } };
-  const [resources, tree] = await Promise.all([
-    client.get(applicationPath(object.metadata, "managed-resources"), resourcesReply, signal),
-    client.get(applicationPath(object.metadata, "resource-tree"), treeReply, signal),
-  ]);
   const project = known.projects.find((one) => stringAt(one, "metadata", "name") === object.spec.project);
   const monitoring = at(project, "spec", "orphanedResources");
   return {

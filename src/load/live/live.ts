@@ -27,14 +27,22 @@ export interface LiveState {
 interface Holdings {
   client: ArgoClient;
   known: KnownInstance;
-  byName: Map<string | undefined, JsonObject>;
+  byName: Map<string, JsonObject[]>;
   deadline: AbortSignal;
 }
 
 function holdingsOf(client: ArgoClient, known: KnownInstance, repos: Repos, signal?: AbortSignal): Holdings {
   const own = known.applications.filter((application) => usesRepository(application, repos));
-  const byName = new Map(own.map((application) => [stringAt(application, "metadata", "name"), application]));
+  const nameOf = (application: JsonObject): string => stringAt(application, "metadata", "name") ?? "";
+  const byName = new Map(groupBy(own, nameOf).map((namesakes) => [nameOf(namesakes[0]), namesakes]));
   return { client, known, byName, deadline: client.deadline(signal) };
+}
+
+/** Of the live Applications of one name. A manifest may leave its namespace to whatever applies it. */
+function inOwnNamespace({ name, base }: ApplicationInput, namesakes: JsonObject[]): JsonObject | undefined {
+  const namespace = base?.object.metadata.namespace;
+  const own = namesakes.find((application) => stringAt(application, "metadata", "namespace") === namespace);
+  return own ?? (namesakes.length === 1 && !name.includes("/") ? namesakes[0] : undefined);
 }
 
 function hasSameSources(input: ApplicationInput, application: JsonObject): boolean {
@@ -53,7 +61,7 @@ async function findLive(
   const named = overviews.filter(({ client }) => client.server.instance === input.instance);
   const asked = named.length ? named : overviews;
   for (const { client, known, byName, deadline } of all) {
-    const application = byName.get(input.base?.object.metadata.name);
+    const application = inOwnNamespace(input, byName.get(input.base?.object.metadata.name ?? "") ?? []);
     if (!application || !asked.some((overview) => overview.client === client)) continue;
     if (isUnique || known.instance === input.instance || hasSameSources(input, application))
       return readApplication(client, known, application, deadline);
@@ -86,7 +94,7 @@ export async function withArgoCds<T>(request: LoadRequest, work: (live: LiveStat
   const clients = await Promise.all(runtime.live.servers.map((server) => ArgoClient.open(server, runtime)));
   try {
     request.onProgress?.({ message: "Asking Argo CD" });
-    const overviews = await Promise.all(clients.map((client) => readOverview(client, signal)));
+    const overviews = await Promise.all(clients.map((client) => readOverview(client, "brief", signal)));
     return await work({
       known: overviews.flatMap((overview) => ("known" in overview ? overview.known : [])),
       attach: (inputs, repos) => attach(inputs, repos, overviews, signal),

@@ -6,23 +6,42 @@ import type { KnownInstance } from "../open/request.ts";
 /** What one Argo CD holds, or why it could not be asked. */
 export type Overview = { client: ArgoClient } & ({ known: KnownInstance } | { error: NotChecked });
 
+/** A list can hold thousands of Applications, and most of each is its status. */
+const LISTED_FIELDS = [
+  "metadata.name",
+  "metadata.namespace",
+  "metadata.labels",
+  "metadata.annotations",
+  "spec",
+  "status.sync.status",
+]
+  .map((field) => `items.${field}`)
+  .join();
+
 export function asNotChecked(error: unknown): NotChecked {
   if (error instanceof NotChecked) return error;
   throw error;
 }
 
-export async function readOverview(client: ArgoClient, signal: AbortSignal | undefined): Promise<Overview> {
+/** `brief` is enough to find Applications. `whole` has their status too. */
+export async function readOverview(
+  client: ArgoClient,
+  detail: "brief" | "whole",
+  signal: AbortSignal | undefined,
+): Promise<Overview> {
   const deadline = client.deadline(signal);
-  // Without these two, the plan falls back on Git and on its assumptions.
+  // Without all but the Applications, the plan falls back on Git and on its assumptions.
   const none = (): { items: never[] } => ({ items: [] });
   try {
-    const [applications, projects, clusters] = await Promise.all([
-      client.get("applications", objectsReply, deadline),
+    const [applications, projects, clusters, version] = await Promise.all([
+      client.get(detail === "whole" ? "applications" : `applications?fields=${LISTED_FIELDS}`, objectsReply, deadline),
       client.get("projects", objectsReply, deadline).catch(none),
       client.get("clusters", clustersReply, deadline).catch(none),
+      client.version(deadline).catch(() => undefined),
     ]);
     const known: KnownInstance = {
       instance: client.server.instance,
+      version,
       applications: applications.items,
       projects: projects.items,
       clusters: clusters.items.map(({ info, serverVersion, ...cluster }) => ({

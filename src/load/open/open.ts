@@ -9,7 +9,6 @@ import { repositoryId, withoutPassword } from "../../io/git/url.ts";
 import type { Subject } from "../../io/remote/repositories.ts";
 import { openToolchain, type Toolchain } from "../../io/tools/toolchain.ts";
 import type { Config } from "../../model/config/config.ts";
-import { DEFAULT_ARGOCD } from "../../model/config/defaults.ts";
 import type { Assumption } from "../../model/inputs/assumption.ts";
 import type { Sides } from "../../model/inputs/inputs.ts";
 import type { Problem } from "../../model/inputs/problem.ts";
@@ -127,12 +126,12 @@ async function open(request: LoadRequest, mode: Mode, scratch: Scratch): Promise
     trees: eachSide((side) => ({ files: files[side], revision: commits[side], follows: "merge" })),
   };
   const cache = new Cache(runtime.cacheDir, runtime.untrusted ? repositoryId(subject.url) : "");
-  const repos = openRepos(request, subject, config, cache, scratch);
+  const repos = await openRepos(request, subject, config, cache, scratch);
   if (runtime.untrusted) scratch.defer(() => removeAbandonedScratch().catch(() => {}));
   scratch.defer(() => cache.trim(runtime.limits.cacheBytes));
   return {
     repos,
-    toolchain: openToolchain(request, config.argocdVersion ?? DEFAULT_ARGOCD, cache, scratch.folder),
+    toolchain: openToolchain(request, cache, scratch.folder),
     commits,
     conflicts,
     problems,

@@ -35,6 +35,8 @@ export interface LoadRequest extends Monitor {
 /** What one Argo CD's API says that it holds. Git's own declaration of the same object wins. */
 export interface KnownInstance {
   instance: string;
+  /** Undefined when it could not be asked. */
+  version?: string;
   applications: JsonObject[];
   projects: JsonObject[];
   clusters: KnownCluster[];

@@ -4,8 +4,8 @@ import { type Application, sourcesOf } from "../../model/argocd/application.ts";
 import type { Source } from "../../model/argocd/source.ts";
 import type { Side } from "../../model/inputs/inputs.ts";
 import { eachSide } from "../../model/inputs/sides.ts";
-import { getOrCreate } from "../../util/group.ts";
-import { joinPath, lineageOf } from "../../util/paths.ts";
+import { getOrCreate, unique } from "../../util/group.ts";
+import { joinPath, lineageOf, parentOf } from "../../util/paths.ts";
 import type { RenderContext } from "./core/context.ts";
 import { namedPaths } from "./helm/values.ts";
 import { KUSTOMIZATION_FILES } from "./kustomize/references.ts";
@@ -28,6 +28,13 @@ const READ_LISTS = ["paths", "pinned"] as const;
 type ReadList = (typeof READ_LISTS)[number];
 
 const DECIDES_TYPE = [...KUSTOMIZATION_FILES, "Chart.yaml"];
+
+/** Adds what links lead to, and each submodule that holds one of the paths but could not be fetched. */
+function widened(paths: string[], files: Snapshot): string[] {
+  const reached = files.reach(paths);
+  const folders = unique(reached.map(parentOf)).flatMap((folder) => lineageOf(folder));
+  return unique([...reached, ...folders.filter((folder) => files.entry(folder)?.type === "submodule")]);
+}
 
 /** Works out what each Application reads, once for each side. */
 export class ReadsIndex {
@@ -68,11 +75,10 @@ export class ReadsIndex {
       const folder = joinPath(source.path ?? "");
       const own = await attempt(this.#ownPaths(application, source, side, types));
       // When we cannot look inside, all of the folder counts.
-      const submodules = lineageOf(folder).filter((path) => files.entry(path)?.type === "submodule");
-      lists[list].push(own instanceof Error ? [folder, ...submodules] : own);
+      lists[list].push(own instanceof Error ? [folder] : own);
       folders.push(files.resolve(folder)?.path ?? folder);
     }
-    return { paths: files.reach(lists.paths.flat()), pinned: files.reach(lists.pinned.flat()), folders, types };
+    return { paths: widened(lists.paths.flat(), files), pinned: widened(lists.pinned.flat(), files), folders, types };
   }
 
   /** Undefined for a source in another repository. */
@@ -108,6 +114,8 @@ export class ReadsIndex {
     return [
       ...(await renderer.reads(request, this.#context)),
       ...overrideFiles(request),
+      // Its override file has this name if it lives outside Argo CD's own namespace.
+      joinPath(request.path, `.argocd-source-${application.metadata.namespace}_${application.metadata.name}.yaml`),
       ...DECIDES_TYPE.map((name) => joinPath(request.path, name)),
       ...(tree.files.resolve(joinPath(source.path ?? ""))?.links ?? []),
     ];

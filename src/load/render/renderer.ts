@@ -15,7 +15,7 @@ import { ChartReader } from "./core/chart.ts";
 import type { RenderContext } from "./core/context.ts";
 import { DocumentPool } from "./core/documents.ts";
 import type { ManifestRequest, Recipe } from "./core/source-renderer.ts";
-import type { RenderTarget } from "./core/target.ts";
+import type { RenderTarget, RepoServer } from "./core/target.ts";
 import { type Plugin, readPlugins } from "./plugin/definition.ts";
 import { ReadsIndex } from "./reads.ts";
 import type { RecipeResult } from "./recipe-runner.ts";
@@ -25,7 +25,11 @@ import { type OpenedSource, openSources } from "./sources.ts";
 
 /** The output of one source. */
 type Part = Pick<Rendered, "documents" | "unstable" | "placeholders"> &
-  Pick<ResolvedSource, "charts"> & { missing: UncheckedCause[]; assumedApis: string[] };
+  Pick<ResolvedSource, "charts"> & {
+    missing: UncheckedCause[];
+    assumedApis: string[];
+    tools: NonNullable<Rendered["tools"]>;
+  };
 
 /** Does what repo-server does, for one load. */
 export class Renderer {
@@ -52,7 +56,9 @@ export class Renderer {
 
   /** Renders a spec from one side's files, or from `files`. It never throws for a fault of the Application's. */
   async render(application: Application, side: Side, target: RenderTarget, files?: Snapshot): Promise<Render> {
-    const result = await attempt(this.#renderSources(application, side, target, files));
+    const result = await attempt(
+      this.#renderSources(withInstanceName(application, target.argocd), side, target, files),
+    );
     return result instanceof Error ? failedRender(result) : result;
   }
 
@@ -82,6 +88,7 @@ export class Renderer {
       sources,
       unstable: parts.flatMap(({ unstable }) => unstable),
       placeholders: parts.some(({ placeholders }) => placeholders),
+      tools: parts.flatMap(({ tools }) => tools.map(({ name, version }) => ({ name, version }))),
       ...(assumedApis.length > 0 && { assumedApis }),
       ...(missing.length > 0 && { partial: missing }),
     };
@@ -100,7 +107,7 @@ export class Renderer {
         ? await this.#guesses.reconsider(first, clusterChecks, request, target, retry)
         : { result: first, assumedApis: [] };
     if ("status" in result) throw errorOf(result, recipe);
-    return { ...result, missing, placeholders, charts, assumedApis };
+    return { ...result, missing, placeholders, charts, assumedApis, tools: recipe.tools ?? [] };
   }
 }
 
@@ -111,6 +118,13 @@ function errorOf({ message, location, cause }: RenderFailure, recipe: Recipe): L
   const isSyntaxError = /parse error|Failed to unmarshal/.test(message);
   if (recipe.placeholders && !isSyntaxError) return new NotChecked({ kind: "encrypted-values", output: message });
   return new Refused(message, location, cause);
+}
+
+/** To repo-server, an Application outside Argo CD's own namespace is `NAMESPACE_NAME`. */
+function withInstanceName(application: Application, argocd: RepoServer): Application {
+  const { name, namespace } = application.metadata;
+  if (!namespace || !argocd.namespace || namespace === argocd.namespace) return application;
+  return { ...application, metadata: { ...application.metadata, name: `${namespace}_${name}` } };
 }
 
 /** A place in another repository or revision cannot be annotated in the pull request. */

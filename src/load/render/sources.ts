@@ -23,10 +23,10 @@ export function renders(source: Source, { spec }: Application): boolean {
 
 async function openTree(source: Source, side: Side, { repositories, downloads }: Repos): Promise<Tree> {
   const { repoURL, chart, targetRevision = "" } = source;
-  if (isGitSource(source)) return repositories.open(repoURL, targetRevision, side);
+  if (isGitSource(source)) return repositories.open(repoURL, targetRevision, side, source.tagPrefix);
   const isArtifact = repoURL.startsWith("oci://");
   const { files, version } = await (chart && !isArtifact
-    ? downloads.chart(repoURL, chart, targetRevision)
+    ? downloads.chart(repoURL, chart, targetRevision, source.helm?.passCredentials)
     : downloads.artifact(repoURL, targetRevision));
   const floats = isConstraint(targetRevision) || /^(latest)?$/.test(targetRevision);
   return { files, revision: version, follows: floats ? "floating" : "pinned" };

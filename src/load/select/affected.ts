@@ -9,6 +9,7 @@ import type { Candidate } from "./candidates.ts";
 import { withInput } from "./candidates.ts";
 import type { InstanceChanges } from "./instance-changes.ts";
 import { instanceChanges } from "./instance-changes.ts";
+import { newOutOfBoundsLink } from "./out-of-bounds.ts";
 import { pluginsUsedBy } from "./plugins.ts";
 
 /** The type of a source in another repository is not known until it is fetched. */
@@ -51,7 +52,8 @@ export function markAffected(
   return candidates.map((candidate) => {
     const { found, input } = candidate;
     const { base, head } = found;
-    const read = changes.within(base?.reads.paths, head?.reads.paths);
+    const link = newOutOfBoundsLink(candidate, repos);
+    const read = changes.within(base?.reads.paths, head?.reads.paths, link ? [link] : []);
     const isEdited =
       !base ||
       !head ||

@@ -1,4 +1,4 @@
-import { DEFAULT_ARGOCD, DEFAULT_INSTANCE } from "../../model/config/defaults.ts";
+import { DEFAULT_INSTANCE } from "../../model/config/defaults.ts";
 import { applicationId } from "../../model/ids.ts";
 import type { ApplicationInput, ApplicationVersion, Instance, Side, Sides } from "../../model/inputs/inputs.ts";
 import { SIDES } from "../../model/inputs/inputs.ts";
@@ -11,8 +11,10 @@ import { resolveDestination } from "../discover/destination.ts";
 import type { Discovery } from "../discover/discovery.ts";
 import type { DiscoveredApplication, FoundApplication, Provenance } from "../discover/found.ts";
 import { promotedBranch } from "../discover/promotion.ts";
-import { buildOptionsOf, settingsOf } from "../discover/scan/settings.ts";
+import type { InstanceScope } from "../discover/scan/clusters.ts";
+import { repoServerSettings, settingsOf } from "../discover/scan/settings.ts";
 import type { Repos } from "../open/repos.ts";
+import type { RepoServer } from "../render/core/target.ts";
 
 /** An Application on its way into `Inputs`. Each stage returns a copy that holds more. */
 export interface Candidate {
@@ -39,11 +41,26 @@ function parentFinder(applications: DiscoveredApplication[], { instanceOf }: Dis
   };
 }
 
+function scopeOf(instance: string, path: string): InstanceScope {
+  return { path, instance: instance === DEFAULT_INSTANCE ? undefined : instance };
+}
+
+function repoServerOf(instance: Instance, side: Side, discovery: Discovery): RepoServer {
+  const { settings, namespace } = discovery.instance(instance.name, side);
+  return {
+    ...repoServerSettings(settings),
+    version: instance.argocdVersion,
+    versionFrom: instance.argocdVersionFrom,
+    namespace,
+  };
+}
+
 function describeInstance(name: string, discovery: Discovery, findParent: ParentFinder): Instance {
-  const { config } = discovery.contexts.head.repos;
+  const { version, versionFrom } = discovery.contexts.base.versions.of(scopeOf(name, ""));
   return {
     name,
-    argocdVersion: config.argocdVersion ?? DEFAULT_ARGOCD,
+    argocdVersion: version,
+    argocdVersionFrom: versionFrom,
     settings: eachSide((side) => settingsOf(discovery.instance(name, side).settings)),
     bootstrapped: SIDES.flatMap((side) => discovery.roots[side])
       .filter(({ root }) => discovery.instanceOf({ root, owners: [] }) === name)
@@ -80,12 +97,14 @@ function describeApplication(
     if (!declared) continue;
     const { object, origin, set, assumedFor, root } = declared;
     const { repos, clustersFor } = discovery.contexts[side];
-    const buildOptions = buildOptionsOf(discovery.instance(instance.name, side).settings);
-    const clusters = clustersFor({
-      path: origin?.path ?? root.file,
-      instance: instance.name === DEFAULT_INSTANCE ? undefined : instance.name,
-    });
-    const destination = resolveDestination(object, assumedFor ?? instance.name, clusters, repos.config, buildOptions);
+    const clusters = clustersFor(scopeOf(instance.name, origin?.path ?? root.file));
+    const destination = resolveDestination(
+      object,
+      assumedFor ?? instance.name,
+      clusters,
+      repos.config,
+      repoServerOf(instance, side, discovery),
+    );
     destinations[side] = { ...destination, environment: assumedFor ?? destination.environment };
     versions[side] = {
       object,

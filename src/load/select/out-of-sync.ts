@@ -11,7 +11,9 @@ export function syncedByAnyCommit(candidates: Candidate[], known: readonly Known
     if (stringAt(application, "status", "sync", "status") !== "OutOfSync") continue;
     const live = applicationSchema.safeParse(application).data;
     const looksAtEveryCommit = !live?.metadata.annotations["argocd.argoproj.io/manifest-generate-paths"];
-    if (live && automationOf(live)?.selfHeal === false && looksAtEveryCommit) names.add(live.metadata.name);
+    if (live && automationOf(live)?.selfHeal === false && looksAtEveryCommit) {
+      names.add(live.metadata.name).add(`${live.metadata.namespace}/${live.metadata.name}`);
+    }
   }
   return candidates.filter(
     ({ input, found }) => input.selection === "untouched" && names.has(input.name) && found.head?.reads.paths.length,

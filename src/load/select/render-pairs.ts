@@ -7,17 +7,26 @@ import { sameApplication } from "../discover/instances.ts";
 import type { Renderer } from "../render/renderer.ts";
 import type { Candidate } from "./candidates.ts";
 import { withInput } from "./candidates.ts";
+import { newOutOfBoundsLink } from "./out-of-bounds.ts";
 
 /** One side's spec, rendered from one side's files. */
 export async function renderPair(
-  { found, destinations }: Candidate,
+  candidate: Candidate,
   spec: Side,
   files: Side,
   renderer: Renderer,
 ): Promise<Render | undefined> {
-  const declared = found[spec];
-  const destination = destinations[spec];
+  const declared = candidate.found[spec];
+  const destination = candidate.destinations[spec];
   if (!declared || !destination) return undefined;
+  const link = files === "head" ? newOutOfBoundsLink(candidate, renderer.context.repos) : undefined;
+  if (link)
+    return {
+      status: "failed",
+      cause: "tool",
+      message: `repository contains out-of-bounds symlinks. file: ${link}`,
+      location: { path: link },
+    };
   const render = await renderer.render(declared.object, files, destination.target);
   if (render.status !== "failed" || !declared.standIn) return render;
   return { status: "unchecked", cause: { kind: "unknown-clusters", output: render.message } };

@@ -65,6 +65,7 @@ export const sourceSchema = z.object({
   path: text,
   chart: text,
   targetRevision: text,
+  tagPrefix: text,
   ref: text,
   name: text,
   helm: helmSchema.optional(),

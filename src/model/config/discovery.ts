@@ -56,7 +56,13 @@ const renderedBranch = z.strictObject({
 
 /** The keys that say where Applications are and how they render. */
 export const discoveryConfig = {
-  argocdVersion: version.optional().describe("Selects Helm 3 or 4. By default, 3.4."),
+  argocdVersion: version
+    .optional()
+    .describe("Where there is no live access. By default, the one that Git installs, else 3.4."),
+  instances: z
+    .record(z.string(), z.strictObject({ argocdVersion: version }))
+    .default({})
+    .describe("By name: the version of an Argo CD that differs from the others."),
   kubernetesVersion: version.optional().describe("By default, 1.34."),
   apiVersions: capabilities.apiVersions,
   roots: z.array(root).default([]).describe("Sources of Applications that nothing in Git points to."),

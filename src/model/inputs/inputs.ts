@@ -2,6 +2,7 @@ import type { Application } from "../argocd/application.ts";
 import type { Live } from "../argocd/live.ts";
 import type { AppProject } from "../argocd/project.ts";
 import type { ApplicationSetPolicy, Settings } from "../argocd/settings.ts";
+import type { VersionSource } from "../argocd/version.ts";
 import type { Config } from "../config/config.ts";
 import type { Document } from "../kube/document.ts";
 import type { Ref } from "../kube/ref.ts";
@@ -42,7 +43,9 @@ export interface Inputs {
 /** One Argo CD. */
 export interface Instance {
   name: string;
+  /** Such as `3.4` or `3.3.6`: what runs before the merge. */
   argocdVersion: string;
+  argocdVersionFrom: VersionSource;
   settings: Sides<Settings>;
   projects: Sides<Declared<AppProject>[]>;
   /** What its roots hold besides Applications. Like those, it is taken to be applied at the merge. */

@@ -16,6 +16,8 @@ export interface Rendered {
   partial?: UncheckedCause[];
   /** The APIs that a chart insists on, and that were taken to be served because the repository has them. */
   assumedApis?: string[];
+  /** The Helm and the Kustomize that rendered it. */
+  tools?: { name: string; version: string }[];
   /** Fields that came out differently when the same input was rendered twice. */
   unstable: { ref: Ref; paths: Path[] }[];
   /** Some values are placeholders for encrypted or vault values, so no error may rest on a value. */

@@ -118,11 +118,19 @@ function expandAliases(documents: unknown[]): unknown[] {
   return documents.map((document) => copy(document, 0));
 }
 
+/** Prose has both signs too, so a name must follow each. */
+function usesAliases(text: string): boolean {
+  if (!text.includes("&") || !text.includes("*")) return false;
+  const namesAfter = (pattern: RegExp): string[] => [...text.matchAll(pattern)].map(([, name = ""]) => name);
+  const anchors = new Set(namesAfter(/(?<![^\s[{,:])&([^\s[\]{},]+)/g));
+  return anchors.size > 0 && namesAfter(/(?<![^\s[{,:])\*([^\s[\]{},]+)/g).some((name) => anchors.has(name));
+}
+
 function read(source: string, schema: Schema): unknown[] {
   for (let text = source, repairs = 0; ; repairs++) {
     try {
       const documents = loadAll(text, { schema, json: true, maxDepth: MAX_DEPTH, maxAliases: MAX_ALIASES });
-      return text.includes("&") && text.includes("*") ? expandAliases(documents) : documents;
+      return usesAliases(text) ? expandAliases(documents) : documents;
     } catch (error) {
       if (!(error instanceof YAMLException)) throw error;
       const mended = repairs < MAX_REPAIRS ? mend(text, error) : undefined;

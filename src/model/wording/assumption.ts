@@ -29,6 +29,10 @@ export function describeAssumption(assumption: Assumption): string {
       const versions = [argocd && `Argo CD ${argocd}`, kubernetes && `Kubernetes ${kubernetes}`];
       return `${listed(versions.flatMap((version) => version ?? []))} assumed.`;
     }
+    case "version-in-git":
+      return `Argo CD is taken to be ${list(assumption.versions)}, which this repository installs.`;
+    case "other-tool-version":
+      return `${code(assumption.tool)} ${assumption.used} is taken to render as ${assumption.bundled} does, which this Argo CD bundles.`;
     case "assumed-applications":
       return `No known Application reads ${list(assumption.files.map(code))}. Each is planned as an environment, with automated sync and prune assumed.`;
     case "not-deployed":

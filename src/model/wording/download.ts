@@ -61,6 +61,18 @@ export const DOWNLOAD: Explainers<DownloadCause> = {
           (name) => `If it is private, the operator must allow it in ${name}.`,
         );
   },
+  "unknown-host-key": ({ repository }) =>
+    bySetting(
+      `The SSH host key of ${code(repository)} is not known.`,
+      "SYNCPLAN_CREDENTIALS",
+      (name) => `Add Argo CD's ConfigMap \`argocd-ssh-known-hosts-cm\` to ${name}.`,
+    ),
+  "bad-app-key": ({ app }) =>
+    bySetting(
+      `The private key of GitHub App ${code(app)} cannot be read.`,
+      "SYNCPLAN_CREDENTIALS",
+      (name) => `Correct its Secret in ${name}.`,
+    ),
   "unknown-repository-name": (cause) =>
     bySetting(
       `No repository is named ${code(cause.name)}.`,

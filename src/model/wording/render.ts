@@ -25,8 +25,8 @@ export const RENDER: Explainers<Exclude<RenderCause, LeftOut>> = {
     remedy: "Move it into the repository.",
   }),
   submodule: ({ path }) => ({
-    reason: `${code(path)} is a Git submodule, which syncplan does not fetch.`,
-    remedy: "Name its repository as a source of the Application instead.",
+    reason: `${code(path)} is a Git submodule that \`.gitmodules\` does not name, or that is nested too deep.`,
+    remedy: "Add it to `.gitmodules`, or name its repository as a source of the Application.",
   }),
   "jsonnet-import": ({ file }) => ({
     reason: `An import in ${code(file)} is not a plain path within the repository.`,
@@ -35,6 +35,10 @@ export const RENDER: Explainers<Exclude<RenderCause, LeftOut>> = {
   "file-parameter-name": () => ({
     reason: "A name in `fileParameters` holds = or a comma, and so could name another file.",
     remedy: "Rename it.",
+  }),
+  "values-scheme": ({ scheme }) => ({
+    reason: `A values file has the scheme ${code(scheme)}, which only a Helm plugin in repo-server reads.`,
+    remedy: "Keep a copy in Git, or serve it over HTTPS.",
   }),
   "remote-schema": () => ({
     reason: "Its values schema refers to a URL, and Helm runs without a network.",

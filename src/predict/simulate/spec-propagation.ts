@@ -1,5 +1,6 @@
 import { applicationId } from "../../model/ids.ts";
 import type { ApplicationVersion, Declared } from "../../model/inputs/inputs.ts";
+import type { Ref } from "../../model/kube/ref.ts";
 import { getOrCreate } from "../../util/group.ts";
 import type { Manifest } from "../cluster/api/manifest.ts";
 import type { ClusterEvent } from "../cluster/state/cluster.ts";
@@ -29,7 +30,8 @@ export class SpecPropagation {
   observe({ before, after }: ClusterEvent, actor: Controller): void {
     const ref = (after ?? before)?.stored.ref;
     if (ref?.group !== "argoproj.io") return;
-    const pending = this.#waiting.get(`${actor.deployed.input.instance}/${ref.kind}/${ref.name}`) ?? [];
+    const { instance } = actor.deployed.input;
+    const pending = this.#waiting.get(`${instance}/${this.#kindAndName(instance, ref)}`) ?? [];
     for (const { declaringManifest, arrive } of pending) {
       const written = after?.written?.manifest;
       if (
@@ -38,6 +40,14 @@ export class SpecPropagation {
       )
         arrive(!after, actor);
     }
+  }
+
+  /** An Application that shares its name with one in another namespace goes by `NAMESPACE/NAME`. */
+  #kindAndName(instance: string, { kind, namespace, name }: Ref): string {
+    const qualified = `${namespace}/${name}`;
+    const isQualified =
+      kind === "Application" && this.#commit.catalog.application(applicationId({ instance, name: qualified }));
+    return `${kind}/${isQualified ? qualified : name}`;
   }
 
   #planProjects(): void {
@@ -72,9 +82,7 @@ export class SpecPropagation {
     const set = (wanted ?? current)?.set;
     // Nothing in Git applied it, so nothing takes it away when the merge is reverted.
     if (!wanted && this.#commit.side === "base" && !set && !current?.parent && !current?.assumed) return;
-    const declaringManifest = set
-      ? `ApplicationSet/${set.name}`
-      : `Application/${(wanted ?? current)?.object.metadata.name}`;
+    const declaringManifest = set ? `ApplicationSet/${set.name}` : `Application/${input.name}`;
     this.#plan(input.instance, declaringManifest, wanted, current, (isDeleted, by) => {
       if (!isDeleted && !allows(set, controller.deployed.version, wanted)) return;
       controller.deliver(isDeleted ? undefined : wanted);
@@ -116,7 +124,7 @@ export class SpecPropagation {
         .targets.filter(({ ref }) => ref.group === "argoproj.io");
       this.#declaredByParent.set(
         key,
-        new Map(targets.map((manifest) => [`${manifest.ref.kind}/${manifest.ref.name}`, manifest])),
+        new Map(targets.map((manifest) => [this.#kindAndName(parent.instance, manifest.ref), manifest])),
       );
     }
     return this.#declaredByParent.get(key) ?? new Map();

@@ -39,13 +39,21 @@ function typesOf(generator: JsonObject | undefined): string[] {
   return Object.keys(GENERATORS).filter((type) => isObject(generator?.[type]));
 }
 
-async function paramsOf(type: string, generators: JsonObject[], context: Context): Promise<JsonObject[][]> {
+async function paramsOf(
+  type: string,
+  generators: JsonObject[],
+  context: Context,
+  isNested = false,
+): Promise<JsonObject[][]> {
   const nested = async (inner: JsonObject[]): Promise<JsonObject[][]> => {
     if (!inner.length) return [];
     const [only, ...others] = typesOf(inner[0]);
     if (!only || others.length)
       throw new Refused("each entry of a matrix or merge generator must hold exactly one generator");
-    return paramsOf(only, inner, context);
+    // Before 3.0, a selector two levels down counted only with `applyNestedSelectors`.
+    const selected =
+      isNested && !context.appliesNestedSelectors ? inner.map(({ selector: _, ...generator }) => generator) : inner;
+    return paramsOf(only, selected, context, true);
   };
   const groups =
     (await GENERATORS[type]?.(
@@ -95,7 +103,7 @@ function toApplication(filled: JsonObject, { set: { metadata, spec } }: Context)
 /** What the caller knows of a set and of the Argo CD that holds it. */
 export type SetRequest = Pick<
   GeneratorContext,
-  "set" | "side" | "clusters" | "newGlobbing" | "allowsStandIn" | "onStandIn"
+  "set" | "side" | "clusters" | "newGlobbing" | "allowsStandIn" | "appliesNestedSelectors" | "onStandIn"
 >;
 
 /** Does what the ApplicationSet controller does. */

@@ -53,13 +53,17 @@ export function hasSecret({ name, server, path, labels, annotations }: ClusterEn
 }
 
 /** Where an Application or a set is declared, and its instance if that is settled. */
-export interface ClusterScope {
+export interface InstanceScope {
   path: string;
   instance?: string;
 }
 
 /** Until an instance has its name, a folder or file that is called so stands for it. */
-function isInScope(instance: string, { path, instance: settled }: ClusterScope, all: readonly string[]): boolean {
+export function isInScope(
+  instance: string,
+  { path, instance: settled }: InstanceScope,
+  all: readonly string[],
+): boolean {
   const segments = path.replace(/\.(ya?ml|json)$/, "").split("/");
   return instance === (settled ?? all.find((name) => segments.includes(name)) ?? DEFAULT_INSTANCE);
 }
@@ -77,7 +81,7 @@ export function mergeClusters(
   inGit: readonly ClusterEntry[],
   config: Config,
   known: readonly KnownInstance[],
-  scope: ClusterScope,
+  scope: InstanceScope,
 ): ClusterEntry[] {
   const { path: near } = scope;
   const instances = [...known, ...config.clusters].flatMap(({ instance }) => instance ?? []);

@@ -7,6 +7,8 @@ import { KUSTOMIZATION_FILES } from "../../render/kustomize/references.ts";
 import { type Plugin, pluginOf } from "../../render/plugin/definition.ts";
 import { type ClusterEntry, clusterOfSecret } from "./clusters.ts";
 import { type ArgoCmData, argoCmDataIn } from "./settings.ts";
+import type { VersionHint } from "./version-hints.ts";
+import { MAY_HINT_AT_VERSION, versionHintsIn } from "./version-hints.ts";
 
 /** What a look through a snapshot's text shows, before anything is rendered. */
 export interface Scan {
@@ -20,6 +22,7 @@ export interface Scan {
   settings: Map<string, ArgoCmData[]>;
   clusters: ClusterEntry[];
   plugins: { plugin: Plugin; path: string }[];
+  versions: { hint: VersionHint; path: string }[];
 }
 
 interface FileFacts {
@@ -30,10 +33,11 @@ interface FileFacts {
   settings: ArgoCmData[];
   secrets: Json[];
   plugins: Plugin[];
+  versions: VersionHint[];
 }
 
 export const TEXT_FILE = /\.(ya?ml|json|tpl|gotmpl|jsonnet|libsonnet)$/;
-const HINTS = ["argoproj.io", "argocd-", "configs:"];
+const HINTS = ["argoproj.io", "argocd-", "configs:", "argo-cd", "/argocd"];
 const ARGO_KIND = /\bkind["']?\s*:\s*["']?(Application|ApplicationSet|AppProject)\b(?!\.)/;
 const TEMPLATED_KIND = /argoproj\.io\/v1alpha1\W+kind:\s*["']?\{\{|name: *["']?argocd-apps\b/;
 const ARGO_CONFIG =
@@ -75,18 +79,20 @@ function factsOf(content: Buffer): FileFacts | undefined {
     (text.includes("argoproj.io") && (ARGO_KIND.test(text) || /^ {2}destination:/m.test(text))) ||
     TEMPLATED_KIND.test(text);
   const configures = ARGO_CONFIG.test(text);
-  if (!declares && !configures) return undefined;
+  const installs = MAY_HINT_AT_VERSION.test(text);
+  if (!declares && !configures && !installs) return undefined;
   const documents = tryParseYamlDocuments(text).flatMap((document) => [document, ...listAt(document, "items")]);
   const isTemplate = !documents.length;
   const isDefinition = documents.some((document) => stringAt(document, "kind") === "CustomResourceDefinition");
   return {
     declares:
       (declares && (!isDefinition || documents.some(isArgoObject))) ||
-      (isTemplate && /argocd-cm|secret-type/.test(text)),
+      (configures && isTemplate && /argocd-cm|secret-type/.test(text)),
     isManifest: declares && (isTemplate ? /^\s?kind: *["']?App|^\s*\{\s*"/m.test(text) : documents.some(isArgoObject)),
     hasActions: isTemplate && text.includes("{{"),
     settings: configures ? documents.flatMap(argoCmDataIn) : [],
     secrets: documents.filter((document) => clusterOfSecret(document).length),
+    versions: installs ? documents.flatMap(versionHintsIn) : [],
     plugins: configures ? documents.flatMap(pluginsIn) : [],
   };
 }
@@ -117,6 +123,7 @@ export class Scanner {
       settings: new Map(),
       clusters: [],
       plugins: [],
+      versions: [],
     };
     const candidates = files
       .files()
@@ -150,5 +157,13 @@ function record(scan: Scan, path: string, facts: FileFacts | undefined): void {
   if (facts.isManifest && !isTemplate && /\.(ya?ml|json)$/.test(path)) scan.manifests.push(path);
   if (facts.settings.length) scan.settings.set(path, facts.settings);
   scan.clusters.push(...facts.secrets.flatMap((secret) => clusterOfSecret(secret, path)));
+  scan.versions.push(...facts.versions.map((hint) => ({ hint, path })));
   scan.plugins.push(...facts.plugins.map((plugin) => ({ plugin, path })));
+}
+
+/** Whether it lies in a folder in which people keep manifests that nobody applies. */
+export function looksRetired(path: string): boolean {
+  return /(^|\/)[._]?(archived?|archives|attic|backups?|deprecated|disabled|docs?|examples?|graveyard|old|retired|samples?|trash|unused)\//i.test(
+    path,
+  );
 }

@@ -4,6 +4,7 @@ import { flatten } from "../../../model/argocd/parameters.ts";
 import { defaultSettings, type ResourceFilter, type Settings } from "../../../model/argocd/settings.ts";
 import { at, isObject, type Json, type JsonObject, listAt, objectAt, stringAt } from "../../../model/json.ts";
 import { tryParseYamlDocuments } from "../../../model/kube/yaml.ts";
+import type { RepoServer } from "../../render/core/target.ts";
 
 /** Entries of `argocd-cm` and `argocd-cmd-params-cm`, whose keys do not clash. Later ones override earlier ones. */
 export type ArgoCmData = JsonObject;
@@ -79,9 +80,22 @@ export function settingsOf(layers: readonly ArgoCmData[]): Settings {
   };
 }
 
-/** Undefined when Git does not say. A patch or a values file that lacks the key may not be the whole story. */
-export function buildOptionsOf(layers: readonly ArgoCmData[]): string | undefined {
-  return stringAt(Object.assign({}, ...layers), "kustomize.buildOptions");
+/** A patch or a values file that lacks a key may not be the whole story, so no default is filled in. */
+export function repoServerSettings(
+  layers: readonly ArgoCmData[],
+): Omit<RepoServer, "version" | "versionFrom" | "namespace"> {
+  const data: ArgoCmData = Object.assign({}, ...layers);
+  return {
+    buildOptions: stringAt(data, "kustomize.buildOptions"),
+    valuesFileSchemes: stringAt(data, "helm.valuesFileSchemes")
+      ?.split(/[\s,]+/)
+      .filter(Boolean),
+    allowsOutOfBoundsLinks: String(data["reposerver.allow.oob.symlinks"]) === "true",
+  };
+}
+
+export function takesOtherNamespaces(layers: readonly ArgoCmData[]): boolean {
+  return Boolean(stringAt(Object.assign({}, ...layers), "application.namespaces"));
 }
 
 export function usesNewGlobbing(layers: readonly ArgoCmData[]): boolean {

@@ -68,7 +68,7 @@ export class HelmReleases {
     const { context } = this.#renderer;
     const { files, path, side, source } = request;
     const chart = await context.charts.read(files, path);
-    const { built, missing } = await buildDependencies(chart, context);
+    const { built, missing } = await buildDependencies(chart, context, source.helm?.passCredentials);
     const remote = chart.dependencies.filter(({ folder }) => folder === undefined).map(({ alias }) => alias);
     const subcharts = unique([...built, ...chart.local]);
     return {

@@ -4,6 +4,9 @@ import type { Document } from "../../../model/kube/document.ts";
 import { splitApiVersion } from "../../../model/kube/ref.ts";
 import { parseYamlDocuments, YamlError } from "../../../model/kube/yaml.ts";
 
+/** A document that parses, and that repo-server or the controller then refuses. */
+export class ManifestError extends YamlError {}
+
 /** The text between two `---` lines. */
 export interface Chunk {
   bytes: Buffer;
@@ -42,7 +45,9 @@ function checkAnnotations(manifest: JsonObject, name: string): void {
     manifest.kind === "CustomResourceDefinition" ? [] : Object.entries(objectAt(manifest, "metadata", "annotations"));
   const [key] = entries.find(([, value]) => value !== null && typeof value !== "string") ?? [];
   if (key)
-    throw new YamlError(`annotation "${key}" of ${manifest.kind} "${name}" is not a string: put its value in quotes`);
+    throw new ManifestError(
+      `annotation "${key}" of ${manifest.kind} "${name}" is not a string: put its value in quotes`,
+    );
 }
 
 function documentOf(manifest: JsonObject, text: string, textHash = digest(text)): Document {
@@ -55,6 +60,13 @@ function documentOf(manifest: JsonObject, text: string, textHash = digest(text))
   return { ref, apiVersion, hash: textHash, text };
 }
 
+function checkApiVersion(manifest: JsonObject): void {
+  const apiVersion = stringAt(manifest, "apiVersion") ?? "";
+  // Kubernetes then finds no kind either.
+  if (apiVersion.split("/").length > 2)
+    throw new YamlError(`unexpected GroupVersion string: ${apiVersion.slice(0, 100)}`);
+}
+
 /** One parsed value → its documents: none for null, the items for a list. Throws `YamlError`. */
 export function documentsOfValue(value: Json, text?: string, textHash?: string): Document[] {
   if (value === null) return [];
@@ -62,14 +74,16 @@ export function documentsOfValue(value: Json, text?: string, textHash?: string):
     throw new YamlError(`cannot unmarshal ${Array.isArray(value) ? "array" : typeof value} into a manifest`);
   const kind = stringAt(value, "kind");
   if (!kind) throw new YamlError("Object 'Kind' is missing");
+  checkApiVersion(value);
   const items = at(value, "items");
   if (items === null && !("spec" in value) && !("status" in value)) return [];
   if (!Array.isArray(items)) return [documentOf(value, text ?? JSON.stringify(value), textHash)];
   return items.map((item) => {
-    if (!isObject(item)) throw new YamlError("resource list item has unexpected type");
-    const typed =
-      item.kind || item.apiVersion ? item : { apiVersion: value.apiVersion, kind: kind.replace(/List$/, ""), ...item };
-    return documentOf(typed, JSON.stringify(typed));
+    if (!isObject(item)) throw new ManifestError("resource list item has unexpected type");
+    // An item does not take its kind from the list.
+    if (!stringAt(item, "kind")) throw new ManifestError(`Object 'Kind' is missing in an item of this ${kind}`);
+    checkApiVersion(item);
+    return documentOf(item, JSON.stringify(item));
   });
 }
 

@@ -1,4 +1,5 @@
 import type { Snapshot } from "../../../io/git/snapshot.ts";
+import type { Tool } from "../../../io/tools/toolbox.ts";
 import type { Source } from "../../../model/argocd/source.ts";
 import type { Side } from "../../../model/inputs/inputs.ts";
 import type { ResolvedSource } from "../../../model/inputs/render.ts";
@@ -37,6 +38,8 @@ export interface Recipe {
   floats?: boolean;
   /** Says why a failure with this message may be ours rather than the repository's. */
   ourFault?(message: string): UncheckedCause | undefined;
+  /** The Helm and the Kustomize that it runs. */
+  tools?: Pick<Tool, "name" | "version">[];
   /** What its charts ask about the cluster. */
   clusterChecks?: ClusterChecks;
   /** What could not be fetched, and why. */

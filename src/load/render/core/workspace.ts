@@ -126,8 +126,12 @@ function inside(path: string): string {
 }
 
 export function refuseSubmodule(files: Snapshot, path: string): void {
-  if (files.entry(path)?.type !== "submodule") return;
-  throw new NotChecked({ kind: "submodule", path });
+  const entry = files.entry(path);
+  if (entry?.type !== "submodule") return;
+  const { unfetched } = entry;
+  throw new NotChecked(
+    unfetched ? { kind: "left-out", part: "submodule", name: path, cause: unfetched } : { kind: "submodule", path },
+  );
 }
 
 export function refuseEscape(files: Snapshot, path: string): void {

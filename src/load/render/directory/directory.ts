@@ -1,8 +1,10 @@
 import { NotChecked, Refused } from "../../../io/errors.ts";
+import type { Json } from "../../../model/json.ts";
+import { stringAt } from "../../../model/json.ts";
 import type { Document } from "../../../model/kube/document.ts";
 import { decodeText, YamlError } from "../../../model/kube/yaml.ts";
 import { globMatcher, nameOf, relativeTo } from "../../../util/paths.ts";
-import { chunksOf, type DocumentPool, lineAt } from "../core/documents.ts";
+import { chunksOf, type DocumentPool, lineAt, ManifestError } from "../core/documents.ts";
 import type { ManifestRequest, SourceRenderer } from "../core/source-renderer.ts";
 import { REPO, Workspace } from "../core/workspace.ts";
 import { evaluateJsonnet, jsonnetImports, jsonnetKey } from "./jsonnet.ts";
@@ -30,7 +32,8 @@ export function documentsOfFile(path: string, content: Buffer, pool: DocumentPoo
   const stream = Buffer.from(text);
   const documents: Document[] = [];
   const isJson = path.endsWith(".json");
-  let [line, counted] = [1, 0];
+  let line = 1;
+  let counted = 0;
   try {
     if (isJson) checkJson(text);
     for (const { bytes, offset } of chunksOf(stream)) {
@@ -48,8 +51,8 @@ export function documentsOfFile(path: string, content: Buffer, pool: DocumentPoo
   } catch (error) {
     if (!(error instanceof YamlError)) throw error;
     const looksLikeManifest = ["apiVersion:", "kind:", "metadata:"].every((word) => text.includes(word));
-    // Argo CD takes a JSON object without a kind for an OCI manifest, and any other first document for no manifest.
-    const isPassedOver = isJson ? error.message.includes("'Kind'") : !documents.length && !looksLikeManifest;
+    // Argo CD passes over a YAML file that is no manifest at all, but never over a JSON file.
+    const isPassedOver = !isJson && !(error instanceof ManifestError) && !documents.length && !looksLikeManifest;
     if (isPassedOver && !/excessive aliasing|maxDepth|maxAliases/.test(error.message)) return [];
     throw new Refused(`Failed to unmarshal "${nameOf(path)}": ${error.message}`, { path, line: error.line });
   }
@@ -59,17 +62,24 @@ function withinChunk<T>(start: number, read: () => T): T {
   try {
     return read();
   } catch (error) {
-    throw error instanceof YamlError ? new YamlError(error.message, start + (error.line ?? 1) - 1) : error;
+    if (!(error instanceof YamlError)) throw error;
+    const line = start + (error.line ?? 1) - 1;
+    throw error instanceof ManifestError ? new ManifestError(error.message, line) : new YamlError(error.message, line);
   }
 }
 
 function checkJson(text: string): void {
+  let value: Json;
   try {
-    JSON.parse(text);
+    value = JSON.parse(text);
   } catch {
     // The parser's own message quotes the text.
     throw new YamlError("it is not one valid JSON object");
   }
+  if (!stringAt(value, "kind"))
+    throw new YamlError(
+      "Object 'Kind' is missing. Argo CD takes every JSON file for a manifest: move it, or add it to directory.exclude",
+    );
 }
 
 async function reads(request: ManifestRequest): Promise<string[]> {
@@ -85,7 +95,7 @@ async function reads(request: ManifestRequest): Promise<string[]> {
 
 export const directory: SourceRenderer = {
   reads,
-  async prepare(request, _target, context) {
+  async prepare(request, target, context) {
     const manifests = manifestFiles(request);
     const stray =
       manifests.find((file) => NEEDS_PLUGIN.test(nameOf(file))) ??
@@ -96,7 +106,7 @@ export const directory: SourceRenderer = {
     const programs = manifests.filter((file) => file.endsWith(".jsonnet"));
     const refusal = programs.length ? (await jsonnetImports(request, programs)).refusal : undefined;
     if (refusal) throw refusal;
-    const tool = programs.length ? await context.tools.get("jsonnet") : undefined;
+    const tool = programs.length ? await context.tools.bundledWith(target.argocd.version, "jsonnet") : undefined;
     return {
       key: ["directory", manifests, tool && [tool.version, jsonnetKey(request)]],
       workspace: new Workspace().mount(REPO, request.files, await reads(request)),

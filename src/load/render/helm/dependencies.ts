@@ -75,7 +75,11 @@ function emptyChart(name: string, constraint: string): Snapshot {
 }
 
 /** Argo CD builds the dependencies only when one is missing from `charts`; then it builds them all. */
-export async function buildDependencies(chart: Chart, context: RenderContext): Promise<Dependencies> {
+export async function buildDependencies(
+  chart: Chart,
+  context: RenderContext,
+  passCredentials = false,
+): Promise<Dependencies> {
   const result: Dependencies = { built: [], missing: [], remote: [] };
   if (chart.dependencies.every(({ name }) => chart.vendored.some((vendored) => vendored.name === name))) {
     const remote = chart.vendored.filter(({ files }) => files !== chart.files);
@@ -85,7 +89,7 @@ export async function buildDependencies(chart: Chart, context: RenderContext): P
   const fetched = await Promise.all(
     chart.dependencies.map(({ name, repository, folder }, index) =>
       repository && folder === undefined
-        ? attempt(context.repos.downloads.chart(repository, name, versions[index] ?? ""))
+        ? attempt(context.repos.downloads.chart(repository, name, versions[index] ?? "", passCredentials))
         : undefined,
     ),
   );

@@ -5,6 +5,7 @@ import { mergeClusterChecks } from "../core/cluster-checks.ts";
 import type { RenderContext } from "../core/context.ts";
 import { expand, type ManifestRequest, type Recipe, type SourceRenderer } from "../core/source-renderer.ts";
 import type { RenderTarget } from "../core/target.ts";
+import { isOlderThan } from "../core/target.ts";
 import { mayVary } from "../core/unstable.ts";
 import { REPO, Workspace } from "../core/workspace.ts";
 import { buildDependencies } from "./dependencies.ts";
@@ -41,18 +42,20 @@ async function reads(request: ManifestRequest, context: RenderContext): Promise<
 
 async function prepare(request: ManifestRequest, target: RenderTarget, context: RenderContext): Promise<Recipe> {
   const { helm: options = {} } = request.source;
-  const named = valueFilesOf(request);
+  const { argocd } = target;
+  const named = valueFilesOf(request, argocd);
   const parameters = fileParametersOf(request);
   if (parameters.some(({ name }) => /[=,]/.test(name))) {
     throw new NotChecked({ kind: "file-parameter-name" });
   }
-  if (options.version && options.version !== "v3")
+  const supported = isOlderThan("3.5", argocd) ? ["v3"] : ["v3", "v4"];
+  if (options.version && !supported.includes(options.version))
     throw new Refused(`helm chart version '${options.version}' is not supported`);
   const chart = await context.charts.read(request.files, request.path);
   const [tool, capabilities, dependencies, loaded] = await Promise.all([
-    context.tools.get("helm"),
+    context.tools.bundledWith(target.argocd.version, "helm"),
     context.capabilities.of(target, options),
-    buildDependencies(chart, context),
+    buildDependencies(chart, context, options.passCredentials),
     Promise.all([...named, ...parameters].map((file) => loadFile(file, context))),
   ]);
   const texts = loaded.map(({ content }) => content?.toString() ?? "");
@@ -83,7 +86,8 @@ async function prepare(request: ManifestRequest, target: RenderTarget, context: 
   for (const [index, { path, content }] of loaded.entries()) {
     const parameter = parameters[index - named.length];
     if (!content && !parameter && options.ignoreMissingValueFiles) continue;
-    if (!content && isGlob(path)) throw new Refused(`values file glob "${path}" matched no files`);
+    if (!content && isGlob(path) && !isOlderThan("3.4", argocd))
+      throw new Refused(`values file glob "${path}" matched no files`);
     if (content) workspace.write(`given/${index}.yaml`, content);
     args.push(
       ...(parameter
@@ -95,13 +99,15 @@ async function prepare(request: ManifestRequest, target: RenderTarget, context: 
   if (inline) workspace.write("given/inline.yaml", inline);
   if (inline) args.push("--values", `${up}given/inline.yaml`);
   if (!options.skipCrds) args.push("--include-crds");
-  if (options.skipSchemaValidation) args.push("--skip-schema-validation");
+  // Argo CD and Helm learnt this at the same time.
+  if (options.skipSchemaValidation && !isOlderThan("2.14", argocd)) args.push("--skip-schema-validation");
   if (options.skipTests) args.push("--skip-tests");
 
   const paths = loaded.map(({ path }) => path);
   return {
     key: ["helm", tool.version, request.path, args, paths],
     workspace,
+    tools: [tool],
     mayVary: [chart, ...dependencies.built].some((one) => one.mayVary) || [inline, ...texts].some(mayVary),
     clusterChecks: mergeClusterChecks([chart, ...dependencies.built].map((one) => one.clusterChecks)),
     missing: dependencies.missing,

@@ -1,9 +1,11 @@
-import { Refused } from "../../../io/errors.ts";
+import { NotChecked, Refused } from "../../../io/errors.ts";
 import type { Snapshot } from "../../../io/git/snapshot.ts";
 import { escapes, isGlob, joinPath } from "../../../util/paths.ts";
 import type { RenderContext } from "../core/context.ts";
 import { isEncrypted, withPlaceholders, yamlOf } from "../core/sops.ts";
 import { expand, type ManifestRequest } from "../core/source-renderer.ts";
+import type { RepoServer } from "../core/target.ts";
+import { isOlderThan } from "../core/target.ts";
 
 /** A file that `source.helm` names: a path in a snapshot, or a URL. */
 export interface ValuesFile {
@@ -22,7 +24,7 @@ type Context = Pick<ManifestRequest, "source" | "files" | "path" | "variables" |
 /** helm-secrets wraps a path in a scheme, after the key's path if it has one. */
 const HELM_SECRETS = /^(secrets|sops)(\+[\w-]+)?:\/\/([^?]+\?(?=.))?\??/;
 
-function locate(written: string, request: Context): ValuesFile {
+function locate(written: string, request: Context, allowedSchemes?: readonly string[]): ValuesFile {
   const name = written.replace(HELM_SECRETS, "");
   const [first = "", ...rest] = name.split("/");
   const ref = request.refs.get(first);
@@ -34,6 +36,9 @@ function locate(written: string, request: Context): ValuesFile {
   const text = expand(ref ? `/${rest.join("/")}` : name, request.variables);
   const scheme = /^([a-z][\w+.-]*):\/\//i.exec(text)?.[1];
   if (scheme === "http" || scheme === "https") return { path: text };
+  // A Helm plugin in repo-server reads other schemes, where `argocd-cm` lists them.
+  if (scheme && (allowedSchemes?.includes(scheme) ?? scheme !== "file"))
+    throw new NotChecked({ kind: "values-scheme", scheme });
   if (scheme) throw new Refused(`error resolving value file path: the URL scheme '${scheme}' is not allowed`);
   const files = ref ?? request.files;
   const path = text.startsWith("/") ? joinPath(text) : joinPath(request.path, text);
@@ -44,11 +49,15 @@ function locate(written: string, request: Context): ValuesFile {
 }
 
 /** In Helm's order: globs are expanded without the files that are named outright, and a repeat keeps its first place. */
-export function valueFilesOf(request: Context): ValuesFile[] {
-  const named = (request.source.helm?.valueFiles ?? []).map((written) => locate(written, request));
+export function valueFilesOf(request: Context, argocd?: RepoServer): ValuesFile[] {
+  const named = (request.source.helm?.valueFiles ?? []).map((written) =>
+    locate(written, request, argocd?.valuesFileSchemes),
+  );
+  const expandsGlobs = !argocd || !isOlderThan("3.4", argocd);
   const same = (a: ValuesFile, b: ValuesFile): boolean => a.files === b.files && a.path === b.path;
   const expanded = named.flatMap(({ files, path }) => {
-    const matches = files && isGlob(path) ? files.glob(path).map((match) => ({ files, path: match })) : [];
+    const matches =
+      files && expandsGlobs && isGlob(path) ? files.glob(path).map((match) => ({ files, path: match })) : [];
     return matches.length ? matches.filter((match) => !named.some((other) => same(match, other))) : { files, path };
   });
   return expanded.filter((file, index) => expanded.findIndex((other) => same(file, other)) === index);
@@ -67,7 +76,7 @@ export function namedPaths(request: Context, files: Snapshot): string[] {
       if (named.files !== files) return [];
       return isGlob(named.path) ? files.glob(named.path) : named.path;
     } catch (error) {
-      if (error instanceof Refused) return [];
+      if (error instanceof Refused || error instanceof NotChecked) return [];
       throw error;
     }
   });

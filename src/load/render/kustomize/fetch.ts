@@ -15,7 +15,8 @@ import { type FileReference, parseRemoteBase } from "./references.ts";
 import { chartHomeOf, helmChartsIn, type KustomizeFile, type KustomizeTree, walkKustomization } from "./tree.ts";
 
 const MAX_REMOTE_DEPTH = 10;
-const FILE_URL = /^https?:\/\/(?!.*(\/\/|\.git\/|[?&]ref=)).*\.\w{2,10}(?<!\.git)(\?.*)?$/i;
+/** Kustomize tries a URL as a file, and then as a repository. These marks save the first try. */
+const REPOSITORY_URL = /^(?!https?:)|^https?:\/\/(?!.*\/raw\b).*(\/\/|\.git([/?]|$)|[?&](ref|version)=)/i;
 
 /** Fetches what Kustomize would fetch, lays it out in a workspace, and points the kustomizations there. */
 export class Assembly {
@@ -57,29 +58,45 @@ export class Assembly {
     }
   }
 
+  /** Returns the path of the copy from `folder`. */
+  async #addFile(folder: string, url: string, mustHoldManifests: boolean): Promise<string> {
+    const content = await this.#context.repos.downloads.file(url);
+    const isPage = /^\s*<(!doctype|html)/i.test(content.toString("latin1", 0, 512));
+    if (mustHoldManifests && isPage) throw new NotChecked({ kind: "unsupported-url", url: withoutPassword(url) });
+    const name = `.remote/${keyOf(url)}/${nameOf(url.replace(/\?.*/s, "")).replace(/^\.*$/, "file")}`;
+    this.#workspace.write(joinPath(folder, name), content);
+    return name;
+  }
+
+  async #addRepository(folder: string, unit: KustomizeFile, text: string, depth: number): Promise<string> {
+    const { url, path, revision } = parseRemoteBase(text);
+    const { files } = await this.#context.repos.repositories.open(url, revision, this.#side);
+    const real = files.resolve(path)?.path;
+    if (real === undefined || !files.isFolder(real))
+      throw new Refused(`${withoutPassword(text)}: no such directory`, { path: unit.file });
+    const mount = `remote/${keyOf(url, revision)}`;
+    await this.add(mount, files, await walkKustomization(files, real), depth + 1);
+    return relativeTo(folder, joinPath(mount, real));
+  }
+
+  async #fetch(folder: string, unit: KustomizeFile, { text, role }: FileReference, depth: number): Promise<string> {
+    if (role === "plugin" || role === "chartHome" || depth >= MAX_REMOTE_DEPTH)
+      throw new NotChecked({ kind: "remote-not-followed" });
+    if (role === "file") return this.#addFile(folder, text, false);
+    if (REPOSITORY_URL.test(text)) return this.#addRepository(folder, unit, text, depth);
+    const file = await attempt(this.#addFile(folder, text, true));
+    if (!(file instanceof Error)) return file;
+    if (/\.(ya?ml|json)(\?|$)/.test(text)) throw file;
+    const repository = await attempt(this.#addRepository(folder, unit, text, depth));
+    if (!(repository instanceof Error)) return repository;
+    // While the file is merely out of reach, a refusal of it as a repository proves nothing.
+    const isNoFile = file instanceof NotChecked && ["http-error", "unsupported-url"].includes(file.cause.kind);
+    throw isNoFile ? repository : file;
+  }
+
   async #addRemote(at: string, unit: KustomizeFile, reference: FileReference, depth: number): Promise<void> {
-    const { text, role } = reference;
-    const { downloads, repositories } = this.#context.repos;
-    const folder = joinPath(at, unit.folder);
-    const fetch = async (): Promise<string> => {
-      if (role === "plugin" || role === "chartHome" || depth >= MAX_REMOTE_DEPTH) {
-        throw new NotChecked({ kind: "remote-not-followed" });
-      }
-      if (role === "file" || FILE_URL.test(text)) {
-        const name = `.remote/${keyOf(text)}/${nameOf(text.replace(/\?.*/s, "")).replace(/^\.*$/, "file")}`;
-        this.#workspace.write(joinPath(folder, name), await downloads.file(text));
-        return name;
-      }
-      const { url, path, revision } = parseRemoteBase(text);
-      const { files } = await repositories.open(url, revision, this.#side);
-      const real = files.resolve(path)?.path;
-      if (real === undefined || !files.isFolder(real))
-        throw new Refused(`${withoutPassword(text)}: no such directory`, { path: unit.file });
-      const mount = `remote/${keyOf(url, revision)}`;
-      await this.add(mount, files, await walkKustomization(files, real), depth + 1);
-      return relativeTo(folder, joinPath(mount, real));
-    };
-    const local = await attempt(fetch());
+    const { text } = reference;
+    const local = await attempt(this.#fetch(joinPath(at, unit.folder), unit, reference, depth));
     if (local instanceof Refused) throw new Refused(local.message, { path: unit.file }, local.cause);
     if (local instanceof NotChecked)
       this.missing.push({ kind: "left-out", part: "resource", name: withoutPassword(text), cause: local.cause });

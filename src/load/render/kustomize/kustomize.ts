@@ -7,7 +7,7 @@ import { joinPath, nameOf } from "../../../util/paths.ts";
 import { mergeClusterChecks } from "../core/cluster-checks.ts";
 import type { RenderContext } from "../core/context.ts";
 import type { ManifestRequest, Recipe, SourceRenderer } from "../core/source-renderer.ts";
-import type { RenderTarget } from "../core/target.ts";
+import type { RenderTarget, RepoServer } from "../core/target.ts";
 import { REPO, Workspace } from "../core/workspace.ts";
 import { componentsOf, editsOf } from "./edits.ts";
 import { Assembly } from "./fetch.ts";
@@ -56,7 +56,7 @@ export async function kustomizeReads(request: ManifestRequest, context: RenderCo
 
 /** `argocd-cm` may come from the pull request, so a flag that widens what Kustomize can do needs the operator's consent. */
 function buildFlags(
-  { buildOptions = "--enable-helm" }: RenderTarget,
+  { buildOptions = "--enable-helm" }: RepoServer,
   consent: readonly string[],
 ): { allowed: string[]; withheld: string[] } {
   const flags = buildOptions
@@ -90,10 +90,12 @@ async function prepare(given: ManifestRequest, target: RenderTarget, context: Re
   const assembly = new Assembly(workspace, request.side, context);
   await assembly.add(REPO, request.files, tree);
 
-  const { allowed, withheld } = buildFlags(target, context.runtime.kustomizeFlags);
-  const tool = await context.tools.get("kustomize");
+  const { allowed, withheld } = buildFlags(target.argocd, context.runtime.kustomizeFlags);
+  const tool = await context.tools.bundledWith(target.argocd.version, "kustomize");
   const helm =
-    assembly.inflatesCharts && allowed.includes("--enable-helm") ? await context.tools.get("helm") : undefined;
+    assembly.inflatesCharts && allowed.includes("--enable-helm")
+      ? await context.tools.bundledWith(target.argocd.version, "helm")
+      : undefined;
   const capabilities = helm && (await context.capabilities.of(target, request.source.kustomize));
   const flags = allowed.filter((flag) => helm || flag !== "--enable-helm");
   if (capabilities) {
@@ -107,6 +109,7 @@ async function prepare(given: ManifestRequest, target: RenderTarget, context: Re
   return {
     key: ["kustomize", tool.version, helm?.version, request.path, edits, flags, runsPrograms && request.variables],
     workspace,
+    tools: [tool, ...(helm ? [helm] : [])],
     missing: assembly.missing,
     charts: assembly.charts,
     placeholders: assembly.placeholders,

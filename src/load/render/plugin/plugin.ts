@@ -112,7 +112,7 @@ async function prepare(
   target: RenderTarget,
   context: RenderContext,
 ): Promise<Recipe> {
-  const runner = await runnerFor(plugin, request, context);
+  const runner = await runnerFor(plugin, request, context, target.argocd.version);
   const likely = await likelyReads(request, context, plugin.text);
   const contents = await Promise.all(
     likely.flatMap((path) => request.files.files(path)).map((file) => request.files.read(file)),

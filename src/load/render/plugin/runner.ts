@@ -4,6 +4,7 @@ import { attempt, NotChecked } from "../../../io/errors.ts";
 import type { Finished } from "../../../io/process/process.ts";
 import { SYSTEM_PATH } from "../../../io/process/sandbox.ts";
 import type { ToolName } from "../../../io/tools/catalog.ts";
+import { DEFAULT_ARGOCD } from "../../../model/config/defaults.ts";
 import { joinPath, nameOf } from "../../../util/paths.ts";
 import type { RenderContext } from "../core/context.ts";
 import { expand, type ManifestRequest } from "../core/source-renderer.ts";
@@ -43,6 +44,7 @@ export async function runnerFor(
   plugin: Plugin,
   request: ManifestRequest,
   context: RenderContext,
+  argocdVersion = DEFAULT_ARGOCD,
 ): Promise<PluginRunner> {
   const { runtime, sandbox } = context;
   if (!runtime.unsandboxedPlugins && !(await sandbox.isolation()).program) {
@@ -52,7 +54,7 @@ export async function runnerFor(
     plugin.text.includes("helmfile") ||
     request.files.children(request.path).some((file) => /^helmfile\./.test(nameOf(file)));
   const names: ToolName[] = ["helm", "kustomize", ...(usesHelmfile ? (["helmfile"] as const) : [])];
-  const found = await Promise.all(names.map((name) => attempt(context.tools.get(name))));
+  const found = await Promise.all(names.map((name) => attempt(context.tools.bundledWith(argocdVersion, name))));
   const tools = found.flatMap((tool) => (tool instanceof Error ? [] : tool));
   const folders = [...(plugin.folder ? [plugin.folder] : []), ...runtime.path.split(delimiter).filter(isAbsolute)];
   const network = runtime.networkPlugins.includes(plugin.name) && !runtime.offline;

@@ -14,6 +14,7 @@ export interface GeneratorContext {
   clusters: readonly ClusterEntry[];
   /** `applicationsetcontroller.enable.new.git.file.globbing`. */
   newGlobbing: boolean;
+  appliesNestedSelectors: boolean;
   /** Whether to make a cluster up for a selector that matches no known one. */
   allowsStandIn: boolean;
   /** Called when a cluster had to be made up. */

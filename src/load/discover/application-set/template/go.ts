@@ -4,6 +4,7 @@ import { NotChecked, Refused } from "../../../../io/errors.ts";
 import type { Sandbox } from "../../../../io/process/sandbox.ts";
 import type { Toolbox } from "../../../../io/tools/toolbox.ts";
 import type { Toolchain } from "../../../../io/tools/toolchain.ts";
+import { DEFAULT_ARGOCD } from "../../../../model/config/defaults.ts";
 import { type JsonObject, listAt } from "../../../../model/json.ts";
 import { parseYaml } from "../../../../model/kube/yaml.ts";
 import { keyOf } from "../../../../util/hash.ts";
@@ -58,7 +59,13 @@ export class GoTemplates {
       rows,
       rewritten: new Map(distinct.map((template) => [template, rewriteForHelm(template, options)])),
     };
-    const key = keyOf("go template", (await this.#tools.get("helm")).version, HELPERS, [...request.rewritten], rows);
+    const key = keyOf(
+      "go template",
+      (await this.#tools.bundledWith(DEFAULT_ARGOCD, "helm")).version,
+      HELPERS,
+      [...request.rewritten],
+      rows,
+    );
     const ask = async (): Promise<Buffer> => Buffer.from(JSON.stringify(await this.#ask(request)));
     const answer: Answer = JSON.parse((await this.#answers.get(key, () => this.#cache.through(key, ask))).toString());
     if ("texts" in answer) return answer.texts;
@@ -105,7 +112,7 @@ export class GoTemplates {
       }));
     });
     workspace.write("rows.json", JSON.stringify(rows));
-    const { program, mount } = await this.#tools.get("helm");
+    const { program, mount } = await this.#tools.bundledWith(DEFAULT_ARGOCD, "helm");
     const { code, stdout, stderr } = await this.#sandbox.within(async (root) => {
       await workspace.materialize(root);
       return this.#sandbox.run({
