@@ -120,7 +120,7 @@ async function followChange(opened: Opened, request: LoadRequest): Promise<Conte
     problems: [
       ...opened.problems,
       ...(await unusedValues(affected, releases, renderer)),
-      ...(await Promise.all(affected.map((candidate) => droppedValues(candidate, releases)))).flat(),
+      ...(await Promise.all(affected.map((candidate) => droppedValues(candidate, releases, renderer)))).flat(),
       ...(await encryptedChanges(affected, repos)),
       ...accounts.problems,
       ...pluginProblems(editedPlugins, all),

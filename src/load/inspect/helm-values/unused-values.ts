@@ -1,5 +1,4 @@
 import type { Snapshot } from "../../../io/git/snapshot.ts";
-import { type Application, sourcesOf } from "../../../model/argocd/application.ts";
 import type { Problem } from "../../../model/inputs/problem.ts";
 import type { Render } from "../../../model/inputs/render.ts";
 import { getOrCreate, uniqueBy } from "../../../util/group.ts";
@@ -7,14 +6,12 @@ import { sameApplication } from "../../discover/instances.ts";
 import type { Renderer } from "../../render/renderer.ts";
 import type { Candidate } from "../../select/candidates.ts";
 import { sameOutput } from "../../select/same-output.ts";
-import { editedKeys, type ValueKey, valuesIn, withoutKeys } from "./keys.ts";
-import { type HelmRelease, type HelmReleases, locationIn, type ValuesLayer } from "./layers.ts";
+import { editedKeys, type ValueKey, valuesIn } from "./keys.ts";
+import { type HelmReleases, locationIn } from "./layers.ts";
+import { type LayerUse, makesNoDifference } from "./probe.ts";
 
 /** One Application's use of a layer that the change edits. */
-interface Use {
-  candidate: Candidate;
-  release: HelmRelease;
-  layer: ValuesLayer;
+interface Use extends LayerUse {
   edited: ValueKey[];
 }
 
@@ -45,28 +42,6 @@ async function usesOf(candidate: Candidate, releases: HelmReleases, baseFiles: S
     }
   }
   return uses;
-}
-
-/** Renders it once more without these keys. */
-async function makesNoDifference(
-  { candidate, release, layer }: Use,
-  keys: ValueKey[],
-  renderer: Renderer,
-): Promise<boolean> {
-  const { found, destinations, input } = candidate;
-  if (!found.head || !destinations.head || input.head?.renders.head?.status !== "rendered") return false;
-  const values = withoutKeys(layer.values, keys);
-  const application: Application = structuredClone(found.head.object);
-  const helm = sourcesOf(application)[release.index]?.helm;
-  if (layer.path === undefined && helm) helm.valuesObject = values;
-  const files =
-    layer.path === undefined
-      ? undefined
-      : renderer.context.repos.subject.trees.head.files.with([[layer.path, Buffer.from(JSON.stringify(values))]]);
-  return sameOutput(
-    input.head.renders.head,
-    await renderer.render(application, "head", destinations.head.target, files),
-  );
 }
 
 /** Editing a template may leave a new setting switched off on purpose, so only an edit of values alone counts. */
@@ -136,7 +111,7 @@ export async function unusedValues(
     for (const key of suspects) {
       if (probes < uses.length) break;
       probes -= uses.length;
-      const answers = await Promise.all(uses.map((use) => makesNoDifference(use, [key], renderer)));
+      const answers = await Promise.all(uses.map((use) => makesNoDifference(use, [key], "head", renderer)));
       if (answers.every(Boolean)) unused.push(key);
     }
     if (unused.length) problems.push(await problemOf(first, unused));

@@ -1,6 +1,21 @@
+import { isDeepStrictEqual } from "node:util";
+import { sourcesOf } from "../../../model/argocd/application.ts";
 import { code } from "../../../model/prose.ts";
 import type { Rule } from "../../analysis/rule.ts";
+import type { RuleContext } from "../../analysis/rule-context.ts";
 import { allNamed } from "../../analysis/words.ts";
+
+/** The name of a new Application that deploys the same sources to the same place. */
+function newNameOf({ catalog, input, application }: RuleContext): string | undefined {
+  return catalog.inputs.applications.find(
+    ({ instance, base, head }) =>
+      head &&
+      !base &&
+      instance === input.instance &&
+      isDeepStrictEqual(head.object.spec.destination, application.spec.destination) &&
+      isDeepStrictEqual(sourcesOf(head.object), sourcesOf(application)),
+  )?.name;
+}
 
 export const applicationDeleted: Rule = {
   id: "application-deleted",
@@ -10,7 +25,8 @@ export const applicationDeleted: Rule = {
   reason:
     "With the resources finalizer, deleting an Application deletes what it deployed, whatever `prune` says. An ApplicationSet adds that finalizer, and a renamed Application is a deleted one.",
   fix: "To keep the resources, first remove the finalizer in a change of its own. If the deletion is meant, accept the finding.",
-  *check({ merge, input, version }) {
+  *check(context) {
+    const { merge, input, version } = context;
     if (merge.operation?.trigger !== "deletion") return;
     const tasks = merge.operation.steps.flatMap((step) => step.tasks).filter(({ prune, hook }) => prune && !hook);
     const deleted = [...merge.effects.filter(({ action, listed }) => action === "delete" && listed), ...tasks].map(
@@ -19,6 +35,11 @@ export const applicationDeleted: Rule = {
     if (deleted.every((manifest) => manifest.is("argoproj.io/Application"))) return;
     const data = deleted.filter(merge.lossOf);
     const { set, object } = merge.operation.version;
+    const newName = newNameOf(context);
+    const actor = set ? `ApplicationSet ${code(set.name)}` : "This change";
+    const what = newName
+      ? `${actor} renames ${code(input.name)} to ${code(newName)}. Argo CD deletes the old Application`
+      : `${actor} ${set ? "no longer generates" : "removes"} ${code(input.name)}`;
     yield {
       resource: {
         ref: {
@@ -29,12 +50,14 @@ export const applicationDeleted: Rule = {
         },
         origin: version.origin,
       },
-      title: "The Application is deleted with its resources",
-      message: `${set ? `ApplicationSet ${code(set.name)} no longer generates` : "This change removes"} ${code(input.name)}, and its finalizer deletes ${allNamed(deleted)}.${data.length ? ` The data in ${allNamed(data)} is lost.` : ""}`,
+      title: newName
+        ? "Renaming the Application deletes its resources"
+        : "The Application is deleted with its resources",
+      message: `${what}, and its finalizer deletes ${allNamed(deleted)}.${data.length ? ` The data in ${allNamed(data)} is lost.` : ""}`,
       fix:
         set &&
         "To keep the resources, first set `preserveResourcesOnDeletion` on the set, in a change of its own. If the deletion is meant, accept the finding.",
-      cause: input.name,
+      cause: newName ? `${actor} renames Applications` : input.name,
     };
   },
 };
