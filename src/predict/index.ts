@@ -20,5 +20,5 @@ export function predict(inputs: Inputs, { apis, jq, admission, failedCommits = n
   );
   const catalog = new RenderCatalog(withLivePolicies(inputs), apis, jq, answers);
   const draft = draftPlan(catalog, failedCommits, admission);
-  return { plan: conclude(draft, inputs.config), questions: [...answers.open.values()], draft, catalog };
+  return { plan: conclude(draft, inputs), questions: [...answers.open.values()], draft, catalog };
 }

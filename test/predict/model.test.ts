@@ -157,6 +157,13 @@ describe("a team's settings", () => {
         silenced: [{ rule: "immutable-field", count: 1 }],
       });
       expect(predict(...change, { config: { silence: [{ ...silence[0], environment: "dev" }] } }).verdict).toBe("fail");
+      const until = (day) =>
+        predict(...change, { now: "2026-03-02T23:59:00Z", config: { silence: [{ ...silence[0], until: day }] } });
+      expect(until("2026-03-02").silenced).toHaveLength(1);
+      expect(until("2026-03-01")).toMatchObject({
+        verdict: "fail",
+        assumptions: [expect.stringContaining("ended on 2026-03-01")],
+      });
     },
   );
 });

@@ -17,6 +17,7 @@ const silence = z.strictObject({
   path: z.string().optional().describe("A glob on the finding's file."),
   application: z.string().optional(),
   environment: z.string().optional(),
+  until: z.iso.date("expected a date, such as 2026-03-31").optional().describe("Its last day, in UTC."),
 });
 
 const operator = z.strictObject({

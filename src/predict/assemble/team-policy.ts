@@ -1,5 +1,6 @@
 import { matchesGlob } from "../../model/argocd/glob.ts";
 import type { Config } from "../../model/config/config.ts";
+import type { Inputs } from "../../model/inputs/inputs.ts";
 import { compareText } from "../../model/json.ts";
 import type { ApplicationPlan, Finding, Plan } from "../../model/plan.ts";
 import { code } from "../../model/prose.ts";
@@ -69,13 +70,19 @@ function verdictOf(findings: Finding[], incomplete: boolean): Plan["verdict"] {
 }
 
 /** Applies the team's severities and silences, and gives the verdict. */
-export function conclude(plan: DraftPlan, config: Config): Plan {
+export function conclude(plan: DraftPlan, { config, now }: Pick<Inputs, "config" | "now">): Plan {
+  const hasEnded = ({ until }: Silence): boolean => until !== undefined && until < now.slice(0, "YYYY-MM-DD".length);
+  const ended = new Set<string>();
   const severities = new Map(rules.map(({ id, severity }) => [id, severity]));
   const silenced = new Map<string, Plan["silenced"][number]>();
   function settle(findings: Finding[], application?: ApplicationPlan): Finding[] {
     const kept = findings.filter((finding) => {
-      const silence = config.silence.find((one) => covers(one, finding, application));
-      if (!silence) return true;
+      const covering = config.silence.filter((one) => covers(one, finding, application));
+      const silence = covering.find((one) => !hasEnded(one));
+      if (!silence) {
+        for (const { rule, until } of covering) ended.add(`The silence of ${code(rule)} ended on ${until}.`);
+        return true;
+      }
       const key = `${finding.rule} ${silence.reason}`;
       silenced.set(key, { rule: finding.rule, reason: silence.reason, count: (silenced.get(key)?.count ?? 0) + 1 });
       return false;
@@ -98,7 +105,7 @@ export function conclude(plan: DraftPlan, config: Config): Plan {
     ...rest,
     applications,
     findings,
-    assumptions: [...plan.assumptions, ...misspeltRules(config)],
+    assumptions: [...plan.assumptions, ...ended, ...misspeltRules(config)],
     silenced: [...silenced].sort(([a], [b]) => compareText(a, b)).map(([, entry]) => entry),
     incomplete,
   };
