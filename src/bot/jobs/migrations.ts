@@ -32,7 +32,7 @@ export const stateV1 = z
     base,
     shown: shown && { ...shown, version: 1 },
     acceptances: acceptances.map((acceptance) => ({ ...acceptance, version: 1 })),
-    legacyReview: shown && base ? { head: shown.commit, base, blockers: Object.keys(shown.blockers) } : undefined,
+    legacyReview: shown && { head: shown.commit, base, blockers: Object.keys(shown.blockers) },
     appliedCommands: obeyed,
     statuses: statuses.map(({ place, ...status }) => ({ ...status, statusTarget: place })),
   }))
@@ -46,13 +46,19 @@ type BlockersAt = (commits: { head: string; base: string }) => Promise<string[] 
  * last review are planned again. If that review had nothing left unaccepted, and the new plan has no more blockers
  * than were accepted, they are the same ones. Otherwise nobody can tell which were meant, and none is covered.
  */
-export async function upgradeAcceptances(state: PullState, blockersAt: BlockersAt): Promise<void> {
+export async function upgradeAcceptances(
+  state: PullState,
+  lastComment: string | undefined,
+  blockersAt: BlockersAt,
+): Promise<void> {
   const { legacyReview } = state;
   if (!legacyReview) return;
+  // Version 1 forgot the target's tip while a plan ran. Its comment still has it, in the revert command.
+  const base = legacyReview.base ?? /^git revert --no-edit --no-merges (\w{12})\.\./m.exec(lastComment ?? "")?.[1];
   const legacy = state.acceptances.filter(({ version }) => version === 1);
   const accepted = new Set(legacy.flatMap(({ blockers }) => blockers));
-  if (legacy.length > 0 && legacyReview.blockers.every((id) => accepted.has(id))) {
-    const blockers = await blockersAt(legacyReview);
+  if (base && legacy.length > 0 && legacyReview.blockers.every((id) => accepted.has(id))) {
+    const blockers = await blockersAt({ head: legacyReview.head, base });
     if (!blockers) return;
     if (blockers.length <= accepted.size) for (const each of legacy) Object.assign(each, { version: 2, blockers });
   }

@@ -61,8 +61,9 @@ export async function produceReview(context: JobContext, run: ReviewRun, signal:
     const request = planRequest(context, subject.repository, { ...pull, ...commits }, remote);
     return context.planner.run({ ...request, presentation: shown }, signal);
   };
-  if (accepting) {
-    await upgradeAcceptances(accepting, async ({ head, base }) => {
+  if (accepting?.legacyReview) {
+    const last = await context.tables.reviews.get(reviewKey({ ...subject, group: undefined }));
+    await upgradeAcceptances(accepting, last?.comment, async ({ head, base }) => {
       const earlier = await planAt({ head, base }, { ...presentation, acceptances: [], reportUrl: undefined });
       if (earlier.result === "reviewed") return earlier.review.blockers;
       if (state.tries < TRIES) throw new Error(`no plan of the accepted commit: ${earlier.result}`);

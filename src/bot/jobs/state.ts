@@ -32,7 +32,7 @@ export const stateSchema = z.object({
     .optional(),
   acceptances: z.array(acceptanceSchema),
   /** The last review that had ids of version 1. It is kept until the acceptances of that version are upgraded. */
-  legacyReview: z.object({ head: z.string(), base: z.string(), blockers: z.array(z.string()) }).optional(),
+  legacyReview: z.object({ head: z.string(), base: z.string().optional(), blockers: z.array(z.string()) }).optional(),
   /** The comments whose commands have had their effect. */
   appliedCommands: z.array(z.number()),
   /** It has been merged, and following its sync has begun. */
