@@ -1,11 +1,11 @@
-ARG BASE=node:22.20.0-bookworm-slim
+ARG BASE=node:22.22.3-bookworm-slim
 
 FROM ${BASE} AS build
 WORKDIR /build
 COPY . .
-RUN npm ci --ignore-scripts && npm run build && npm prune --omit=dev --ignore-scripts
-# What npm would publish, with the lockfile's own dependencies.
-RUN npm pack --ignore-scripts && tar -xzf syncplan-*.tgz && mv node_modules package/ && chmod +x package/dist/cli/main.js
+RUN npm ci --omit=dev --ignore-scripts && npm run build
+# What npm would publish, with the lockfile's own dependencies. npm 10 would run `prepare` whatever it is told.
+RUN npm pkg delete scripts.prepare && npm pack && tar -xzf syncplan-*.tgz && mv node_modules package/ && chmod +x package/dist/cli/main.js
 
 FROM ${BASE}
 RUN apt-get update \
@@ -13,7 +13,7 @@ RUN apt-get update \
   && rm -rf /var/lib/apt/lists/*
 COPY --from=build /build/package /opt/syncplan
 ENV SYNCPLAN_TOOLS_DIR=/opt/syncplan-tools SYNCPLAN_DATA_DIR=/data/state SYNCPLAN_CACHE_DIR=/data/cache
-# The renderers, at the versions and checksums that syncplan pins, so that it needs no internet to run.
+# The renderers and the API server, at the versions and checksums that syncplan pins, so that it needs no internet to run.
 # Argo CD 3.5 brings Helm 4.
 ARG SYNCPLAN_TOOLS_MIRROR
 RUN ln -s /opt/syncplan/dist/cli/main.js /usr/local/bin/syncplan \

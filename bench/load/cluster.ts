@@ -1,4 +1,7 @@
 import { execFileSync } from "node:child_process";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { SmallDisk } from "../../test/bot/support/disk.ts";
 import { RedisServer, Service } from "../../test/bot/support/processes.ts";
 
 /** One `serve` with the local queue, or one `serve --no-worker`, two workers and Redis. Either plans two at once. */
@@ -6,6 +9,8 @@ export class Cluster {
   readonly redis?: RedisServer;
   readonly server: Service;
   readonly workers: Service[];
+  /** The processes' own data and temporary folders, each on a disk that can be filled. */
+  readonly disks = { data: new SmallDisk(256), temporary: new SmallDisk(768) };
   kills = 0;
   #startedAt = 0;
   #restarts: Promise<unknown> = Promise.resolve();
@@ -28,7 +33,12 @@ export class Cluster {
 
   async start() {
     await this.redis?.start();
-    for (const service of this.services) {
+    for (const [index, service] of this.services.entries()) {
+      const folders = {
+        SYNCPLAN_DATA_DIR: join(this.disks.data.path, String(index)),
+        TMPDIR: this.disks.temporary.path,
+      };
+      Object.assign(service.env, folders);
       if (this.redis) service.env.REDIS_URL = this.redis.url;
       await service.start();
     }
@@ -48,6 +58,16 @@ export class Cluster {
       if (worker === this.server) this.#startedAt = Number.POSITIVE_INFINITY;
       await worker.start();
       if (worker === this.server) this.#startedAt = performance.now();
+    });
+    return this.#restarts;
+  }
+
+  /** After any restart that is under way: a service that starts on a full disk stops, and says why. */
+  fillDisk(name: keyof Cluster["disks"]) {
+    this.#restarts = this.#restarts.then(async () => {
+      this.disks[name].fill();
+      await sleep(3000);
+      this.disks[name].free();
     });
     return this.#restarts;
   }
@@ -75,5 +95,6 @@ export class Cluster {
 
   async dispose() {
     for (const each of [...this.services, this.redis]) await each?.dispose();
+    for (const disk of Object.values(this.disks)) disk.dispose();
   }
 }

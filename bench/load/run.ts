@@ -2,9 +2,11 @@
 import { availableParallelism, loadavg } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Worker } from "node:worker_threads";
+import { ArgoDouble } from "../../test/bot/support/argocd.ts";
 import { GitHubDouble } from "../../test/bot/support/github.ts";
+import { changes, gitops } from "../../test/bot/support/gitops.ts";
 import { Cluster } from "./cluster.ts";
-import { isRight, random, traffic } from "./traffic.ts";
+import { INSTALLATIONS, isRight, PULLS, random, traffic, WEBHOOKS } from "./traffic.ts";
 
 const WEBHOOKS_PER_SECOND = 20;
 const PATIENCE_MS = 15 * 60_000;
@@ -13,13 +15,19 @@ async function run(mode: string) {
   const next = random(1);
   const forge = await new GitHubDouble().start();
   const { pulls, steps } = traffic(forge, next);
-  const cluster = await new Cluster(mode, { ...forge.env(), SYNCPLAN_SWEEP_SECONDS: "30" }).start();
+  const argo = await new ArgoDouble().start();
+  const followed = forge.openPull(forge.addProject(gitops), changes.release("1.1.0"));
+  argo.deploy(followed.project);
+  const env = { ...forge.env(), ...argo.env(), SYNCPLAN_API_SERVER: "", SYNCPLAN_SWEEP_SECONDS: "30" };
+  const cluster = await new Cluster(mode, env).start();
   try {
     let faults = 0;
     forge.fault = () => {
       if (next() >= 0.1) return undefined;
       return (["error", "lost-reply", "rate-limit"] as const)[faults++ % 3];
     };
+    forge.beforeGit = () => (next() < 0.05 ? Promise.reject(new Error("busy")) : undefined);
+    await cluster.server.deliver(forge.pullEvent(followed, "opened"));
     const memoryAtStart = cluster.memory();
     const started = performance.now();
 
@@ -28,6 +36,13 @@ async function run(mode: string) {
     const pending: Promise<unknown>[] = [];
     for (const [index, step] of steps.entries()) {
       if (index % 200 === 100) pending.push(cluster.killWorker());
+      if (index === 200) pending.push(cluster.fillDisk("temporary"));
+      if (index === 400) {
+        // Its webhook is never sent.
+        const commit = forge.merge(followed, "squash");
+        for (const name of ["web-stage", "web-prod"]) argo.sync(name, commit);
+      }
+      if (index === 780) pending.push(cluster.fillDisk("data"));
       if (index === 550) pending.push(cluster.restartRedis());
       sender.postMessage({ url: cluster.server.url, cold: cluster.isCold, ...step() });
       await sleep(1000 / WEBHOOKS_PER_SECOND);
@@ -38,7 +53,9 @@ async function run(mode: string) {
     await sender.terminate();
 
     const right = () => pulls.filter((each) => isRight(forge, each)).length;
-    while ((right() < PULLS || (await cluster.busy())) && performance.now() - started < PATIENCE_MS) await sleep(1000);
+    const isFollowed = () => forge.deployStates(followed).at(-1) === "success";
+    while ((right() < PULLS || !isFollowed() || (await cluster.busy())) && performance.now() - started < PATIENCE_MS)
+      await sleep(1000);
 
     const times = (some: typeof answers) => some.flatMap(({ ms }) => ms ?? []).sort((a, b) => a - b);
     const [replies, warm] = [times(answers), times(answers.filter(({ cold }) => !cold))];
@@ -48,6 +65,7 @@ async function run(mode: string) {
       queue: mode,
       traffic: `${WEBHOOKS} webhooks, ${PULLS} pull requests, ${INSTALLATIONS} installations`,
       "one comment and the right status": `${right()} of ${PULLS}`,
+      "a merge followed to its end": isFollowed(),
       "check runs left pending": leftPending,
       "webhooks lost to outages": WEBHOOKS - replies.length,
       "forge requests": `${forge.requests.length}, of which ${faults} failed and ${forge.violations.length} were invalid`,
@@ -59,10 +77,10 @@ async function run(mode: string) {
       machine: `${availableParallelism()} cores, load average ${load.toFixed(1)}`,
     };
     console.log(JSON.stringify(result, null, 2));
-    if (right() < PULLS || leftPending > 0 || forge.violations.length > 0) process.exitCode = 1;
+    if (right() < PULLS || !isFollowed() || leftPending > 0 || forge.violations.length > 0) process.exitCode = 1;
   } finally {
     await cluster.dispose();
-    await forge.stop();
+    await Promise.all([forge.stop(), argo.server.close()]);
   }
 }
 

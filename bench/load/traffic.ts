@@ -2,7 +2,9 @@ import { hash } from "node:crypto";
 import type { Change, ForgeDouble, Webhook } from "../../test/bot/support/double.ts";
 import { changes, gitops } from "../../test/bot/support/gitops.ts";
 
-export const [WEBHOOKS, PULLS, INSTALLATIONS] = [1000, 100, 10];
+export const WEBHOOKS = 1000;
+export const PULLS = 100;
+export const INSTALLATIONS = 10;
 const PUSHES = 3;
 
 export function random(seed: number) {

@@ -33,9 +33,17 @@ ingress:
   tlsSecretName: ""
   annotations: {}
 
+# Renders at once follow the limit on cpu, and plans at once the limit on memory: one for each GiB. `env` overrides both.
 resources:
   requests: { cpu: 500m, memory: 1Gi }
-  limits: { memory: 4Gi }
+  limits: { cpu: "2", memory: 4Gi }
+
+# Lets bubblewrap start, without which no plugin runs. The pod then meets neither the restricted nor the baseline
+# Pod Security standard: see "The sandbox in a pod" in docs/operating.md.
+sandbox:
+  enabled: false
+  # A profile that allows user namespaces and mounts, if the nodes have one.
+  seccompProfile: { type: Unconfined }
 
 podSecurityContext:
   runAsNonRoot: true

@@ -1,5 +1,5 @@
 # Save as .github/workflows/syncplan.yml, and require the check `syncplan`.
-# Set the variable SYNCPLAN_PACKAGE to the URL of your `npm pack` tarball, or to a git URL.
+# In place of acme/syncplan, name the repository that holds your copy of syncplan.
 name: syncplan
 
 on:
@@ -24,13 +24,4 @@ jobs:
       - uses: actions/checkout@v4
         with:
           fetch-depth: 0
-      - uses: actions/setup-node@v4
-        with:
-          node-version: 22
-      - name: Plan
-        # Installed outside the checkout, whose .npmrc is the pull request's to write.
-        working-directory: ${{ runner.temp }}
-        run: npx --yes --package "$SYNCPLAN_PACKAGE" syncplan ci --repo "$GITHUB_WORKSPACE"
-        env:
-          SYNCPLAN_PACKAGE: ${{ vars.SYNCPLAN_PACKAGE }}
-          GITHUB_TOKEN: ${{ github.token }}
+      - uses: acme/syncplan@v0.2.0

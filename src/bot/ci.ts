@@ -1,6 +1,6 @@
 import pRetry from "p-retry";
 import { UnusableInput } from "../io/errors.ts";
-import { commitOf, git, tryGit } from "../io/git/git.ts";
+import { commitOf, GitError, git, tryGit } from "../io/git/git.ts";
 import { repositoryId, withoutPassword } from "../io/git/url.ts";
 import { readRuntimeSettings } from "../io/settings/settings.ts";
 import type { CiJob } from "./core/ci-job.ts";
@@ -20,7 +20,9 @@ export async function reviewInCi(repo: string, env: NodeJS.ProcessEnv, say: Say)
   const job = await readJob(env);
   const { head, target, url, defaultBranch, commentLimit } = job;
   const policy = policyFor(await readPolicy(env.SYNCPLAN_POLICY), job.repository);
-  const base = await fetchTarget(repo, job, say);
+  const base = await fetchTarget(repo, job, say).catch((error) => {
+    throw error instanceof GitError ? new UnusableInput(`${repo} is not the job's checkout: ${error.message}`) : error;
+  });
   const runtime = readRuntimeSettings(env, job.fork ? "service" : "cli");
   const reviewed = await reviewChange({
     request: { repo, base, head, url, targetBranch: target, defaultBranch, runtime },

@@ -8,7 +8,7 @@ import { changes, gitops } from "./support/gitops.ts";
 import { cleanEnv, cli, lacks, Service } from "./support/processes.ts";
 import { eventually } from "./support/world.ts";
 
-const POLICY = "repositories: [{match: '**', accept: {restrictions: [{environments: [prod], teams: [acme/owners]}]}}]";
+const POLICY = "repositories: [{match: '**', accept: {restrictions: [{environments: [prod], teams: [acme/leads]}]}}]";
 
 describe.skipIf(lacks("gitea"))("a real Gitea", () => {
   const gitea = new GiteaServer();
@@ -44,16 +44,16 @@ describe.skipIf(lacks("gitea"))("a real Gitea", () => {
     expect(await repository.botComments(number)).toEqual([expect.stringContaining("PersistentVolumeClaim `uploads`")]);
     await expect(repository.merge(number, "squash")).rejects.toThrow("required status checks");
 
-    // Gitea shows an organization's teams to its members alone.
-    const team = { name: "bots", permission: "read", units: ["repo.code"] };
-    await gitea.api(
-      "owner",
-      "PUT",
-      `teams/${(await gitea.api("owner", "POST", "orgs/acme/teams", team)).id}/members/syncplan`,
-    );
+    // Gitea shows a team's members only to its members.
+    const team = await gitea.api("owner", "POST", "orgs/acme/teams", {
+      name: "leads",
+      permission: "read",
+      units: ["repo.code"],
+    });
+    for (const member of ["syncplan", "owner"]) await gitea.api("owner", "PUT", `teams/${team.id}/members/${member}`);
     await repository.say("reader", number, "/syncplan accept by a reader");
     const { id } = await repository.say("writer", number, "/syncplan accept by a writer");
-    await says(number, /by a writer.*Accepting anything in `prod` needs a member of `acme\/owners`/s);
+    await says(number, /by a writer.*Accepting anything in `prod` needs a member of `acme\/leads`/s);
     await reaches(number, "failure");
     expect(await repository.api("owner", "GET", `issues/comments/${id}/reactions`)).toMatchObject([
       { content: "eyes" },
@@ -84,7 +84,7 @@ describe.skipIf(lacks("gitea"))("a real Gitea", () => {
 
   it("holds a fork, and a reader's AGit push, until someone with write access asks", async () => {
     await repository.api("reader", "POST", "forks", {});
-    const files = [{ operation: "upload", path: "chart/values.yaml", content: btoa("tag: forked\n") }];
+    const files = [{ operation: "upload", path: "chart/values-stage.yaml", content: btoa("tag: forked\n") }];
     await gitea.api("reader", "POST", "repos/reader/gitops/contents", { branch: "main", files });
     const { number } = await repository.api("reader", "POST", "pulls", {
       title: "Fork",

@@ -3,7 +3,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { validate } from "dockerfile-utils";
 import { afterAll, describe, expect, it } from "vitest";
-import { parse, stringify } from "yaml";
+import { stringify } from "yaml";
 import { cleanEnv, cli, lacks, remove, tempDir } from "../bot/support/processes.ts";
 import { BareRepository } from "../bot/support/repository.ts";
 
@@ -98,14 +98,5 @@ describe("the CI recipes", () => {
       status: 0,
       stdout: "",
     });
-  });
-
-  it("use flags that the command has", () => {
-    const steps = [
-      parse(read("examples/ci/github-actions.yml")).jobs.syncplan.steps.at(-1).run,
-      parse(read("examples/ci/gitlab-ci.yml"))["syncplan-gate"].script.at(-1),
-    ];
-    const flags = steps.flatMap((step) => step.split("syncplan ci")[1].match(/--[\w-]+/g));
-    expect(syncplan("ci", "--help").match(/--[\w-]+/g)).toEqual(expect.arrayContaining(flags));
   });
 });

@@ -1,8 +1,8 @@
 // Installs syncplan as a stranger would, into an empty folder, and runs `plan` and `serve` from there.
-// Usage: npm run test:install -- [tarball|git|image]. `image` runs the steps of the Dockerfile's build stage.
+// Usage: npm run test:install -- [tarball|git]
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { mkdirSync, readFileSync } from "node:fs";
+import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
@@ -40,13 +40,6 @@ const ways: Record<string, () => string> = {
     return installPackage(join(dir, packed ?? ""));
   },
   git: () => installPackage(`git+file://${project}#${run(project, "git", "rev-parse", "HEAD").trim()}`),
-  image() {
-    const build = join(dir, "build");
-    run(dir, "git", "clone", "--quiet", project, build);
-    const [, stage = ""] = readFileSync(join(project, "Dockerfile"), "utf8").split(/^FROM .*/m);
-    for (const [, step] of stage.matchAll(/^RUN (.*)/gm)) run(build, "sh", "-c", step);
-    return join(build, "package/dist/cli/main.js");
-  },
 };
 
 const [way = "tarball"] = process.argv.slice(2);

@@ -4,7 +4,16 @@ app.kubernetes.io/instance: {{ .Release.Name }}
 app.kubernetes.io/component: {{ .component }}
 {{- end }}
 
+{{/* A plan with its API server and its renderers takes up to a GiB. */}}
+{{- define "syncplan.planConcurrency" -}}
+{{- $memory := dig "limits" "memory" "4Gi" .Values.resources | toString }}
+{{- $unit := regexFind "[A-Za-z]+$" $memory }}
+{{- $perGiB := get (dict "Gi" 1 "G" 1.074 "Mi" 1024 "M" 1074 "Ki" 1048576 "k" 1073742) $unit | default 1073741824 }}
+{{- divf (trimSuffix $unit $memory) $perGiB | floor | int | max 1 }}
+{{- end }}
+
 {{- define "syncplan.env" -}}
+SYNCPLAN_PLAN_CONCURRENCY: {{ include "syncplan.planConcurrency" . | quote }}
 SYNCPLAN_WORKER_PORT: "3000"
 {{- with .Values.ingress.host }}
 SYNCPLAN_PUBLIC_URL: https://{{ . }}
@@ -33,6 +42,9 @@ template:
     enableServiceLinks: false
     terminationGracePeriodSeconds: 35
     securityContext: {{ toJson .Values.podSecurityContext }}
+    {{- if .Values.sandbox.enabled }}
+    hostUsers: false
+    {{- end }}
     imagePullSecrets: {{ toJson .Values.imagePullSecrets }}
     containers:
       - name: syncplan
@@ -45,6 +57,10 @@ template:
           {{- range $name, $value := mergeOverwrite (include "syncplan.env" . | fromYaml) .Values.env }}
           - { name: {{ quote $name }}, value: {{ quote $value }} }
           {{- end }}
+          {{- if not .Values.env.SYNCPLAN_RENDER_CONCURRENCY }}
+          - name: SYNCPLAN_RENDER_CONCURRENCY
+            valueFrom: { resourceFieldRef: { resource: limits.cpu, divisor: "1" } }
+          {{- end }}
         ports:
           - { name: http, containerPort: 3000 }
         livenessProbe:
@@ -54,7 +70,8 @@ template:
           httpGet: { path: /readyz, port: http }
           timeoutSeconds: 6
         resources: {{ toJson .Values.resources }}
-        securityContext: {{ toJson .Values.securityContext }}
+        {{- $forSandbox := dict "procMount" "Unmasked" "seccompProfile" .Values.sandbox.seccompProfile "appArmorProfile" (dict "type" "Unconfined") }}
+        securityContext: {{ merge (ternary $forSandbox dict .Values.sandbox.enabled) .Values.securityContext | toJson }}
         volumeMounts:
           - { name: data, mountPath: /data }
           - { name: tmp, mountPath: /tmp }

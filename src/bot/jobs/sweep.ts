@@ -45,7 +45,9 @@ async function submitStaleReviews(context: JobContext, repository: Repository, i
   const pulls = await client.openPulls();
   const open = new Set(pulls.map(({ number }) => number));
   for (const number of await tables.openPulls.list(repositoryKey(repository))) {
-    if (!open.has(number)) await submit({ type: "review", repository, number });
+    if (open.has(number)) continue;
+    await submit({ type: "review", repository, number });
+    await tables.openPulls.delete(repositoryKey(repository), String(number));
   }
   if (pulls.length === 0) return;
   const cannotReach = reachTest(context, repository, client);
