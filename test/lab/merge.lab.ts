@@ -185,6 +185,11 @@ test("the printed revert commands work word for word after each kind of merge, t
 });
 
 test("doctor names each difference from Argo CD, and its draft mends them", async () => {
+  await kube(
+    "POST",
+    "/apis/apiextensions.k8s.io/v1/customresourcedefinitions",
+    m.widgetDefinition("doctor.example.com"),
+  );
   const labels = { "argocd.argoproj.io/secret-type": "cluster", tier: "edge" };
   const config = JSON.stringify({ bearerToken: "lab-token", tlsClientConfig: { insecure: true } });
   const stringData = { name: "edge-1", server: "https://stage.k8s.example.com:6443", config };
@@ -204,7 +209,7 @@ test("doctor names each difference from Argo CD, and its draft mends them", asyn
     return {
       ...chart("asks"),
       "asks/templates/config.yaml": template({
-        argo: '.Capabilities.APIVersions.Has "argoproj.io/v1alpha1/AppProject"',
+        argo: '.Capabilities.APIVersions.Has "doctor.example.com/v1/Widget"',
       }),
       "plain/all.yaml": yaml([m.deployment("web"), m.secret("login")]),
       "apps/all.yaml": yaml([application("asks", from("asks")), application("same", from("plain")), set]),
@@ -214,8 +219,11 @@ test("doctor names each difference from Argo CD, and its draft mends them", asyn
   const repository = await deploy("doctor", files, ["apps/all.yaml"]);
   for (const name of ["asks", "same", "agent-north"])
     await eventually(async () => expect((await statusOf(name)).sync.revision).toBeTruthy());
-  await eventually(async () => expect(JSON.stringify(await api(tokens.token, "clusters"))).toContain("AppProject"));
+  await eventually(async () =>
+    expect(JSON.stringify(await api(tokens.token, "clusters"))).toContain("doctor.example.com/v1/Widget"),
+  );
 
+  await api(tokens.admin, "applications/asks?refresh=hard");
   const folder = await clone(repository, "doctor");
   const { stdout, exitCode } = await syncplan(folder, ["doctor"]);
   expect(stdout).toMatch(/✗ asks: ConfigMap asks differs in data\.argo\. The draft below mends this/);

@@ -47,7 +47,10 @@ function missing({ metadata }: ApplicationStatus): LiveDifference {
 
 function extra({ name, head }: ApplicationInput): LiveDifference {
   const path = head?.parent || head?.set ? undefined : head?.origin?.path;
-  const why = path ? `If ${path} is not deployed, ignore it.` : "Its parent may be waiting for a sync.";
+  const notMade = head?.set
+    ? `In Argo CD, ApplicationSet ${head.set.name} does not make it.`
+    : "Its parent may be waiting for a sync.";
+  const why = path ? `If ${path} is not deployed, ignore it.` : notMade;
   return { application: name, kind: "extra", path, message: `only syncplan has it. ${why}` };
 }
 

@@ -1,5 +1,6 @@
 import { stringify } from "yaml";
 import { loadKubernetesApi } from "../../io/kubernetes.ts";
+import { IN_CLUSTER } from "../../load/discover/scan/clusters.ts";
 import type { KnownCluster } from "../../load/open/request.ts";
 import type { Survey } from "../../load/survey.ts";
 import type { Config } from "../../model/config/config.ts";
@@ -59,6 +60,11 @@ async function draftCluster(cluster: KnownCluster, instance: string | undefined,
   };
 }
 
+/** Argo CD lists its own cluster even with no Secret. Under `clusters` it would count as having one, and be selected. */
+function lacksSecret({ server, labels }: KnownCluster): boolean {
+  return server === IN_CLUSTER.server && Object.keys(labels).length === 0;
+}
+
 /** One Argo CD, and how this repository differs from it. */
 export interface LiveComparison {
   view: ArgoView;
@@ -71,7 +77,9 @@ export async function draftFromArgo(found: Survey, config: Config, comparisons: 
   const clusters = comparisons.flatMap(({ view, differences }) => {
     const instance = hasInstances ? ownApplications(found, view)[0]?.instance : undefined;
     const withApis = differences.some(({ kind }) => kind === "render");
-    return view.known.clusters.map((cluster) => draftCluster(cluster, instance, withApis));
+    return view.known.clusters
+      .filter((cluster) => !lacksSecret(cluster))
+      .map((cluster) => draftCluster(cluster, instance, withApis));
   });
   const extra = comparisons.flatMap(({ differences }) => differences.filter(({ kind }) => kind === "extra"));
   // A file stays if Argo CD has any of its Applications.
@@ -83,8 +91,14 @@ export async function draftFromArgo(found: Survey, config: Config, comparisons: 
 
   const registered = comparisons.flatMap((each) => each.view.known.clusters.map(({ name }) => name));
   const others = config.clusters.filter(({ name }) => !registered.includes(name));
+  const [first] = comparisons;
+  const own = first?.view.known.clusters.find(lacksSecret);
+  const hasRenderDifference = first?.differences.some(({ kind }) => kind === "render");
   return asConfig({
-    argocdVersion: comparisons[0]?.view.version,
+    kubernetesVersion: own?.kubernetesVersion,
+    apiVersions:
+      own && hasRenderDifference ? unlessEmpty(unique([...config.apiVersions, ...(await addedApis(own))])) : undefined,
+    argocdVersion: first?.view.version,
     clusters: unlessEmpty([...(await Promise.all(clusters)), ...others]),
     ignore: ignored.length > 0 ? [...config.ignore, ...ignored] : undefined,
   });
