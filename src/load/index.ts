@@ -11,6 +11,7 @@ import { unusedValues } from "./inspect/helm-values/unused-values.ts";
 import { pluginProblems } from "./inspect/plugins.ts";
 import { readPolicyFiles } from "./inspect/policy-files.ts";
 import { encryptedChanges } from "./inspect/sops.ts";
+import { ChartUpgrades } from "./inspect/upgrades/chart-upgrades.ts";
 import { accountForPaths } from "./ledger/accounts.ts";
 import { claimPaths } from "./ledger/claims.ts";
 import { guessApplications } from "./ledger/guesses.ts";
@@ -112,9 +113,16 @@ async function followChange(opened: Opened, request: LoadRequest): Promise<Conte
 
   const affected = all.filter(({ input }) => input.selection === "affected");
   const releases = new HelmReleases(renderer);
+  const upgrades = new ChartUpgrades(releases);
+  const applications = await Promise.all(
+    all.map(async (candidate) => {
+      const chartUpgrades = candidate.input.selection === "affected" ? await upgrades.of(candidate) : [];
+      return chartUpgrades.length ? { ...candidate.input, chartUpgrades } : candidate.input;
+    }),
+  );
   return {
     instances,
-    applications: all.map(({ input }) => input),
+    applications,
     paths: accounts.paths,
     ...(await readPolicyFiles(repos)),
     problems: [

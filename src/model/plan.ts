@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { ledgerSchema } from "./ledger.ts";
 import { revertStepsSchema } from "./revert.ts";
+import { upgradeSchema } from "./upgrade.ts";
 
 const ref = z.object({ group: z.string(), kind: z.string(), namespace: z.string(), name: z.string() });
 const versionChange = z.object({ name: z.string(), from: z.string().optional(), to: z.string().optional() });
@@ -98,6 +99,7 @@ const application = z.object({
   diffs: z.array(diff),
   images: z.array(versionChange),
   charts: z.array(versionChange),
+  upgrade: upgradeSchema.optional().describe("Present when the version of a remote chart changes."),
   live: live.optional().describe("Present when live access is configured."),
 });
 

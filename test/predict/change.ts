@@ -92,6 +92,7 @@ export function predict(base, head, options = {}) {
         base: version("base", base, spec, render),
         head: version("head", head, specAfter, renderAfter),
         live,
+        chartUpgrades: options.chartUpgrades,
       },
     ],
     problems: [],

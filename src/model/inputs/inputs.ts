@@ -9,6 +9,7 @@ import type { Ref } from "../kube/ref.ts";
 import type { PathAccount } from "../ledger.ts";
 import type { Location } from "../location.ts";
 import type { UncheckedCause } from "../unchecked.ts";
+import type { ChartUpgrade } from "../upgrade.ts";
 import type { Assumption } from "./assumption.ts";
 import type { Problem } from "./problem.ts";
 import type { Render } from "./render.ts";
@@ -74,6 +75,8 @@ export interface ApplicationInput {
   changedPaths: string[];
   base?: ApplicationVersion;
   head?: ApplicationVersion;
+  /** The remote charts whose version changes. */
+  chartUpgrades?: ChartUpgrade[];
   /** Present when live access is configured, for those that are rendered and exist already. */
   live?: Live;
   /** Git's sync policy, kept when the plan follows a different one that the cluster holds. */

@@ -17,6 +17,7 @@ import type { RawFinding } from "./qualify.ts";
 import { severityOf, toFinding } from "./qualify.ts";
 import { goingBackOf } from "./revert-summary.ts";
 import { syncOf } from "./sync.ts";
+import { upgradeOf } from "./upgrade.ts";
 
 function checkedOf(coverage: Coverage | undefined): Pick<ApplicationPlan, "checked" | "reason"> {
   if (!coverage?.gaps.length) return { checked: "fully" };
@@ -118,6 +119,7 @@ export function applicationPlanOf(
     diffs,
     images: imageChanges(changes),
     charts: chartChanges(renders.base, renders.head),
+    upgrade: upgradeOf(context, findings, scrub),
     live: liveReportOf(context, scrub),
   };
 }

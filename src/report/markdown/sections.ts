@@ -20,6 +20,7 @@ const priorities: Record<SectionId | "table" | "rest", [number, number]> = {
   images: [3, 0.03],
   assumptions: [3, 0.03],
   silenced: [3, 0.03],
+  upgrades: [3, 0.2],
   live: [4, 0.15],
   diff: [4, 0.4],
   notes: [5, 0.1],

@@ -9,6 +9,7 @@ import { locator, matchesFocus } from "./names.ts";
 import type { ReportOptions } from "./options.ts";
 import { orderItems, revertItems } from "./order.ts";
 import type { Item, Section, SectionId } from "./section.ts";
+import { upgradeItems } from "./upgrades.ts";
 
 /** All that follows the verdict and the table, in reading order. The formats differ in layout alone. */
 export function outline(plan: Plan, options: ReportOptions): Section[] {
@@ -40,6 +41,7 @@ export function outline(plan: Plan, options: ReportOptions): Section[] {
     entries("warnings", "Warnings", findings.warning, false),
     lines("charts", "Charts", versionItems(plan, where, "charts")),
     lines("images", "Images", versionItems(plan, where, "images")),
+    entries("upgrades", "What the chart upgrade changes", upgradeItems(detailed, where), folded),
     entries("notes", "Notes", findings.note, true),
     entries("order", "Sync order", orderItems(detailed, where), folded),
     entries("diff", "Diff", diffItems(detailed, where), folded),

@@ -20,6 +20,7 @@ export type SectionId =
   | "warnings"
   | "charts"
   | "images"
+  | "upgrades"
   | "notes"
   | "order"
   | "diff"

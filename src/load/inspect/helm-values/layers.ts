@@ -9,13 +9,15 @@ import { keyOf } from "../../../util/hash.ts";
 import { Memo } from "../../../util/memo.ts";
 import { joinPath } from "../../../util/paths.ts";
 import { locateKey } from "../../open/yaml-source.ts";
+import type { Chart } from "../../render/core/chart.ts";
+import type { RenderContext } from "../../render/core/context.ts";
 import { isEncrypted } from "../../render/core/sops.ts";
 import type { ManifestRequest } from "../../render/core/source-renderer.ts";
 import { buildDependencies } from "../../render/helm/dependencies.ts";
-import { inlineValues, valueFilesOf } from "../../render/helm/values.ts";
+import { inlineValues, loadFile, valueFilesOf } from "../../render/helm/values.ts";
 import type { Renderer } from "../../render/renderer.ts";
 import { openSources } from "../../render/sources.ts";
-import { ChartValueKeys, type ValueKey, valuesIn } from "./keys.ts";
+import { ChartValueKeys, leavesOf, type ValueKey, valuesIn } from "./keys.ts";
 
 /** One place where values are written: a file of the repository under review, or the Application itself. */
 export interface ValuesLayer {
@@ -36,6 +38,10 @@ export interface HelmRelease {
   /** Without a wrapper chart's own values, which are overrides too. */
   remoteValueKeys(): Promise<ChartValueKeys>;
   subcharts: string[];
+  /** The source's chart if it is remote, else the remote dependencies, each with the key that its values are under. */
+  remoteCharts: { chart: Chart; prefix: ValueKey }[];
+  /** Reads all that is given to the remote charts, from any repository, to tell whether it sets a key. */
+  overrides(): Promise<(key: ValueKey) => boolean>;
   /** Whether this key may be for a subchart that could not be fetched. */
   isBeyondReach(key: ValueKey): boolean;
 }
@@ -79,9 +85,33 @@ export class HelmReleases {
       ),
       remoteValueKeys: () => ChartValueKeys.of(chart, subcharts, Boolean(source.chart)),
       subcharts: source.chart ? [] : remote,
+      remoteCharts: source.chart ? [{ chart, prefix: [] }] : remoteDependencies(chart, built),
+      overrides: () => overridesOf(request, context),
       isBeyondReach: ([first = ""]) => missing.length > 0 && ["global", "tags", ...remote].includes(first),
     };
   }
+}
+
+function remoteDependencies({ dependencies, vendored }: Chart, built: Chart[]): HelmRelease["remoteCharts"] {
+  return dependencies.flatMap(({ name, alias, folder }) => {
+    const chart = [...built, ...vendored].find((one) => one.name === name);
+    return chart && folder === undefined ? { chart, prefix: [alias] } : [];
+  });
+}
+
+async function overridesOf(request: ManifestRequest, context: RenderContext): Promise<(key: ValueKey) => boolean> {
+  const { files, path, source } = request;
+  const wrapper = source.chart ? [] : [{ files, path: joinPath(path, "values.yaml") }];
+  const loaded = await Promise.all(
+    [...wrapper, ...valueFilesOf(request)].map((file) => attempt(loadFile(file, context))),
+  );
+  const texts = loaded.map((file) => (file instanceof Error ? "" : String(file.content ?? "")));
+  const parameters = [...(source.helm?.parameters ?? []), ...(source.helm?.fileParameters ?? [])];
+  const given = new Set([
+    ...[...texts, inlineValues(request)].flatMap((text) => leavesOf(valuesIn(text))).map((key) => key.join(".")),
+    ...parameters.map(({ name }) => name.replace(/\[.*/, "").replaceAll("\\.", ".")),
+  ]);
+  return (key) => key.some((_, index) => given.has(key.slice(0, index + 1).join(".")));
 }
 
 /** The unencrypted values files that lie in `own`, and last the Application's inline values. */
