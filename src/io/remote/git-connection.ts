@@ -41,14 +41,14 @@ async function overSsh(login: Credential | undefined, access: RemoteAccess): Pro
     "BatchMode=yes",
     "IdentitiesOnly=yes",
     // The second file is the machine's own list, which this option would otherwise replace.
-    'GlobalKnownHostsFile="$SYNCPLAN_KNOWN_HOSTS /etc/ssh/ssh_known_hosts"',
+    'GlobalKnownHostsFile="$SSH_KNOWN_HOSTS_FILE /etc/ssh/ssh_known_hosts"',
     ...(login.insecure ? ["StrictHostKeyChecking=no", "UserKnownHostsFile=/dev/null"] : []),
   ];
   return {
     env: {
-      SYNCPLAN_SSH_KEY: await privateFile(login.sshPrivateKey, access),
-      SYNCPLAN_KNOWN_HOSTS: await privateFile(access.keyring.knownHosts, access),
-      GIT_SSH_COMMAND: `ssh ${options.map((option) => `-o ${option}`).join(" ")} -i "$SYNCPLAN_SSH_KEY"`,
+      SSH_KEY_FILE: await privateFile(login.sshPrivateKey, access),
+      SSH_KNOWN_HOSTS_FILE: await privateFile(access.keyring.knownHosts, access),
+      GIT_SSH_COMMAND: `ssh ${options.map((option) => `-o ${option}`).join(" ")} -i "$SSH_KEY_FILE"`,
     },
   };
 }

@@ -25,8 +25,12 @@ function isStricter(old: Json, now: Json): boolean {
   return (
     ["type", "pattern", "format"].some(isNew) ||
     (isNew("enum") && (!at(old, "enum") || without(listAt(old, "enum"), listAt(now, "enum")).length > 0)) ||
-    LOWER_BOUNDS.some((keyword) => bound(now, keyword, -Infinity) > bound(old, keyword, -Infinity)) ||
-    UPPER_BOUNDS.some((keyword) => bound(now, keyword, Infinity) < bound(old, keyword, Infinity)) ||
+    LOWER_BOUNDS.some(
+      (keyword) => bound(now, keyword, Number.NEGATIVE_INFINITY) > bound(old, keyword, Number.NEGATIVE_INFINITY),
+    ) ||
+    UPPER_BOUNDS.some(
+      (keyword) => bound(now, keyword, Number.POSITIVE_INFINITY) < bound(old, keyword, Number.POSITIVE_INFINITY),
+    ) ||
     without(rules(now), rules(old)).length > 0
   );
 }

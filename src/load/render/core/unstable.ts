@@ -3,7 +3,8 @@ import { equal, isObject, type Json, objectAt, type Path } from "../../../model/
 import { type Document, manifestOf } from "../../../model/kube/document.ts";
 import { documentsOfValue } from "./documents.ts";
 
-const ACTION = /\{\{(?!-? ?\/\*).*?\}\}/gs;
+/** A string may hold `}}`, as a dashboard between backticks does. */
+const ACTION = /\{\{(?!-? ?\/\*)(?:"(?:[^"\\]|\\.)*"|`[^`]*`|[^"`])*?\}\}/gs;
 const VARYING =
   /(?<![\w.$"])(rand(Alpha|AlphaNum|Ascii|Numeric|Bytes|Int)|gen(CA|PrivateKey|SelfSignedCert|SignedCert)(WithKey)?|uuidv4|now|ago|htpasswd|bcrypt|encryptAES|shuffle)(?![\w"])/;
 
@@ -16,7 +17,7 @@ export function mayVary(template: string): boolean {
 export function shiftClock(path: string, content: Buffer): Buffer {
   if (!/(^|\/)templates\/|\.gotmpl$/.test(path) || !content.includes("now")) return content;
   const shift = (action: string): string =>
-    action.replace(/"(?:[^"\\]|\\.)*"|(?<![\w.$])now\b/g, (word) =>
+    action.replace(/"(?:[^"\\]|\\.)*"|`[^`]*`|(?<![\w.$])now\b/g, (word) =>
       word === "now" ? '(dateModify "9625h7m11s" now)' : word,
     );
   return Buffer.from(content.toString().replace(ACTION, shift));
