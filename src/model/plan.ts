@@ -86,6 +86,14 @@ const application = z.object({
   promotion: z.string().optional().describe("The branch that a promoter must write before this change syncs."),
   policy: z.object({ automated: z.boolean(), prune: z.boolean(), selfHeal: z.boolean(), assumed: z.boolean() }),
   sync,
+  rollout: z
+    .object({
+      set: z.string(),
+      step: z.number().optional().describe("Counts from 1. Absent when no step selects the Application."),
+      steps: z.number(),
+    })
+    .optional()
+    .describe("Its place in the `RollingSync` of its ApplicationSet."),
   revert: sync,
   goingBack: z.object({
     summary: z.string().describe("A few words, for a table cell."),

@@ -77,6 +77,9 @@ export type LedgerCause =
   /** The target branch does not render, and neither does its recent history. */
   | { kind: "old-side-fails"; output: string }
   | { kind: "awaits-promotion"; branch: string }
+  /** Fields, options or annotations of Argo CD that are unsupported or unknown. `holder` is prose. */
+  | { kind: "unsupported"; holder: string; names: string[] }
+  | { kind: "partly-ignored"; set: string }
   /** The target branch's `.syncplan.yaml`, which may name roots. */
   | { kind: "invalid-config" }
   | { kind: "merge-conflict" }

@@ -4,6 +4,7 @@ import type { Evaluators, Prediction } from "./assemble/prediction.ts";
 import { conclude } from "./assemble/team-policy.ts";
 import { AdmissionAnswers } from "./cluster/state/answers.ts";
 import { RenderCatalog } from "./simulate/catalog.ts";
+import { withEffectiveSpecs } from "./simulate/effective-specs.ts";
 import { withLivePolicies } from "./simulate/live-policy.ts";
 
 export type { Admission } from "./assemble/admission-notes.ts";
@@ -18,7 +19,7 @@ export function predict(inputs: Inputs, { apis, jq, admission, failedCommits = n
     admission?.answers ?? new Map(),
     admission !== undefined && !admission.failures.apiServer,
   );
-  const catalog = new RenderCatalog(withLivePolicies(inputs), apis, jq, answers);
+  const catalog = new RenderCatalog(withEffectiveSpecs(withLivePolicies(inputs), jq), apis, jq, answers);
   const draft = draftPlan(catalog, failedCommits, admission);
   return { plan: conclude(draft, inputs), questions: [...answers.open.values()], draft, catalog };
 }

@@ -1,5 +1,7 @@
 // The lab's Argo CD: its API, and what its Applications say of themselves.
-export const ARGO = "/apis/argoproj.io/v1alpha1/namespaces/argocd";
+export const ARGO_API = "/apis/argoproj.io/v1alpha1";
+export const ARGO = `${ARGO_API}/namespaces/argocd`;
+export const pathOf = (plural, { namespace, name }) => `${ARGO_API}/namespaces/${namespace}/${plural}/${name}`;
 
 export const argocd = (method, path) =>
   fetch(`http://127.0.0.1:8080/api/${path}`, { method, headers: { "content-type": "application/json" } }).then(
@@ -14,10 +16,17 @@ export const isRunning = (app) => ["Running", "Terminating"].includes(operation(
 // Argo CD tries six times over minutes. Three failures in a row are taken as final.
 export const keepsFailing = (app) => operation(app)?.retryCount >= 3;
 
-// Argo CD's cache can lag behind a sync, so that a needless self-heal follows. Keep the full sync on record.
+/** A RollingSync can start a second sync of the revision that it has just synced. */
+function isRepeat(state, earlier) {
+  const revision = state.syncResult?.revision ?? state.operation.sync.revision;
+  const isBySet = state.operation.initiatedBy?.username === "applicationset-controller";
+  return isBySet && earlier?.phase === "Succeeded" && (!revision || revision === earlier.syncResult?.revision);
+}
+
+// Argo CD's cache can lag behind a sync, so that a needless one follows. Keep the first full sync on record.
 export function keepFullSync(app, old) {
   const state = app.status?.operationState;
-  const isFull = state && !state.operation.sync.resources;
+  const isFull = state && !state.operation.sync.resources && !isRepeat(state, old?.status?.operationState);
   return isFull || !app.status
     ? app
     : { ...app, status: { ...app.status, operationState: old?.status?.operationState } };
@@ -26,7 +35,7 @@ export function keepFullSync(app, old) {
 export function describe(app, ran, manual) {
   const { status } = app;
   const error = status.conditions?.find(({ type }) =>
-    ["ComparisonError", "InvalidSpecError", "SyncError"].includes(type),
+    ["ComparisonError", "InvalidSpecError", "SyncError", "UnknownError"].includes(type),
   );
   const result = { trigger: manual ? "manual" : ran ? "automatic" : "none" };
   if (ran) {

@@ -1,5 +1,5 @@
 // Watches the lab's cluster, and tells what became of one scenario's objects.
-import { ARGO, isRunning, keepFullSync, keepsFailing, operation } from "./argocd.ts";
+import { ARGO, ARGO_API, isRunning, keepFullSync, keepsFailing, operation } from "./argocd.ts";
 import { kube, sleep, watch } from "./kube.ts";
 
 const QUIET_MS = 7_000;
@@ -24,7 +24,7 @@ export function watchCluster() {
   const [sets, projects] = ["applicationsets", "appprojects"].map((plural) => watch(`${ARGO}/${plural}`));
   return {
     stores: Object.entries(WATCHED).flatMap(([api, plurals]) => plurals.map((plural) => watch(`${api}/${plural}`))),
-    applications: watch(`${ARGO}/applications`, keepFullSync),
+    applications: watch(`${ARGO_API}/applications`, keepFullSync),
     definitions: watch("/apis/apiextensions.k8s.io/v1/customresourcedefinitions"),
     sets,
     projects,
@@ -102,7 +102,7 @@ export function observe(name, { stores, applications, sets, projects, definition
       if (now !== last) [last, since] = [now, Date.now()];
       const busy = apps.some(
         (app) =>
-          !app.status?.sync ||
+          !app.status?.sync?.status ||
           app.metadata.deletionTimestamp ||
           app.metadata.annotations?.["argocd.argoproj.io/refresh"] ||
           ((app.operation || isRunning(app)) && !keepsFailing(app)),

@@ -3,7 +3,7 @@ import { execFile } from "node:child_process";
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { basename } from "node:path";
 import { promisify } from "node:util";
-import { ARGO, argocd, describe, isAutomated, isRunning, operation } from "./argocd.ts";
+import { argocd, describe, isAutomated, isRunning, operation, pathOf } from "./argocd.ts";
 import { kube } from "./kube.ts";
 import { compare, observe } from "./observer.ts";
 import { buildRepository } from "./repository.ts";
@@ -20,7 +20,7 @@ export async function record(scenario, cluster) {
     const refresh = (plural, store, key, value) =>
       Promise.all(
         ours(store).map(({ metadata }) =>
-          kube("PATCH", `${ARGO}/${plural}/${metadata.name}`, {
+          kube("PATCH", pathOf(plural, metadata), {
             metadata: { annotations: { [`argocd.argoproj.io/${key}`]: value } },
           }),
         ),
@@ -36,8 +36,16 @@ export async function record(scenario, cluster) {
     await refreshSets();
     await refresh("applications", applications, "refresh", "normal");
     await settle();
+    // A set with a RollingSync turns automation off, and syncs the Applications in its steps itself.
+    const inSteps = ours(sets)
+      .flatMap(({ status }) => status?.applicationStatus ?? [])
+      .flatMap(({ application, step }) => (step > 0 ? application : []));
     const manual = ours(applications).filter(
-      (app) => !isAutomated(app) && app.status.sync.status === "OutOfSync" && !isRunning(app),
+      (app) =>
+        !isAutomated(app) &&
+        !inSteps.includes(app.metadata.name) &&
+        app.status.sync.status === "OutOfSync" &&
+        !isRunning(app),
     );
     // Through the API: an operation patched onto the Application inherits the last one's results, and skips its tasks.
     for (const { metadata } of manual) {
@@ -65,19 +73,23 @@ export async function record(scenario, cluster) {
 
   try {
     const base = await deploy(commits.base, "base");
-    const broken = Object.entries(base.applications).find(([, app]) => app.outcome !== "succeeds");
+    const skipped = ours(applications)
+      .filter(({ metadata }) => metadata.annotations?.["argocd.argoproj.io/skip-reconcile"])
+      .map(({ metadata }) => metadata.name);
+    const broken = Object.entries(base.applications).find(
+      ([appName, app]) => app.outcome !== "succeeds" && !skipped.includes(appName),
+    );
     // A batch holds many independent changes, of which only the merge counts.
     const { isBatch } = JSON.parse(readFileSync(`${scenario}/scenario.json`, "utf8"));
     if (broken && !isBatch) throw new Error(`base did not deploy: ${JSON.stringify(broken)}`);
     const merge = await deploy(commits.head, "head");
     if (isBatch) return writeFileSync(`${scenario}/observed.json`, JSON.stringify({ base, merge }, null, 2));
     const rendered = {};
-    for (const appName of ours(applications)
-      .map(({ metadata }) => metadata.name)
+    for (const [appName, namespace] of ours(applications)
+      .map(({ metadata }) => [metadata.name, metadata.namespace])
       .sort()) {
-      rendered[appName] =
-        (await argocd("GET", `v1/applications/${appName}/manifests`)).manifests?.map((text) => JSON.parse(text)) ??
-        null;
+      const { manifests } = await argocd("GET", `v1/applications/${appName}/manifests?appNamespace=${namespace}`);
+      rendered[appName] = manifests?.map((text) => JSON.parse(text)) ?? null;
     }
     const stuck = ours(applications).filter(({ metadata }) => merge.applications[metadata.name].outcome === "hangs");
     const clean = Object.values(merge.applications).every(({ outcome }) => !outcome || outcome === "succeeds");
@@ -111,8 +123,8 @@ export async function record(scenario, cluster) {
       ["applications", applications],
     ]) {
       for (const { metadata } of ours(store)) {
-        await kube("PATCH", `${ARGO}/${plural}/${metadata.name}`, { metadata: { finalizers: null } });
-        await kube("DELETE", `${ARGO}/${plural}/${metadata.name}`, { propagationPolicy: "Orphan" });
+        await kube("PATCH", pathOf(plural, metadata), { metadata: { finalizers: null } });
+        await kube("DELETE", pathOf(plural, metadata), { propagationPolicy: "Orphan" });
       }
     }
   }

@@ -1,5 +1,5 @@
 // Runs syncplan on a scenario, with no cluster.
-import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { appendFileSync, cpSync, mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import { readRuntimeSettings } from "../../src/io/settings/settings.ts";
@@ -8,6 +8,15 @@ import { buildRepository } from "./repository.ts";
 export const SCENARIOS = join(import.meta.dirname, "../scenarios");
 export const scenarioNames = () => readdirSync(SCENARIOS).sort();
 export const readJson = (...path) => JSON.parse(readFileSync(join(...path), "utf8"));
+
+/** Copies a scenario into `folder`, as a repository that says which Argo CD it runs. */
+export function copyForVersion(scenario, folder, argocd) {
+  const copy = join(folder, basename(scenario));
+  cpSync(scenario, copy, { recursive: true, verbatimSymlinks: true });
+  for (const side of ["base", "head"])
+    appendFileSync(join(copy, side, ".syncplan.yaml"), `argocdVersion: "${argocd}"\n`);
+  return copy;
+}
 
 /** Builds the scenario's repository, and hands `use` the request that plans its change. */
 export async function withScenario(scenario, use) {

@@ -43,6 +43,8 @@ export function predict(base, head, options = {}) {
     assumed = false,
     now = "2026-03-02T12:00:00Z",
     live,
+    argocd = "3.4",
+    argocdFrom = "configuration",
   } = options;
   const version = (side, manifests, more, extra) => ({
     object: applicationSchema.parse(application("web", source("web"), more)),
@@ -75,9 +77,9 @@ export function predict(base, head, options = {}) {
     instances: [
       {
         name: "default",
-        argocdVersion: "3.4",
-        argocdVersionFrom: "configuration",
-        settings: both({ ...defaultSettings(), ...settings }),
+        argocdVersion: argocd,
+        argocdVersionFrom: argocdFrom,
+        settings: both({ ...defaultSettings(argocd), ...settings }),
         projects: both(projects),
         bootstrapped: [],
       },

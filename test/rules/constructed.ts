@@ -106,6 +106,15 @@ async function bumpingDependency(key: string) {
 
 /** For each rule: a small change in which it fires, and a near miss in which it must not. */
 export const CONSTRUCTED: Record<string, [fires: Case, nearMiss: Case]> = {
+  "version-assumed": differing(
+    (argocdFrom) =>
+      predict([web, settings], [web], {
+        spec: { syncPolicy: { automated: { prune: true }, syncOptions: ["Prune=false"] } },
+        argocdFrom,
+      }),
+    "assumed",
+    "configuration",
+  ),
   "already-unhealthy": differing(
     (status) => {
       const nodes = [{ ref: refOf(web), health: { status, message: "exceeded its progress deadline" } }];

@@ -1,5 +1,6 @@
 import { type Application, applicationSchema, sourcesOf } from "../../model/argocd/application.ts";
 import { type Source, sourceSchema } from "../../model/argocd/source.ts";
+import { unsupportedIn } from "../../model/argocd/support.ts";
 import type { RenderedBranch } from "../../model/inputs/assumption.ts";
 import { at, type JsonObject, objectAt, stringAt } from "../../model/json.ts";
 import type { Document } from "../../model/kube/document.ts";
@@ -50,16 +51,17 @@ function withRenderedBranches(application: Application, { config, repositories, 
   };
   const sources = sourcesOf(application).map(swap);
   if (!renderedBranch) return { object: application };
-  const { metadata, spec } = application;
+  const { spec } = application;
   const swapped = spec.sources?.length ? { sources } : { source: sources[0] };
-  return { object: { metadata, spec: { ...spec, ...swapped } }, renderedBranch };
+  return { object: { ...application, spec: { ...spec, ...swapped } }, renderedBranch };
 }
 
 /** Throws `Refused`. */
 function parseApplication(manifest: JsonObject, repos: Repos): ParsedApplication {
   const what = `Application "${stringAt(manifest, "metadata", "name") ?? ""}"`;
   const hydrated = withHydrator(manifest, repos);
-  const object = parseObject(applicationSchema, hydrated.manifest, what);
+  const unsupported = unsupportedIn("Application", manifest);
+  const object = parseObject(applicationSchema, { ...hydrated.manifest, unsupported }, what);
   return hydrated.renderedBranch
     ? { object, renderedBranch: hydrated.renderedBranch }
     : withRenderedBranches(object, repos);

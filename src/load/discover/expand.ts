@@ -2,6 +2,7 @@ import type { LoadError } from "../../io/errors.ts";
 import { attempt, NotChecked, Refused } from "../../io/errors.ts";
 import type { Application } from "../../model/argocd/application.ts";
 import { projectSchema } from "../../model/argocd/project.ts";
+import { unsupportedIn } from "../../model/argocd/support.ts";
 import { DEFAULT_INSTANCE } from "../../model/config/defaults.ts";
 import type { Render } from "../../model/inputs/render.ts";
 import { objectAt } from "../../model/json.ts";
@@ -183,7 +184,8 @@ class Expansion {
     }
     if (kind === "AppProject") {
       const manifest = manifestOf(document);
-      const object = parseObject(projectSchema, manifest, `AppProject "${name}"`);
+      const unsupported = unsupportedIn("AppProject", manifest);
+      const object = parseObject(projectSchema, { ...manifest, unsupported }, `AppProject "${name}"`);
       this.#contents.projects.push({ ...provenance, object, stated: Object.keys(objectAt(manifest, "spec")) });
     }
     const isMisspelt = /^ {2}destination:/m.test(document.text) && document.text.includes("repoURL");

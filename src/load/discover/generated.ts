@@ -1,6 +1,10 @@
 import type { LoadError } from "../../io/errors.ts";
 import { attempt, NotChecked, Refused } from "../../io/errors.ts";
-import { applicationSetSchema } from "../../model/argocd/application-set.ts";
+import type { Application } from "../../model/argocd/application.ts";
+import type { ApplicationSet } from "../../model/argocd/application-set.ts";
+import { applicationSetSchema, rolloutPlace } from "../../model/argocd/application-set.ts";
+import { unsupportedIn } from "../../model/argocd/support.ts";
+import type { SetMembership } from "../../model/inputs/inputs.ts";
 import type { JsonObject } from "../../model/json.ts";
 import { at } from "../../model/json.ts";
 import { parseObject } from "../render/core/parse.ts";
@@ -36,6 +40,16 @@ function withMetadataRead(cluster: ClusterEntry, set: JsonObject, instance: stri
 
 function nameRefusal(fault: string, names: string[]): Refused[] {
   return names.length ? [new Refused(`it contains applications with ${fault}: ${names.slice(0, 5).join(", ")}`)] : [];
+}
+
+function membershipOf({ metadata }: Application, set: ApplicationSet): SetMembership {
+  const ignored = set.spec.ignoreApplicationDifferences.filter(({ name }) => !name || name === metadata.name);
+  return {
+    name: set.metadata.name,
+    policy: set.spec.syncPolicy.applicationsSync,
+    rollout: rolloutPlace(set, metadata.labels),
+    ignored: ignored.length ? ignored : undefined,
+  };
 }
 
 /** Throws `Refused` for a manifest that is no valid ApplicationSet. */
@@ -82,13 +96,13 @@ export async function generate(manifest: JsonObject, from: Provenance, context: 
   const names = objects.map(({ object }) => object.metadata.name).sort();
   const repeated = new Set(names.filter((name, index) => name === names[index + 1]));
   const illegal = standIn ? [] : names.filter((name) => !DNS_NAME.test(name));
-  const owner = { name: set.metadata.name, policy: set.spec.syncPolicy.applicationsSync };
+  const unsupported = unsupportedIn("ApplicationSet", manifest);
   const applications = objects
     .filter(({ object }) => !repeated.has(object.metadata.name))
     .map(async (parsed) => ({
       ...from,
       ...parsed,
-      set: owner,
+      set: { ...membershipOf(parsed.object, set), unsupported },
       standIn: standInOf(parsed),
       reads: await renderer.reads.of(parsed.object, side),
     }));

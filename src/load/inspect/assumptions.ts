@@ -1,4 +1,4 @@
-import { bundledTools } from "../../model/argocd/version.ts";
+import { bundledTools, standInFor } from "../../model/argocd/version.ts";
 import { DEFAULT_ARGOCD, DEFAULT_KUBERNETES } from "../../model/config/defaults.ts";
 import type { Assumption } from "../../model/inputs/assumption.ts";
 import { unique, uniqueBy } from "../../util/group.ts";
@@ -37,6 +37,12 @@ export function assumptionsAbout(affected: Candidate[]): Assumption[] {
   const assumptions: Assumption[] = [];
   if (argocd || kubernetes) assumptions.push({ kind: "versions", argocd, kubernetes });
   if (inGit.length) assumptions.push({ kind: "version-in-git", versions: inGit });
+  for (const version of unique(servers.map((server) => server.version))) {
+    const modelled = standInFor(version);
+    if (modelled) assumptions.push({ kind: "version-unknown", version, modelled });
+  }
+  if (affected.some(({ assumesProgressiveSyncs }) => assumesProgressiveSyncs))
+    assumptions.push({ kind: "progressive-syncs" });
   assumptions.push(...uniqueBy(affected.flatMap(otherTools), keyOf));
   if (apis.length) assumptions.push({ kind: "served-apis", apis });
   if (files.length) assumptions.push({ kind: "assumed-applications", files });

@@ -59,6 +59,7 @@ export function markAffected(
       !head ||
       read.length > 0 ||
       !sameApplication(base, head) ||
+      input.base?.set?.rollout?.step !== input.head?.set?.rollout?.step ||
       JSON.stringify(input.base?.cluster) !== JSON.stringify(input.head?.cluster) ||
       (changes.paths.length > 0 && readsCommit(head, repos)) ||
       (editedPlugins.size > 0 && pluginsUsedBy(candidate).some((name) => editedPlugins.has(name)));

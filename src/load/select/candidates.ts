@@ -1,6 +1,15 @@
+import { withGlobalProjects } from "../../model/argocd/global-projects.ts";
+import type { Settings } from "../../model/argocd/settings.ts";
 import { DEFAULT_INSTANCE } from "../../model/config/defaults.ts";
 import { applicationId } from "../../model/ids.ts";
-import type { ApplicationInput, ApplicationVersion, Instance, Side, Sides } from "../../model/inputs/inputs.ts";
+import type {
+  ApplicationInput,
+  ApplicationVersion,
+  Instance,
+  SetMembership,
+  Side,
+  Sides,
+} from "../../model/inputs/inputs.ts";
 import { SIDES } from "../../model/inputs/inputs.ts";
 import { eachSide } from "../../model/inputs/sides.ts";
 import { compareText } from "../../model/json.ts";
@@ -23,6 +32,8 @@ export interface Candidate {
   readonly destinations: Partial<Sides<ResolvedDestination>>;
   /** The change reaches it only through its project, which permits more than before. */
   readonly onlyGainsPermissions?: boolean;
+  /** Its set has a `RollingSync`, and Git does not say whether Argo CD honours that. */
+  readonly assumesProgressiveSyncs?: boolean;
 }
 
 export function withInput(candidate: Candidate, changes: Partial<ApplicationInput>): Candidate {
@@ -57,21 +68,32 @@ function repoServerOf(instance: Instance, side: Side, discovery: Discovery): Rep
 
 function describeInstance(name: string, discovery: Discovery, findParent: ParentFinder): Instance {
   const { version, versionFrom } = discovery.contexts.base.versions.of(scopeOf(name, ""));
+  const settings = eachSide((side) => settingsOf(discovery.instance(name, side).settings, version));
   return {
     name,
     argocdVersion: version,
     argocdVersionFrom: versionFrom,
-    settings: eachSide((side) => settingsOf(discovery.instance(name, side).settings)),
+    settings,
     bootstrapped: SIDES.flatMap((side) => discovery.roots[side])
       .filter(({ root }) => discovery.instanceOf({ root, owners: [] }) === name)
       .flatMap(({ others }) => others),
-    projects: eachSide((side) =>
-      discovery.instance(name, side).projects.map((project) => ({
-        object: project.object,
+    projects: eachSide((side) => {
+      const { projects } = discovery.instance(name, side);
+      const all = projects.map(({ object }) => object);
+      return projects.map((project) => ({
+        object: withGlobalProjects(project.object, all, settings[side]),
         parent: findParent(project, name, side),
         origin: project.origin,
-      })),
-    ),
+      }));
+    }),
+  };
+}
+
+function membershipIn(set: SetMembership, { applicationSetPolicy, progressiveSyncs }: Settings): SetMembership {
+  return {
+    ...set,
+    policy: applicationSetPolicy ?? set.policy,
+    rollout: progressiveSyncs === false ? undefined : set.rollout,
   };
 }
 
@@ -115,12 +137,17 @@ function describeApplication(
       cluster: destination.cluster,
       renders: {},
       parent: findParent(declared, instance.name, side),
-      set: set && { ...set, policy: instance.settings[side].applicationSetPolicy ?? set.policy },
+      set: set && membershipIn(set, instance.settings[side]),
     };
   }
   const environment = (destinations.head ?? destinations.base)?.environment ?? instance.name;
   const identity = { name: found.name, instance: instance.name, environment };
-  return { found, destinations, input: { ...identity, selection: "untouched", changedPaths: [], ...versions } };
+  return {
+    found,
+    destinations,
+    input: { ...identity, selection: "untouched", changedPaths: [], ...versions },
+    assumesProgressiveSyncs: versions.head?.set?.rollout && instance.settings.head.progressiveSyncs === undefined,
+  };
 }
 
 /** The discovered and the assumed Applications, sorted, with the instances that they belong to. */

@@ -16,7 +16,13 @@ export interface InstanceChanges {
   widened: Set<string>;
 }
 
-const PERMISSIONS = ["sourceRepos", "destinations", "clusterResourceWhitelist", "namespaceResourceWhitelist"] as const;
+const PERMISSIONS = [
+  "sourceRepos",
+  "destinations",
+  "clusterResourceWhitelist",
+  "namespaceResourceWhitelist",
+  "sourceNamespaces",
+] as const;
 
 /** Also true where nothing changes. */
 export function onlyPermitsMore(
@@ -39,7 +45,8 @@ export function onlyPermitsMore(
 }
 
 export function instanceChanges({ settings, projects }: Instance): InstanceChanges {
-  const specs = eachSide((side) => new Map(projects[side].map(({ object }) => [object.metadata.name, object.spec])));
+  const specOf = ({ spec, unsupported }: AppProject): AppProject["spec"] => ({ ...spec, ...{ unsupported } });
+  const specs = eachSide((side) => new Map(projects[side].map(({ object }) => [object.metadata.name, specOf(object)])));
   const names = [...specs.base.keys(), ...specs.head.keys()];
   const general = eachSide((side) => ({ ...settings[side], kustomizeBuildOptions: "", applicationSetPolicy: "" }));
   return {

@@ -3,6 +3,8 @@ import { isObject, type JsonObject } from "../json.ts";
 
 const object = z.custom<JsonObject>(isObject, "expected a map");
 
+const strings = z.array(z.string()).default([]);
+
 export const selectorSchema = z.object({
   matchLabels: z.record(z.string(), z.string()).default({}),
   matchExpressions: z
@@ -16,6 +18,15 @@ export const selectorSchema = z.object({
     .default([]),
 });
 
+const stepSchema = z.object({
+  matchExpressions: z
+    .array(z.object({ key: z.string().default(""), operator: z.string().default(""), values: strings }))
+    .default([]),
+  maxUpdate: z.union([z.number(), z.string()]).optional(),
+});
+
+const ignoredSchema = z.object({ name: z.string().optional(), jsonPointers: strings, jqPathExpressions: strings });
+
 /** Generators and the template stay loose here: they are parsed once their parameters are filled in. */
 export const applicationSetSchema = z.object({
   metadata: z.object({ name: z.string().min(1), namespace: z.string().optional() }),
@@ -25,6 +36,13 @@ export const applicationSetSchema = z.object({
     generators: z.array(object),
     template: object,
     templatePatch: z.string().optional(),
+    strategy: z
+      .object({
+        type: z.string().optional(),
+        rollingSync: z.object({ steps: z.array(stepSchema).default([]) }).optional(),
+      })
+      .optional(),
+    ignoreApplicationDifferences: z.array(ignoredSchema).default([]),
     syncPolicy: z
       .object({
         preserveResourcesOnDeletion: z.boolean().default(false),
@@ -36,6 +54,32 @@ export const applicationSetSchema = z.object({
 
 export type ApplicationSet = z.infer<typeof applicationSetSchema>;
 export type Selector = z.infer<typeof selectorSchema>;
+
+export type IgnoredInApplication = z.infer<typeof ignoredSchema>;
+
+/** An Application's place in a `RollingSync`. Steps count from 1. */
+export interface RolloutPlace {
+  /** Absent when no step selects it. */
+  step?: number;
+  steps: number;
+  /** Its step has `maxUpdate: 0`. */
+  isByHand: boolean;
+}
+
+/** As `buildAppDependencyList` in the ApplicationSet controller. Undefined for a set that syncs all at once. */
+export function rolloutPlace({ spec }: ApplicationSet, labels: Record<string, string>): RolloutPlace | undefined {
+  const steps = spec.strategy?.type === "RollingSync" ? spec.strategy.rollingSync?.steps : undefined;
+  if (!steps?.length) return undefined;
+  const index = steps.findIndex(({ matchExpressions }) =>
+    matchExpressions.every(({ key, operator, values }) => {
+      const value = Object.hasOwn(labels, key) ? labels[key] : undefined;
+      if (value === undefined) return operator !== "In";
+      return operator === (values.includes(value) ? "In" : "NotIn");
+    }),
+  );
+  const isByHand = /^0%?$/.test(String(steps[index]?.maxUpdate));
+  return { step: index < 0 ? undefined : index + 1, steps: steps.length, isByHand };
+}
 
 export function selects({ matchLabels, matchExpressions }: Selector, labels: Record<string, string>): boolean {
   return (

@@ -49,6 +49,8 @@ export const applicationSchema = z.object({
     syncPolicy: syncPolicySchema.optional(),
     ignoreDifferences: z.array(ignoreDifferencesSchema).default([]),
   }),
+  /** Not Argo CD's: what `unsupportedIn` found in the manifest. */
+  unsupported: strings.optional(),
 });
 
 export type Application = z.infer<typeof applicationSchema>;

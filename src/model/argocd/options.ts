@@ -46,3 +46,8 @@ export function retryLimit({ spec }: Application, trigger: "automatic" | "manual
   if (!retry) return trigger === "automatic" ? 5 : 0;
   return (retry.limit ?? 0) < 0 ? Number.POSITIVE_INFINITY : (retry.limit ?? 0);
 }
+
+/** The application controller leaves such an Application alone altogether. */
+export function skipsReconcile({ metadata }: Application): boolean {
+  return /^(1|t|T|true|TRUE|True)$/.test(metadata.annotations["argocd.argoproj.io/skip-reconcile"] ?? "");
+}

@@ -18,10 +18,17 @@ const syncWindowSchema = z.object({
 });
 
 export const projectSchema = z.object({
-  metadata: z.object({ name: z.string().min(1), namespace: z.string().optional() }),
+  metadata: z.object({
+    name: z.string().min(1),
+    namespace: z.string().optional(),
+    labels: z.record(z.string(), z.string()).optional(),
+  }),
+  /** Not Argo CD's: what `unsupportedIn` found in the manifest. */
+  unsupported: z.array(z.string()).optional(),
   spec: z
     .object({
       sourceRepos: strings,
+      sourceNamespaces: strings,
       destinations: z
         .array(
           z.object({

@@ -1,4 +1,8 @@
+import { DEFAULT_ARGOCD } from "../config/defaults.ts";
 import type { IgnoreDifferences } from "./application.ts";
+import type { Selector } from "./application-set.ts";
+import type { Behaviour } from "./behaviour.ts";
+import { behaviourOf } from "./behaviour.ts";
 
 export interface ResourceFilter {
   apiGroups: string[];
@@ -22,17 +26,57 @@ export interface Settings {
   serverSideDiff: boolean;
   /** The controller's `--policy`, where it is set and a set may not override it. */
   applicationSetPolicy?: ApplicationSetPolicy;
+  /** Whether the ApplicationSet controller honours `RollingSync`. Absent where Git does not say. */
+  progressiveSyncs?: boolean;
+  /** Each is merged into the projects that its selector matches. */
+  globalProjects: { projectName: string; labelSelector: Selector }[];
+  /** `application.namespaces` is set, so Applications may live outside Argo CD's own namespace. */
+  takesOtherNamespaces: boolean;
+  /** What its version does. */
+  behaviour: Behaviour;
 }
 
-export function defaultSettings(): Settings {
+function filter(apiGroups: string, kinds = ""): ResourceFilter {
+  return { apiGroups: apiGroups.split(","), kinds: kinds.split(" ").filter(Boolean), clusters: [] };
+}
+
+/** Argo CD leaves these out whatever its settings say. */
+export const CORE_EXCLUSIONS: readonly ResourceFilter[] = [
+  filter("events.k8s.io,metrics.k8s.io"),
+  filter("", "Event"),
+  filter("coordination.k8s.io", "Lease"),
+];
+
+/** `resource.exclusions` in the `argocd-cm` that Argo CD 3 ships. */
+const STOCK_EXCLUSIONS: readonly ResourceFilter[] = [
+  filter(",discovery.k8s.io", "Endpoints EndpointSlice"),
+  filter(
+    "authentication.k8s.io,authorization.k8s.io",
+    "SelfSubjectReview TokenReview LocalSubjectAccessReview SelfSubjectAccessReview SelfSubjectRulesReview SubjectAccessReview",
+  ),
+  filter("certificates.k8s.io", "CertificateSigningRequest"),
+  filter("cert-manager.io", "CertificateRequest"),
+  filter("cilium.io", "CiliumIdentity CiliumEndpoint CiliumEndpointSlice"),
+  filter(
+    "kyverno.io,reports.kyverno.io,wgpolicyk8s.io",
+    "PolicyReport ClusterPolicyReport EphemeralReport ClusterEphemeralReport AdmissionReport ClusterAdmissionReport BackgroundScanReport ClusterBackgroundScanReport UpdateRequest",
+  ),
+];
+
+/** The settings of a stock installation. */
+export function defaultSettings(version: string = DEFAULT_ARGOCD): Settings {
+  const behaviour = behaviourOf(version);
   return {
-    trackingMethod: "annotation",
+    trackingMethod: behaviour.tracksByAnnotation ? "annotation" : "label",
     instanceLabelKey: "app.kubernetes.io/instance",
     kustomizeBuildOptions: "",
-    exclusions: [],
+    exclusions: behaviour.hasDefaultExclusions ? [...STOCK_EXCLUSIONS] : [],
     inclusions: [],
     ignoreDifferences: [],
     customHealthChecks: [],
     serverSideDiff: false,
+    globalProjects: [],
+    takesOtherNamespaces: false,
+    behaviour,
   };
 }

@@ -44,3 +44,10 @@ export function versionInstalledBy(chartVersion: string): string | undefined {
   const release = RELEASES.findLast(({ chart }) => chart && compareVersions(chart, chartVersion) <= 0);
   return release?.argocd ?? "2.11";
 }
+
+/** For a version outside the table: the nearest one in it, which is modelled in its place. */
+export function standInFor(version: string): string | undefined {
+  const minor = /\d+\.\d+/.exec(version)?.[0] ?? version;
+  if (RELEASES.some(({ argocd }) => argocd === minor)) return undefined;
+  return (RELEASES.findLast(({ argocd }) => compareVersions(argocd, minor) <= 0) ?? RELEASES[0]).argocd;
+}

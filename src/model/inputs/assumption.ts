@@ -10,6 +10,8 @@ export type Assumption =
   | { kind: "config-mended"; path: string }
   | { kind: "versions"; argocd?: string; kubernetes?: string }
   | { kind: "version-in-git"; versions: string[] }
+  | { kind: "version-unknown"; version: string; modelled: string }
+  | { kind: "progressive-syncs" }
   | { kind: "other-tool-version"; tool: string; used: string; bundled: string }
   /** No known Application reads these charts or overlays, and each is planned by itself. */
   | { kind: "assumed-applications"; files: string[] }

@@ -1,4 +1,5 @@
 import type { Application } from "../argocd/application.ts";
+import type { IgnoredInApplication, RolloutPlace } from "../argocd/application-set.ts";
 import type { Live } from "../argocd/live.ts";
 import type { AppProject } from "../argocd/project.ts";
 import type { ApplicationSetPolicy, Settings } from "../argocd/settings.ts";
@@ -86,7 +87,7 @@ export interface ApplicationInput {
 /** An Application as one side declares it. */
 export interface ApplicationVersion extends Declared<Application> {
   /** Set when an ApplicationSet generates it. `parent` is then the set's, and `object` has the set's finalizer. */
-  set?: { name: string; policy: ApplicationSetPolicy };
+  set?: SetMembership;
   /** Nothing declares it: it stands for a values file or an overlay, and its sync policy is a guess. */
   assumed: boolean;
   /** Why it may not exist at all. What would be an error is then a warning, and this cause is a gap. */
@@ -101,6 +102,19 @@ export interface ApplicationVersion extends Declared<Application> {
    * edits both the spec and its files and a `parent` delivers the spec, or where a removed Application had hooks.
    */
   renders: Partial<Sides<Render>>;
+}
+
+/** What an ApplicationSet does with one of its Applications. */
+export interface SetMembership {
+  name: string;
+  policy: ApplicationSetPolicy;
+  rollout?: RolloutPlace;
+  /** Its `ignoreApplicationDifferences` for this Application. */
+  ignored?: IgnoredInApplication[];
+  /** How much of this change's edit to the Application those cover. `predict` fills it in. */
+  ignoresEdit?: "all" | "some";
+  /** What `unsupportedIn` found in the set. */
+  unsupported?: string[];
 }
 
 export interface Cluster {

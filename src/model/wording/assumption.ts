@@ -31,6 +31,10 @@ export function describeAssumption(assumption: Assumption): string {
     }
     case "version-in-git":
       return `Argo CD is taken to be ${list(assumption.versions)}, which this repository installs.`;
+    case "version-unknown":
+      return `syncplan does not know Argo CD ${assumption.version}, and takes it to behave as ${assumption.modelled} does.`;
+    case "progressive-syncs":
+      return "An ApplicationSet has a `RollingSync`, so progressive syncs are taken to be turned on.";
     case "other-tool-version":
       return `${code(assumption.tool)} ${assumption.used} is taken to render as ${assumption.bundled} does, which this Argo CD bundles.`;
     case "assumed-applications":

@@ -1,4 +1,4 @@
-import { code } from "../prose.ts";
+import { code, list } from "../prose.ts";
 import type { LedgerCause } from "../unchecked.ts";
 import type { Explainers } from "./explanation.ts";
 import { bySetting } from "./explanation.ts";
@@ -23,6 +23,14 @@ export const LEDGER: Explainers<LedgerCause> = {
       "renderedBranches",
       (name) => `Say what that branch is rendered from under ${name} in \`.syncplan.yaml\`.`,
     ),
+  unsupported: ({ holder, names }) => ({
+    reason: `${holder} has ${list(names.map(code))}, whose effect on a sync syncplan does not know.`,
+    remedy: "If that is a misspelling, correct it. If not, judge its effect yourself.",
+  }),
+  "partly-ignored": ({ set }) => ({
+    reason: `ApplicationSet ${code(set)} ignores some of the fields that change in this Application, but not all. The plan shows all of them applied.`,
+    remedy: "Change the ignored fields in a pull request of their own.",
+  }),
   "invalid-config": () => ({
     reason: "The target branch's `.syncplan.yaml` is invalid, so the roots and clusters that it names were not used.",
     remedy: "Mend it in a change of its own first.",

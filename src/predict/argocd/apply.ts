@@ -13,7 +13,7 @@ import { invalid, type Violation } from "../cluster/validation/violation.ts";
 import { admit } from "../cluster/write.ts";
 import type { SyncContext } from "./context.ts";
 import { rulesFor, withIgnoredFieldsFromLive } from "./ignore.ts";
-import { hasOptionOnEither, methodOf, recordOf } from "./method.ts";
+import { hasOptionOnEither, methodOf, reconcilesRbac, recordOf } from "./method.ts";
 import { refusalObstacles, violationObstacles } from "./obstacles.ts";
 import { unservedObstacle } from "./preflight.ts";
 import { isCertain, type Obstacle, waitObstacle } from "./trace.ts";
@@ -24,7 +24,13 @@ function create(context: SyncContext, manifest: Manifest, method: Method): Obsta
   const obstacles = refusalObstacles(context, manifest, refusals, method);
   if (obstacles.some(isCertain)) return obstacles;
   const status = kindOf(manifest.ref).waits ? "pending" : "ready";
-  cluster.put({ stored: result, ...recordOf(manifest, method), uid: Symbol(), status, warnings: warningsIn(refusals) });
+  cluster.put({
+    stored: result,
+    ...recordOf(manifest, method, context.settings.behaviour),
+    uid: Symbol(),
+    status,
+    warnings: warningsIn(refusals),
+  });
   return obstacles;
 }
 
@@ -47,9 +53,9 @@ function update(
   const { result: stored, refusals } = admit(cluster, { manifest, method, update: { live, previous } });
   const obstacles = violationObstacles(context, manifest, violationsIn(refusals), method, "apply");
   const refused = obstacles.filter(({ certainty }) => certainty !== "old").map(({ violation }) => violation);
-  // `kubectl auth reconcile` runs before an apply, and recreates a binding for a new role.
   const isRebound =
-    method !== "replace" && refused.some(({ type, path }) => type === "immutable" && path[0] === "roleRef");
+    reconcilesRbac(method, context.settings.behaviour) &&
+    refused.some(({ type, path }) => type === "immutable" && path[0] === "roleRef");
   // kubectl forces only after an invalid patch, which a quota's refusal is not.
   const isForced = force && method !== "replace" && refused.some(({ objection }) => objection?.by !== "quota");
   if (isRebound || isForced) {
@@ -62,7 +68,7 @@ function update(
   const isSameSpec = equal(at(stored.object, "spec"), at(live.stored.object, "spec"));
   cluster.put({
     ...live,
-    ...recordOf(manifest, method, live),
+    ...recordOf(manifest, method, context.settings.behaviour, live),
     stored,
     status: kindOf(stored.ref).restartsOn?.(live, stored.object) ? "pending" : live.status,
     warnings: warningsIn(refusals),
@@ -87,7 +93,7 @@ function* refusedByKubectl(target: Manifest, method: Method, force: boolean, isH
 export function applyObject(context: SyncContext, target: Manifest, isHook: boolean): Obstacle[] {
   const { application, cluster } = context;
   const live = cluster.get(target.key);
-  const method = methodOf(application, target, live?.stored);
+  const method = methodOf(context, target, live?.stored);
   const force = hasOptionOnEither("Force=true", target, live?.stored);
   const refused = [
     ...unservedObstacle(context, target),

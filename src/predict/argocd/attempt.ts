@@ -145,13 +145,13 @@ export class Attempt {
   }
 
   *#runTasks(tasks: Task[]): Waiting<boolean> {
-    const { application, cluster } = this.#context;
+    const { application, cluster, settings } = this.#context;
     const guard = ({ manifest }: Task): string | undefined => guardOf("Prune", manifest.annotations, application);
     appendSteps(this.#done, tasks, true);
     for (const task of tasks) this.#results.set(keyOf(task), "running");
 
     const prunes = tasks.filter(({ prune }) => prune);
-    const unconfirmed = prunes.filter((task) => guard(task) === "confirm");
+    const unconfirmed = prunes.filter((task) => settings.behaviour.confirmsDeletion && guard(task) === "confirm");
     const cause: WaitCause = { type: "confirmation", option: "Prune=confirm" };
     yield* hangOn(unconfirmed.map(({ manifest }) => ({ resource: manifest, cause, likely: false })));
     let succeeded = true;

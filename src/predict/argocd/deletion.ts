@@ -75,7 +75,7 @@ function* cascade(context: SyncContext, operation: Operation): Waiting {
     );
     return key ? [{ resource: stored, cause: { type: "confirmation", option: `${key}=confirm` }, likely: false }] : [];
   });
-  yield* hangOn(confirmations);
+  if (context.settings.behaviour.confirmsDeletion) yield* hangOn(confirmations);
 
   const waves = [...new Set(toDelete.map(({ stored }) => waveOf(stored.annotations)))].sort((a, b) => b - a);
   for (const wave of waves) {
@@ -94,7 +94,8 @@ function* cascade(context: SyncContext, operation: Operation): Waiting {
  * `had` is what the Application last rendered, which gave it its hook finalizers.
  */
 export function* deleteApplication(context: SyncContext, operation: Operation, had: Manifest[], now: Render): Waiting {
-  if (!(yield* runHooks(context, operation, "PreDelete", had, now))) return;
+  const { preDeleteHooks } = context.settings.behaviour;
+  if (preDeleteHooks && !(yield* runHooks(context, operation, "PreDelete", had, now))) return;
   if (cascades(context.application)) yield* cascade(context, operation);
   if (yield* runHooks(context, operation, "PostDelete", had, now)) operation.outcome = "succeeds";
 }

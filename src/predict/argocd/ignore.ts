@@ -33,7 +33,11 @@ function asPath(value: Json): Path[] {
 }
 
 /** The fields that a rule's pointers and expressions name in one object, whether or not it has them. */
-export function pathsNamedBy(rule: IgnoreDifferences, object: JsonObject, jq: Jq): Path[] {
+export function pathsNamedBy(
+  rule: Pick<IgnoreDifferences, "jsonPointers" | "jqPathExpressions">,
+  object: JsonObject,
+  jq: Jq,
+): Path[] {
   const pointers = rule.jsonPointers.map((pointer) => pointerPath(pointer, object));
   const expressions = rule.jqPathExpressions.flatMap((expression) => jq(object, `path(${expression})`).flatMap(asPath));
   return [...pointers, ...expressions].filter((path) => path.length);

@@ -1,8 +1,10 @@
 import type { Application } from "../../model/argocd/application.ts";
+import type { Behaviour } from "../../model/argocd/behaviour.ts";
 import { hasResourceOption, hasSyncOption } from "../../model/argocd/options.ts";
 import type { Manifest } from "../cluster/api/manifest.ts";
 import type { Method } from "../cluster/api/merge.ts";
 import type { LiveObject } from "../cluster/state/cluster.ts";
+import type { SyncContext } from "./context.ts";
 
 /** `Replace` and `Force` are read from the live object too, so they outlast their removal by one sync. */
 export function hasOptionOnEither(option: string, target: Manifest, live: Manifest | undefined): boolean {
@@ -15,10 +17,17 @@ export function asksForServerSide(application: Application, target: Manifest): b
   );
 }
 
-export function methodOf(application: Application, target: Manifest, live?: Manifest): Method {
+type MethodContext = Pick<SyncContext, "application" | "settings">;
+
+export function methodOf({ application, settings }: MethodContext, target: Manifest, live?: Manifest): Method {
   if (hasSyncOption(application, "Replace=true") || hasOptionOnEither("Replace=true", target, live)) return "replace";
-  const optsOut = hasResourceOption(target.annotations, "ServerSideApply=false");
+  const optsOut = settings.behaviour.serverSideOptOut && hasResourceOption(target.annotations, "ServerSideApply=false");
   return asksForServerSide(application, target) && !optsOut ? "server" : "client";
+}
+
+/** `kubectl auth reconcile` recreates a binding for a new role, which an apply alone cannot. */
+export function reconcilesRbac(method: Method, behaviour: Behaviour): boolean {
+  return method === "client" || (method === "server" && !behaviour.skipsAuthReconcile);
 }
 
 /** `kubectl auth reconcile` writes an RBAC object's labels and annotations first, so server-side apply never removes them. */
@@ -31,11 +40,13 @@ function solelyOwned(manifest: Manifest): Manifest {
 export function recordOf(
   manifest: Manifest,
   method: Method,
+  behaviour: Behaviour,
   live?: LiveObject,
 ): Pick<LiveObject, "written" | "lastApplied" | "serverApplied"> {
+  const owned = (): Manifest => (reconcilesRbac(method, behaviour) ? solelyOwned(manifest) : manifest);
   return {
     written: { manifest, method },
     lastApplied: method === "client" ? manifest : undefined,
-    serverApplied: method === "server" ? solelyOwned(manifest) : live?.serverApplied,
+    serverApplied: method === "server" ? owned() : live?.serverApplied,
   };
 }

@@ -54,11 +54,7 @@ function checkNamespace({ cluster: { facts }, version }: SyncContext, resource: 
 /** To keep what they hold, Argo CD replaces a CRD or a Namespace by an update, and its dry run of that reaches the server. */
 function checkReplacement(context: SyncContext, manifest: Manifest): Obstacle[] {
   const live = manifest.is(CRD) || manifest.is(NAMESPACE) ? context.cluster.get(manifest.key) : undefined;
-  if (
-    !live ||
-    manifest.isSameTextAs(live.written?.manifest) ||
-    methodOf(context.application, manifest, live.stored) !== "replace"
-  )
+  if (!live || manifest.isSameTextAs(live.written?.manifest) || methodOf(context, manifest, live.stored) !== "replace")
     return [];
   const { refusals } = admit(context.cluster, { manifest, method: "replace", update: { live, previous: {} } });
   return violationObstacles(context, manifest, violationsIn(refusals), "replace", "apply").filter(isCertain);

@@ -1,11 +1,13 @@
+import { RE2JS } from "re2js";
 import { sourcesOf } from "../../model/argocd/application.ts";
 import { matchesGlob } from "../../model/argocd/glob.ts";
 import type { AppProject } from "../../model/argocd/project.ts";
+import type { Settings } from "../../model/argocd/settings.ts";
 import type { ApplicationVersion } from "../../model/inputs/inputs.ts";
 import type { Ref } from "../../model/kube/ref.ts";
 
 export interface Denial {
-  what: "project" | "source" | "destination" | "kind" | "namespace";
+  what: "project" | "source" | "destination" | "kind" | "namespace" | "source namespace";
   subject: string;
 }
 
@@ -58,8 +60,18 @@ function permitsKind({ spec }: AppProject, { group, kind, name, namespace }: Ref
   return (!allowed || isListed(allowed)) && !isListed(spec.namespaceResourceBlacklist);
 }
 
+/** A glob, or a regular expression between slashes. */
+function coversNamespace(pattern: string, namespace: string): boolean {
+  if (!/^\/.*\/$/.test(pattern)) return matchesGlob(pattern, namespace);
+  try {
+    return RE2JS.compile(pattern.slice(1, -1)).matcher(namespace).find();
+  } catch {
+    return false;
+  }
+}
+
 /** What keeps Argo CD from even comparing the Application. */
-export function applicationDenials(project: AppProject, version: ApplicationVersion): Denial[] {
+export function applicationDenials(project: AppProject, version: ApplicationVersion, settings: Settings): Denial[] {
   const { namespace } = version.object.spec.destination;
   const sources = sourcesOf(version.object).filter(({ repoURL }) => !permitsSource(project, repoURL));
   const denials = sources.map(
@@ -67,6 +79,12 @@ export function applicationDenials(project: AppProject, version: ApplicationVers
   );
   if (!permitsDestination(project, version, namespace))
     denials.push({ what: "destination", subject: `${version.cluster.name}/${namespace}` });
+  // A project lives in Argo CD's own namespace, from which every Application may use it.
+  const home = version.object.metadata.namespace;
+  const isElsewhere =
+    settings.takesOtherNamespaces && project.metadata.namespace && home !== project.metadata.namespace;
+  if (home && isElsewhere && !project.spec.sourceNamespaces.some((pattern) => coversNamespace(pattern, home)))
+    denials.push({ what: "source namespace", subject: home });
   return denials;
 }
 

@@ -120,7 +120,9 @@ export function obstaclesOf({ obstacles, waits }: Operation): Obstacle[] {
 export type Idle =
   | { why: "refused"; obstacles: Obstacle[] }
   | { why: "window"; closedWindow: ClosedWindow }
-  | { why: "only-prunes" | "already-attempted" | "unchecked" };
+  /** `by` names an Application in an earlier step of its `RollingSync`. */
+  | { why: "held"; by: string }
+  | { why: "only-prunes" | "already-attempted" | "unchecked" | "skip-reconcile" };
 
 /** What one commit does to one Application. */
 export interface Trace {

@@ -2,12 +2,14 @@ import { sourcesOf } from "../../model/argocd/application.ts";
 import { type Automation, hasSyncOption } from "../../model/argocd/options.ts";
 import { equal, type Json } from "../../model/json.ts";
 import type { SyncContext } from "./context.ts";
+import { isOutsideGeneratePaths } from "./generate-paths.ts";
 import type { Comparison, Idle } from "./trace.ts";
 
 /** What Argo CD remembers of an Application's last operation. */
 export interface LastSync {
-  /** Revisions and sources: nothing else makes a sync a new one. */
-  subject: Json;
+  /** Nothing but these two makes a sync a new one. */
+  revisions: Json;
+  sources: Json;
   succeeded: boolean;
   namespaceMetadata: Json | undefined;
 }
@@ -20,7 +22,16 @@ export function lastSyncOf(
 ): LastSync {
   const revisions = render.sources.map(({ follows, revision }) => (follows === "merge" ? commit : revision));
   const namespaceMetadata = application.spec.syncPolicy?.managedNamespaceMetadata;
-  return { subject: JSON.parse(JSON.stringify([revisions, sourcesOf(application)])), succeeded, namespaceMetadata };
+  const plain = JSON.parse(JSON.stringify({ revisions, sources: sourcesOf(application) }));
+  return { ...plain, succeeded, namespaceMetadata };
+}
+
+/** As `alreadyAttemptedSync` in Argo CD's `controller/appcontroller.go`. */
+export function isAttempted(context: SyncContext, last: LastSync, next: LastSync, changedFiles: string[]): boolean {
+  const { application, settings } = context;
+  const overlooksCommit =
+    !settings.behaviour.syncsBeyondGeneratePaths && isOutsideGeneratePaths(application, changedFiles);
+  return equal(last.sources, next.sources) && (overlooksCommit || equal(last.revisions, next.revisions));
 }
 
 export function isOutOfSync({ application }: SyncContext, comparison: Comparison, last: LastSync | undefined): boolean {

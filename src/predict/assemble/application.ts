@@ -84,6 +84,7 @@ export function applicationPlanOf(
 ): ApplicationPlan {
   const { input, version, application, changes, renders } = context;
   const automation = automationOf(application);
+  const { set } = version;
   const scrub = scrubberFor(familyOf(context));
   const diffs = changes.map((change) => {
     const diff = differ.diff(
@@ -113,6 +114,7 @@ export function applicationPlanOf(
       assumed: version.assumed,
     },
     sync: mergeSyncOf(context, findings),
+    rollout: set?.rollout && { set: set.name, step: set.rollout.step, steps: set.rollout.steps },
     revert: syncOf(context, context.revert),
     goingBack: goingBackOf(context),
     findings: findings.map(toFinding).map((finding) => scrubbed(finding, scrub)),

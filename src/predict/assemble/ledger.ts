@@ -8,6 +8,7 @@ import { groupBy, unique, uniqueBy } from "../../util/group.ts";
 import { keyOf } from "../../util/hash.ts";
 import type { RuleContext } from "../analysis/rule-context.ts";
 import type { RawFinding } from "./qualify.ts";
+import { unsupportedCauses } from "./unsupported.ts";
 
 /** What was seen of one Application. */
 export interface Coverage {
@@ -36,12 +37,17 @@ function whyUnseen({ input, renders }: RuleContext, side: Side): UncheckedCause[
 }
 
 /** What is missing from an Application that did render. */
-function partialGaps({ renders, version }: RuleContext, findings: RawFinding[]): UncheckedCause[] {
+function partialGaps(context: RuleContext, findings: RawFinding[]): UncheckedCause[] {
+  const { renders, version } = context;
   const leftOut = [renders.head, renders.base].flatMap(
     (render) => (render?.status === "rendered" && render.partial) || [],
   );
   const hasUnconfirmedError = findings.some(({ qualifiers }) => qualifiers.some(({ type }) => type === "unconfirmed"));
-  return [...leftOut, ...(hasUnconfirmedError && version.unconfirmed ? [version.unconfirmed] : [])];
+  return [
+    ...leftOut,
+    ...unsupportedCauses(context),
+    ...(hasUnconfirmedError && version.unconfirmed ? [version.unconfirmed] : []),
+  ];
 }
 
 /** Undefined for an Application that follows another revision, which the change does not reach. */

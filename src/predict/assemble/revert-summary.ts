@@ -1,11 +1,12 @@
 import { automationOf } from "../../model/argocd/options.ts";
 import type { ApplicationPlan } from "../../model/plan.ts";
-import { code } from "../../model/prose.ts";
+import { code, list } from "../../model/prose.ts";
 import { revertCommands } from "../../model/revert.ts";
 import { dataLostIn, hookJobsIn, migrationsIn } from "../analysis/losses.ts";
 import { whyRevertStops } from "../analysis/revert-obstacle.ts";
 import { isSpecChanged } from "../analysis/root.ts";
 import type { RuleContext } from "../analysis/rule-context.ts";
+import { ownWorkloadsIn } from "../analysis/self-managed.ts";
 import { allNamed, command } from "../analysis/words.ts";
 import { revertStepsOf, specHolders } from "./revert-steps.ts";
 
@@ -33,6 +34,15 @@ function* consequences(context: RuleContext): Generator<Consequence> {
     yield {
       summary: revert.operation?.outcome === "hangs" ? "hangs" : "fails",
       text: `The revert does not get through: ${why}.`,
+    };
+
+  const undo = (merge.operation ? ownWorkloadsIn(context) : []).map(({ ref }) =>
+    code(command("kubectl", "-n", ref.namespace, "rollout", "undo", `${ref.kind.toLowerCase()}/${ref.name}`)),
+  );
+  if (undo.length)
+    yield {
+      summary: "by hand, if Argo CD does not start",
+      text: `Argo CD deploys itself here. If it does not start again, nothing applies the revert: merge the revert, then run ${list(undo)}. Delete a StatefulSet's broken pod after that, since it is not replaced by itself.`,
     };
 
   const lost = dataLostIn({ ...merge, effects: merge.done }).map(({ manifest }) => manifest);

@@ -3,6 +3,7 @@ import type { Step, Sync } from "../../model/plan.ts";
 import { code } from "../../model/prose.ts";
 import type { RuleContext } from "../analysis/rule-context.ts";
 import type { SyncResult } from "../analysis/sync-result.ts";
+import { isOutsideGeneratePaths } from "../argocd/generate-paths.ts";
 import { isCertain, type Operation, type TraceStep } from "../argocd/trace.ts";
 
 function stepsOf({ operation, obstacles }: SyncResult): Step[] {
@@ -32,15 +33,22 @@ function stepsOf({ operation, obstacles }: SyncResult): Step[] {
 }
 
 function whyOf(
-  { input, changes }: RuleContext,
+  { input, changes, version, catalog }: RuleContext,
   { trace, operation, after }: SyncResult,
   id: string,
 ): string | undefined {
   if (trace.queued) return "behind the stuck sync";
   if (trace.awaitsParent && operation) return `after ${code(trace.awaitsParent)} is synced`;
   if (trace.deferred) return "when its sync window opens";
+  const rollout = version.set?.rollout;
+  if (rollout && operation && operation.trigger !== "deletion")
+    return rollout.step ? `in step ${rollout.step} of ${rollout.steps}` : "in no step of the rollout";
   if (operation) return operation.selective ? "by self-heal" : undefined;
   switch (trace.idle?.why) {
+    case "held":
+      return `held by ${code(trace.idle.by)} in an earlier step`;
+    case "skip-reconcile":
+      return "has `skip-reconcile`";
     case "refused":
       return trace.idle.obstacles.some(({ type }) => type === "render") ? "cannot be rendered" : "refused by Argo CD";
     case "window":
@@ -48,7 +56,9 @@ function whyOf(
     case "only-prunes":
       return "prune is off";
     case "already-attempted":
-      return "this revision was synced before";
+      return isOutsideGeneratePaths(version.object, catalog.inputs.changedPaths)
+        ? "outside its `manifest-generate-paths`"
+        : "this revision was synced before";
     case "unchecked":
       return "not checked";
     case undefined:

@@ -16,6 +16,7 @@ import { prunableData } from "./deletion/prunable-data.ts";
 import { prunedStillUsed } from "./deletion/pruned-still-used.ts";
 import { revertFails } from "./deletion/revert-fails.ts";
 import { syncRace } from "./deletion/sync-race.ts";
+import { versionAssumed } from "./deletion/version-assumed.ts";
 import { alreadyUnhealthy } from "./drift/already-unhealthy.ts";
 import { driftOverwritten } from "./drift/drift-overwritten.ts";
 import { ignoreMatchesNothing } from "./drift/ignore-matches-nothing.ts";
@@ -26,6 +27,7 @@ import { operationInProgress } from "./drift/operation-in-progress.ts";
 import { replicasBesideAutoscaler } from "./drift/replicas-beside-autoscaler.ts";
 import { replicasRemoved } from "./drift/replicas-removed.ts";
 import { ridesAlong } from "./drift/rides-along.ts";
+import { staysOutOfSync } from "./drift/stays-out-of-sync.ts";
 import { unstableOutput } from "./drift/unstable-output.ts";
 import { droppedValue } from "./inputs/dropped-value.ts";
 import { duplicateResource } from "./inputs/duplicate-resource.ts";
@@ -70,9 +72,11 @@ import { hookOnlyChange } from "./unapplied/hook-only-change.ts";
 import { ignoredChange } from "./unapplied/ignored-change.ts";
 import { neverApplied } from "./unapplied/never-applied.ts";
 import { notSynced } from "./unapplied/not-synced.ts";
+import { outsideGeneratePaths } from "./unapplied/outside-generate-paths.ts";
 import { pinnedRevision } from "./unapplied/pinned-revision.ts";
 import { removalNotSeen } from "./unapplied/removal-not-seen.ts";
 import { repeatedMergeKey } from "./unapplied/repeated-merge-key.ts";
+import { rolloutHeld } from "./unapplied/rollout-held.ts";
 import { setPolicy } from "./unapplied/set-policy.ts";
 import { syncParentFirst } from "./unapplied/sync-parent-first.ts";
 import { syncWindow } from "./unapplied/sync-window.ts";
@@ -165,6 +169,7 @@ export const ruleGroups: readonly { title: string; rules: Rule[] }[] = [
       prunedStillUsed,
       revertFails,
       syncRace,
+      versionAssumed,
     ],
   },
   {
@@ -189,9 +194,11 @@ export const ruleGroups: readonly { title: string; rules: Rule[] }[] = [
       ignoredChange,
       neverApplied,
       notSynced,
+      outsideGeneratePaths,
       pinnedRevision,
       removalNotSeen,
       repeatedMergeKey,
+      rolloutHeld,
       setPolicy,
       syncParentFirst,
       syncWindow,
@@ -229,6 +236,7 @@ export const ruleGroups: readonly { title: string; rules: Rule[] }[] = [
       replicasBesideAutoscaler,
       replicasRemoved,
       ridesAlong,
+      staysOutOfSync,
       unstableOutput,
     ],
   },

@@ -1,7 +1,7 @@
 import { sourcesOf } from "../../model/argocd/application.ts";
 import { matchesGlob } from "../../model/argocd/glob.ts";
 import type { ResourceFilter, Settings } from "../../model/argocd/settings.ts";
-import { defaultSettings } from "../../model/argocd/settings.ts";
+import { CORE_EXCLUSIONS, defaultSettings } from "../../model/argocd/settings.ts";
 import { applicationId, clusterId } from "../../model/ids.ts";
 import {
   type ApplicationInput,
@@ -41,7 +41,7 @@ function isExcluded({ exclusions, inclusions }: Settings, { group, kind }: Ref, 
   const covers = (filter: ResourceFilter): boolean =>
     anyOf(filter.apiGroups, group) && anyOf(filter.kinds, kind) && anyOf(filter.clusters, server);
   const included = inclusions.filter(({ clusters }) => anyOf(clusters, server));
-  return exclusions.some(covers) || (included.length > 0 && !included.some(covers));
+  return CORE_EXCLUSIONS.some(covers) || exclusions.some(covers) || (included.length > 0 && !included.some(covers));
 }
 
 /** Answers, for any spec and commit, what is rendered and where it goes. */
@@ -184,8 +184,9 @@ export class RenderCatalog {
     const given = document.ref.namespace || version.object.spec.destination.namespace;
     const isNamespaced = this.facts.get(this.clusterKey(input, version))?.api.isNamespaced(document.ref);
     const name = document.ref.name || (stringAt(content.object(), "metadata", "generateName") ?? "");
-    // repo-server marks no CRD. The controller does, when it has to take a namespace off one.
-    const isTracked = groupKind(document.ref) !== CRD || document.ref.namespace !== "";
+    // repo-server marks no CRD. From 3.0 the controller does, when it has to take a namespace off one.
+    const isTracked =
+      groupKind(document.ref) !== CRD || (document.ref.namespace !== "" && settings.behaviour.marksNamespacedCrds);
     const { trackingMethod, instanceLabelKey } = settings;
     const markedIn = isNamespaced ? given : version.object.spec.destination.namespace;
     const mark = [

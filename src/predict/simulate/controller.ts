@@ -1,15 +1,14 @@
 import { isHook } from "../../model/argocd/hooks.ts";
-import { automationOf } from "../../model/argocd/options.ts";
+import { automationOf, skipsReconcile } from "../../model/argocd/options.ts";
 import { applicationId } from "../../model/ids.ts";
 import type { ApplicationVersion, Side } from "../../model/inputs/inputs.ts";
 import type { Render, Rendered } from "../../model/inputs/render.ts";
-import { equal } from "../../model/json.ts";
 import { comparerFor } from "../argocd/compare.ts";
 import type { SyncContext } from "../argocd/context.ts";
 import { deleteApplication } from "../argocd/deletion.ts";
 import { newOperation, sync } from "../argocd/operation.ts";
 import { type Idle, isCertain, type Obstacle, type Operation, type Trace } from "../argocd/trace.ts";
-import { autoSync, isOutOfSync, lastSyncOf } from "../argocd/trigger.ts";
+import { autoSync, isAttempted, isOutOfSync, lastSyncOf } from "../argocd/trigger.ts";
 import type { Waiting } from "../argocd/waiting.ts";
 import { closedWindowFor } from "../argocd/windows.ts";
 import type { ClusterState } from "../cluster/state/cluster.ts";
@@ -38,6 +37,8 @@ export class Controller {
   running?: { operation: Operation; walk: Waiting; waits: Wait[]; cluster: ClusterState; end: () => void };
   /** Set while it is out of sync and waits for a person. */
   syncByHand?: () => void;
+  /** Set while it is out of sync and waits for its turn in a `RollingSync`. */
+  syncInTurn?: () => void;
   /** Where its latest operation writes. */
   cluster?: ClusterState;
   deletionRequested = false;
@@ -89,7 +90,12 @@ export class Controller {
     const { input, version } = this.deployed;
     this.needsRefresh = false;
     this.syncByHand = undefined;
+    this.syncInTurn = undefined;
     if (!version) return;
+    if (skipsReconcile(version.object)) {
+      this.trace.idle = { why: "skip-reconcile" };
+      return;
+    }
     const render = catalog.renderOf(input, version, side);
     const { project, obstacles, deny } = permissionsOf(catalog, world, input, version);
     const context: SyncContext = {
@@ -140,8 +146,9 @@ export class Controller {
       return undefined;
 
     const record = lastSyncOf(context, `after:${this.#commit.side}`, true);
-    const attempted =
-      deployed.lastSync && equal(deployed.lastSync.subject, record.subject) ? deployed.lastSync : undefined;
+    const { lastSync } = deployed;
+    const { changedPaths } = this.#commit.catalog.inputs;
+    const attempted = lastSync && isAttempted(context, lastSync, record, changedPaths) ? lastSync : undefined;
     const start = (trigger: "automatic" | "manual", selective: boolean): void => {
       const operation = { ...newOperation(trigger, context.version), selective, comparison };
       if (!selective) trace.comparison = comparison;
@@ -156,6 +163,11 @@ export class Controller {
         ({ trigger, version }) => trigger === "manual" && version === context.version,
       );
       if (!wasSynced) this.syncByHand = () => start("manual", false);
+      return undefined;
+    }
+    if (context.version.set?.rollout && !attempted) {
+      if (closedWindow && !closedWindow.until) return { why: "window", closedWindow };
+      this.syncInTurn = () => start("automatic", false);
       return undefined;
     }
     const decision = autoSync(automation, comparison, attempted);

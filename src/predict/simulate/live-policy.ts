@@ -3,7 +3,8 @@ import { equal } from "../../model/json.ts";
 
 function withLivePolicy(input: ApplicationInput): ApplicationInput {
   const { base, head, live } = input;
-  if (!live?.checked || !base) return input;
+  // A set with a `RollingSync` turns automation off in the cluster, and syncs by the template's.
+  if (!live?.checked || !base || base.set?.rollout) return input;
   const { syncPolicy, ignoreDifferences } = live.object.spec;
   if (
     equal(

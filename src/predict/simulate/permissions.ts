@@ -25,7 +25,7 @@ function oldDenials(catalog: RenderCatalog, input: ApplicationInput): Set<string
   const resources = catalog
     .targetsOf(input, base, "base")
     .targets.flatMap(({ ref }) => resourceDenial(project, base, ref) ?? []);
-  return new Set([...applicationDenials(project, base), ...resources].map(keyOf));
+  return new Set([...applicationDenials(project, base, catalog.settingsOf(input, "base")), ...resources].map(keyOf));
 }
 
 function permissionsNow(
@@ -52,7 +52,7 @@ function permissionsNow(
   const known = new Map<string, Denial | undefined>();
   return {
     project,
-    obstacles: applicationDenials(project, version).map((denial) => ({
+    obstacles: applicationDenials(project, version, catalog.settingsOf(input, "head")).map((denial) => ({
       type: "project",
       denial,
       certainty: old.has(keyOf(denial)) ? "old" : "certain",

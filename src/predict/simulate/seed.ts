@@ -1,5 +1,7 @@
 import { deletePolicies, isHook, syncPhases } from "../../model/argocd/hooks.ts";
 import { hasSyncOption } from "../../model/argocd/options.ts";
+import type { Settings } from "../../model/argocd/settings.ts";
+import { defaultSettings } from "../../model/argocd/settings.ts";
 import { applicationId, clusterId } from "../../model/ids.ts";
 import type { ApplicationInput, ApplicationVersion } from "../../model/inputs/inputs.ts";
 import { methodOf, recordOf } from "../argocd/method.ts";
@@ -24,14 +26,14 @@ function stays(manifest: Manifest): boolean {
   return !hasShortTtl(manifest);
 }
 
-function deploy(cluster: ClusterState, manifest: Manifest, method: Method): void {
+function deploy(cluster: ClusterState, manifest: Manifest, method: Method, { behaviour }: Settings): void {
   const kind = kindOf(manifest.ref);
   const stored = manifest.deriving(() => {
     const { object } = admissionRequest(cluster, { manifest, method }).result;
     return kind.assignWhenHealthy?.(object) ?? object;
   });
   const pods = kind.startsPods ? stored : undefined;
-  cluster.put({ stored, ...recordOf(manifest, method), uid: Symbol(), status: "ready", pods });
+  cluster.put({ stored, ...recordOf(manifest, method, behaviour), uid: Symbol(), status: "ready", pods });
 }
 
 function seedApplication(
@@ -42,20 +44,21 @@ function seedApplication(
 ): DeployedApplication {
   const { targets } = catalog.targetsOf(input, version, "base");
   const render = catalog.renderOf(input, version, "base");
+  const settings = catalog.settingsOf(input, "base");
   const { namespace } = version.object.spec.destination;
   const hasNamespace = cluster.get(namespaceRef(namespace)) !== undefined;
   if (targets.length && !hasNamespace && hasSyncOption(version.object, "CreateNamespace=true"))
-    deploy(cluster, managedNamespace(version.object), "client");
+    deploy(cluster, managedNamespace(version.object), "client", settings);
   if (render?.status !== "rendered" || targets.length) cluster.facts.addExisting(namespaceRef(namespace));
 
   for (const manifest of targets) {
-    const method = methodOf(version.object, manifest);
+    const method = methodOf({ application: version.object, settings }, manifest);
     cluster.facts.addBaseline(manifest, method);
     cluster.facts.addExisting(namespaceRef(manifest.ref.namespace));
     // An Application that refuses shared objects cannot be the one that owns a shared object.
     const yields =
       cluster.get(manifest.key)?.stored.tracking && hasSyncOption(version.object, "FailOnSharedResource=true");
-    if (stays(manifest) && !yields) deploy(cluster, manifest, method);
+    if (stays(manifest) && !yields) deploy(cluster, manifest, method, settings);
   }
   if (input.live?.checked) seedLive(cluster, input, input.live);
   // The target branch does not render, so an older commit is deployed. Anything may exist.
@@ -71,7 +74,7 @@ export function seedWorld(catalog: RenderCatalog): World {
   const clusters = new Map([...catalog.facts].map(([key, facts]) => [key, new ClusterState(facts)]));
   const world: World = { clusters, applications: new Map(), projects: new Map() };
   for (const [key, cluster] of clusters) {
-    for (const manifest of catalog.externalObjects(key)) deploy(cluster, manifest, "server");
+    for (const manifest of catalog.externalObjects(key)) deploy(cluster, manifest, "server", defaultSettings());
   }
   for (const instance of catalog.inputs.instances) {
     const own = clusters.get(clusterId(instance.name, "in-cluster"))?.facts;

@@ -7,6 +7,7 @@ import { hasShortTtl, markReady, settle } from "../cluster/controllers.ts";
 import type { ClusterState } from "../cluster/state/cluster.ts";
 import type { RenderCatalog } from "./catalog.ts";
 import { Controller } from "./controller.ts";
+import { advanceRollingSyncs } from "./rolling-sync.ts";
 import { SpecPropagation } from "./spec-propagation.ts";
 import { cloneWorld, type DeployedApplication, type World } from "./world.ts";
 
@@ -59,7 +60,13 @@ class Scheduler {
   run(): void {
     // Each of these is tried only when those before it can do nothing more.
     let hasMoved = true;
-    while (hasMoved) hasMoved = this.#pass() || this.#syncByHand() || this.#waiveLikelyWaits() || this.#passDeadlines();
+    while (hasMoved)
+      hasMoved =
+        this.#pass() ||
+        advanceRollingSyncs([...this.#controllers.values()]) ||
+        this.#syncByHand() ||
+        this.#waiveLikelyWaits() ||
+        this.#passDeadlines();
     for (const { running, deployed } of this.#controllers.values()) {
       running?.operation.waits.push(...running.waits);
       deployed.stuck = running !== undefined;

@@ -137,5 +137,6 @@ function allows(
   current: ApplicationVersion | undefined,
   wanted: ApplicationVersion | undefined,
 ): boolean {
+  if (current && wanted?.set?.ignoresEdit === "all") return false;
   return !set || !current || set.policy === "sync" || set.policy === (wanted ? "create-update" : "create-delete");
 }

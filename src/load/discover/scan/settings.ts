@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { type IgnoreDifferences, ignoreDifferencesSchema } from "../../../model/argocd/application.ts";
+import { selectorSchema } from "../../../model/argocd/application-set.ts";
 import { flatten } from "../../../model/argocd/parameters.ts";
 import { defaultSettings, type ResourceFilter, type Settings } from "../../../model/argocd/settings.ts";
 import { at, isObject, type Json, type JsonObject, listAt, objectAt, stringAt } from "../../../model/json.ts";
@@ -13,7 +14,10 @@ const CONFIG_MAPS = /^argocd-(cmd-params-)?cm$/;
 const strings = z.array(z.string()).catch([]);
 const filters = z.array(z.object({ apiGroups: strings, kinds: strings, clusters: strings })).catch([]);
 const policies = z.enum(["sync", "create-only", "create-update", "create-delete"]).optional().catch(undefined);
-const trackingMethods = z.enum(["annotation", "label", "annotation+label"]).catch("annotation");
+const trackingMethods = z.enum(["annotation", "label", "annotation+label"]).optional().catch(undefined);
+const globalProjects = z
+  .array(z.object({ projectName: z.string(), labelSelector: selectorSchema.prefault({}) }))
+  .catch([]);
 
 /** From a ConfigMap, a kustomization that generates one, or the values of Argo CD's chart. */
 export function argoCmDataIn(document: Json): ArgoCmData[] {
@@ -56,22 +60,28 @@ function customizations(
   return [...older, ...newer].flatMap(([key, value]) => (value ? [[groupKindOf(key), value]] : []));
 }
 
-export function settingsOf(layers: readonly ArgoCmData[]): Settings {
+export function settingsOf(layers: readonly ArgoCmData[], version: string): Settings {
   const data: ArgoCmData = Object.assign({}, ...layers);
   const text = flatten(data);
-  const defaults = defaultSettings();
-  const filtersIn = (...keys: string[]): ResourceFilter[] => keys.flatMap((key) => filters.parse(yamlIn(data[key])));
+  const defaults = defaultSettings(version);
+  const filtersIn = (key: string): ResourceFilter[] => filters.parse(yamlIn(data[key]));
   const ignoreDifferences = customizations(data, "ignoreDifferences", "ignoreDifferences").flatMap(
     ([kind, rule]): IgnoreDifferences | [] =>
       ignoreDifferencesSchema.safeParse({ ...objectAt(yamlIn(rule)), ...kind }).data ?? [],
   );
   const policy = policies.parse(text["applicationsetcontroller.policy"]);
   const override = text["applicationsetcontroller.enable.policy.override"];
+  const progressiveSyncs = text["applicationsetcontroller.enable.progressive.syncs"];
+  const exclusions = "resource.exclusions" in data ? filtersIn("resource.exclusions") : defaults.exclusions;
   return {
-    trackingMethod: trackingMethods.parse(text["application.resourceTrackingMethod"]),
+    behaviour: defaults.behaviour,
+    trackingMethod: trackingMethods.parse(text["application.resourceTrackingMethod"]) ?? defaults.trackingMethod,
     instanceLabelKey: text["application.instanceLabelKey"] || defaults.instanceLabelKey,
     kustomizeBuildOptions: stringAt(data, "kustomize.buildOptions") ?? "",
-    exclusions: filtersIn("resource.exclusions", "resource.exclusionsAdditional"),
+    exclusions: [...exclusions, ...filtersIn("resource.exclusionsAdditional")],
+    progressiveSyncs: progressiveSyncs === undefined ? undefined : progressiveSyncs === "true",
+    globalProjects: globalProjects.parse(yamlIn(data.globalProjects)),
+    takesOtherNamespaces: takesOtherNamespaces(layers),
     inclusions: filtersIn("resource.inclusions"),
     ignoreDifferences,
     customHealthChecks: customizations(data, "health", "health.lua").map(([{ group, kind }]) => `${group}/${kind}`),

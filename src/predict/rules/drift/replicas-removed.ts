@@ -28,7 +28,7 @@ export const replicasRemoved: Rule = {
         isIgnored(context, resource, ["spec", "replicas"]) &&
         hasSyncOption(application, "RespectIgnoreDifferences=true");
       if (!scaler || isKept || merge.trigger === "none") continue;
-      const isServerSide = methodOf(application, resource) === "server";
+      const isServerSide = methodOf(context, resource) === "server";
       yield {
         resource,
         title: `${named(resource)} drops to one replica`,

@@ -8,6 +8,7 @@ const KEYS = {
   source: "`sourceRepos`",
   destination: "`destinations`",
   namespace: "`destinations`",
+  "source namespace": "`sourceNamespaces`",
   kind: "resource whitelists and blacklists",
 };
 

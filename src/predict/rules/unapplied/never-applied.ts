@@ -1,4 +1,5 @@
 import { HELM_HOOK, HOOK, isDeletionHook, isHook, syncPhases, valuesOf } from "../../../model/argocd/hooks.ts";
+import { changedPaths } from "../../../model/path.ts";
 import { code } from "../../../model/prose.ts";
 import { introducing, type Rule } from "../../analysis/rule.ts";
 import { named } from "../../analysis/words.ts";
@@ -15,13 +16,13 @@ export const neverApplied: Rule = {
     const isDropped = ({ annotations }: Manifest): boolean =>
       isHook(annotations) &&
       !syncPhases(annotations).length &&
-      !isDeletionHook(annotations, "PreDelete") &&
+      !(context.settings.behaviour.preDeleteHooks && isDeletionHook(annotations, "PreDelete")) &&
       !isDeletionHook(annotations, "PostDelete");
     for (const resource of introducing(context, isDropped)) {
       const types = [HOOK, HELM_HOOK].flatMap((name) => valuesOf(resource.annotations, name));
       const isHelmsOwn =
         types.length > 0 && types.every((type) => /^(test(-success|-failure)?|(pre|post)-rollback)$/.test(type));
-      const message = `${named(resource)} is a ${code(types.join())} hook, which Argo CD never runs.`;
+      const message = `${named(resource)} is a ${code(types.join())} hook, which this Argo CD never runs.`;
       yield {
         resource,
         severity: isHelmsOwn ? "note" : "warning",
@@ -31,11 +32,13 @@ export const neverApplied: Rule = {
       };
     }
     for (const resource of context.head.excluded) {
-      if (context.base.excluded.some((old) => resource.isSameTextAs(old))) continue;
+      // A chart's upgrade changes the labels of all that it renders.
+      const old = context.base.excluded.find(({ key }) => key === resource.key);
+      if (old && changedPaths(old.object, resource.object).every(([top]) => top === "metadata")) continue;
       yield {
         resource,
         title: `${named(resource)} is excluded`,
-        message: `Argo CD's settings exclude the kind of ${named(resource)}, so it is never applied.`,
+        message: `Argo CD's \`resource.exclusions\` cover the kind of ${named(resource)}, so it is never applied.`,
         fix: "Remove the manifest, or change `resource.exclusions` in `argocd-cm`.",
         cause: resource.ref.kind,
       };

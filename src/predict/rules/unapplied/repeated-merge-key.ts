@@ -24,9 +24,10 @@ export const repeatedMergeKey: Rule = {
   reason:
     "It merges ports by number and variables by name. A second item with the same key, such as one port in TCP and UDP, is not added, and removing one can remove both.",
   fix: "Annotate the resource with `argocd.argoproj.io/sync-options: ServerSideApply=true`, or sync it once with `Replace=true`.",
-  *check({ changes, after, application }) {
+  *check({ changes, after, application, settings }) {
     for (const { after: resource, old, now, paths } of changes) {
-      if (!resource || isHook(resource.annotations) || methodOf(application, resource) !== "client") continue;
+      if (!resource || isHook(resource.annotations) || methodOf({ application, settings }, resource) !== "client")
+        continue;
       for (const path of paths.filter((one) => Array.isArray(at(old, ...one)) && Array.isArray(at(now, ...one)))) {
         const key = mergeKeyAt(after.typeOf(resource), path);
         if (!key) continue;

@@ -1,0 +1,70 @@
+import { describe, expect, test } from "vitest";
+import * as m from "../accuracy/random/manifests.ts";
+import { bumped, findingsOf, predict } from "./change.ts";
+
+const web = m.deployment("web");
+const claim = m.claim("data");
+const policy = (syncOptions, automated = {}) => ({
+  syncPolicy: { automated: { prune: true, ...automated }, syncOptions: ["CreateNamespace=true", ...syncOptions] },
+});
+const withOption = (manifest, option) =>
+  m.annotate(structuredClone(manifest), { "argocd.argoproj.io/sync-options": option });
+const syncOf = (plan) => plan.applications[0].sync;
+const binding = (role) =>
+  m.object("rbac.authorization.k8s.io/v1", "RoleBinding", "readers", {
+    roleRef: { apiGroup: "rbac.authorization.k8s.io", kind: "ClusterRole", name: role },
+    subjects: [{ apiGroup: "rbac.authorization.k8s.io", kind: "Group", name: "readers" }],
+  });
+const endpoints = (ip) => m.object("v1", "Endpoints", "db", { subsets: [{ addresses: [{ ip }] }] });
+const rebinding = (options) =>
+  predict([binding("view")], [binding("edit")], { spec: policy(["ServerSideApply=true"]), ...options });
+
+describe("what differs by version", () => {
+  test.for([
+    ["3.3.6", "fail"],
+    ["3.4.3", "warn"],
+  ])("on %s, removing a claim under the Application's Prune=false gives %s", ([argocd, verdict]) => {
+    const plan = predict([web, claim], [web], { spec: policy(["Prune=false"]), argocd });
+    expect(findingsOf(plan, "data-loss").length > 0).toBe(verdict === "fail");
+    expect(plan.verdict === "fail").toBe(verdict === "fail");
+  });
+
+  test.for([
+    ["3.0", "automatic"],
+    ["3.1", "manual"],
+  ])("on %s, a sync with automated.enabled: false is %s", ([argocd, trigger]) => {
+    expect(syncOf(predict([web], [bumped(web)], { spec: policy([], { enabled: false }), argocd })).trigger).toBe(
+      trigger,
+    );
+  });
+
+  test.for([
+    ["2.13", "succeeds"],
+    ["2.14", "hangs"],
+  ])("on %s, a sync with Prune=confirm %s", ([argocd, outcome]) => {
+    const guarded = withOption(m.configMap("old"), "Prune=confirm");
+    expect(syncOf(predict([web, guarded], [web], { argocd })).outcome).toBe(outcome);
+  });
+
+  test.for([
+    ["2.14", "automatic"],
+    ["3.0", "none"],
+  ])("on %s, the sync for a changed Endpoints is %s", ([argocd, trigger]) => {
+    expect(syncOf(predict([web, endpoints("192.0.2.1")], [web, endpoints("192.0.2.2")], { argocd })).trigger).toBe(
+      trigger,
+    );
+  });
+
+  test.for([
+    ["3.4.4", "succeeds"],
+    ["3.4.5", "fails"],
+    ["3.5", "fails"],
+  ])("on %s, a new roleRef under server-side apply %s", ([argocd, outcome]) => {
+    expect(syncOf(rebinding({ argocd })).outcome).toBe(outcome);
+  });
+
+  test("a version without its patch number warns where the patch decides", () => {
+    expect(findingsOf(rebinding({ argocd: "3.4" }), "version-assumed")).toMatchObject([{ severity: "warning" }]);
+    expect(findingsOf(rebinding({ argocd: "3.4.3" }), "version-assumed")).toEqual([]);
+  });
+});
