@@ -1,5 +1,7 @@
 // Bundles src into an emptied dist. Code that both entry points use goes into shared chunks, so it is there once.
-import { readFile, rm } from "node:fs/promises";
+import { createHash } from "node:crypto";
+import { readdir, readFile, rm } from "node:fs/promises";
+import { join } from "node:path";
 import { build } from "esbuild";
 
 /** `plan` loads these at start-up, where finding their files takes Node a third of a small plan's time. */
@@ -19,6 +21,17 @@ const BUNDLED = [
 
 const { dependencies } = JSON.parse(await readFile("package.json", "utf8"));
 
+/** A stored prediction is reused only by the code and the data that made it. */
+async function sourcesHash() {
+  const entries = await Promise.all(
+    ["src", "data"].map((path) => readdir(path, { recursive: true, withFileTypes: true })),
+  );
+  const files = entries.flat().flatMap((entry) => (entry.isFile() ? join(entry.parentPath, entry.name) : []));
+  const hash = createHash("sha256");
+  for (const file of ["package.json", ...files.sort()]) hash.update(await readFile(file));
+  return hash.digest("hex");
+}
+
 await rm("dist", { recursive: true, force: true });
 await build({
   entryPoints: { "cli/main": "src/cli/main.ts", planner: "src/bot/planner/process.ts" },
@@ -33,5 +46,6 @@ await build({
   external: Object.keys(dependencies).filter((name) => !BUNDLED.includes(name)),
   // A bundled CommonJS package still calls `require` for Node's own modules.
   banner: { js: 'const require = process.getBuiltinModule("node:module").createRequire(import.meta.url);' },
+  define: { SOURCES_HASH: JSON.stringify(await sourcesHash()) },
   logLevel: "warning",
 });

@@ -5,7 +5,7 @@ const ENVIRONMENTS = ["dev", "stage", "prod"];
 
 export type Files = Record<string, string>;
 
-const yaml = (...documents: object[]) => documents.map((document) => stringify(document)).join("---\n");
+export const yaml = (...documents: object[]) => documents.map((document) => stringify(document)).join("---\n");
 
 const SERVICE_TEMPLATES = {
   "_helpers.tpl": `{{- define "labels" -}}
@@ -101,6 +101,17 @@ function applicationSet(name: string, source: object) {
   };
 }
 
+/** It deploys the folder of its name. */
+export function application(name: string): object {
+  const spec = {
+    project: "default",
+    source: { repoURL: GENERATED_URL, targetRevision: "main", path: name },
+    destination: { name: "in-cluster", namespace: name },
+    syncPolicy: { automated: { prune: true }, syncOptions: ["CreateNamespace=true"] },
+  };
+  return { apiVersion: "argoproj.io/v1alpha1", kind: "Application", metadata: { name, namespace: "argocd" }, spec };
+}
+
 /** The chart's values and the Kustomize base, which between them reach every Application. */
 export function sharedFiles(memory: string): Files {
   const resources = { requests: { cpu: "100m", memory }, limits: { memory } };
@@ -129,8 +140,9 @@ export function sharedFiles(memory: string): Files {
   };
 }
 
-export function oneValuesFile(tag: string): Files {
-  return { "services/s1/prod/values.yaml": yaml({ name: "s1", tag, replicas: 3 }) };
+/** The values of one Application, which has 3 replicas to start with. */
+export function oneValuesFile(tag: string, replicas = 3): Files {
+  return { "services/s1/prod/values.yaml": yaml({ name: "s1", tag, replicas }) };
 }
 
 /** Services in three environments. One in five uses Kustomize, and one in fifty has a chart with a CRD of a megabyte. */

@@ -1,6 +1,6 @@
 import { execFileSync, spawnSync } from "node:child_process";
 import { existsSync, mkdtempSync, readFileSync } from "node:fs";
-import { availableParallelism } from "node:os";
+import { availableParallelism, cpus, loadavg } from "node:os";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import pLimit from "p-limit";
@@ -16,8 +16,34 @@ async function seconds(work: () => unknown) {
   return (performance.now() - start) / 1000;
 }
 
+export interface Measurement {
+  seconds: number;
+  /** These two are of syncplan's own process. */
+  processorSeconds: number;
+  megabytes: number;
+  renderers: number;
+  /** The report's first line. */
+  headline: string;
+}
+
+export function describeMachine(): string {
+  const load = loadavg()[0]?.toFixed(1);
+  return `${availableParallelism()} cores of ${cpus()[0]?.model}, Node ${process.version}, load average ${load}`;
+}
+
+/** The middle one of three runs. */
+export function median<T extends { seconds: number }>(run: () => T): T {
+  const first = run();
+  return [first, run(), run()].sort((a, b) => a.seconds - b.seconds)[1] ?? first;
+}
+
 /** The whole command: start-up, plan, checks and the Markdown report. */
-export function measureSyncplan({ path, commits }: Subject, head: string, cache: string) {
+export function measureSyncplan(
+  { path, commits }: { path: string; commits: { base: string } },
+  head: string,
+  cache: string,
+  variables: Record<string, string> = {},
+): Measurement {
   const args = [
     "--import",
     beside("observe.js"),
@@ -27,17 +53,18 @@ export function measureSyncplan({ path, commits }: Subject, head: string, cache:
     "--format",
     "markdown",
   ];
-  const env = { ...process.env, SYNCPLAN_CACHE_DIR: cache };
+  const env = { ...process.env, SYNCPLAN_CACHE_DIR: cache, ...variables };
   const start = performance.now();
   const { output } = spawnSync(process.execPath, [...args, "--base", commits.base, "--head", head], {
     cwd: path,
     env,
     encoding: "utf8",
+    maxBuffer: Number.POSITIVE_INFINITY,
     stdio: ["ignore", "pipe", "inherit", "pipe"],
   });
-  const observed: { megabytes: number; renderers: number } = JSON.parse(output[3] ?? "");
+  const observed: Omit<Measurement, "seconds" | "headline"> = JSON.parse(output[3] ?? "");
   if (!output[1]) throw new Error("syncplan printed no plan");
-  return { ...observed, seconds: (performance.now() - start) / 1000 };
+  return { ...observed, seconds: (performance.now() - start) / 1000, headline: output[1].split("\n")[0] ?? "" };
 }
 
 /** Repo-server, already running and with the repository cloned, renders every Application at both commits. */

@@ -23,7 +23,14 @@ export function git(cwd: string, ...args: string[]) {
   }).trim();
 }
 
-function commit(path: string, files: Files, parent?: string) {
+export function newRepository(path: string): string {
+  mkdirSync(path, { recursive: true });
+  git(path, "init", "--quiet", "--initial-branch=main");
+  git(path, "remote", "add", "origin", GENERATED_URL);
+  return path;
+}
+
+export function commit(path: string, files: Files, parent?: string) {
   if (parent) git(path, "checkout", "--quiet", "--detach", parent);
   for (const [file, text] of Object.entries(files)) {
     mkdirSync(dirname(join(path, file)), { recursive: true });
@@ -61,11 +68,8 @@ async function applicationsIn(path: string, head: string) {
 }
 
 export async function generatedSubject(path: string, count: number): Promise<Subject> {
-  mkdirSync(path, { recursive: true });
-  git(path, "init", "--quiet", "--initial-branch=main");
-  git(path, "remote", "add", "origin", GENERATED_URL);
   const files = generate(count);
-  const base = commit(path, files);
+  const base = commit(newRepository(path), files);
   const applications = Object.keys(files).flatMap((file) => {
     const [, group, name = "", environment] = /^(services|operators|overlays)\/(\w+)\/(\w+)\//.exec(file) ?? [];
     const chart = { path: `charts/${group === "services" ? "service" : name}`, helm: { valueFiles: [`/${file}`] } };

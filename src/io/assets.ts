@@ -14,3 +14,9 @@ const PACKAGE_ROOT = findPackageRoot(dirname(fileURLToPath(import.meta.url)));
 export function assetPath(...parts: string[]): string {
   return join(PACKAGE_ROOT, ...parts);
 }
+
+/** `build.mjs` defines it. */
+declare const SOURCES_HASH: string | undefined;
+
+/** Changes with any change to the program. Undefined when it runs from its sources. */
+export const BUILD_ID: string | undefined = typeof SOURCES_HASH === "string" ? SOURCES_HASH : undefined;

@@ -23,6 +23,8 @@ export function startsWith(path: Path, prefix: Path): boolean {
 
 /** The deepest paths at which two values differ. Lists of different lengths differ as a whole. */
 export function changedPaths(a: Json | undefined, b: Json | undefined, path: Path = []): Path[] {
+  // Most of two versions is the same, and finding that out builds no paths.
+  if (equal(a, b)) return [];
   if (isObject(a) && isObject(b)) {
     const keys = [...new Set([...Object.keys(a), ...Object.keys(b)])].sort();
     return keys.flatMap((key) => changedPaths(at(a, key), at(b, key), [...path, key]));
@@ -30,7 +32,7 @@ export function changedPaths(a: Json | undefined, b: Json | undefined, path: Pat
   if (Array.isArray(a) && Array.isArray(b) && a.length === b.length) {
     return a.flatMap((item, index) => changedPaths(item, b[index], [...path, index]));
   }
-  return equal(a, b) ? [] : [path];
+  return [path];
 }
 
 /** A copy with one value set, or removed when `value` is undefined. What is off the path is shared. */

@@ -58,6 +58,8 @@ export class AdmissionJudge {
   readonly answers = new Map<string, AdmissionAnswer>();
   /** Why the API server, or Kyverno's CLI, gave no answers. */
   readonly failures: Admission["failures"] = {};
+  /** Some answer may be better next time, so nothing that rests on it is worth keeping. */
+  hasPartialAnswers = false;
   readonly #request: LoadRequest;
   readonly #supply: ApiServerSupply;
   readonly #cache: Cache;
@@ -98,6 +100,7 @@ export class AdmissionJudge {
       const isWhole =
         (kyverno || !question.kyvernoPolicies.length) && (!question.isServed || (server && !isInconclusive));
       if (isWhole) this.#cache.put(question.id, JSON.stringify(answer));
+      else this.hasPartialAnswers = true;
     }
   }
 

@@ -9,6 +9,7 @@ import { AdmissionJudge } from "./admission.ts";
 import { evaluatorsFor } from "./evaluators.ts";
 import { failedCommitsOf } from "./failed-commits.ts";
 import { locateFields } from "./locate.ts";
+import { PredictionStore } from "./prediction-store.ts";
 import { regoProblems } from "./rego.ts";
 import { predictWithAnswers } from "./settle.ts";
 
@@ -30,8 +31,9 @@ export async function plan(
   const inputs = await load(request);
   const evaluators = await evaluatorsFor(inputs);
   const judge = new AdmissionJudge(request, apiServers, inputs.repository.url);
+  const store = PredictionStore.open(inputs, evaluators, request.runtime.cacheDir);
   try {
-    const first = await predictWithAnswers(inputs, evaluators, judge);
+    const first = await predictWithAnswers(inputs, evaluators, judge, store);
     const predictEarlier = async (earlier: Inputs): Promise<Prediction> =>
       predictWithAnswers(earlier, await evaluatorsFor(earlier), judge);
     const failedCommits = await failedCommitsOf(request, inputs, first, predictEarlier);
@@ -40,6 +42,7 @@ export async function plan(
         { ...inputs, problems: [...inputs.problems, ...problems] },
         { ...evaluators, failedCommits },
         judge,
+        store,
       );
     const qualified = failedCommits.size ? await predictFinal([]) : first;
     const problems = [...missingValidators(request, judge), ...(await regoProblems(inputs, qualified, request))];

@@ -66,7 +66,8 @@ for (const [name, Double, shared] of [
         pull,
         /^### After the merge.*\| stage \| `web-stage` \| ✅ synced and healthy after \d+ s \| as predicted/s,
       );
-      expect(world.forge.deployStates(pull)).toEqual(["pending"]);
+      // The status follows the comment.
+      await eventually(() => expect(world.forge.deployStates(pull)).toEqual(["pending"]));
 
       await world.service.stop("SIGKILL");
       await world.service.start();

@@ -79,15 +79,14 @@ describe("the Helm chart", () => {
     ].map(([base, head]) =>
       JSON.parse(syncplan("plan", "--repo", git.dir, "--base", base, "--head", head, "--format", "json")),
     );
-    for (const plan of [install, upgrade]) {
-      expect(
-        [plan, ...plan.applications].flatMap(({ findings }) => findings).filter(({ severity }) => severity !== "note"),
-      ).toEqual([]);
-      expect(plan).toMatchObject({
-        verdict: "pass",
-        applications: [{ checked: "fully", sync: { outcome: "succeeds" } }],
-      });
-    }
+    const raised = (plan) =>
+      [plan, ...plan.applications].flatMap(({ findings }) => findings).filter(({ severity }) => severity !== "note");
+    // A new Ingress is worth a warning, for our chart as for any other.
+    expect(raised(install).map(({ rule }) => rule)).toEqual(kinds.includes("Ingress") ? ["newly-exposed"] : []);
+    expect(raised(upgrade)).toEqual([]);
+    expect(upgrade.verdict).toBe("pass");
+    for (const plan of [install, upgrade])
+      expect(plan.applications).toMatchObject([{ checked: "fully", sync: { outcome: "succeeds" } }]);
     expect(install.applications[0].sync.resources.map(({ kind }: { kind: string }) => kind).sort()).toEqual(kinds);
   });
 });

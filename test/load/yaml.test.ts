@@ -17,6 +17,9 @@ const AWKWARD = [
   "a:\n  b: [\n  1,\n  ]\n",
   'a:\n  b: {\n"x": 1\n}\n',
   'a:\n  b: "x\ny"\n',
+  "a:\n  b: 'x\n  it''s ]\n\n  y'\n  c: |\n    kept\n     as it is\n",
+  'a:\n  b: "x\\\n  \\" y\n  z"\n  c: 1\n',
+  'a:\n  b: [{\n  "x": "]", # ]\n  y: it\'s,\n  z: \'}\n  \'}, [\n  1]\n  ]\n  c: |\n    kept\n',
   'a: "x"#c\nb: |#c\n  x\n',
   "a: |\r\n  x\r\n  y\r\n",
 ];
@@ -58,6 +61,17 @@ describe("YAML", () => {
     );
     expect(() => parseYaml(["a0: &a0 x", ...levels].join("\n"))).toThrow(/excessive aliasing/);
     expect(() => parseYaml("[".repeat(5000))).toThrow(YamlError);
+  });
+
+  it("refuses a long string that aliases repeat", () => {
+    expect(() => parseYaml(`a: &a ${"x".repeat(100_000)}\nb: [${"*a,".repeat(9000)}]`)).toThrow(/excessive aliasing/);
+  });
+
+  it("reads a pasted dashboard of any length, quoted or not", () => {
+    const panels = Array.from({ length: 6000 }, (_, id) => ({ id }));
+    const pasted = JSON.stringify({ panels }, null, 1).replace(/\n */g, "\n  ");
+    const { data } = parseYaml(`data:\n  quoted: '${pasted}'\n  plain: ${pasted}\n  next: 1\n`);
+    expect({ ...data, quoted: JSON.parse(data.quoted) }).toEqual({ quoted: { panels }, plain: { panels }, next: 1 });
   });
 
   it("gives the line of an error, and none of the text", () => {

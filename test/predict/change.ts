@@ -10,7 +10,7 @@ import { predict as predictFrom } from "../../src/predict/index.ts";
 import { application, IN_CLUSTER, source } from "../support/manifests.ts";
 
 const api = await loadKubernetesApi("1.34");
-const jq = await loadJq();
+export const evaluators = { apis: new Map([["1.34", api]]), jq: await loadJq() };
 
 export const AUTOMATED = { syncPolicy: { automated: { prune: true }, syncOptions: ["CreateNamespace=true"] } };
 
@@ -27,7 +27,7 @@ function documentOf(object) {
 }
 
 /** One Application, `web`. Options that end in `After` apply to head alone. */
-export function predict(base, head, options = {}) {
+export function inputsOf(base, head, options = {}) {
   const {
     spec = AUTOMATED,
     specAfter = spec,
@@ -67,7 +67,7 @@ export function predict(base, head, options = {}) {
   });
   const both = (value) => ({ base: value, head: value });
   const projects = project ? [{ object: projectSchema.parse({ metadata: { name: "default" }, spec: project }) }] : [];
-  const inputs = {
+  return {
     repository: { url: source("").repoURL, targetBranch: "main" },
     commits: { base: "a".repeat(40), head: "b".repeat(40) },
     changedPaths: ["web/all.yaml"],
@@ -100,7 +100,11 @@ export function predict(base, head, options = {}) {
     problems: [],
     assumptions: [],
   };
-  return predictFrom(inputs, { apis: new Map([[kubernetesVersion, api]]), jq }).plan;
+}
+
+export function predict(base, head, options = {}) {
+  const apis = new Map([[options.kubernetesVersion ?? "1.34", api]]);
+  return predictFrom(inputsOf(base, head, options), { ...evaluators, apis }).plan;
 }
 
 export const findingsOf = (plan, rule) =>

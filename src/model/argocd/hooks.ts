@@ -26,7 +26,8 @@ const HELM_POLICIES: Readonly<Record<DeletePolicy, string>> = {
 };
 
 export function valuesOf(annotations: Annotations, name: string): string[] {
-  return [...new Set((annotations[name] ?? "").split(",").map((item) => item.trim()))].filter(Boolean);
+  const text = annotations[name];
+  return text ? [...new Set(text.split(",").map((item) => item.trim()))].filter(Boolean) : [];
 }
 
 /** One valid Argo CD type overrides all of Helm's, on that resource alone. */

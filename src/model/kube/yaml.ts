@@ -10,6 +10,7 @@ import {
   YAMLException,
 } from "js-yaml";
 import { isObject, type Json } from "../json.ts";
+import { withIndentation, withSpacedComment } from "./yaml-mend.ts";
 
 /** Says where and why, and never quotes the text: it may be a Secret. */
 export class YamlError extends Error {
@@ -25,7 +26,11 @@ export class YamlError extends Error {
 const MAX_DEPTH = 200;
 const MAX_ALIASES = 10_000;
 const MAX_EXPANDED_NODES = 2_000_000;
-const MAX_REPAIRS = 5000;
+/** What aliases may add to a text. */
+const MAX_EXPANDED_CHARACTERS = 20_000_000;
+/** Each repair has the text read again. */
+const MAX_REREAD_CHARACTERS = 100_000_000;
+const LIMITS = { json: true, maxDepth: MAX_DEPTH, maxAliases: MAX_ALIASES };
 
 const TAG = "tag:yaml.org,2002:";
 const TRUE = /^(y|Y|yes|Yes|YES|true|True|TRUE|on|On|ON)$/;
@@ -95,24 +100,33 @@ function kubernetesSchema(large: (value: bigint) => unknown): Schema {
 const SCHEMA = kubernetesSchema(String);
 const EXACT_SCHEMA = kubernetesSchema((value) => value);
 
-/** go-yaml lets a bracket or a quoted line stand too far left, and a comment touch a value. Spaces mend both. */
+function whyInvalid(text: string): string {
+  try {
+    loadAll(text, { schema: SCHEMA, ...LIMITS });
+    return "";
+  } catch (error) {
+    return error instanceof YAMLException ? error.reason : "";
+  }
+}
+
 function mend(text: string, { reason, mark }: YAMLException): string | undefined {
   if (!mark) return undefined;
-  if (reason === "deficient indentation") {
-    const start = text.lastIndexOf("\n", mark.position - 1) + 1;
-    return text.slice(0, start) + " ".repeat(32) + text.slice(start);
-  }
-  const touches = text[mark.position] === "#" && /["'\]}|>+-]/.test(text[mark.position - 1] ?? "");
-  return touches ? `${text.slice(0, mark.position)} ${text.slice(mark.position)}` : undefined;
+  return reason === "deficient indentation"
+    ? withIndentation(text, mark.position, whyInvalid)
+    : withSpacedComment(text, mark.position);
 }
 
 /** Gives each alias its own copy, and refuses a document that aliases inflate. */
-function expandAliases(documents: unknown[]): unknown[] {
+function expandAliases(documents: unknown[], textLength: number): unknown[] {
   let nodes = 0;
+  let added = -textLength;
   const copy = (value: unknown, depth: number): unknown => {
-    if (++nodes > MAX_EXPANDED_NODES || depth > MAX_DEPTH) throw new YamlError("document contains excessive aliasing");
+    if (typeof value === "string") added += value.length;
+    if (++nodes > MAX_EXPANDED_NODES || depth > MAX_DEPTH || added > MAX_EXPANDED_CHARACTERS)
+      throw new YamlError("document contains excessive aliasing");
     if (Array.isArray(value)) return value.map((item) => copy(item, depth + 1));
     if (!isObject(value)) return value;
+    for (const key in value) added += key.length;
     return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, copy(item, depth + 1)]));
   };
   return documents.map((document) => copy(document, 0));
@@ -127,13 +141,13 @@ function usesAliases(text: string): boolean {
 }
 
 function read(source: string, schema: Schema): unknown[] {
-  for (let text = source, repairs = 0; ; repairs++) {
+  for (let text = source, reread = 0; ; reread += 2 * text.length) {
     try {
-      const documents = loadAll(text, { schema, json: true, maxDepth: MAX_DEPTH, maxAliases: MAX_ALIASES });
-      return usesAliases(text) ? expandAliases(documents) : documents;
+      const documents = loadAll(text, { schema, ...LIMITS });
+      return usesAliases(text) ? expandAliases(documents, text.length) : documents;
     } catch (error) {
       if (!(error instanceof YAMLException)) throw error;
-      const mended = repairs < MAX_REPAIRS ? mend(text, error) : undefined;
+      const mended = reread < MAX_REREAD_CHARACTERS ? mend(text, error) : undefined;
       if (!mended) throw new YamlError(error.reason.replace(/\s*["!].*/s, ""), error.mark && error.mark.line + 1);
       text = mended;
     }

@@ -5,7 +5,7 @@ import { differsOnlyInImages } from "../cluster/admission/questions.ts";
 import type { Manifest } from "../cluster/api/manifest.ts";
 import type { LinkTarget } from "../cluster/kinds/link.ts";
 import { kindOf, LINKING_KINDS } from "../cluster/registry.ts";
-import type { ClusterState } from "../cluster/state/cluster.ts";
+import type { ClusterState, LiveObject } from "../cluster/state/cluster.ts";
 import type { ResolvedLink } from "./links.ts";
 import { linksOf, looksMistaken } from "./links.ts";
 import type { SyncResult } from "./sync-result.ts";
@@ -46,7 +46,11 @@ export function brokenLinks(result: SyncResult, before: ClusterState, after: Clu
   if (!touched.length) return [];
   const keys = new Set(touched.map(({ key }) => key));
   const namespaces = new Set(touched.map(({ ref }) => ref.namespace));
-  return LINKING_KINDS.flatMap((kind) => after.ofKind(kind)).flatMap(({ stored: from, terminating }) => {
+  // A link that leaves its own namespace spells out the other one, so most objects need not be parsed.
+  const mayLeadHere = ({ stored: { ref, content } }: LiveObject): boolean =>
+    namespaces.has(ref.namespace) || [...namespaces].some((namespace) => content.mentions(namespace));
+  const linking = LINKING_KINDS.flatMap((kind) => after.ofKind(kind)).filter(mayLeadHere);
+  return linking.flatMap(({ stored: from, terminating }) => {
     const old = before.get(from.key)?.stored;
     const isOwn = keys.has(from.key);
     const isUnchanged = old !== undefined && (old === from || equal(old.object, from.object));

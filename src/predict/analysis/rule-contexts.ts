@@ -1,5 +1,7 @@
 import { applicationId } from "../../model/ids.ts";
 import type { ApplicationInput } from "../../model/inputs/inputs.ts";
+import { groupBy } from "../../util/group.ts";
+import type { Operation } from "../argocd/trace.ts";
 import { changesOf } from "../diff/changes.ts";
 import type { RenderCatalog } from "../simulate/catalog.ts";
 import { type Simulation, simulate } from "../simulate/simulate.ts";
@@ -8,21 +10,30 @@ import type { RuleContext } from "./rule-context.ts";
 import { syncResultReader } from "./sync-result.ts";
 
 /** Order can matter only where Applications meet: in an object, in a failure, or in a spec that one hands to another. */
-function mayRace({ traces, touched, before }: Simulation): boolean {
-  const active = [...traces.values()].filter(({ operations }) => operations.length);
-  const isEventful = active.some(
-    ({ operations }) =>
-      operations.length > 1 || operations.some(({ outcome, retries }) => outcome !== "succeeds" || retries),
-  );
-  const takesOver = ([id, objects]: [string, { cluster: string; key: string }[]]): boolean =>
-    objects.some(
+function mayRace({ traces, touched, before }: Simulation, applications: ApplicationInput[]): boolean {
+  const operationsOf = (input: ApplicationInput): Operation[] => traces.get(applicationId(input))?.operations ?? [];
+  const active = applications.filter((input) => operationsOf(input).length);
+  const isEventful = active
+    .map(operationsOf)
+    .some((all) => all.length > 1 || all.some(({ outcome, retries }) => outcome !== "succeeds" || retries));
+  const takesOver = (id: string): boolean =>
+    (touched.get(id) ?? []).some(
       ({ cluster, key }) => (clusterIn(before, cluster).get(key)?.stored.tracking?.application ?? id) !== id,
     );
-  const usesOldSpec = [...traces].some(([id, { operations }]) => {
-    const { base, head } = before.applications.get(id)?.input ?? {};
-    return head && operations.some(({ version, trigger }) => version === base && trigger !== "deletion");
-  });
-  return [...touched].some(takesOver) || (active.length > 1 && (isEventful || usesOldSpec));
+  const usesOldSpec = active.some(
+    (input) =>
+      input.head &&
+      operationsOf(input).some(({ version, trigger }) => version === input.base && trigger !== "deletion"),
+  );
+  return active.map(applicationId).some(takesOver) || (active.length > 1 && (isEventful || usesOldSpec));
+}
+
+/** The Applications for which the order matters. */
+function racingIn(catalog: RenderCatalog, merge: Simulation): Set<ApplicationInput> {
+  const { applications } = catalog.inputs;
+  if (!mayRace(merge, applications)) return new Set();
+  const circles = groupBy(applications, (input) => catalog.circles().nameOf(input));
+  return new Set(circles.filter((circle) => mayRace(merge, circle)).flat());
 }
 
 /** Simulates the merge and its revert, and gives the context of each Application that either of them concerns. */
@@ -31,7 +42,8 @@ export function* ruleContexts(catalog: RenderCatalog, world: World): Generator<R
   const mergeOf = syncResultReader(catalog, merge);
   const revert = simulate(catalog, merge.after, "base");
   const revertOf = syncResultReader(catalog, revert);
-  const reversedOrderOf = mayRace(merge)
+  const racing = racingIn(catalog, merge);
+  const reversedOrderOf = racing.size
     ? syncResultReader(catalog, simulate(catalog, world, "head", "parents-first"))
     : undefined;
 
@@ -74,7 +86,7 @@ export function* ruleContexts(catalog: RenderCatalog, world: World): Generator<R
       changes: isComparable ? changesOf(after, base.targets, head.targets) : [],
       merge: mergeOf(id),
       revert: revertOf(id),
-      reversedOrder: reversedOrderOf?.(id),
+      reversedOrder: racing.has(input) ? reversedOrderOf?.(id) : undefined,
       withoutChange: input.live?.checked ? withoutChangeOf?.(id) : undefined,
       before: clusterIn(world, key),
       after,

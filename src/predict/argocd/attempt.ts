@@ -25,7 +25,15 @@ export interface SyncOptions {
 
 type Result = "running" | "succeeded" | "pruned" | "failed";
 
-const keyOf = ({ manifest, phase }: Task): string => `${manifest.key}:${phase}`;
+const keyOf = ({ manifest, phase }: Task): string => (phase === "Sync" ? manifest.key : `${phase}:${manifest.key}`);
+
+/** The tasks that run together with the one at `start`. */
+function stepAt(tasks: Task[], start: number): Task[] {
+  const first = tasks[start];
+  let end = start;
+  for (let next = first; first && next && compareSteps(next, first) === 0; next = tasks[end]) end++;
+  return tasks.slice(start, end);
+}
 
 /** One try at a sync: `Sync` in gitops-engine's `pkg/sync/sync_context.go`, called until the operation ends. */
 export class Attempt {
@@ -39,6 +47,8 @@ export class Attempt {
   readonly #done: TraceStep[] = [];
   #tasks: Task[] = [];
   #pending: Task[] = [];
+  /** The last refresh found nothing at all in the way. */
+  #isClear = false;
 
   constructor(context: SyncContext, compare: Comparer, options: SyncOptions) {
     this.#context = context;
@@ -78,15 +88,44 @@ export class Attempt {
         continue;
       }
       if (this.#having("failed").length) return yield* this.#fail();
-      const [first] = this.#pending;
-      const step = this.#pending.filter((task) => first && compareSteps(task, first) === 0);
-      const succeeded = yield* this.#runTasks(step);
-      // The last step is not awaited, unless it holds a hook.
-      if (succeeded && step.length === this.#pending.length && !step.some(({ hook }) => hook)) break;
+      if (yield* this.#runSteps()) break;
     }
     this.#deleteHooks("HookSucceeded");
     settle(this.#context.cluster);
     return true;
+  }
+
+  /**
+   * Runs the next step, and those after it for as long as a refresh would find the same tasks. That keeps a sync of a
+   * thousand waves from costing a thousand comparisons. Returns whether the sync is through.
+   */
+  *#runSteps(): Waiting<boolean> {
+    const { cluster } = this.#context;
+    const { removals } = cluster;
+    for (let start = 0; ; ) {
+      const step = stepAt(this.#pending, start);
+      const succeeded = yield* this.#runTasks(step);
+      start += step.length;
+      // The last step is not awaited, unless it holds a hook.
+      if (start === this.#pending.length) return succeeded && !step.some(({ hook }) => hook);
+      if (!this.#isPlain(step)) return false;
+      settle(cluster);
+      if (cluster.removals !== removals || this.#compare(step.map(({ manifest }) => manifest)).errors.length)
+        return false;
+      if (!step.every((task) => !this.#poll(task).length && this.#results.get(keyOf(task)) === "succeeded"))
+        return false;
+    }
+  }
+
+  /** It applied namespaced objects and met no obstacle, so it changed neither the API nor what there is to do. */
+  #isPlain(step: Task[]): boolean {
+    return (
+      this.#isClear &&
+      !hasSyncOption(this.#context.application, "ApplyOutOfSyncOnly=true") &&
+      step.every(
+        (task) => !task.hook && !task.prune && task.manifest.ref.namespace && !this.#obstacles.has(keyOf(task)),
+      )
+    );
   }
 
   /** Argo CD works the tasks out anew before each step, which is why the order of prunes shifts. */
@@ -99,6 +138,7 @@ export class Attempt {
         task.phase !== "SyncFail" && !this.#results.has(keyOf(task)) && (task.hook || !skipped.has(task.manifest.key)),
     );
     const obstacles = preflight(this.#context, comparison, this.#tasks);
+    this.#isClear = obstacles.length === 0;
     if (obstacles.length) this.#obstacles.set("preflight", obstacles);
     return !obstacles.some(isCertain);
   }

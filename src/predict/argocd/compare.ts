@@ -6,7 +6,8 @@ import type { SyncContext } from "./context.ts";
 import { differenceOf } from "./difference.ts";
 import type { Comparison, Difference, ResourceStatus } from "./trace.ts";
 
-export type Comparer = () => Comparison;
+/** With `only`, it compares just those targets. */
+export type Comparer = (only?: Manifest[]) => Comparison;
 
 function isExtraneous({ target, manifest }: ResourceStatus): boolean {
   return !target && valuesOf(manifest.annotations, COMPARE_OPTIONS).includes("IgnoreExtraneous");
@@ -38,10 +39,12 @@ export function comparerFor(context: SyncContext): Comparer {
     };
   }
 
-  return () => {
-    const extra = cluster.trackedBy(id).filter((live) => !targetKeys.has(live.stored.key) && isVisible(live));
+  return (only) => {
+    const extra = (only ? [] : cluster.trackedBy(id)).filter(
+      (live) => !targetKeys.has(live.stored.key) && isVisible(live),
+    );
     const all = [
-      ...targets.map(compareOne),
+      ...(only ?? targets).map(compareOne),
       ...extra.map(
         (live): ResourceStatus => ({
           manifest: live.stored,

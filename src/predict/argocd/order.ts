@@ -37,6 +37,7 @@ function compareTasks(a: Task, b: Task): number {
 
 /** Moves a Namespace or a CRD ahead of its first user, into that user's phase and wave. */
 function hoist(tasks: Task[], kind: string, uses: (user: Manifest, dependency: Manifest) => boolean): Task[] {
+  if (!tasks.some(({ manifest }) => manifest.is(kind))) return tasks;
   const ordered: Task[] = [];
   for (const task of tasks) {
     const isDependency = !task.prune && task.manifest.is(kind);

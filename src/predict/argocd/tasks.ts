@@ -46,9 +46,8 @@ function tasksFor(manifest: Manifest, prune: boolean): Task[] {
 function reorderPrunes({ application }: SyncContext, tasks: Task[]): Task[] {
   const waves = [...new Set(tasks.filter(({ prune }) => prune).map(({ wave }) => wave))].sort((a, b) => a - b);
   if (!waves.length) return tasks;
-  const mirrored = tasks.map((task) =>
-    task.prune ? { ...task, wave: waves.at(-1 - waves.indexOf(task.wave)) ?? task.wave } : task,
-  );
+  const mirrors = new Map(waves.map((wave, index) => [wave, waves.at(-1 - index)]));
+  const mirrored = tasks.map((task) => (task.prune ? { ...task, wave: mirrors.get(task.wave) ?? task.wave } : task));
   const last =
     mirrored.reduce((highest, { phase, wave }) => (phase === "Sync" ? Math.max(highest, wave) : highest), 0) + 1;
   const isLast = ({ manifest }: Task): boolean =>

@@ -2,7 +2,7 @@ import type { AdmissionAnswer } from "../../model/kube/admission.ts";
 import { list } from "../../model/prose.ts";
 import type { UncheckedCause } from "../../model/unchecked.ts";
 import { describeCauses } from "../../model/wording/unchecked.ts";
-import type { AdmissionAnswers } from "../cluster/state/answers.ts";
+import type { Unjudged } from "../cluster/state/answers.ts";
 
 /** What the real programs have answered so far. */
 export interface Admission {
@@ -12,12 +12,10 @@ export interface Admission {
 }
 
 /** What the real programs did not judge, as sentences for the report. */
-export function admissionAssumptions(
-  { isModelOnly, unevaluated }: AdmissionAnswers,
-  { failures }: Admission,
-): string[] {
+export function admissionAssumptions(unjudged: Unjudged[], { failures }: Admission): string[] {
+  const unevaluated = new Set(unjudged.flatMap(({ policies }) => policies));
   const notes: string[] = [];
-  if (isModelOnly && failures.apiServer) {
+  if (unjudged.some(({ isModelOnly }) => isModelOnly) && failures.apiServer) {
     notes.push(
       `No Kubernetes API server checked the manifests, so policies, quotas and some validation were left out. ${describeCauses(failures.apiServer)}`,
     );

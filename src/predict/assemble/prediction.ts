@@ -5,6 +5,8 @@ import type { Jq } from "../argocd/context.ts";
 import type { RenderCatalog } from "../simulate/catalog.ts";
 import type { Admission } from "./admission-notes.ts";
 import type { DraftPlan } from "./draft.ts";
+import type { Outcomes } from "./outcomes.ts";
+import type { Reuse } from "./reuse.ts";
 
 /** What `predict` needs from outside, besides its inputs. */
 export interface Evaluators {
@@ -15,6 +17,8 @@ export interface Evaluators {
   admission?: Admission;
   /** By finding id: the earlier commit, with a failed sync, that an error only takes back. */
   failedCommits?: ReadonlyMap<string, string>;
+  /** What earlier plans predicted. Without it, all the Applications are simulated together. */
+  reuse?: Reuse;
 }
 
 export interface Prediction {
@@ -24,4 +28,6 @@ export interface Prediction {
   /** For comparing one prediction with another, which the team's silences must not affect. */
   draft: DraftPlan;
   catalog: RenderCatalog;
+  /** By key: the circles that were predicted anew, and that a later plan may reuse. */
+  fresh: Map<string, Outcomes>;
 }

@@ -13,6 +13,7 @@ import {
 } from "../../model/inputs/inputs.ts";
 import type { Render } from "../../model/inputs/render.ts";
 import { compareText, stringAt } from "../../model/json.ts";
+import { ADMISSION_POLICY } from "../../model/kube/admission.ts";
 import type { KubernetesApi } from "../../model/kube/api.ts";
 import type { Document } from "../../model/kube/document.ts";
 import { groupKind, type Ref } from "../../model/kube/ref.ts";
@@ -25,6 +26,7 @@ import { Contents, Manifest } from "../cluster/api/manifest.ts";
 import { kindLookup, looksClusterScoped } from "../cluster/registry.ts";
 import type { AdmissionAnswers } from "../cluster/state/answers.ts";
 import { ClusterFacts } from "../cluster/state/facts.ts";
+import { Circles, isRendered } from "./circles.ts";
 import { comparableRender } from "./old-side.ts";
 
 /** A render as the application controller sees it. */
@@ -54,7 +56,8 @@ export class RenderCatalog {
   readonly #applications: Map<string, ApplicationInput>;
   readonly #clusterNames = new Map<string, string>();
   readonly #contents = new Contents();
-  readonly #projects = once(() => {
+  readonly #apis: ReadonlyMap<string, KubernetesApi>;
+  #projects = once(() => {
     const { instances, applications } = this.inputs;
     const declared = instances.flatMap(({ name, projects }) =>
       [...projects.base, ...projects.head].map(({ object }) => `${name}/${object.metadata.name}`),
@@ -67,6 +70,7 @@ export class RenderCatalog {
   readonly #targets = { base: new Map<ApplicationVersion, Targets>(), head: new Map<ApplicationVersion, Targets>() };
 
   constructor(inputs: Inputs, apis: ReadonlyMap<string, KubernetesApi>, jq: Jq, answers: AdmissionAnswers) {
+    this.#apis = apis;
     this.answers = answers;
     this.inputs = inputs;
     this.jq = jq;
@@ -78,6 +82,17 @@ export class RenderCatalog {
         if (version) this.#register(input, version, side, apis);
       }
     }
+  }
+
+  /** Which of the Applications can meet. */
+  readonly circles = once(() => new Circles(this));
+
+  /** The same repository without these Applications, of which it still knows the projects. */
+  without(ids: ReadonlySet<string>): RenderCatalog {
+    const applications = this.inputs.applications.filter((input) => !ids.has(applicationId(input)));
+    const part = new RenderCatalog({ ...this.inputs, applications }, this.#apis, this.jq, this.answers);
+    part.#projects = this.#projects;
+    return part;
   }
 
   application(id: string): ApplicationInput | undefined {
@@ -104,11 +119,12 @@ export class RenderCatalog {
 
   /** `load` leaves out the renders that equal another. */
   renderOf(input: ApplicationInput, version: ApplicationVersion, side: Side): Render | undefined {
+    if (version.renders[side] || !isRendered(input)) return comparableRender(input, version.renders[side]);
     const other = version === input.base ? input.head : input.base;
     const isTwin = other && JSON.stringify(sourcesOf(other.object)) === JSON.stringify(sourcesOf(version.object));
     const twin = isTwin ? other.renders : {};
     const opposite = side === "base" ? "head" : "base";
-    return comparableRender(input, version.renders[side] ?? twin[side] ?? version.renders[opposite] ?? twin[opposite]);
+    return comparableRender(input, twin[side] ?? version.renders[opposite] ?? twin[opposite]);
   }
 
   targetsOf(input: ApplicationInput, version: ApplicationVersion | undefined, side: Side): Targets {
@@ -172,7 +188,9 @@ export class RenderCatalog {
       ...(render?.status === "rendered" ? render.documents : []),
     ];
     for (const document of documents) {
-      if (groupKind(document.ref) !== CRD) continue;
+      const kind = groupKind(document.ref);
+      if (kind === ADMISSION_POLICY && document.text.includes("paramKind")) facts.hasPolicyParameters = true;
+      if (kind !== CRD) continue;
       facts.api.declare(
         new Manifest({ ...document, ref: { ...document.ref, namespace: "" } }, this.#contents.of(document)),
       );

@@ -2,6 +2,7 @@ import { applicationId } from "../../model/ids.ts";
 import type { ApplicationInput, Side } from "../../model/inputs/inputs.ts";
 import { compareText } from "../../model/json.ts";
 import { getOrCreate } from "../../util/group.ts";
+import { once } from "../../util/memo.ts";
 import type { Trace } from "../argocd/trace.ts";
 import { hasShortTtl, markReady, settle } from "../cluster/controllers.ts";
 import type { ClusterState } from "../cluster/state/cluster.ts";
@@ -46,9 +47,11 @@ class Scheduler {
   readonly #depths: Map<Controller, number>;
   readonly #propagation: SpecPropagation;
 
+  readonly #catalog: RenderCatalog;
   readonly #order: Order;
 
-  constructor(depths: Map<Controller, number>, propagation: SpecPropagation, order: Order) {
+  constructor(catalog: RenderCatalog, depths: Map<Controller, number>, propagation: SpecPropagation, order: Order) {
+    this.#catalog = catalog;
     this.#order = order;
     this.#depths = depths;
     this.#propagation = propagation;
@@ -114,8 +117,13 @@ class Scheduler {
   #syncByHand(): boolean {
     const waiting = [...this.#controllers.values()].filter(({ syncByHand }) => syncByHand);
     if (!waiting.length) return false;
-    for (const { running } of this.#controllers.values())
-      if (running?.operation.trigger === "automatic") running.operation.waitedForPerson = running.waits;
+    const circleOf = ({ deployed }: Controller): string => this.#catalog.circles().nameOf(deployed.input);
+    const withPeople = once(() => new Set(waiting.map(circleOf)));
+    for (const controller of this.#controllers.values()) {
+      const { running } = controller;
+      if (running?.operation.trigger === "automatic" && withPeople().has(circleOf(controller)))
+        running.operation.waitedForPerson = running.waits;
+    }
     const top = waiting.reduce(
       (least, controller) => Math.min(least, this.#depths.get(controller) ?? 0),
       Number.POSITIVE_INFINITY,
@@ -184,7 +192,7 @@ export function simulate(
           compareText(applicationId(a.deployed.input), applicationId(b.deployed.input))),
     );
   const controllers = entries.map(([controller]) => controller);
-  const scheduler = new Scheduler(new Map(entries), new SpecPropagation(commit, controllers), order);
+  const scheduler = new Scheduler(catalog, new Map(entries), new SpecPropagation(commit, controllers), order);
   for (const controller of controllers)
     controller.needsRefresh = controller.deployed.input.selection === "affected" || controller.deployed.mayBeOutOfSync;
   scheduler.run();

@@ -51,8 +51,15 @@ export class HelmReleases {
   readonly #renderer: Renderer;
   readonly #valueKeys = new Memo<Promise<ChartValueKeys>>();
 
+  readonly #values = new Memo<JsonObject>();
+
   constructor(renderer: Renderer) {
     this.#renderer = renderer;
+  }
+
+  /** Many Applications share a chart's defaults, which are parsed once. */
+  valuesIn(text: string): JsonObject {
+    return this.#values.get(text, () => valuesIn(text));
   }
 
   /** None for an Application whose sources cannot be opened: its render says why. */
@@ -79,7 +86,7 @@ export class HelmReleases {
     const subcharts = unique([...built, ...chart.local]);
     return {
       index,
-      layers: await layersOf(request, context.repos.subject.trees[side].files),
+      layers: await layersOf(request, context.repos.subject.trees[side].files, this),
       valueKeys: await this.#valueKeys.get(keyOf(files.entry(path)?.id, side), () =>
         ChartValueKeys.of(chart, subcharts),
       ),
@@ -115,7 +122,7 @@ async function overridesOf(request: ManifestRequest, context: RenderContext): Pr
 }
 
 /** The unencrypted values files that lie in `own`, and last the Application's inline values. */
-async function layersOf(request: ManifestRequest, own: Snapshot): Promise<ValuesLayer[]> {
+async function layersOf(request: ManifestRequest, own: Snapshot, releases: HelmReleases): Promise<ValuesLayer[]> {
   const defaults = joinPath(request.path, "values.yaml");
   const named = [{ files: request.files, path: defaults }, ...valueFilesOf(request)].filter(
     ({ files }) => files === own,
@@ -124,7 +131,12 @@ async function layersOf(request: ManifestRequest, own: Snapshot): Promise<Values
   for (const path of unique(named.map((file) => own.resolve(file.path)?.path ?? file.path))) {
     const text = await own.text(path);
     if (isEncrypted(Buffer.from(text))) continue;
-    layers.push({ path, text, values: valuesIn(text), isDefaults: request.files === own && path === defaults });
+    layers.push({
+      path,
+      text,
+      values: releases.valuesIn(text),
+      isDefaults: request.files === own && path === defaults,
+    });
   }
   return [...layers, { text: "", values: valuesIn(inlineValues(request)), isDefaults: false }];
 }

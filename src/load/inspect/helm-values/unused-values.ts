@@ -6,7 +6,7 @@ import { sameApplication } from "../../discover/instances.ts";
 import type { Renderer } from "../../render/renderer.ts";
 import type { Candidate } from "../../select/candidates.ts";
 import { sameOutput } from "../../select/same-output.ts";
-import { editedKeys, type ValueKey, valuesIn } from "./keys.ts";
+import { editedKeys, type ValueKey } from "./keys.ts";
 import { type HelmReleases, locationIn } from "./layers.ts";
 import { type LayerUse, makesNoDifference } from "./probe.ts";
 
@@ -32,7 +32,7 @@ async function usesOf(candidate: Candidate, releases: HelmReleases, baseFiles: S
     for (const layer of release.layers) {
       const inline = earlier.find(({ index }) => index === release.index)?.layers.at(-1)?.values;
       if (layer.path === undefined ? !inline : !candidate.input.changedPaths.includes(layer.path)) continue;
-      const before = layer.path === undefined ? inline : valuesIn(await baseFiles.text(layer.path));
+      const before = layer.path === undefined ? inline : releases.valuesIn(await baseFiles.text(layer.path));
       uses.push({
         candidate,
         release,
@@ -89,11 +89,9 @@ export async function unusedValues(
     if (!first) continue;
     const distinct = (keys: ValueKey[]): ValueKey[] => uniqueBy(keys, String);
     const judged = first.edited.filter((key) => uses.every(({ release }) => !release.isBeyondReach(key)));
+    const users = new Set(uses.map(({ candidate }) => candidate.input));
     const isEverywhere = affected.every(
-      ({ input }) =>
-        !first.layer.path ||
-        !input.changedPaths.includes(first.layer.path) ||
-        uses.some(({ candidate }) => candidate.input === input),
+      ({ input }) => !first.layer.path || !input.changedPaths.includes(first.layer.path) || users.has(input),
     );
     if (!judged.length || !isEverywhere) continue;
     if (uses.every(changesNothing)) {

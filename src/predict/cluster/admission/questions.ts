@@ -6,6 +6,7 @@ import { nodePortsOf } from "../../../model/kube/admission.ts";
 import { labelsOf } from "../../../model/kube/labels.ts";
 import { refOf } from "../../../model/kube/ref.ts";
 import { changedPaths, withFieldIfUnset } from "../../../model/path.ts";
+import { code } from "../../../model/prose.ts";
 import type { Manifest } from "../api/manifest.ts";
 import { asSent, heldObject } from "../state/answers.ts";
 import type { ClusterState } from "../state/cluster.ts";
@@ -174,12 +175,13 @@ function doubtsAbout(cluster: ClusterState, { ref }: Manifest, policies: Policie
 
 /** Puts a write to the real API server and to Kyverno. Undefined until they have answered, or when neither can. */
 export function tryWrite(cluster: ClusterState, trial: Trial): TrialResult | undefined {
-  const { answers, api } = cluster.facts;
+  const { answers, api, unjudged } = cluster.facts;
   const { manifest, verb, stored } = trial;
   const policies = policiesFor(cluster, manifest);
-  for (const name of policies.unevaluated) answers.unevaluated.add(name);
   const isKnownKind = cluster.typeOf(manifest) !== undefined;
-  if (isKnownKind && !answers.hasServer) answers.isModelOnly = true;
+  const isModelOnly = isKnownKind && !answers.hasServer;
+  if (isModelOnly || policies.unevaluated.length)
+    unjudged.push({ ref: manifest.ref, policies: policies.unevaluated, isModelOnly });
   const isServed =
     isKnownKind && answers.hasServer && (manifest.ref.namespace !== "" || !api.isNamespaced(manifest.ref));
   if (!isServed && !policies.kyverno.length) return undefined;
@@ -193,5 +195,7 @@ export function tryWrite(cluster: ClusterState, trial: Trial): TrialResult | und
     isServed,
   };
   const answer = answers.ask(question, trial.modelRefuses ?? false);
+  const skipped = answer?.unevaluated?.map((policy) => `Kyverno policy ${code(policy)}`) ?? [];
+  if (skipped.length) unjudged.push({ ref: manifest.ref, policies: skipped, isModelOnly });
   return answer && { ...answer, isDoubtful: doubtsAbout(cluster, manifest, policies) };
 }

@@ -1,7 +1,7 @@
 import type { Annotations } from "../../../model/argocd/hooks.ts";
 import { type JsonObject, objectAt } from "../../../model/json.ts";
 import { type Document, manifestOf } from "../../../model/kube/document.ts";
-import { type Ref, refKey } from "../../../model/kube/ref.ts";
+import { groupKind, type Ref, refKey } from "../../../model/kube/ref.ts";
 import type { Location } from "../../../model/location.ts";
 import { once } from "../../../util/memo.ts";
 
@@ -13,6 +13,8 @@ export interface Content {
   annotations: () => Annotations;
   /** False only when the word is certainly nowhere in it. */
   mentions: (word: string) => boolean;
+  /** As YAML or as JSON. */
+  text: () => string;
 }
 
 /** Argo CD's mark of ownership. The whole of it is part of the object, so a change to it is an update. */
@@ -32,6 +34,8 @@ export interface ManifestIdentity {
 export class Manifest {
   readonly ref: Ref;
   readonly key: string;
+  /** Such as `apps/Deployment`. */
+  readonly groupKind: string;
   readonly apiVersion: string;
   readonly content: Content;
   readonly origin: Location | undefined;
@@ -40,6 +44,7 @@ export class Manifest {
   constructor({ ref, apiVersion, origin, tracking }: ManifestIdentity, content: Content) {
     this.ref = ref;
     this.key = refKey(ref);
+    this.groupKind = groupKind(ref);
     this.apiVersion = apiVersion;
     this.content = content;
     this.origin = origin;
@@ -55,8 +60,8 @@ export class Manifest {
     return this.content.annotations();
   }
 
-  is(groupKind: string): boolean {
-    return `${this.ref.group}/${this.ref.kind}` === groupKind;
+  is(kind: string): boolean {
+    return this.groupKind === kind;
   }
 
   /** True only when it is known without parsing either. */
@@ -80,7 +85,12 @@ export function annotationsOf(object: JsonObject): Annotations {
 }
 
 export function contentOf(object: JsonObject): Content {
-  return { object: () => object, annotations: once(() => annotationsOf(object)), mentions: () => true };
+  return {
+    object: () => object,
+    annotations: once(() => annotationsOf(object)),
+    mentions: () => true,
+    text: () => JSON.stringify(object),
+  };
 }
 
 const STEERS_A_SYNC = /argocd\.argoproj\.io|helm\.sh.{1,2}(hook|resource-policy)/;
@@ -98,6 +108,7 @@ export class Contents {
       object,
       annotations: once(() => (STEERS_A_SYNC.test(document.text) ? annotationsOf(object()) : {})),
       mentions: (word) => document.text.includes(word),
+      text: () => document.text,
     };
     this.#byHash.set(document.hash, content);
     return content;

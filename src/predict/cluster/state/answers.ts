@@ -1,19 +1,22 @@
 import type { JsonObject } from "../../../model/json.ts";
 import type { AdmissionAnswer, AdmissionQuestion, HeldObject } from "../../../model/kube/admission.ts";
 import { withField } from "../../../model/path.ts";
-import { code } from "../../../model/prose.ts";
 import { keyOf } from "../../../util/hash.ts";
 import type { Manifest } from "../api/manifest.ts";
+
+/** What the real programs left out of their judgement. */
+export interface Unjudged {
+  /** The policies and webhooks that may apply, and that were not evaluated. */
+  policies: string[];
+  /** It deserved the API server's judgement, and got only the model's. */
+  isModelOnly: boolean;
+}
 
 /** The real programs' answers so far, and the questions that a prediction has for them. */
 export class AdmissionAnswers {
   readonly hasServer: boolean;
   /** The questions without an answer. `modelRefuses` is what the prediction went on with. */
   readonly open = new Map<string, { question: AdmissionQuestion; modelRefuses: boolean }>();
-  /** The policies and webhooks that may apply to a write of this change, and that were not evaluated. */
-  readonly unevaluated = new Set<string>();
-  /** Some write deserved the API server's judgement, and got only the model's. */
-  isModelOnly = false;
   readonly #known: ReadonlyMap<string, AdmissionAnswer>;
   readonly #held = new WeakMap<Manifest, HeldObject>();
 
@@ -31,7 +34,6 @@ export class AdmissionAnswers {
     );
     const answer = this.#known.get(id);
     if (!answer) this.open.set(id, { question: { id, ...parts }, modelRefuses });
-    for (const policy of answer?.unevaluated ?? []) this.unevaluated.add(`Kyverno policy ${code(policy)}`);
     return answer;
   }
 

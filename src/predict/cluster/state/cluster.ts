@@ -1,7 +1,7 @@
 import type { JsonObject } from "../../../model/json.ts";
 import type { Objection } from "../../../model/kube/admission.ts";
 import type { GroupKind } from "../../../model/kube/ref.ts";
-import { groupKind, type Ref, refKey } from "../../../model/kube/ref.ts";
+import { type Ref, refKey } from "../../../model/kube/ref.ts";
 import { getOrCreate } from "../../../util/group.ts";
 import type { Manifest } from "../api/manifest.ts";
 import type { Method } from "../api/merge.ts";
@@ -42,18 +42,24 @@ export interface ClusterEvent {
   after?: LiveObject;
 }
 
-const kindKeys = (ref: Ref): string[] => [groupKind(ref), `${groupKind(ref)} ${ref.namespace}`];
+/** Objects by their keys. */
+type Index = Map<string, LiveObject>;
+
+const newIndex = (): Index => new Map();
+const kindKeys = ({ groupKind, ref }: Manifest): string[] => [groupKind, `${groupKind} ${ref.namespace}`];
 
 /** The objects of one cluster, as far as we know them. */
 export class ClusterState {
   readonly facts: ClusterFacts;
   /** The cluster before the merge. */
   readonly base: ClusterState;
-  readonly #objects = new Map<string, LiveObject>();
-  readonly #byNamespace = new Map<string, Set<string>>();
-  readonly #byKind = new Map<string, Set<string>>();
-  readonly #byApplication = new Map<string, Set<string>>();
-  readonly #unfinished = new Map<string, Set<string>>();
+  /** How many objects have left it. */
+  removals = 0;
+  readonly #objects = newIndex();
+  readonly #byNamespace = new Map<string, Index>();
+  readonly #byKind = new Map<string, Index>();
+  readonly #byApplication = new Map<string, Index>();
+  readonly #unfinished = new Map<string, Index>();
   readonly #deleted = new Map<string, Manifest[]>();
   readonly #unsettled = new Set<string>();
   #events: ClusterEvent[] = [];
@@ -119,6 +125,7 @@ export class ClusterState {
   remove(key: string): void {
     const before = this.#unindex(key);
     if (!before) return;
+    this.removals++;
     getOrCreate(this.#deleted, before.stored.ref.namespace, () => []).push(before.stored);
     this.#record({ before }, before);
   }
@@ -150,18 +157,18 @@ export class ClusterState {
     this.#unsettled.add(stored.ref.namespace);
   }
 
-  #all(keys: Set<string> | undefined): LiveObject[] {
-    return [...(keys ?? [])].flatMap((key) => this.#objects.get(key) ?? []);
+  #all(objects: Index | undefined): LiveObject[] {
+    return objects ? [...objects.values()] : [];
   }
 
   #index(object: LiveObject): void {
     const { key, ref, tracking } = object.stored;
     this.#objects.set(key, object);
-    getOrCreate(this.#byNamespace, ref.namespace, () => new Set()).add(key);
-    for (const kind of kindKeys(ref)) getOrCreate(this.#byKind, kind, () => new Set()).add(key);
+    getOrCreate(this.#byNamespace, ref.namespace, newIndex).set(key, object);
+    for (const kind of kindKeys(object.stored)) getOrCreate(this.#byKind, kind, newIndex).set(key, object);
     if (object.status === "pending" || object.terminating)
-      getOrCreate(this.#unfinished, ref.namespace, () => new Set()).add(key);
-    if (tracking) getOrCreate(this.#byApplication, tracking.application, () => new Set()).add(key);
+      getOrCreate(this.#unfinished, ref.namespace, newIndex).set(key, object);
+    if (tracking) getOrCreate(this.#byApplication, tracking.application, newIndex).set(key, object);
   }
 
   #unindex(key: string): LiveObject | undefined {
@@ -169,7 +176,7 @@ export class ClusterState {
     if (!object) return undefined;
     this.#objects.delete(key);
     this.#byNamespace.get(object.stored.ref.namespace)?.delete(key);
-    for (const kind of kindKeys(object.stored.ref)) this.#byKind.get(kind)?.delete(key);
+    for (const kind of kindKeys(object.stored)) this.#byKind.get(kind)?.delete(key);
     this.#unfinished.get(object.stored.ref.namespace)?.delete(key);
     if (object.stored.tracking) this.#byApplication.get(object.stored.tracking.application)?.delete(key);
     return object;

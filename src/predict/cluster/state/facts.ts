@@ -5,7 +5,7 @@ import { getOrCreate } from "../../../util/group.ts";
 import type { ServedKinds } from "../api/api.ts";
 import type { Manifest } from "../api/manifest.ts";
 import type { Method } from "../api/merge.ts";
-import type { AdmissionAnswers } from "./answers.ts";
+import type { AdmissionAnswers, Unjudged } from "./answers.ts";
 
 export function namespaceRef(name: string): Ref {
   return { group: "", kind: "Namespace", namespace: "", name };
@@ -42,9 +42,14 @@ export class ClusterFacts {
   readonly api: ServedKinds;
   readonly kinds: KindLookup;
   readonly answers: AdmissionAnswers;
+  /** A ValidatingAdmissionPolicy of it takes parameters. */
+  hasPolicyParameters = false;
+  /** The writes that the real programs did not judge in full. */
+  readonly unjudged: ({ ref: Ref } & Unjudged)[] = [];
   readonly #baseline = new Map<string, { manifest: Manifest; method: Method }>();
   readonly #deployed = new Map<string, Manifest[]>();
   readonly #declared = new Map<string, Manifest[]>();
+  readonly #declarers = new Map<string, string[]>();
   readonly #existing = new Set(
     ["default", "kube-system", "kube-public", "kube-node-lease"].map((name) => refKey(namespaceRef(name))),
   );
@@ -65,6 +70,7 @@ export class ClusterFacts {
   /** The merge result has this manifest. */
   addDeclared(manifest: Manifest): void {
     getOrCreate(this.#declared, manifest.ref.namespace, () => []).push(manifest);
+    if (manifest.tracking) getOrCreate(this.#declarers, manifest.key, () => []).push(manifest.tracking.application);
   }
 
   /** It exists, though we do not hold its content. */
@@ -90,10 +96,8 @@ export class ClusterFacts {
   }
 
   /** The Applications that declare this object at head. */
-  declarersOf({ key, ref }: Manifest): string[] {
-    return this.declaredIn(ref.namespace).flatMap((other) =>
-      other.key === key ? (other.tracking?.application ?? []) : [],
-    );
+  declarersOf({ key }: Manifest): readonly string[] {
+    return this.#declarers.get(key) ?? [];
   }
 
   exists(ref: Ref): boolean {

@@ -2,15 +2,30 @@ import { isHook, syncPhases } from "../../../model/argocd/hooks.ts";
 import { at } from "../../../model/json.ts";
 import { referencesOf } from "../../../model/kube/references.ts";
 import { matchPaths } from "../../../model/path.ts";
+import { Memo } from "../../../util/memo.ts";
 import type { Rule } from "../../analysis/rule.ts";
 import type { RuleContext } from "../../analysis/rule-context.ts";
 import { allNamed, named } from "../../analysis/words.ts";
 import { JOB } from "../../cluster/api/kind-names.ts";
 import type { Manifest } from "../../cluster/api/manifest.ts";
+import type { ClusterState } from "../../cluster/state/cluster.ts";
 import { presenceOf, providersOf } from "../../cluster/state/presence.ts";
 
+const INGRESS = "networking.k8s.io/Ingress";
+
+function possibleUsersIn(after: ClusterState, namespace: string): Manifest[] {
+  // Those whose new pods are stuck already have a finding of their own.
+  const running = after.inNamespace(namespace).filter(({ status, stored }) => status === "ready" && !stored.is(JOB));
+  const hooks = after.facts
+    .declaredIn(namespace)
+    .filter(({ annotations }) => isHook(annotations) && syncPhases(annotations).length);
+  return [...running.map(({ stored }) => stored), ...hooks].filter(
+    (user) => user.is(INGRESS) || referencesOf(user.object).length > 0,
+  );
+}
+
 function uses(user: Manifest, gone: Manifest, context: RuleContext): boolean {
-  if (user.is("networking.k8s.io/Ingress") && gone.is("/Service")) {
+  if (user.is(INGRESS) && gone.is("/Service")) {
     const paths = ["spec.defaultBackend.service.name", "spec.rules.*.http.paths.*.backend.service.name"].flatMap(
       (pattern) => matchPaths(user.object, pattern),
     );
@@ -41,15 +56,12 @@ export const prunedStillUsed: Rule = {
       ...merge.done.filter(({ action }) => action === "delete").map(({ manifest }) => manifest),
       ...edited.flatMap(({ before }) => before ?? []),
     ];
+    const possibleUsers = new Memo<Manifest[]>();
     for (const resource of gone.filter(({ ref }) => ref.namespace)) {
-      // Those whose new pods are stuck already have a finding of their own.
-      const running = after
-        .inNamespace(resource.ref.namespace)
-        .filter(({ status, stored }) => status === "ready" && !stored.is(JOB));
-      const hooks = after.facts
-        .declaredIn(resource.ref.namespace)
-        .filter(({ annotations }) => isHook(annotations) && syncPhases(annotations).length);
-      const users = [...running.map(({ stored }) => stored), ...hooks].filter((user) => uses(user, resource, context));
+      const { namespace } = resource.ref;
+      const users = possibleUsers
+        .get(namespace, () => possibleUsersIn(after, namespace))
+        .filter((user) => uses(user, resource, context));
       if (!users.length || merge.outcome === "hangs") continue;
       const what =
         before.get(resource.key) && after.get(resource.key) && !after.get(resource.key)?.terminating

@@ -1,9 +1,11 @@
 import { at, equal } from "../../../model/json.ts";
+import { Memo } from "../../../util/memo.ts";
 import type { Rule } from "../../analysis/rule.ts";
 import { command, named } from "../../analysis/words.ts";
 import { JOB } from "../../cluster/api/kind-names.ts";
 import { operators } from "../../cluster/operators/index.ts";
 import { runsPods } from "../../cluster/registry.ts";
+import type { LiveObject } from "../../cluster/state/cluster.ts";
 import { changedKeys, readsAny } from "./configuration.ts";
 
 export const configNotReloaded: Rule = {
@@ -15,14 +17,17 @@ export const configNotReloaded: Rule = {
   fix: "Restart it after the sync, or put a checksum of the configuration in a pod annotation.",
   *check(context) {
     const { before, after, changes, merge } = context;
+    const written = new Set(merge.done.map(({ manifest }) => manifest.key));
+    const workloads = new Memo<LiveObject[]>();
+    const workloadsIn = (namespace: string): LiveObject[] =>
+      workloads.get(namespace, () =>
+        after.inNamespace(namespace).filter(({ stored }) => !stored.is(JOB) && runsPods(stored)),
+      );
     for (const change of changes) {
       const keys = changedKeys(context, change);
-      if (!keys.length || !merge.done.some(({ manifest }) => manifest.key === change.manifest.key)) continue;
-      for (const { stored: resource, uid } of after.inNamespace(change.manifest.ref.namespace)) {
-        const reads =
-          resource.is(JOB) || !resource.content.mentions(change.manifest.ref.name) || !runsPods(resource)
-            ? []
-            : readsAny(resource, change.manifest, keys);
+      if (!keys.length || !written.has(change.manifest.key)) continue;
+      for (const { stored: resource, uid } of workloadsIn(change.manifest.ref.namespace)) {
+        const reads = readsAny(resource, change.manifest, keys);
         const old = before.get(resource.key);
         if (
           !reads.length ||

@@ -16,14 +16,16 @@ export const hookReadsOldCopy: Rule = {
   *check(context) {
     const { merge, changes } = context;
     const stuck = new Set(merge.obstacles.filter(isCertain).map(({ resource }) => resource?.key));
-    for (const change of changes) {
+    const hooks = hookJobsIn(merge);
+    for (const change of hooks.length ? changes : []) {
       const keys = changedKeys(context, change);
-      const updated = firstTaskOf(merge, change.manifest);
-      if (!keys.length || !updated) continue;
-      for (const resource of hookJobsIn(merge)) {
+      const readers = hooks.filter((hook) => readsAny(hook, change.manifest, keys).length);
+      const updated = readers.length ? firstTaskOf(merge, change.manifest) : undefined;
+      if (!updated) continue;
+      for (const resource of readers) {
         const runs = firstTaskOf(merge, resource);
         const reads = readsAny(resource, change.manifest, keys);
-        if (!runs || compareSteps(runs, updated) >= 0 || !reads.length || stuck.has(resource.key)) continue;
+        if (!runs || compareSteps(runs, updated) >= 0 || stuck.has(resource.key)) continue;
         const seen = reads.some(({ key }) => key === undefined)
           ? keys
           : keys.filter((name) => reads.some(({ key }) => key === name));

@@ -1,0 +1,43 @@
+import { BUILD_ID } from "../io/assets.ts";
+import { Cache } from "../io/disk/cache.ts";
+import type { Inputs } from "../model/inputs/inputs.ts";
+import { type Admission, circlesOf, type Evaluators, type KeyedCircle, type Outcomes } from "../predict/index.ts";
+import { keyOf } from "../util/hash.ts";
+
+/** Below this many affected Applications, predicting costs less than looking up. */
+const LEAST_APPLICATIONS = 20;
+
+/** Keeps the predictions of one repository's Applications for its later plans. Only the same build reads them. */
+export class PredictionStore {
+  readonly #cache: Cache;
+  readonly #circles: KeyedCircle[];
+
+  private constructor(cache: Cache, circles: KeyedCircle[]) {
+    this.#cache = cache;
+    this.#circles = circles;
+  }
+
+  /** Undefined for a small change, and with live state, which is never the same twice. */
+  static open(inputs: Inputs, evaluators: Evaluators, cacheDir: string): PredictionStore | undefined {
+    const { applications, repository } = inputs;
+    const affected = applications.filter(({ selection }) => selection === "affected");
+    if (!BUILD_ID || affected.length < LEAST_APPLICATIONS || applications.some(({ live }) => live)) return undefined;
+    const cache = new Cache(cacheDir, `predictions-v1 ${BUILD_ID} ${repository.url}`);
+    return new PredictionStore(cache, circlesOf(inputs, evaluators));
+  }
+
+  /** What was predicted while the same programs were missing. */
+  recall(failures: Admission["failures"]): Evaluators["reuse"] {
+    const known = new Map<string, Outcomes>();
+    for (const { key } of this.#circles) {
+      const entry = this.#cache.get(keyOf(key, failures));
+      // The cache's checksum has shown that this is what `keep` wrote.
+      if (entry) known.set(key, JSON.parse(entry.toString()));
+    }
+    return { circles: this.#circles, known };
+  }
+
+  keep(fresh: ReadonlyMap<string, Outcomes>, failures: Admission["failures"]): void {
+    for (const [key, outcomes] of fresh) this.#cache.put(keyOf(key, failures), JSON.stringify(outcomes));
+  }
+}

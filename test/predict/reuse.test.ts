@@ -1,0 +1,120 @@
+// A reused prediction must equal a fresh one.
+import fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import { applicationId } from "../../src/model/ids.ts";
+import { circlesOf, predict } from "../../src/predict/index.ts";
+import { generate } from "../accuracy/random/generate.ts";
+import * as m from "../accuracy/random/manifests.ts";
+import { AUTOMATED, bumped, evaluators, inputsOf } from "./change.ts";
+
+const RUNS = Number(process.env.REUSE_RUNS ?? 15);
+const WITHOUT_SERVER = {
+  ...evaluators,
+  admission: { answers: new Map(), failures: { apiServer: { kind: "api-server-off" } } },
+};
+
+/** An Application that deploys to `namespace`. With no `head`, the change leaves it alone. */
+function application({ name, namespace = name, base, head, spec = AUTOMATED, specAfter = spec }) {
+  const destination = { server: "https://kubernetes.default.svc", namespace };
+  const options = { spec: { ...spec, destination }, specAfter: { ...specAfter, destination } };
+  const [input] = inputsOf(base, head ?? base, options).applications;
+  for (const side of ["base", "head"]) input[side].object.metadata.name = name;
+  return { ...input, name, selection: head ? "affected" : "neighbour" };
+}
+
+function fleet(applications, commit = "b") {
+  return {
+    ...inputsOf([], []),
+    commits: { base: "a".repeat(40), head: commit.repeat(40) },
+    applications: applications.map(application),
+  };
+}
+
+/** Predicts with the stored circles, and adds the fresh ones to them as the cache would hold them. */
+function withStore(inputs, known) {
+  const circles = circlesOf(inputs, WITHOUT_SERVER);
+  const { plan, fresh } = predict(inputs, { ...WITHOUT_SERVER, reuse: { circles, known } });
+  for (const [key, outcomes] of fresh) known.set(key, JSON.parse(JSON.stringify(outcomes)));
+  return { plan, reused: circles.length - fresh.size };
+}
+
+/** One Application of a random scenario. Few namespaces and hosts are on offer, so that many of them meet. */
+const randomApplication = fc.record({
+  seed: fc.nat(9999),
+  namespace: fc.nat(9).map((number) => `team${number}`),
+  isChanged: fc.nat(4).map(Boolean),
+});
+
+function described({ seed, namespace, isChanged }, index) {
+  const { base, head } = generate(seed);
+  const [before, after = before] = [base.apps[0], head.apps[0]];
+  // An object of the whole cluster makes one circle of all, so only some keep theirs.
+  const objectsOf = ({ resources }) => resources.filter(({ kind }) => kind !== "StorageClass" || seed % 4 === 0);
+  const specOf = ({ automated, options }) => ({ syncPolicy: { automated, syncOptions: options } });
+  const change = isChanged ? { head: objectsOf(after), specAfter: specOf(after) } : {};
+  return { name: `app${index}`, namespace, base: objectsOf(before), spec: specOf(before), ...change };
+}
+
+test("a plan from reused predictions equals a fresh one, over a series of pushes", () => {
+  let reused = 0;
+  const pushes = fc.array(fc.tuple(fc.nat(4), randomApplication), { minLength: 2, maxLength: 2 });
+  fc.assert(
+    fc.property(fc.array(randomApplication, { minLength: 5, maxLength: 5 }), pushes, (first, edits) => {
+      const known = new Map();
+      const applications = first.map(described);
+      withStore(fleet(applications), known);
+      for (const [push, [index, edit]] of edits.entries()) {
+        // A push changes what one Application becomes, and the target branch stays as it is.
+        const { head, specAfter } = described(edit, index);
+        applications[index] = { ...applications[index], head, specAfter };
+        const inputs = fleet(applications, String(push));
+        const result = withStore(inputs, known);
+        expect(JSON.stringify(result.plan, null, 1)).toBe(
+          JSON.stringify(predict(inputs, WITHOUT_SERVER).plan, null, 1),
+        );
+        reused += result.reused;
+      }
+    }),
+    { seed: Number(process.env.REUSE_SEED ?? 1), numRuns: RUNS, endOnFailure: true },
+  );
+  expect(reused).toBeGreaterThan(RUNS);
+});
+
+describe("which Applications share a circle", () => {
+  const web = m.deployment("web");
+  const release = (name, more = [], namespace = name) => ({
+    name,
+    namespace,
+    base: [web, ...more],
+    head: [bumped(web), ...more],
+  });
+  const circles = (...applications) => circlesOf(fleet(applications), evaluators).map(({ ids }) => ids.length);
+  const nodePort = { ...m.service("web"), spec: { type: "NodePort", ports: [{ port: 80, nodePort: 30080 }] } };
+  const link = { ...m.configMap("links"), data: { url: "http://web.right.svc" } };
+  const route = { ...m.ingress("web"), spec: { rules: [{ host: "example.com", http: { paths: [{ path: "/" }] } }] } };
+  const group = "example.com";
+
+  test.for([
+    ["a namespace", release("left", [], "shared"), release("right", [], "shared")],
+    ["a host", release("left", [route]), release("right", [route])],
+    ["node ports", release("left", [nodePort]), release("right", [nodePort])],
+    ["a CRD", release("left", [m.widgetDefinition(group)]), release("right", [m.widget("first", group)])],
+    ["an object of the whole cluster", release("left", [m.storageClass("disk", true)]), release("right")],
+    ["the name of the other's namespace", release("left", [link]), release("right")],
+  ])("two meet through %s", ([, left, right]) => {
+    expect(circles(left, right)).toEqual([2]);
+  });
+
+  test("an unchanged Application joins those that write where it does, and no others", () => {
+    const bystander = { name: "policies", base: [m.storageClass("disk", true)] };
+    expect(circles(release("left"), release("right"), bystander)).toEqual([1, 1]);
+    expect(circles(release("left"), release("right"), { ...bystander, namespace: "left" })).toEqual([3]);
+  });
+
+  test("a change to what every circle can see gives each a new key", () => {
+    const keys = (canGrow) =>
+      circlesOf(fleet([release("left"), { name: "disks", base: [m.storageClass("disk", canGrow)] }]), evaluators);
+    expect(keys(true)).toMatchObject([{ ids: [applicationId({ instance: "default", name: "left" })] }]);
+    expect(keys(true)[0].key).not.toBe(keys(false)[0].key);
+  });
+});
