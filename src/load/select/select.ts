@@ -1,6 +1,7 @@
 import type { Monitor } from "../../io/progress.ts";
 import { mapWithProgress } from "../../io/progress.ts";
-import { unique } from "../../util/group.ts";
+import { sourcesOf } from "../../model/argocd/application.ts";
+import { groupBy, unique } from "../../util/group.ts";
 import type { LoadRequest } from "../open/request.ts";
 import type { Renderer } from "../render/renderer.ts";
 import type { Candidate } from "./candidates.ts";
@@ -11,6 +12,11 @@ import { pluginsUsedBy } from "./plugins.ts";
 import { renderSides, withHeadRender } from "./render-pairs.ts";
 import { sameOutput } from "./same-output.ts";
 
+function chartOf({ input: { base, head } }: Candidate): string {
+  const application = (head ?? base)?.object;
+  return application ? String(sourcesOf(application).map(({ chart, path }) => chart ?? path)) : "";
+}
+
 /** Applies `work` to the chosen candidates, and keeps the others and the order. */
 async function update(
   candidates: Candidate[],
@@ -19,8 +25,10 @@ async function update(
   monitor: Monitor,
   work: (candidate: Candidate) => Promise<Candidate>,
 ): Promise<Candidate[]> {
+  // Renders of one chart that follow each other share a laid-out folder.
+  const inChartOrder = groupBy(chosen, chartOf).flat();
   const updated = new Map(
-    await mapWithProgress(chosen, message, monitor, async (one) => [one, await work(one)] as const),
+    await mapWithProgress(inChartOrder, message, monitor, async (one) => [one, await work(one)] as const),
   );
   return candidates.map((candidate) => updated.get(candidate) ?? candidate);
 }

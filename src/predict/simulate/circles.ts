@@ -1,11 +1,25 @@
 import { applicationId } from "../../model/ids.ts";
-import { type ApplicationInput, type ApplicationVersion, SIDES } from "../../model/inputs/inputs.ts";
+import {
+  type ApplicationInput,
+  type ApplicationVersion,
+  type Inputs,
+  SIDES,
+  type Side,
+} from "../../model/inputs/inputs.ts";
 import { groupKind, type Ref } from "../../model/kube/ref.ts";
 import { getOrCreate, groupBy } from "../../util/group.ts";
 import { CRD, NAMESPACE } from "../cluster/api/kind-names.ts";
 import type { Manifest } from "../cluster/api/manifest.ts";
 import { kindOf } from "../cluster/registry.ts";
-import type { RenderCatalog } from "./catalog.ts";
+import type { ClusterFacts } from "../cluster/state/facts.ts";
+
+/** What is rendered, and where it goes. */
+interface Placements {
+  inputs: Inputs;
+  facts: ReadonlyMap<string, ClusterFacts>;
+  clusterKey(input: ApplicationInput, version: ApplicationVersion): string;
+  targetsOf(input: ApplicationInput, version: ApplicationVersion, side: Side): { targets: Manifest[] };
+}
 
 /** Namespaced, and yet read for objects of every namespace. */
 const ACTS_ON_CLUSTER = /^((policies\.)?kyverno\.io\/|acid\.zalan\.do\/OperatorConfiguration$)/;
@@ -47,17 +61,17 @@ export function isRendered({ base, head }: ApplicationInput): boolean {
 }
 
 /** Until a parent delivers a new spec, the old one deploys the new files. */
-function manifestsOf(catalog: RenderCatalog, input: ApplicationInput, version: ApplicationVersion): Manifest[] {
+function manifestsOf(catalog: Placements, input: ApplicationInput, version: ApplicationVersion): Manifest[] {
   const own = version === input.base ? "base" : "head";
   return (version.parent ? SIDES : ([own] as const)).flatMap((side) => catalog.targetsOf(input, version, side).targets);
 }
 
 class Footprints {
-  readonly #catalog: RenderCatalog;
+  readonly #catalog: Placements;
   readonly #namespaces = new Set<string>();
   readonly #named = new Map<Manifest["content"], string[]>();
 
-  constructor(catalog: RenderCatalog, applications: ApplicationInput[]) {
+  constructor(catalog: Placements, applications: ApplicationInput[]) {
     this.#catalog = catalog;
     for (const input of applications) {
       for (const version of SIDES.flatMap((side) => input[side] ?? [])) {
@@ -113,7 +127,7 @@ export class Circles {
   readonly #leaders = new Map<ApplicationInput, ApplicationInput>();
   readonly #writers = new Map<string, ApplicationInput>();
 
-  constructor(catalog: RenderCatalog) {
+  constructor(catalog: Placements) {
     const { applications } = catalog.inputs;
     // The live state can hold objects that no manifest tells of.
     const [first] = applications.some(({ live }) => live?.checked) ? applications : [];
@@ -134,7 +148,7 @@ export class Circles {
     return writer && this.nameOf(writer);
   }
 
-  #divide(catalog: RenderCatalog): void {
+  #divide(catalog: Placements): void {
     const seen = catalog.inputs.applications.filter((input) => isChanging(input) || isRendered(input));
     const reader = new Footprints(catalog, seen);
     const footprints = new Map(seen.map((input) => [input, reader.of(input)]));

@@ -20,7 +20,7 @@ function possibleUsersIn(after: ClusterState, namespace: string): Manifest[] {
     .declaredIn(namespace)
     .filter(({ annotations }) => isHook(annotations) && syncPhases(annotations).length);
   return [...running.map(({ stored }) => stored), ...hooks].filter(
-    (user) => user.is(INGRESS) || referencesOf(user.object).length > 0,
+    (user) => user.is(INGRESS) || (user.content.mentions("containers") && referencesOf(user.object).length > 0),
   );
 }
 
