@@ -1,5 +1,5 @@
 // Builds the Dockerfile with buildah, and runs syncplan in the image. It needs Debian, root and micromamba.
-import { appendFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { appendFileSync, existsSync, mkdirSync, readFileSync, statfsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { afterAll, beforeAll, expect, it, onTestFinished } from "vitest";
@@ -11,7 +11,12 @@ import { eventually } from "../bot/support/world.ts";
 
 const [, NODE, DEBIAN] = /^ARG BASE=node:([\d.]+)-(\w+)-slim$/m.exec(readFileSync("Dockerfile", "utf8")) ?? [];
 const dir = tempDir();
-const STORAGE = ["--root", join(dir, "storage"), "--runroot", join(dir, "run"), "--storage-driver", "vfs"];
+const OVERLAY_TYPE = 0x794c7630;
+// vfs copies gigabytes at every step, but works where an overlay cannot be mounted, as on top of another.
+const canOverlay =
+  readFileSync("/proc/filesystems", "utf8").includes("overlay") && statfsSync(dir).type !== OVERLAY_TYPE;
+const DRIVER = canOverlay ? ["overlay", "--storage-opt", "overlay.skip_mount_home=true"] : ["vfs"];
+const STORAGE = ["--root", join(dir, "storage"), "--runroot", join(dir, "run"), "--storage-driver", ...DRIVER];
 const output = async (program: string, ...args: string[]) => (await execa(program, args)).stdout;
 const buildah = (...args: string[]) => output("buildah", ...STORAGE, ...args);
 let container: string;
@@ -73,7 +78,10 @@ beforeAll(async () => {
   container = await buildah("from", "--pull-never", "syncplan");
 });
 
-afterAll(() => remove(dir));
+afterAll(async () => {
+  await buildah("rm", "--all");
+  remove(dir);
+});
 
 it("has all that doctor looks for", async () => {
   const { exitCode, all } = await inImage(["doctor"]);
