@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { applicationId } from "../model/ids.ts";
 import type { Ref } from "../model/kube/ref.ts";
-import type { ApplicationPlan, Plan } from "../model/plan.ts";
+import type { PathAccount } from "../model/ledger.ts";
+import type { ApplicationPlan, Plan, ResourceDiff } from "../model/plan.ts";
 import { planSchema } from "../model/plan.ts";
 import { revertStepsSchema } from "../model/revert.ts";
 import { unique } from "../util/group.ts";
@@ -38,6 +39,8 @@ export const forecastSchema = z.object({
   applications: z.array(expectationSchema),
   /** Each changed path, with the environments that it reaches. An inert one bears on no plan. */
   paths: z.array(z.object({ path: z.string(), environments: z.array(z.string()), inert: z.boolean() })),
+  /** It changes container images and inert files, and nothing else. Absent from what an earlier release stored. */
+  onlyNewImages: z.boolean().optional(),
 });
 
 export type Expectation = z.infer<typeof expectationSchema>;
@@ -67,13 +70,34 @@ function expectationOf(application: ApplicationPlan): Expectation {
   };
 }
 
+function isInert({ status, why }: PathAccount): boolean {
+  return status === "inert" && (why === "documentation" || why === "not-a-manifest");
+}
+
+function changesOnlyImages(diff: ResourceDiff): boolean {
+  const edited = diff.patch.split("\n").filter((line) => /^[-+]/.test(line));
+  const isUpdate = diff.change === "changed" && diff.folded === 0 && !isDeclaration(diff);
+  return isUpdate && edited.length > 0 && edited.every((line) => /^[-+][ -]+image: \S+$/.test(line));
+}
+
+function hasOnlyNewImages({ ledger, applications, incomplete }: Plan): boolean {
+  return (
+    !incomplete &&
+    ledger.paths.every((path) => isInert(path) || (path.status === "read" && path.declares.length === 0)) &&
+    applications.every(
+      ({ change, diffs }) => change === "changed" && diffs.length > 0 && diffs.every(changesOnlyImages),
+    )
+  );
+}
+
 function pathsOf({ ledger, applications }: Plan): Forecast["paths"] {
   const expectations = new Map(applications.map((each) => [applicationId(each), expectationOf(each)]));
-  return ledger.paths.map(({ path, status, why, readBy, declares }) => {
+  return ledger.paths.map((account) => {
+    const { path, readBy, declares } = account;
     const reached = [...readBy, ...declares].flatMap((id) => expectations.get(id) ?? []);
     // A root that only hands on a spec is in no environment of its own.
     const environments = unique(reached.filter(({ deploys }) => deploys).map(({ environment }) => environment));
-    return { path, environments, inert: status === "inert" && (why === "documentation" || why === "not-a-manifest") };
+    return { path, environments, inert: isInert(account) };
   });
 }
 
@@ -86,6 +110,7 @@ export function forecastOf(plan: Plan, aliases: string[]): Forecast {
     incomplete,
     applications: applications.map(expectationOf),
     paths: pathsOf(plan),
+    onlyNewImages: hasOnlyNewImages(plan),
   };
 }
 

@@ -5,6 +5,7 @@ import { GitHubDouble } from "./support/github.ts";
 import { GitLabDouble } from "./support/gitlab.ts";
 import { changes, claim, gitops } from "./support/gitops.ts";
 import { lacks, RedisServer, Service } from "./support/processes.ts";
+import type { Files } from "./support/repository.ts";
 import { eventually, World } from "./support/world.ts";
 
 const policy = `
@@ -164,22 +165,19 @@ for (const [name, Double, shared] of [
       const { project } = pull;
       const reader = `{apiVersion: v1, kind: ConfigMap, metadata: {name: notes}, data: {text: "{{ .Files.Get "NOTES.md" }}"}}`;
       const reading = await world.open({ "chart/templates/notes.yaml": reader }, { project });
-      const move = async (files: Record<string, string>) => {
-        const [reviews, runs] = [
-          () => worker.metric("syncplan_reviews_total"),
-          () => worker.metric('syncplan_jobs_total{queue="sweeps"'),
-        ];
-        const before = await Promise.all([reviews(), runs()]);
-        project.git.commit("refs/heads/main", files, project.git.tip());
-        await world.send(world.forge.pushEvent(project, "main"));
-        await eventually(async () => expect(await runs()).toBeGreaterThan(before[1]));
-        await eventually(async () => expect(await world.service.metric('syncplan_queue_jobs{queue="sweeps"}')).toBe(0));
-        await world.idle();
-        return (await reviews()) - before[0];
-      };
+      const move = (files: Files) => world.moveTarget(project, files, worker);
       expect([await move(changes.readme), await move({ "docs/more.md": "More" })]).toEqual([0, 0]);
       await move({ "chart/NOTES.md": "from the target" });
       expect(world.review(reading)).toContain("from the target");
+    });
+
+    it("plans nothing when the target gets a new image elsewhere, and plans again when it gets more", async () => {
+      const { project } = await world.open({ "chart/values-stage.yaml": "tag: 1.1.0\n" });
+      const move = (files: Files) => world.moveTarget(project, files, worker);
+      expect(await move({ "chart/values-prod.yaml": "tag: 1.0.1\n" })).toBe(0);
+      // The pull request's own Application reads the chart's defaults.
+      expect(await move(changes.release("1.0.2"))).toBe(1);
+      expect(await move({ "apps/prod.yaml": null })).toBe(1);
     });
 
     it("brings a deleted comment back with the next plan", async () => {

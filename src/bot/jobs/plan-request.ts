@@ -6,6 +6,7 @@ import type { Repository } from "../core/events.ts";
 import type { Pull, Remote, RepositoryClient } from "../core/forge.ts";
 import type { Mirrors } from "../planner/checkout.ts";
 import type { PlanRequest } from "../planner/process.ts";
+import type { PullReview } from "../review/present.ts";
 import { policyFor } from "../settings/policy.ts";
 import type { JobContext } from "./context.ts";
 import { forgeOf } from "./context.ts";
@@ -47,16 +48,20 @@ export function planRequest(
  * Plans two commits of the target's history from Git alone: Argo CD may have synced them already. Resolves with
  * nothing if they cannot be planned, and rejects if trying again may help.
  */
-export async function forecastBetween(
+export async function reviewBetween(
   context: JobContext,
   { repository, client, pull }: { repository: Repository; client: RepositoryClient; pull: Pull },
   commits: { base: string; head: string },
-): Promise<Forecast | undefined> {
+): Promise<PullReview | undefined> {
   const fromGit = { ...context, runtime: withoutLiveAccess(context.runtime) };
   const request = planRequest(fromGit, repository, { ...pull, ...commits }, await client.remote());
   const { commentLimit } = forgeOf(context, repository);
   const presentation = { acceptances: [], commit: commits.head, commands: false, commentLimit };
   const planned = await context.planner.run({ ...request, presentation }, new AbortController().signal);
   if (planned.result === "unfetched" || planned.result === "machine-fault") throw new Error(planned.error);
-  return planned.result === "reviewed" ? planned.review.forecast : undefined;
+  return planned.result === "reviewed" ? planned.review : undefined;
+}
+
+export async function forecastBetween(...args: Parameters<typeof reviewBetween>): Promise<Forecast | undefined> {
+  return (await reviewBetween(...args))?.forecast;
 }

@@ -6,17 +6,37 @@ import type { Repository } from "../core/events.ts";
 import { reviewKey } from "../core/events.ts";
 import type { Pull, RepositoryClient } from "../core/forge.ts";
 import { fetchCommits } from "../planner/checkout.ts";
+import type { PullReview } from "../review/present.ts";
 import type { JobContext } from "./context.ts";
-import { forecastBetween, mirrorsOf } from "./plan-request.ts";
+import { mirrorsOf, reviewBetween } from "./plan-request.ts";
 
 type ReachTest = (pull: Pull, base: string, tip: string) => Promise<boolean>;
 
-/** The paths that the target's move changed, if no Application reads them and they declare none. */
-async function inertPaths(
+/** The paths that a change edits, and those that its Applications and their neighbours read. */
+interface Extent {
+  changes: string[];
+  reads: string[];
+}
+
+function extentOf(review: PullReview | undefined): Extent | undefined {
+  const { reads, forecast } = review ?? {};
+  return reads && forecast && { changes: forecast.paths.map(({ path }) => path), reads };
+}
+
+function overlap(some: string[], others: string[]): boolean {
+  const holds = (folders: string[], paths: string[]): boolean => {
+    const known = new Set(folders);
+    return paths.some((path) => known.has("") || lineageOf(path).some((folder) => known.has(folder)));
+  };
+  return holds(some, others) || holds(others, some);
+}
+
+/** Defined if the target's move changed only documents and images, neither of which bears on another Application. */
+async function harmlessMove(
   context: JobContext,
-  subject: Parameters<typeof forecastBetween>[1],
+  subject: Parameters<typeof reviewBetween>[1],
   commits: { base: string; head: string },
-): Promise<string[] | undefined> {
+): Promise<Extent | undefined> {
   const { client, pull } = subject;
   const repo = await fetchCommits(mirrorsOf(context), await client.remote(), {
     target: pull.target,
@@ -24,9 +44,8 @@ async function inertPaths(
   });
   // After a force push, the two tips differ by more than a plan of one against the other shows.
   if ((await tryGit(repo, ["merge-base", "--is-ancestor", commits.base, commits.head])).code !== 0) return undefined;
-  const move = await forecastBetween(context, subject, commits);
-  const isInert = move && !move.incomplete && move.applications.length === 0 && move.paths.every(({ inert }) => inert);
-  return isInert ? move.paths.map(({ path }) => path) : undefined;
+  const move = await reviewBetween(context, subject, commits);
+  return move?.forecast?.onlyNewImages ? extentOf(move) : undefined;
 }
 
 /**
@@ -34,18 +53,16 @@ async function inertPaths(
  * move is looked into once, for all the pull requests. When in doubt it says no, and the pull request is planned again.
  */
 export function reachTest(context: JobContext, repository: Repository, client: RepositoryClient): ReachTest {
-  const moves = new Memo<Promise<string[] | undefined>>();
+  const moves = new Memo<Promise<Extent | undefined>>();
   return async (pull, base, tip) => {
-    const review = await context.tables.reviews.get(reviewKey({ repository, number: pull.number }));
-    if (!review?.reads || !review.forecast) return false;
+    const own = extentOf(await context.tables.reviews.get(reviewKey({ repository, number: pull.number })));
+    if (!own) return false;
     // The fetch needs the target alone.
     const subject = { repository, client, pull: { ...pull, ref: `refs/heads/${pull.target}` } };
     const moved = await moves.get(keyOf(pull.target, base, tip), () =>
-      inertPaths(context, subject, { base, head: tip }).catch(() => undefined),
+      harmlessMove(context, subject, { base, head: tip }).catch(() => undefined),
     );
-    // The pull request may start to read a file that nothing reads yet, or conflict in one.
-    const reach = [...review.reads, ...review.forecast.paths.map(({ path }) => path)];
-    const overlaps = (a: string, b: string): boolean => lineageOf(a).includes(b) || lineageOf(b).includes(a);
-    return moved?.every((path) => !reach.some((other) => other === "" || overlaps(path, other))) ?? false;
+    // Either may have started to read a file that the other edits, or they may conflict in one.
+    return !!moved && !overlap(moved.changes, [...own.reads, ...own.changes]) && !overlap(moved.reads, own.changes);
   };
 }

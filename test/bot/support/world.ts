@@ -62,6 +62,19 @@ export class World<Forge extends ForgeDouble = ForgeDouble> {
     return comment;
   }
 
+  /** Pushes to the target branch. Resolves with how many reviews `worker` made anew for it. */
+  async moveTarget(project: Change["project"], files: Files, worker = this.service) {
+    const reviews = () => worker.metric("syncplan_reviews_total");
+    const sweeps = () => worker.metric('syncplan_jobs_total{queue="sweeps"');
+    const before = await Promise.all([reviews(), sweeps()]);
+    project.git.commit("refs/heads/main", files, project.git.tip());
+    await this.send(this.forge.pushEvent(project, "main"));
+    await eventually(async () => expect(await sweeps()).toBeGreaterThan(before[1]));
+    await eventually(async () => expect(await this.service.metric('syncplan_queue_jobs{queue="sweeps"}')).toBe(0));
+    await this.idle();
+    return (await reviews()) - before[0];
+  }
+
   states(pull: Change, sha?: string) {
     return this.forge.statuses(pull, sha).map(({ state }) => state);
   }
