@@ -9,7 +9,8 @@ import { TOOL_NAMES, toolSpec } from "../io/tools/catalog.ts";
 import type { Tool } from "../io/tools/toolbox.ts";
 import { openToolchain } from "../io/tools/toolchain.ts";
 import { apiServerSpec, CONFTEST, ETCD, KYVERNO } from "../io/tools/validators.ts";
-import { DEFAULT_ARGOCD, DEFAULT_KUBERNETES } from "../model/config/defaults.ts";
+import { DEFAULT_ARGOCD } from "../model/argocd/version.ts";
+import { DEFAULT_KUBERNETES } from "../model/config/defaults.ts";
 import { readPlugins } from "./render/plugin/definition.ts";
 
 /** What this machine offers. */

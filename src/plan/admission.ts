@@ -121,7 +121,7 @@ export class AdmissionJudge {
       this.failures.apiServer =
         error instanceof NotChecked
           ? error.cause
-          : { kind: "tool-failed", tool: "kube-apiserver", output: "it did not answer" };
+          : { kind: "tool-failed", tool: "kube-apiserver", output: "It did not answer." };
       return undefined;
     }
   }

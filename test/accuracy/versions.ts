@@ -7,6 +7,7 @@ import { plan } from "../../src/plan/index.ts";
 import { comparePlan } from "../lab/compare.ts";
 import { recordAll } from "../lab/control.ts";
 import { copyForVersion, readJson, SCENARIOS, scenarioNames, withScenario } from "../lab/replay.ts";
+import { oneServer } from "../support/one-server.ts";
 
 const { values, positionals } = parseArgs({
   options: { argocd: { type: "string" }, out: { type: "string" }, keep: { type: "boolean" } },
@@ -33,17 +34,17 @@ const essenceOf = ({ merge, revert }) =>
     waitsForTermination,
   ]);
 
+const servers = oneServer();
 const counts = { recorded: 0, differ: 0, agree: 0 };
 for (const name of names) {
   const recording = join(out, name, "observed.json");
   if (!existsSync(recording)) continue;
   const observed = readJson(recording);
   const differs = !isDeepStrictEqual(essenceOf(observed), essenceOf(readJson(SCENARIOS, name, "observed.json")));
-  // A scenario's expectations are about its usual recording.
-  const { likely, ...expected } = readJson(SCENARIOS, name, "scenario.json");
-  const faults = comparePlan(await withScenario(join(out, name), plan), observed, {
+  // A scenario's verdict and blame were labelled for its usual version.
+  const { likely } = readJson(SCENARIOS, name, "scenario.json");
+  const faults = comparePlan(await withScenario(join(out, name), (request) => plan(request, servers)), observed, {
     likely,
-    ...(!differs && expected),
   });
   if (differs) console.log(`${name}: differs from the usual recording`);
   for (const fault of faults) console.log(`${name}: ${fault}`);
@@ -55,3 +56,4 @@ for (const name of names) {
 console.log(
   `Argo CD ${argocd}: ${counts.recorded} recorded, ${counts.differ} differ, ${counts.agree} agree with the plan`,
 );
+await servers.stop();

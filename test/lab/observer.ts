@@ -83,7 +83,7 @@ export function observe(name, { stores, applications, sets, projects, definition
 
   async function settle() {
     let [last, since] = ["", Date.now()];
-    for (const deadline = Date.now() + 150_000; Date.now() < deadline; await sleep(500)) {
+    for (const deadline = Date.now() + 480_000; Date.now() < deadline; await sleep(500)) {
       const apps = ours(applications);
       const now = JSON.stringify(
         apps.map((app) => [
@@ -107,7 +107,8 @@ export function observe(name, { stores, applications, sets, projects, definition
           app.metadata.annotations?.["argocd.argoproj.io/refresh"] ||
           ((app.operation || isRunning(app)) && !keepsFailing(app)),
       );
-      if (Date.now() - since > (busy ? STUCK_MS : QUIET_MS)) return;
+      const awaitsRetry = apps.some((app) => isRunning(app) && operation(app).finishedAt && !keepsFailing(app));
+      if (!awaitsRetry && Date.now() - since > (busy ? STUCK_MS : QUIET_MS)) return;
     }
     throw new Error("never settled");
   }

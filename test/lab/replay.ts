@@ -19,11 +19,11 @@ export function copyForVersion(scenario, folder, argocd) {
 }
 
 /** Builds the scenario's repository, and hands `use` the request that plans its change. */
-export async function withScenario(scenario, use) {
+export async function withScenario(scenario, use, argocd = undefined) {
   const scratch = mkdtempSync(join(tmpdir(), "syncplan-scenario-"));
   try {
     const repo = join(scratch, basename(scenario));
-    const commits = buildRepository(scenario, repo);
+    const commits = buildRepository(argocd ? copyForVersion(scenario, join(scratch, "copy"), argocd) : scenario, repo);
     const { PATH, HOME, XDG_CACHE_HOME, SYNCPLAN_TOOLS_DIR } = process.env;
     const own = { SYNCPLAN_PLUGINS: join(import.meta.dirname, "plugins"), SYNCPLAN_CACHE_DIR: join(scratch, "cache") };
     const runtime = readRuntimeSettings({ PATH, HOME, XDG_CACHE_HOME, SYNCPLAN_TOOLS_DIR, ...own });

@@ -49,6 +49,12 @@ function podStatus(pod) {
   const status = (phase, ready, state) => ({
     phase,
     startTime: pod.status.startTime ?? now,
+    // Without an address, a pod is in no EndpointSlice.
+    podIP: `10.${pod.metadata.uid
+      .match(/\w\w/g)
+      .slice(0, 3)
+      .map((byte) => Number.parseInt(byte, 16))
+      .join(".")}`,
     conditions: [{ type: "Ready", status: ready ? "True" : "False", lastTransitionTime: now }],
     containerStatuses: pod.spec.containers.map(({ name, image }) => ({
       name,

@@ -38,6 +38,12 @@ describe("a link that breaks is reported", () => {
     ["a route's Service", [service], [renamed(service, "shop")], [web, route, gateway("https")]],
     ["a route's listener", [gateway("https")], [gateway("tls")], [web, service, route]],
     ["an autoscaler", [web], [renamed(web, "shop")], [scaler]],
+    [
+      "a vertical autoscaler",
+      [web],
+      [renamed(web, "shop")],
+      [custom("autoscaling.k8s.io/v1", "VerticalPodAutoscaler", "web", { targetRef: scaler.spec.scaleTargetRef })],
+    ],
     ["a disruption budget", [tiered], [web], [custom("policy/v1", "PodDisruptionBudget", "web", { selector: onTier })]],
     [
       "a NetworkPolicy's peer",
@@ -155,4 +161,16 @@ describe("deleting an operator's data is a loss, unless its own way keeps it", (
       "error data-loss",
     ]);
   });
+});
+
+test.for([
+  [["0.0.0.0/0"], 1],
+  [[], 1],
+  [["10.0.0.0/8", "172.16.0.0/12"], 0],
+])("a load balancer for private addresses is newly exposed by the ranges %j", ([ranges, count]) => {
+  const balancer = (loadBalancerSourceRanges) =>
+    selecting({ app: "web" }, { type: "LoadBalancer", loadBalancerSourceRanges });
+  expect(findingsOf(predict([web, balancer(["10.0.0.0/8"])], [web, balancer(ranges)]), "newly-exposed")).toHaveLength(
+    count,
+  );
 });

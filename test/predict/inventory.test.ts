@@ -37,6 +37,8 @@ const project = (more) => ({
 const settings = (value, annotations = {}) => m.annotate({ ...m.configMap("settings"), data: { value } }, annotations);
 const EDIT = { "web/settings.yaml": settings("two") };
 
+const turningOff = (key) => ({ "argocd/cm.yaml": { ...m.configMap("argocd-cm"), data: { [key]: "false" } } });
+
 function planChange(base, change) {
   const repository = new Repository({ "app.yaml": app(), "web/settings.yaml": settings("one"), ...base });
   repository.branch("change", change);
@@ -53,6 +55,12 @@ describe("what syncplan does not follow is not checked", () => {
     ],
     ["PrunePropagationPolicy=orphan", { "app.yaml": withOption("PrunePropagationPolicy=orphan") }, EDIT],
     ["spec.signatureKeys", { "project.yaml": signed }, EDIT],
+    [
+      "kustomize.enable: false",
+      { "web/kustomization.yaml": { resources: ["settings.yaml"] } },
+      turningOff("kustomize.enable"),
+    ],
+    ["cluster.inClusterEnabled: false", {}, turningOff("cluster.inClusterEnabled")],
     ["spec.signatureKeys", { "project.yaml": project({}) }, { "project.yaml": signed }],
     [
       "argocd.argoproj.io/sync-waves",
@@ -67,6 +75,10 @@ describe("what syncplan does not follow is not checked", () => {
 
   test("unless it is harmless", async () => {
     expect((await planChange({ "app.yaml": withOption("Validate=false") }, EDIT)).verdict).toBe("pass");
+  });
+
+  test("or turns off a tool that the Application does not use", async () => {
+    expect((await planChange(turningOff("helm.enable"), EDIT)).verdict).toBe("pass");
   });
 
   test("or on an Application that the change does not reach", async () => {

@@ -1,3 +1,4 @@
+import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "vitest";
 import { survey } from "../../src/load/survey.ts";
@@ -10,8 +11,15 @@ import { readJson, SCENARIOS, scenarioNames, withScenario } from "../lab/replay.
 import { compareRules } from "../rules/fires.ts";
 import { sharedServer } from "../support/api-server.ts";
 
-/** What Argo CD holds here is not in the files at head: an Application that outlives them, or a project that is missing. */
-const BEYOND_THE_FILES = ["deletion-unconfirmed", "policy-create-only", "policy-create-update", "project-unknown"];
+/** What Argo CD holds here is not in the files at head: an Application that outlives them, or a project that is missing or forbids it. */
+const BEYOND_THE_FILES = [
+  "deletion-unconfirmed",
+  "policy-create-only",
+  "policy-create-update",
+  "project-unknown",
+  "home-forbidden",
+  "set-ignores-path",
+];
 
 const servers = sharedServer();
 
@@ -38,5 +46,21 @@ describe.concurrent("what a real Argo CD did", () => {
       if (observed.revert.applications) return;
       expect(["pass", "warn"]).toContain((await plan({ ...request, head: commits.revert }, servers)).verdict);
     });
+  });
+});
+
+const olderRecordings = scenarioNames().flatMap((name) =>
+  readdirSync(join(SCENARIOS, name)).flatMap((file) => {
+    const argocd = /^observed-(.+)\.json$/.exec(file)?.[1];
+    return argocd ? { name, argocd, file } : [];
+  }),
+);
+
+describe.concurrent("where an older Argo CD did otherwise", () => {
+  test.for(olderRecordings)("$name on $argocd", async ({ name, argocd, file }, { expect }) => {
+    const scenario = join(SCENARIOS, name);
+    const result = await withScenario(scenario, (request) => plan(request, servers), argocd);
+    const { likely } = readJson(scenario, "scenario.json");
+    expect(comparePlan(result, readJson(scenario, file), { likely })).toEqual([]);
   });
 });

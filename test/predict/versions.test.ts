@@ -68,3 +68,9 @@ describe("what differs by version", () => {
     expect(findingsOf(rebinding({ argocd: "3.4.3" }), "version-assumed")).toEqual([]);
   });
 });
+
+test("a hang says when the controller's sync timeout ends it", () => {
+  const guarded = withOption(m.configMap("old"), "Prune=confirm");
+  const plan = predict([web, guarded], [web], { settings: { syncTimeoutSeconds: 600 } });
+  expect(findingsOf(plan, "prune-confirm")[0].message).toContain("until Argo CD ends it, after 10 minutes");
+});

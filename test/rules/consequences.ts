@@ -44,6 +44,11 @@ export const CONSEQUENCES = {
     { name: "web" },
     { app: "web" },
   ),
+  "data-server-deleted": both(
+    (storage) => predict([web, custom("k8s.mariadb.com/v1alpha1", "MariaDB", "orders", { storage })], [web]),
+    { size: "1Gi" },
+    { size: "1Gi", pvcRetentionPolicy: { whenDeleted: "Retain" } },
+  ),
   "newly-exposed": both(
     (annotations) =>
       predict(

@@ -1,5 +1,5 @@
 import { realpathSync, statSync } from "node:fs";
-import { DEFAULT_ARGOCD } from "../../model/config/defaults.ts";
+import { DEFAULT_ARGOCD } from "../../model/argocd/version.ts";
 import { keyOf } from "../../util/hash.ts";
 import { Memo } from "../../util/memo.ts";
 import { Cache } from "../disk/cache.ts";

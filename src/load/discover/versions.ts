@@ -1,9 +1,8 @@
 import { attempt } from "../../io/errors.ts";
 import { isExactVersion } from "../../io/remote/versions.ts";
 import type { VersionSource } from "../../model/argocd/version.ts";
-import { compareVersions, versionInstalledBy } from "../../model/argocd/version.ts";
+import { compareVersions, DEFAULT_ARGOCD, versionInstalledBy } from "../../model/argocd/version.ts";
 import type { Config } from "../../model/config/config.ts";
-import { DEFAULT_ARGOCD } from "../../model/config/defaults.ts";
 import { stringAt } from "../../model/json.ts";
 import { parentOf } from "../../util/paths.ts";
 import type { Repos } from "../open/repos.ts";

@@ -1,5 +1,5 @@
-import { bundledTools, standInFor } from "../../model/argocd/version.ts";
-import { DEFAULT_ARGOCD, DEFAULT_KUBERNETES } from "../../model/config/defaults.ts";
+import { bundledTools, DEFAULT_ARGOCD, standInFor } from "../../model/argocd/version.ts";
+import { DEFAULT_KUBERNETES } from "../../model/config/defaults.ts";
 import type { Assumption } from "../../model/inputs/assumption.ts";
 import { unique, uniqueBy } from "../../util/group.ts";
 import { keyOf } from "../../util/hash.ts";

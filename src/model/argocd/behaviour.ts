@@ -2,7 +2,7 @@ import { compareVersions } from "./version.ts";
 
 /**
  * What Argo CD does differently between versions, each with the first release that does it. Read from the source at
- * each tag; `docs/accuracy.md` says which were also recorded.
+ * each tag; `docs/versions.md` says which were also recorded.
  */
 export const FIRST_VERSIONS = {
   /** `Prune=confirm` and `Delete=confirm` wait for a person. */
@@ -17,6 +17,8 @@ export const FIRST_VERSIONS = {
   windowAndOperator: "3.0",
   /** A CRD's `spec.preserveUnknownFields` takes part in the diff. */
   diffsPreserveUnknownFields: "3.0",
+  /** `Force=true` under server-side apply is refused, not ignored. The first patches of 3.0 and 3.1 still ignore it. */
+  refusesForcedServerSide: "3.0",
   /** `syncPolicy.automated.enabled`. */
   automatedEnabled: "3.1",
   /** `SkipDryRunOnMissingResource` among an Application's options. */

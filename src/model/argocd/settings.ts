@@ -1,8 +1,8 @@
-import { DEFAULT_ARGOCD } from "../config/defaults.ts";
 import type { IgnoreDifferences } from "./application.ts";
 import type { Selector } from "./application-set.ts";
 import type { Behaviour } from "./behaviour.ts";
 import { behaviourOf } from "./behaviour.ts";
+import { DEFAULT_ARGOCD } from "./version.ts";
 
 export interface ResourceFilter {
   apiGroups: string[];
@@ -32,6 +32,10 @@ export interface Settings {
   globalProjects: { projectName: string; labelSelector: Selector }[];
   /** `application.namespaces` is set, so Applications may live outside Argo CD's own namespace. */
   takesOtherNamespaces: boolean;
+  /** Those of `helm.enable`, `kustomize.enable` and `cluster.inClusterEnabled` that are off. */
+  turnedOff: string[];
+  /** After how long the controller ends a sync. By default never. */
+  syncTimeoutSeconds?: number;
   /** What its version does. */
   behaviour: Behaviour;
 }
@@ -77,6 +81,7 @@ export function defaultSettings(version: string = DEFAULT_ARGOCD): Settings {
     serverSideDiff: false,
     globalProjects: [],
     takesOtherNamespaces: false,
+    turnedOff: [],
     behaviour,
   };
 }

@@ -1,3 +1,6 @@
+/** What is assumed where nothing says otherwise. */
+export const DEFAULT_ARGOCD = "3.4";
+
 /** Where an instance's version comes from, the most trusted first. */
 export type VersionSource = "live" | "configuration" | "git" | "assumed";
 

@@ -1,4 +1,3 @@
 /** What is assumed where nothing says otherwise. */
-export const DEFAULT_ARGOCD = "3.4";
 export const DEFAULT_KUBERNETES = "1.34";
 export const DEFAULT_INSTANCE = "default";

@@ -17,6 +17,7 @@ import { hasOptionOnEither, methodOf, reconcilesRbac, recordOf } from "./method.
 import { refusalObstacles, violationObstacles } from "./obstacles.ts";
 import { unservedObstacle } from "./preflight.ts";
 import { isCertain, type Obstacle, waitObstacle } from "./trace.ts";
+import { trackingLabelViolations } from "./tracking-label.ts";
 
 function create(context: SyncContext, manifest: Manifest, method: Method): Obstacle[] {
   const { cluster } = context;
@@ -94,10 +95,12 @@ export function applyObject(context: SyncContext, target: Manifest, isHook: bool
   const { application, cluster } = context;
   const live = cluster.get(target.key);
   const method = methodOf(context, target, live?.stored);
-  const force = hasOptionOnEither("Force=true", target, live?.stored);
+  const ignoresForce = method === "server" && !context.settings.behaviour.refusesForcedServerSide;
+  const force = !ignoresForce && hasOptionOnEither("Force=true", target, live?.stored);
+  const violations = [...refusedByKubectl(target, method, force, isHook), ...trackingLabelViolations(context, target)];
   const refused = [
     ...unservedObstacle(context, target),
-    ...violationObstacles(context, target, [...refusedByKubectl(target, method, force, isHook)], method, "apply"),
+    ...violationObstacles(context, target, violations, method, "apply"),
   ];
   if (refused.some(isCertain)) return refused;
   if (!live) return [...refused, ...create(context, target, method)];

@@ -6,7 +6,7 @@ import { dataLostIn, hookJobsIn, migrationsIn } from "../analysis/losses.ts";
 import { whyRevertStops } from "../analysis/revert-obstacle.ts";
 import { isSpecChanged } from "../analysis/root.ts";
 import type { RuleContext } from "../analysis/rule-context.ts";
-import { ownWorkloadsIn } from "../analysis/self-managed.ts";
+import { ownPartsIn } from "../analysis/self-managed.ts";
 import { allNamed, command } from "../analysis/words.ts";
 import { revertStepsOf, specHolders } from "./revert-steps.ts";
 
@@ -14,6 +14,32 @@ import { revertStepsOf, specHolders } from "./revert-steps.ts";
 interface Consequence {
   summary?: string;
   text: string;
+}
+
+function* selfManaged(context: RuleContext): Generator<Consequence> {
+  const { restarted, others } = ownPartsIn(context);
+  const undo = restarted.map(({ ref }) =>
+    code(command("kubectl", "-n", ref.namespace, "rollout", "undo", `${ref.kind.toLowerCase()}/${ref.name}`)),
+  );
+  const render = command(
+    "syncplan",
+    "render",
+    "--ref",
+    context.catalog.inputs.commits.base,
+    "--app",
+    context.input.name,
+  );
+  const steps = [
+    others.length > 0 && `Apply the old ${allNamed(others)} with kubectl, from what ${code(render)} prints.`,
+    undo.length > 0 && `Run ${list(undo)}.`,
+    restarted.some(({ ref }) => ref.kind === "StatefulSet") &&
+      "Then delete the StatefulSet's broken pod, which is not replaced by itself.",
+  ].filter(Boolean);
+  if (!steps.length) return;
+  yield {
+    summary: "by hand, if Argo CD stops working",
+    text: `Argo CD deploys itself here, so if this change breaks it, nothing applies the revert. In that case merge the revert, and go on by hand. ${steps.join(" ")}`,
+  };
 }
 
 function* consequences(context: RuleContext): Generator<Consequence> {
@@ -36,14 +62,7 @@ function* consequences(context: RuleContext): Generator<Consequence> {
       text: `The revert does not get through: ${why}.`,
     };
 
-  const undo = (merge.operation ? ownWorkloadsIn(context) : []).map(({ ref }) =>
-    code(command("kubectl", "-n", ref.namespace, "rollout", "undo", `${ref.kind.toLowerCase()}/${ref.name}`)),
-  );
-  if (undo.length)
-    yield {
-      summary: "by hand, if Argo CD does not start",
-      text: `Argo CD deploys itself here. If it does not start again, nothing applies the revert: merge the revert, then run ${list(undo)}. Delete a StatefulSet's broken pod after that, since it is not replaced by itself.`,
-    };
+  if (merge.operation) yield* selfManaged(context);
 
   const lost = dataLostIn({ ...merge, effects: merge.done }).map(({ manifest }) => manifest);
   if (lost.length)

@@ -4,8 +4,18 @@ import type { UncheckedCause } from "../../model/unchecked.ts";
 import { unique } from "../../util/group.ts";
 import type { RuleContext } from "../analysis/rule-context.ts";
 
+/** The settings that turn off a tool or the cluster that the Application uses. */
+function turnedOffFor({ input, version, renders, catalog }: RuleContext): string[] {
+  const tools = (renders.head?.status === "rendered" && renders.head.tools) || [];
+  const needed = tools.map(({ name }) => `${name}.enable`);
+  if (version.cluster.name === "in-cluster") needed.push("cluster.inClusterEnabled");
+  const { turnedOff } = catalog.settingsOf(input, "head");
+  return turnedOff.filter((key) => needed.includes(key)).map((key) => `${key}: false`);
+}
+
 /** What an affected Application uses of Argo CD that the simulation does not follow. */
-export function unsupportedCauses({ input, version, application, catalog, changes }: RuleContext): UncheckedCause[] {
+export function unsupportedCauses(context: RuleContext): UncheckedCause[] {
+  const { input, version, application, catalog, changes } = context;
   if (input.selection !== "affected") return [];
   const { set } = version;
   const { project: name } = application.spec;
@@ -18,6 +28,7 @@ export function unsupportedCauses({ input, version, application, catalog, change
     ],
     [`ApplicationSet ${code(set?.name ?? "")}`, set?.unsupported],
     [`Project ${code(name)}`, project?.object.unsupported],
+    ["`argocd-cm`", turnedOffFor(context)],
     ["A changed resource", unique(inResources)],
   ];
   const causes = found.flatMap(([holder, names]): UncheckedCause[] =>

@@ -11,6 +11,7 @@ import { versionUnserved } from "./consequences/version-unserved.ts";
 import { applicationDeleted } from "./deletion/application-deleted.ts";
 import { claimsDeletedWithPods } from "./deletion/claims-deleted-with-pods.ts";
 import { dataLoss } from "./deletion/data-loss.ts";
+import { dataServerDeleted } from "./deletion/data-server-deleted.ts";
 import { leftRunning } from "./deletion/left-running.ts";
 import { prunableData } from "./deletion/prunable-data.ts";
 import { prunedStillUsed } from "./deletion/pruned-still-used.ts";
@@ -164,6 +165,7 @@ export const ruleGroups: readonly { title: string; rules: Rule[] }[] = [
       applicationDeleted,
       claimsDeletedWithPods,
       dataLoss,
+      dataServerDeleted,
       leftRunning,
       prunableData,
       prunedStillUsed,

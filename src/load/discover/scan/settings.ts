@@ -82,6 +82,8 @@ export function settingsOf(layers: readonly ArgoCmData[], version: string): Sett
     progressiveSyncs: progressiveSyncs === undefined ? undefined : progressiveSyncs === "true",
     globalProjects: globalProjects.parse(yamlIn(data.globalProjects)),
     takesOtherNamespaces: takesOtherNamespaces(layers),
+    turnedOff: ["helm.enable", "kustomize.enable", "cluster.inClusterEnabled"].filter((key) => text[key] === "false"),
+    syncTimeoutSeconds: Number(text["controller.sync.timeout.seconds"]) || undefined,
     inclusions: filtersIn("resource.inclusions"),
     ignoreDifferences,
     customHealthChecks: customizations(data, "health", "health.lua").map(([{ group, kind }]) => `${group}/${kind}`),

@@ -6,6 +6,7 @@ import { decodeText, YamlError } from "../../../model/kube/yaml.ts";
 import { globMatcher, nameOf, relativeTo } from "../../../util/paths.ts";
 import { chunksOf, type DocumentPool, lineAt, ManifestError } from "../core/documents.ts";
 import type { ManifestRequest, SourceRenderer } from "../core/source-renderer.ts";
+import { isOlderThan } from "../core/target.ts";
 import { REPO, Workspace } from "../core/workspace.ts";
 import { evaluateJsonnet, jsonnetImports, jsonnetKey } from "./jsonnet.ts";
 
@@ -26,9 +27,9 @@ function manifestFiles({ files, path, source: { directory = {} } }: ManifestRequ
 }
 
 /** One YAML or JSON file, as repo-server reads it. Throws `Refused`. */
-export function documentsOfFile(path: string, content: Buffer, pool: DocumentPool): Document[] {
+export function documentsOfFile(path: string, content: Buffer, pool: DocumentPool, skips = true): Document[] {
   const text = decodeText(content);
-  if (text.includes(SKIP_MARKER)) return [];
+  if (skips && text.includes(SKIP_MARKER)) return [];
   const stream = Buffer.from(text);
   const documents: Document[] = [];
   const isJson = path.endsWith(".json");
@@ -107,8 +108,9 @@ export const directory: SourceRenderer = {
     const refusal = programs.length ? (await jsonnetImports(request, programs)).refusal : undefined;
     if (refusal) throw refusal;
     const tool = programs.length ? await context.tools.bundledWith(target.argocd.version, "jsonnet") : undefined;
+    const skips = !isOlderThan("3.1", target.argocd);
     return {
-      key: ["directory", manifests, tool && [tool.version, jsonnetKey(request)]],
+      key: ["directory", manifests, skips, tool && [tool.version, jsonnetKey(request)]],
       workspace: new Workspace().mount(REPO, request.files, await reads(request)),
       writesNothing: true,
       async run(root) {
@@ -117,8 +119,9 @@ export const directory: SourceRenderer = {
         for (const [index, file] of manifests.entries()) {
           const content = contents[index];
           if (!content) continue;
-          if (!tool || !file.endsWith(".jsonnet")) documents.push(documentsOfFile(file, content, context.documents));
-          else if (!content.includes(SKIP_MARKER))
+          if (!tool || !file.endsWith(".jsonnet"))
+            documents.push(documentsOfFile(file, content, context.documents, skips));
+          else if (!skips || !content.includes(SKIP_MARKER))
             documents.push(await evaluateJsonnet(request, file, tool, root, context));
         }
         return documents.flat();

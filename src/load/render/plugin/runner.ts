@@ -4,7 +4,7 @@ import { attempt, NotChecked } from "../../../io/errors.ts";
 import type { Finished } from "../../../io/process/process.ts";
 import { SYSTEM_PATH } from "../../../io/process/sandbox.ts";
 import type { ToolName } from "../../../io/tools/catalog.ts";
-import { DEFAULT_ARGOCD } from "../../../model/config/defaults.ts";
+import { DEFAULT_ARGOCD } from "../../../model/argocd/version.ts";
 import { joinPath, nameOf } from "../../../util/paths.ts";
 import type { RenderContext } from "../core/context.ts";
 import { expand, type ManifestRequest } from "../core/source-renderer.ts";

@@ -16,8 +16,8 @@ function* checkAutoscaler(object: JsonObject): Generator<Violation> {
   }
 }
 
-export function scaleTargetOf({ object, ref }: Manifest): Ref {
-  const scaled = at(object, "spec", "scaleTargetRef");
+export function scaleTargetOf({ object, ref }: Manifest, field = "scaleTargetRef"): Ref {
+  const scaled = at(object, "spec", field);
   return {
     group: splitApiVersion(stringAt(scaled, "apiVersion") ?? "apps/v1").group,
     kind: stringAt(scaled, "kind") ?? "Deployment",

@@ -48,6 +48,8 @@ export interface Kind extends QuotaTraits {
   destroys?: (manifest: Manifest, cluster: ClusterState) => string | undefined;
   /** Its operator's own way to keep the data when the object goes, as the end of "first set …". */
   keptBy?: string;
+  /** A data server whose claims outlive it only because that is its operator's default. */
+  keepsClaimsByDefault?: (manifest: Manifest) => boolean;
 
   /** What it depends on. */
   links?: (manifest: Manifest) => Link[];

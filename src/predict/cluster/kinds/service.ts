@@ -72,12 +72,16 @@ function links({ object, ref }: Manifest): Link[] {
 
 /** The annotations by which the clouds give a load balancer only a private address. */
 const INTERNAL = /(load-balancer|lb)-(internal|private)[\w-]*":"(?!false)|load-balancer-(scheme|type)":"internal"/i;
+const PRIVATE_RANGE = /^(10\.|192\.168\.|172\.(1[6-9]|2\d|3[01])\.|f[cd])/;
 
 /** How a Service can be reached from outside the cluster, if it can. */
 export function exposureOf({ object }: Manifest): string | undefined {
   const type = stringAt(object, "spec", "type");
-  if (type === "LoadBalancer")
-    return INTERNAL.test(JSON.stringify(at(object, "metadata", "annotations") ?? {})) ? undefined : "a load balancer";
+  const ranges = listAt(object, "spec", "loadBalancerSourceRanges");
+  const isPrivate =
+    INTERNAL.test(JSON.stringify(at(object, "metadata", "annotations") ?? {})) ||
+    (ranges.length > 0 && ranges.every((range) => PRIVATE_RANGE.test(String(range))));
+  if (type === "LoadBalancer") return isPrivate ? undefined : "a load balancer";
   if (type === "NodePort") return "a port on every node";
   return listAt(object, "spec", "externalIPs").length ? "an external address" : undefined;
 }

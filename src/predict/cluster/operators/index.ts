@@ -18,6 +18,7 @@ import { reloader } from "./reloader.ts";
 import { rook } from "./rook.ts";
 import { sealedSecrets } from "./sealed-secrets.ts";
 import { strimzi } from "./strimzi.ts";
+import { verticalPodAutoscaler } from "./vertical-pod-autoscaler.ts";
 import { zalandoPostgres } from "./zalando-postgres.ts";
 
 export const operators: readonly Operator[] = [
@@ -39,6 +40,7 @@ export const operators: readonly Operator[] = [
   rook,
   sealedSecrets,
   strimzi,
+  verticalPodAutoscaler,
   zalandoPostgres,
   ...otherOperators,
 ];

@@ -13,6 +13,7 @@ const server: Kind = {
       at(storage, "ephemeral") === true || at(storage, "pvcRetentionPolicy", "whenDeleted") === "Delete";
     return losesClaims ? "its volumes and every database in them" : undefined;
   },
+  keepsClaimsByDefault: ({ object }) => !at(object, "spec", "storage", "pvcRetentionPolicy", "whenDeleted"),
   keptBy: "`spec.storage.pvcRetentionPolicy.whenDeleted: Retain`",
 };
 

@@ -18,6 +18,10 @@ function withStorage(kind: string, path: Path): Kind {
     groupKind: `${GROUP}/${kind}`,
     destroys: ({ object }) =>
       losesStorage(at(object, ...path)) ? "its brokers' storage and every message in it" : undefined,
+    keepsClaimsByDefault: ({ object }) =>
+      [at(object, ...path), ...listAt(object, ...path, "volumes")].some(
+        (volume) => at(volume, "type") === "persistent-claim" && at(volume, "deleteClaim") === undefined,
+      ),
     keptBy: "`deleteClaim: false` on its storage",
   };
 }

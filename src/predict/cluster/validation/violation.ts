@@ -16,6 +16,8 @@ export interface Violation {
   detail: string;
   /** It depends on something that Git does not say. */
   likely?: boolean;
+  /** Where the remedy is not to change the field. */
+  fix?: string;
   /** For an unknown field: the nearest known one. */
   suggestion?: string;
   /** What the real API server, or Kyverno, said. */

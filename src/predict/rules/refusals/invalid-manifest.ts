@@ -46,7 +46,7 @@ export const invalidManifest: Rule = {
         continue;
       yield {
         ...describeViolation(context, obstacle, `${named(obstacle.resource)} is invalid`),
-        fix: fixFor(context, obstacle),
+        fix: obstacle.violation.fix ?? fixFor(context, obstacle),
       };
     }
   },

@@ -33,6 +33,7 @@ export const projectDenied: Rule = {
         continue;
       }
       const consequence = certainty === "certain" && !resource ? "so nothing syncs" : consequenceOf(context, certainty);
+      const where = what === "source namespace" ? "`sourceNamespaces` of " : "";
       yield {
         resource,
         key: `${what} ${subject}`,
@@ -44,7 +45,7 @@ export const projectDenied: Rule = {
         message:
           what === "project"
             ? `The Application still belongs to ${project}, ${consequence}.`
-            : `The ${what} ${code(subject)}${resource ? ` of ${named(resource)}` : ""} is not permitted in ${project}, ${consequence}.`,
+            : `The ${what} ${code(subject)}${resource ? ` of ${named(resource)}` : ""} is not permitted in ${where}${project}, ${consequence}.`,
         fix:
           what === "project"
             ? "Keep the project, or move the Application to another first."

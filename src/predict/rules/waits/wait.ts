@@ -19,14 +19,15 @@ export function firstTaskOf({ operation }: SyncResult, { key }: Manifest): Task 
   return operation?.steps.flatMap(({ tasks }) => tasks).find(({ manifest }) => manifest.key === key);
 }
 
-function consequence({ merge }: RuleContext, { resource, likely, deadline }: Wait): string {
+function consequence({ merge, settings }: RuleContext, { resource, likely, deadline }: Wait): string {
   const task = firstTaskOf(merge, resource);
   const where = task ? ` in ${stepName(task)}` : "";
   if (merge.operation?.trigger === "deletion")
     return `The Application's deletion ${likely ? "may never end" : "never ends"}.`;
   if (likely) return `If so, the sync ${deadline === undefined ? "hangs" : "stalls and then fails"}${where}.`;
-  if (merge.operation?.outcome === "hangs")
-    return `The sync hangs${where}, and blocks every later sync until someone terminates it.`;
+  const timeout = settings.syncTimeoutSeconds;
+  const end = timeout ? `Argo CD ends it, after ${duration(timeout)}` : "someone terminates it";
+  if (merge.operation?.outcome === "hangs") return `The sync hangs${where}, and blocks every later sync until ${end}.`;
   const retries = merge.operation?.retries ? ", and so do its retries" : "";
   return deadline
     ? `The sync waits${where} until its deadline of ${duration(deadline)}, then fails${retries}.`

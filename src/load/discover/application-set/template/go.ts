@@ -4,7 +4,7 @@ import { NotChecked, Refused } from "../../../../io/errors.ts";
 import type { Sandbox } from "../../../../io/process/sandbox.ts";
 import type { Toolbox } from "../../../../io/tools/toolbox.ts";
 import type { Toolchain } from "../../../../io/tools/toolchain.ts";
-import { DEFAULT_ARGOCD } from "../../../../model/config/defaults.ts";
+import { DEFAULT_ARGOCD } from "../../../../model/argocd/version.ts";
 import { type JsonObject, listAt } from "../../../../model/json.ts";
 import { parseYaml } from "../../../../model/kube/yaml.ts";
 import { keyOf } from "../../../../util/hash.ts";
