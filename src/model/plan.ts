@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { ledgerSchema } from "./ledger.ts";
 import { revertStepsSchema } from "./revert.ts";
+import { riskSchema } from "./risk.ts";
 import { upgradeSchema } from "./upgrade.ts";
 
 const ref = z.object({ group: z.string(), kind: z.string(), namespace: z.string(), name: z.string() });
@@ -35,7 +36,12 @@ const step = z.object({
 const sync = z.object({
   trigger: z.enum(["automatic", "manual", "none", "unknown"]),
   outcome: z.enum(["succeeds", "fails", "hangs", "unknown"]),
-  resources: z.array(ref.extend({ action: z.enum(["create", "update", "recreate", "delete", "orphan"]) })),
+  resources: z.array(
+    ref.extend({
+      action: z.enum(["create", "update", "recreate", "delete", "orphan"]),
+      losesData: z.literal(true).optional().describe("Set in the merge's sync, where the action destroys data."),
+    }),
+  ),
   steps: z.array(step),
   why: z.string().optional().describe("Why no sync starts, or what it waits for: a few words."),
   applied: z.array(ref).describe("For a sync that fails or hangs: what it has changed by then."),
@@ -46,7 +52,8 @@ const diff = ref.extend({
   change: z.enum(["added", "changed", "removed"]),
   hook: z.boolean(),
   patch: z.string().describe("Unified diff hunks of the normalised YAML. A Secret shows key names only."),
-  folded: z.number().describe("Changed fields left out as noise: chart labels, and values that rotate."),
+  folded: z.number().describe("Changed fields that are noise: version labels, and values that rotate."),
+  versionLabelsOnly: z.literal(true).optional().describe("Set where nothing but a version label changes."),
 });
 
 const drift = z.object({
@@ -79,6 +86,10 @@ const application = z.object({
   name: z.string(),
   instance: z.string(),
   environment: z.string(),
+  noEnvironment: z
+    .literal(true)
+    .optional()
+    .describe("Set where it is in no environment, so that `environment` holds a stand-in such as its namespace."),
   destination: z.object({ cluster: z.string(), namespace: z.string() }),
   change: z.enum(["added", "changed", "removed"]),
   checked: z.enum(["fully", "partly", "no"]),
@@ -114,6 +125,7 @@ const application = z.object({
 export const planSchema = z.object({
   schemaVersion: z.literal(1),
   verdict: z.enum(["pass", "warn", "fail", "incomplete"]),
+  risk: riskSchema,
   targetBranch: z.string(),
   commits: z.object({ base: z.string(), head: z.string() }),
   applications: z.array(application).describe("Only those that the change affects."),

@@ -2,7 +2,7 @@ import type { Finding, Plan } from "../model/plan.ts";
 import type { RuleDescription } from "../model/rule.ts";
 import { groupBy, unique } from "../util/group.ts";
 import { type Cause, causes } from "./outline/causes.ts";
-import { uncheckedItems } from "./outline/findings.ts";
+
 import { locator, type Where } from "./outline/names.ts";
 import type { ReportOptions } from "./outline/options.ts";
 import { plain } from "./outline/text.ts";
@@ -11,19 +11,20 @@ export function sarif(plan: Plan, { rules = [] }: ReportOptions): string {
   const where = locator(plan);
   const found = causes(plan);
   const ids = unique(found.map(({ finding }) => finding.rule));
+  const unchecked = plan.applications.filter(({ checked }) => checked !== "fully");
   const run = {
     tool: { driver: { name: "syncplan", rules: ids.map((id) => descriptor(id, rules)) } },
     invocations: [
       {
         executionSuccessful: !plan.incomplete,
-        toolExecutionNotifications: uncheckedItems(plan, where).map(({ text }) => ({
+        toolExecutionNotifications: groupBy(unchecked, ({ reason = "" }) => reason).map((alike) => ({
           level: "warning",
-          message: message(`Not checked: ${text}`),
+          message: message(`Not checked: ${where(alike)}: ${alike[0].reason ?? "No reason was recorded."}`),
         })),
       },
     ],
     results: found.map((cause) => result(cause, ids, where)),
-    properties: { verdict: plan.verdict },
+    properties: { verdict: plan.verdict, risk: plan.risk.level },
   };
   const log = { $schema: "https://json.schemastore.org/sarif-2.1.0.json", version: "2.1.0", runs: [run] };
   return `${JSON.stringify(log, null, 2)}\n`;

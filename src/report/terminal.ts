@@ -4,13 +4,14 @@ import { ledgerLines } from "./outline/ledger.ts";
 import type { ReportOptions } from "./outline/options.ts";
 import { outline } from "./outline/outline.ts";
 import type { Block, Item, Section } from "./outline/section.ts";
-import { type Cell, columns, rows } from "./outline/table.ts";
+import { type Cell, columnsOf, sharedRows } from "./outline/table.ts";
 import { plain, printable, spans } from "./outline/text.ts";
 import { headline, totals } from "./outline/verdict.ts";
 
 type Colors = ReturnType<typeof pc.createColors>;
 
 const verdictColors = { pass: "green", warn: "yellow", fail: "red", incomplete: "magenta" } as const;
+const toneColors = { bad: "red", unsure: "magenta" } as const;
 const severityColors = { error: "red", warning: "yellow", note: "blue" } as const;
 
 export function terminal(plan: Plan, options: ReportOptions): string {
@@ -21,12 +22,15 @@ export function terminal(plan: Plan, options: ReportOptions): string {
   const sections = outline(plan, options);
   const paragraphs = [
     [verdict, plain(totals(plan)), ...ledgerLines(plan).map(plain), ...(options.notices ?? []).map(plain)],
-    ...(plan.applications.length > 0 ? [table(plan, colors)] : []),
+    table(plan, colors),
     ...sections.map((each) => section(each, colors)),
     // A long diff scrolls the top away.
     ...(sections.some(({ id }) => id === "diff") ? [[verdict]] : []),
   ];
-  return `${paragraphs.map((lines) => lines.join("\n")).join("\n\n")}\n`;
+  return `${paragraphs
+    .filter((lines) => lines.length > 0)
+    .map((lines) => lines.join("\n"))
+    .join("\n\n")}\n`;
 }
 
 function prose(text: string, colors: Colors): string {
@@ -37,12 +41,15 @@ function prose(text: string, colors: Colors): string {
 }
 
 function table(plan: Plan, colors: Colors): string[] {
-  const grid: Cell[][] = [columns.map((text) => ({ text })), ...rows(plan).map(({ cells }) => cells)];
+  const columns = columnsOf(plan);
+  const rows = sharedRows(plan, Number.POSITIVE_INFINITY);
+  if (rows.length === 0) return [];
+  const grid: Cell[][] = [columns.map((text) => ({ text })), ...rows.map(({ cells }) => cells)];
   const widths = columns.map((_, i) => grid.reduce((most, row) => Math.max(most, plain(row[i]?.text ?? "").length), 0));
   return grid.map((row, index) => {
-    const cells = row.map(({ text, alarming }, i) => {
+    const cells = row.map(({ text, tone }, i) => {
       const padded = plain(text).padEnd(i === columns.length - 1 ? 0 : (widths[i] ?? 0));
-      return alarming ? colors.red(padded) : padded;
+      return tone ? colors[toneColors[tone]](padded) : padded;
     });
     return index === 0 ? colors.dim(cells.join("  ")) : cells.join("  ").trimEnd();
   });
@@ -66,12 +73,14 @@ function entry({ severity, lead, text, blocks = [] }: Item, colors: Colors): str
 function block(content: Block, colors: Colors): string[] {
   switch (content.type) {
     case "text":
+    case "fix":
       return [prose(content.text, colors)];
     case "list":
       return content.lines.map((line, index) => `${content.ordered ? `${index + 1}.` : "-"} ${prose(line, colors)}`);
     case "code": {
       const lines = printable(content.code).trimEnd().split("\n");
-      if (content.language !== "diff") return indent(lines);
+      if (content.language !== "diff")
+        return [...(content.label ? [prose(content.label, colors)] : []), ...indent(lines)];
       const paints: Record<string, Colors["red"]> = { "+": colors.green, "-": colors.red, "@": colors.dim };
       return lines.map((line) => paints[line.charAt(0)]?.(line) ?? line);
     }

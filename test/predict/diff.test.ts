@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { dice } from "../accuracy/random/dice.ts";
 import { generate } from "../accuracy/random/generate.ts";
 import * as m from "../accuracy/random/manifests.ts";
-import { bumped, edited, predict } from "./change.ts";
+import { bumped, edited, findingsOf, predict } from "./change.ts";
 
 const web = m.deployment("web");
 const diffsOf = (...args) => predict(...args).applications[0].diffs;
@@ -95,7 +95,45 @@ test("chart labels are folded, but never in a selector or a claim template", () 
       set.spec.selector.matchLabels.chart = set.spec.template.metadata.labels.chart = `db-${version}`;
     });
   const [{ patch, folded }] = diffsOf([labelled(1)], [labelled(2)]);
-  expect([patch.match(/^\+.*db-2$/gm).length, folded]).toEqual([3, 1]);
+  // The one that is noise stands within three lines of the others, so it is shown with them.
+  expect([patch.match(/^\+.*db-2$/gm).length, folded]).toEqual([4, 1]);
+});
+
+const released = (version, labels = {}) =>
+  edited(web, (copy) => {
+    copy.metadata.labels = { "app.kubernetes.io/version": version, ...labels };
+    copy.spec.template.metadata.labels["helm.sh/chart"] = `web-${version}`;
+  });
+
+test("a resource whose version labels alone change is marked, and has no diff", () => {
+  expect(diffsOf([released("v1")], [released("v2")])).toMatchObject([
+    { patch: "", folded: 2, versionLabelsOnly: true },
+  ]);
+});
+
+test("a version label beside a real change is shown as it changes, never as context", () => {
+  const [{ patch, versionLabelsOnly }] = diffsOf([released("v1")], [released("v2", { beside: "new" })]);
+  expect(versionLabelsOnly).toBeUndefined();
+  expect(patch.match(/^.*(v1|v2|new)$/gm).filter((line) => !line.includes("apiVersion"))).toEqual([
+    "-    app.kubernetes.io/version: v1",
+    "+    app.kubernetes.io/version: v2",
+    "+    beside: new",
+  ]);
+});
+
+test("an immutable field shows its old and new value, whole or by its parts", () => {
+  const messageOf = (base, head) => findingsOf(predict([base], [head]), "immutable-field")[0].message;
+  const reselected = edited(web, (copy) => {
+    copy.spec.selector.matchLabels = copy.spec.template.metadata.labels = { name: "web" };
+  });
+  expect(messageOf(web, reselected)).toContain("from `{matchLabels: {app: web}}` to `{matchLabels: {name: web}}`");
+  const job = (value) =>
+    edited(m.job("once"), (copy) => {
+      Object.assign(m.podSpec(copy).containers[0], { args: ["x".repeat(300)], env: [{ name: "MODE", value }] });
+    });
+  expect(messageOf(job("a"), bumped(job("b")))).toMatch(
+    /(?=.*from `a` to `b`)(?=.*image` from `\S+1\.0` to `\S+1\.01`)/,
+  );
 });
 
 test("a Secret shows which keys changed, and is compared by value", () => {

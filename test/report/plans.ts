@@ -9,6 +9,9 @@ import {
 
 export const ref = (kind: string, name: string, namespace = "") => ({ group: "", kind, namespace, name });
 
+/** What stands before a comment's first fold. */
+export const unfolded = (comment: string) => comment.replace(/<details[\s\S]*/, "");
+
 export function finding(fields: Partial<Finding> = {}): Finding {
   const words = { title: "A title", message: "A message.", fix: "A fix." };
   return { rule: "a-rule", severity: "warning", cause: "a-cause", id: "an-id", ...words, ...fields };
@@ -36,6 +39,7 @@ export function application(name: string, environment: string, fields: Partial<A
 export function plan(verdict: Plan["verdict"], applications: ApplicationPlan[], fields: Partial<Plan> = {}): Plan {
   const commits = { base: "1".repeat(40), head: "3f9c2ab".padEnd(40, "0") };
   const rest = {
+    risk: { level: { pass: "low", warn: "medium", fail: "high", incomplete: "high" }[verdict], reasons: [] },
     findings: [],
     assumptions: [],
     silenced: [],
@@ -51,6 +55,27 @@ export function plan(verdict: Plan["verdict"], applications: ApplicationPlan[], 
     ...rest,
     ...fields,
   });
+}
+
+/** Stage and prod hang for one cause, and get the same edit among values of their own. */
+export function twoEnvironments(): Plan {
+  const hanging = (environment: string, replicas: number) =>
+    application(`payments-${environment}`, environment, {
+      sync: sync({ outcome: "hangs", resources: [{ ...ref("Deployment", "api"), action: "update" }] }),
+      diffs: [diff("api", `@@ -1,2 +1,2 @@\n replicas: ${replicas}\n spec:\n-  image: api:1\n+  image: api:2`)],
+      findings: [
+        finding({
+          severity: "error",
+          message: `It waits in namespace ${environment}-ns.`,
+          commands: [`argocd app terminate-op payments-${environment}`],
+        }),
+      ],
+      goingBack: {
+        ...{ summary: "clean", effects: [], commands: ["git revert"] },
+        steps: { before: [], roots: [], after: [`argocd app sync payments-${environment}`] },
+      },
+    });
+  return plan("fail", [hanging("prod", 30), hanging("stage", 11)]);
 }
 
 /** Every field of a Plan in use. `text` wraps each piece that a repository could have written. */

@@ -5,10 +5,9 @@ import { z } from "zod";
 import { planSchema } from "../../src/model/plan.ts";
 import { renderReport } from "../../src/report/index.ts";
 import { lacks } from "../bot/support/processes.ts";
-import { application, diff, finding, fullPlan, plan, ref, sync } from "./plans.ts";
+import { application, diff, finding, fullPlan, plan, ref, sync, unfolded } from "./plans.ts";
 
 const markdown = (...args: Parameters<typeof plan>) => renderReport(plan(...args), "markdown");
-const unfolded = (comment: string) => comment.replace(/<details>[\s\S]*?<\/details>/g, "");
 
 describe("a report", () => {
   it.each(["markdown", "terminal"] as const)("says all that a plan holds, as %s", async (format) => {
@@ -52,7 +51,7 @@ describe("a report", () => {
     const comment = await markdown("incomplete", [
       application("a", "prod", { checked: "partly", reason: "A subchart is missing." }),
     ]);
-    expect(comment).toMatch(/1 Application not checked in full[\s\S]*\| unknown \|[\s\S]*A subchart is missing/);
+    expect(comment).toMatch(/1 Application not checked in full[\s\S]*A subchart is missing[\s\S]*\| unknown \|/);
     expect(comment).not.toMatch(/none|no changes/);
   });
 
@@ -68,7 +67,9 @@ describe("a report", () => {
       Array.from({ length: 105 }, (_, i) => hit(`app-${i}`)),
     );
     expect(comment.match(/A title/g)).toHaveLength(1);
-    expect(comment).toMatch(/1 warning to review[\s\S]*\(105 Applications: [\s\S]*hits 105 resources/);
+    expect(comment).toMatch(
+      /1 warning to review[\s\S]*\(105 Applications: [\s\S]*The same goes for Job `app-1`.* 101 more/,
+    );
   });
 
   it("shows an edit once across environments, but not two edits that only look alike", async () => {
@@ -107,7 +108,7 @@ describe("a comment on 500 Applications", () => {
     for (const i of [99, 199, 299, 399, 499]) expect(unfolded(comment)).toContain(`Trouble ${i} `);
     expect(unfolded(comment)).toContain("PersistentVolumeClaim `gone-499`");
     const omitted = Number(/Warnings: (\d+) more not shown/.exec(comment)?.[1]);
-    expect(omitted + (comment.match(/⚠️/g)?.length ?? 0)).toBe(495);
+    expect(omitted + (comment.match(/^⚠️/gm)?.length ?? 0)).toBe(495);
     expect(comment).toContain("[Full report](https://bot.example.com/reports/x)");
   });
 
@@ -146,7 +147,11 @@ describe("text from a repository", () => {
   ];
   const hostile = fc
     .tuple(...[0, 1].map(() => fc.array(fc.constantFrom(...pieces), { maxLength: 5 }).map((parts) => parts.join(""))))
-    .map(([before, after]) => fullPlan((value) => before + value + after));
+    .map(([before = "", after = ""]) => ({
+      each: fullPlan((value) => before + value + after),
+      // What is folded depends on how long things are, so the plan to compare with has harmless text of the same length.
+      harmless: fullPlan((value) => before.replace(/\S/g, "x") + value + after.replace(/\S/g, "x")),
+    }));
 
   it.skipIf(lacks("cmark-gfm"))("stays text in GitHub's own Markdown renderer", async () => {
     const render = (input: string) =>
@@ -155,8 +160,8 @@ describe("text from a repository", () => {
         encoding: "utf8",
       });
     const structure = (html: string) => html.match(/<(?!\/?code[ >])[^>]*>/g);
-    const expected = structure(render(await renderReport(fullPlan(), "markdown")));
-    const inert = fc.asyncProperty(hostile, async (each) => {
+    const inert = fc.asyncProperty(hostile, async ({ each, harmless }) => {
+      const expected = structure(render(await renderReport(harmless, "markdown")));
       const comment = await renderReport(each, "markdown");
       const html = render(comment);
       expect(structure(html)).toEqual(expected);
@@ -167,7 +172,7 @@ describe("text from a repository", () => {
   });
 
   it("cannot steer a terminal", async () => {
-    const inert = fc.asyncProperty(hostile, async (each) => {
+    const inert = fc.asyncProperty(hostile, async ({ each }) => {
       expect(await renderReport(each, "terminal")).not.toMatch(/(?!\n)[\p{Cc}\p{Bidi_Control}]/u);
     });
     await fc.assert(inert, { seed: 1, numRuns: 50 });

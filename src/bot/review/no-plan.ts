@@ -57,6 +57,7 @@ export function presentNoPlan(
   const plan: Plan = {
     schemaVersion: 1,
     verdict: "fail",
+    risk: { level: "high", reasons: ["it was not planned"] },
     targetBranch: change.target,
     commits: { base: "", head: change.head },
     applications: [],

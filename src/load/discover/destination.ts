@@ -11,9 +11,14 @@ const WORD =
   /(?:^|[-_./])((?:non-?|pre-?)?prod(?:uction)?|prd|stag(?:e|ing)|stg|dev(?:elopment)?|test(?:ing)?|qa|uat|sandbox)(?=$|[-_./])/;
 const ARGO_APIS = ["Application", "ApplicationSet", "AppProject"].map((kind) => `argoproj.io/v1alpha1/${kind}`);
 
-/** Where an Application deploys to. */
-export interface ResolvedDestination {
+/** `stated`: by the configuration, a label, an instance or a cluster. `hinted`: by a word in a name or a path. */
+export interface EnvironmentGuess {
   environment: string;
+  evidence: "stated" | "hinted" | "none";
+}
+
+/** Where an Application deploys to. */
+export interface ResolvedDestination extends EnvironmentGuess {
   cluster: Cluster;
   target: RenderTarget;
 }
@@ -31,25 +36,27 @@ export function findCluster(
 }
 
 /** A label, then the destination, then the values file or overlay. */
-function guessEnvironment(application: Application, instance: string, cluster: ClusterEntry): string {
+function guessEnvironment(application: Application, instance: string, cluster: ClusterEntry): EnvironmentGuess {
   const { metadata, spec } = application;
   const label = [metadata.labels, cluster.labels].flatMap(Object.entries).find(([key]) => LABEL.test(key))?.[1];
-  if (label) return label;
-  if (instance !== DEFAULT_INSTANCE) return instance;
+  if (label) return { environment: label, evidence: "stated" };
+  if (instance !== DEFAULT_INSTANCE) return { environment: instance, evidence: "stated" };
   const sources = sourcesOf(application);
   const paths = [
     ...sources.flatMap(({ helm }) => helm?.valueFiles ?? []).reverse(),
     ...sources.map(({ path }) => path ?? ""),
   ];
   const remote = cluster.server === IN_CLUSTER.server ? "" : cluster.name.replace(/^https?:\/\//, "");
-  if (WORD.test(remote) && !cluster.name.includes("://")) return remote;
+  if (WORD.test(remote) && !cluster.name.includes("://")) return { environment: remote, evidence: "stated" };
   const word = [remote, spec.destination.namespace, ...paths, metadata.name]
     .map((text) => WORD.exec(text)?.[1])
     .find(Boolean);
   const variant = paths
     .map((path) => /values[-._]([\w-]+)\.ya?ml$|(?:overlays|envs|environments)\/([\w-]+)/.exec(path))
     .find(Boolean);
-  return word ?? (remote || variant?.[1] || variant?.[2] || spec.destination.namespace || DEFAULT_INSTANCE);
+  const hint = word ?? (remote || variant?.[1] || variant?.[2]);
+  if (hint) return { environment: hint, evidence: remote ? "stated" : "hinted" };
+  return { environment: spec.destination.namespace || DEFAULT_INSTANCE, evidence: "none" };
 }
 
 export function resolveDestination(
@@ -70,7 +77,9 @@ export function resolveDestination(
     const given = (["applications", "instances", "clusters", "namespaces"] as const).filter((key) => rule[key].length);
     return given.length > 0 && given.every((key) => matchesAny(rule[key], facts[key]));
   });
-  const environment = configured?.[0] ?? guessEnvironment(application, instance, cluster);
+  const { environment, evidence }: EnvironmentGuess = configured
+    ? { environment: configured[0], evidence: "stated" }
+    : guessEnvironment(application, instance, cluster);
   const own = Object.hasOwn(config.environments, environment) ? config.environments[environment] : undefined;
   const version = own?.kubernetesVersion ?? cluster.kubernetesVersion ?? config.kubernetesVersion;
   const kubernetesVersion = (version ?? DEFAULT_KUBERNETES).replace(/^v/, "");
@@ -83,6 +92,7 @@ export function resolveDestination(
   ];
   return {
     environment,
+    evidence: own ? "stated" : evidence,
     cluster: {
       name: isLocal ? IN_CLUSTER.name : cluster.name,
       server: cluster.server,

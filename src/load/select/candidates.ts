@@ -24,6 +24,7 @@ import type { InstanceScope } from "../discover/scan/clusters.ts";
 import { repoServerSettings, settingsOf } from "../discover/scan/settings.ts";
 import type { Repos } from "../open/repos.ts";
 import type { RepoServer } from "../render/core/target.ts";
+import { withEnvironmentsMarked } from "./environments.ts";
 
 /** An Application on its way into `Inputs`. Each stage returns a copy that holds more. */
 export interface Candidate {
@@ -162,8 +163,8 @@ export function listCandidates(
   const instances = new Map<string, Instance>();
   const instance = (name: string): Instance =>
     getOrCreate(instances, name, () => describeInstance(name, discovery, findParent));
-  const candidates = applications.map((found) =>
-    describeApplication(found, instance(found.instance), discovery, findParent),
+  const candidates = withEnvironmentsMarked(
+    applications.map((found) => describeApplication(found, instance(found.instance), discovery, findParent)),
   );
   return { candidates, instances: instances.size ? [...instances.values()] : [instance(DEFAULT_INSTANCE)] };
 }

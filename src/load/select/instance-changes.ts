@@ -48,7 +48,9 @@ export function instanceChanges({ settings, projects }: Instance): InstanceChang
   const specOf = ({ spec, unsupported }: AppProject): AppProject["spec"] => ({ ...spec, ...{ unsupported } });
   const specs = eachSide((side) => new Map(projects[side].map(({ object }) => [object.metadata.name, specOf(object)])));
   const names = [...specs.base.keys(), ...specs.head.keys()];
-  const general = eachSide((side) => ({ ...settings[side], kustomizeBuildOptions: "", applicationSetPolicy: "" }));
+  // These bear on some Applications only, which are found by their tool, their set or their project.
+  const narrow = { kustomizeBuildOptions: "", applicationSetPolicy: "", progressiveSyncs: "", globalProjects: "" };
+  const general = eachSide((side) => ({ ...settings[side], ...narrow }));
   return {
     general: !same(general.base, general.head),
     kustomize: settings.base.kustomizeBuildOptions !== settings.head.kustomizeBuildOptions,

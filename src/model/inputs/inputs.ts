@@ -65,6 +65,8 @@ export interface ApplicationInput {
   name: string;
   instance: string;
   environment: string;
+  /** It is in no environment, so `environment` holds a stand-in such as its namespace. */
+  noEnvironment?: true;
   /**
    * `affected`: its spec, project, settings or a file that it reads changed; both sides are rendered.
    * `pinned`: files that it would read changed, but it follows another revision; it is not rendered.

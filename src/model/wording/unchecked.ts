@@ -29,11 +29,11 @@ export function explainCause(cause: UncheckedCause): Explanation {
   return (EXPLAINERS[cause.kind] as (cause: UncheckedCause) => Explanation)(cause);
 }
 
-/** The reason, the remedy and any tool's output of the first few causes, as one text. */
+/** The reason, the remedy and any tool's output of the first few causes, as one text. A remedy is given once. */
 export function describeCauses(...causes: readonly UncheckedCause[]): string {
-  return causes
+  const sentences = causes
     .slice(0, MOST_CAUSES)
     .map(explainCause)
-    .flatMap(({ reason, remedy, output }) => [reason, remedy, ...(output ? [output] : [])])
-    .join(" ");
+    .flatMap(({ reason, remedy, output }) => [reason, remedy, ...(output ? [output] : [])]);
+  return sentences.filter((sentence, index) => sentences.lastIndexOf(sentence) === index).join(" ");
 }

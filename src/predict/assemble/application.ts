@@ -3,9 +3,12 @@ import { applicationId } from "../../model/ids.ts";
 import type { Sides } from "../../model/inputs/inputs.ts";
 import { eachSide } from "../../model/inputs/sides.ts";
 import type { Json } from "../../model/json.ts";
+import { refKey } from "../../model/kube/ref.ts";
 import type { ApplicationPlan, Finding, Sync } from "../../model/plan.ts";
 import { describeCauses } from "../../model/wording/unchecked.ts";
+import { isDestructive } from "../analysis/losses.ts";
 import type { RuleContext } from "../analysis/rule-context.ts";
+import type { SyncResult } from "../analysis/sync-result.ts";
 import { unstablePaths } from "../diff/noise.ts";
 import type { Differ } from "../diff/patch.ts";
 import type { ManifestFamily } from "../diff/secrets.ts";
@@ -53,9 +56,19 @@ function familyOf(context: RuleContext): Sides<ManifestFamily> {
   }));
 }
 
+function withLosses(sync: Sync, { effects, lossOf }: SyncResult): Sync {
+  const lost = new Set(
+    effects.filter((effect) => isDestructive(effect) && lossOf(effect.manifest)).map(({ manifest }) => manifest.key),
+  );
+  const resources = sync.resources.map((each) =>
+    lost.has(refKey(each)) ? { ...each, losesData: true as const } : each,
+  );
+  return { ...sync, resources };
+}
+
 /** Where every error only takes back a failed sync, the cluster is not as the simulation took it to be. */
 function mergeSyncOf(context: RuleContext, findings: RawFinding[]): Sync {
-  const sync = syncOf(context, context.merge);
+  const sync = withLosses(syncOf(context, context.merge), context.merge);
   const revertsFailedSync = findings.some(({ qualifiers }) =>
     qualifiers.some(({ type }) => type === "reverts-failed-sync"),
   );
@@ -103,6 +116,7 @@ export function applicationPlanOf(
     name: input.name,
     instance: input.instance,
     environment: input.environment,
+    noEnvironment: input.noEnvironment,
     destination: { cluster: version.cluster.name, namespace: application.spec.destination.namespace },
     change: !input.base ? "added" : input.head ? "changed" : "removed",
     ...checkedOf(coverage),

@@ -12,7 +12,7 @@ import type { Outcomes } from "./outcomes.ts";
 import { toFinding } from "./qualify.ts";
 
 /** The plan before the team's severities and silences, and so before its verdict. */
-export type DraftPlan = Omit<Plan, "schemaVersion" | "verdict" | "silenced">;
+export type DraftPlan = Omit<Plan, "schemaVersion" | "verdict" | "risk" | "silenced">;
 
 /** Its files changed, but its manifests and its sync did not. */
 function hasNothingToSay({ diffs, findings, sync, checked, charts, live }: ApplicationPlan): boolean {

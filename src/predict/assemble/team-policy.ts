@@ -9,6 +9,7 @@ import { nearest } from "../../util/nearest.ts";
 import { rules } from "../rules/index.ts";
 import type { DraftPlan } from "./draft.ts";
 import { compareSeverities } from "./qualify.ts";
+import { riskOf } from "./risk.ts";
 
 type Silence = Config["silence"][number];
 
@@ -99,9 +100,11 @@ export function conclude(plan: DraftPlan, { config, now }: Pick<Inputs, "config"
     findings: settle(application.findings, application),
   }));
   const findings = settle(plan.findings);
+  const verdict = verdictOf([...findings, ...applications.flatMap((application) => application.findings)], incomplete);
   return {
     schemaVersion: 1,
-    verdict: verdictOf([...findings, ...applications.flatMap((application) => application.findings)], incomplete),
+    verdict,
+    risk: riskOf({ verdict, applications, ledger: plan.ledger }),
     ...rest,
     applications,
     findings,

@@ -26,18 +26,22 @@ export function unstablePaths({ unstable }: Rendered, { ref }: Manifest): Path[]
     .flatMap(({ paths }) => paths.map((path) => (path[0] === "stringData" ? ["data", ...path.slice(1)] : path)));
 }
 
-/** The new side with its noise taken back to the old values, and how many fields that was. */
-export function foldNoise({ old, now, paths }: Change, unstable: Path[]): { now: Json | undefined; folded: number } {
-  if (!old)
-    return {
-      now: unstable.reduce<Json | undefined>((rest, path) => withValue(rest, path, "(differs on every render)"), now),
-      folded: 0,
-    };
-  const noise = paths.filter(
-    (path) => isVersionLabel(path, now) || unstable.some((prefix) => startsWith(path, prefix)),
-  );
-  return {
-    now: noise.reduce<Json | undefined>((rest, path) => withValue(rest, path, at(old, ...path)), now),
-    folded: noise.length,
-  };
+const UNSTABLE = "(differs on every render)";
+
+export interface SortedNoise {
+  /** Each side as it is, but for the values that no two renders share. */
+  old: Json | undefined;
+  now: Json | undefined;
+  /** The version labels that change. */
+  labels: Path[];
+  /** How many of the changed fields are noise, of either kind. */
+  folded: number;
+}
+
+export function sortNoise({ old, now, paths }: Change, unstable: Path[]): SortedNoise {
+  const steadied = (side: Json | undefined): Json | undefined =>
+    unstable.reduce((rest, path) => (at(rest, ...path) === undefined ? rest : withValue(rest, path, UNSTABLE)), side);
+  const labels = paths.filter((path) => isVersionLabel(path, now));
+  const rotating = paths.filter((path) => unstable.some((prefix) => startsWith(path, prefix)));
+  return { old: steadied(old), now: steadied(now), labels, folded: labels.length + rotating.length };
 }

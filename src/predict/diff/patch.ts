@@ -1,10 +1,11 @@
-import { structuredPatch } from "diff";
+import { type StructuredPatchHunk, structuredPatch } from "diff";
 import { dump } from "js-yaml";
 import { isHook } from "../../model/argocd/hooks.ts";
-import type { Json, Path } from "../../model/json.ts";
+import { at, type Json, type Path } from "../../model/json.ts";
+import { withValue } from "../../model/path.ts";
 import type { ResourceDiff } from "../../model/plan.ts";
 import type { Change } from "./changes.ts";
-import { foldNoise } from "./noise.ts";
+import { type SortedNoise, sortNoise } from "./noise.ts";
 import { maskSecrets } from "./secrets.ts";
 
 /** Past this, finding the shortest diff costs more than anyone gains from reading it. */
@@ -22,15 +23,10 @@ function toYaml(value: Json | undefined, other: Json | undefined, word: "old" | 
     : dump(maskSecrets(value, other, word), { sortKeys: keyOrder, lineWidth: -1, noRefs: true });
 }
 
-function hunks(before: string, after: string): string {
-  const patch =
-    before && after
-      ? structuredPatch("", "", before, after, "", "", { context: 3, maxEditLength: MOST_EDITS })
-      : undefined;
-  if (patch)
-    return patch.hunks
-      .flatMap((hunk) => [`@@ -${hunk.oldStart},${hunk.oldLines} +${hunk.newStart},${hunk.newLines} @@`, ...hunk.lines])
-      .join("\n");
+function hunksOf(before: string, after: string): StructuredPatchHunk[] {
+  const options = { context: 3, maxEditLength: MOST_EDITS };
+  const patch = before && after ? structuredPatch("", "", before, after, "", "", options) : undefined;
+  if (patch) return patch.hunks;
   const lines = (text: string, sign: string): string[] =>
     text
       ? text
@@ -41,23 +37,46 @@ function hunks(before: string, after: string): string {
   const removed = lines(before, "-");
   const added = lines(after, "+");
   return [
-    `@@ -${Math.min(removed.length, 1)},${removed.length} +${Math.min(added.length, 1)},${added.length} @@`,
-    ...removed,
-    ...added,
-  ].join("\n");
+    {
+      oldStart: Math.min(removed.length, 1),
+      oldLines: removed.length,
+      newStart: Math.min(added.length, 1),
+      newLines: added.length,
+      lines: [...removed, ...added],
+    },
+  ];
+}
+
+function overlaps(a: StructuredPatchHunk, b: StructuredPatchHunk): boolean {
+  return a.oldStart < b.oldStart + b.oldLines && b.oldStart < a.oldStart + a.oldLines;
+}
+
+/** The true diff, less the hunks that only version labels cause. So every line that it shows is on one side. */
+function patchOf({ old, now, labels }: SortedNoise): string {
+  const before = toYaml(old, now, "old");
+  const hunksTo = (side: Json | undefined): StructuredPatchHunk[] => hunksOf(before, toYaml(side, old, "new"));
+  const real = hunksTo(labels.reduce((rest, path) => withValue(rest, path, at(old, ...path)), now));
+  const shown =
+    labels.length && real.length ? hunksTo(now).filter((hunk) => real.some((other) => overlaps(hunk, other))) : real;
+  return shown
+    .flatMap((hunk) => [`@@ -${hunk.oldStart},${hunk.oldLines} +${hunk.newStart},${hunk.newLines} @@`, ...hunk.lines])
+    .join("\n");
 }
 
 /** Makes diffs, each distinct one once: environments mostly share them. */
 export class Differ {
-  readonly #known = new Map<string, Pick<ResourceDiff, "patch" | "folded">>();
+  readonly #known = new Map<string, Pick<ResourceDiff, "patch" | "folded" | "versionLabelsOnly">>();
 
   diff(change: Change, unstable: Path[]): ResourceDiff {
-    const { manifest, before, after, old } = change;
+    const { manifest, before, after, paths } = change;
     const key = JSON.stringify([before?.content.hash, after?.content.hash, unstable]);
     let result = this.#known.get(key);
     if (!result) {
-      const { now, folded } = foldNoise(change, unstable);
-      result = { patch: hunks(toYaml(old, now, "old"), toYaml(now, old, "new")), folded };
+      const noise = sortNoise(change, unstable);
+      const isRelabelled = paths.length > 0 && noise.labels.length === paths.length;
+      result = isRelabelled
+        ? { patch: "", folded: noise.folded, versionLabelsOnly: true }
+        : { patch: patchOf(noise), folded: noise.folded };
       this.#known.set(key, result);
     }
     return {

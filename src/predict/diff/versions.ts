@@ -1,3 +1,4 @@
+import { syncPhases } from "../../model/argocd/hooks.ts";
 import type { Render } from "../../model/inputs/render.ts";
 import { compareText, type JsonObject, stringAt } from "../../model/json.ts";
 import { containersOf } from "../../model/kube/pods.ts";
@@ -11,13 +12,16 @@ function distinct(changes: VersionChange[]): VersionChange[] {
   return [...byText].sort(([a], [b]) => compareText(a, b)).map(([, change]) => change);
 }
 
+/** By container. An operator's resource, such as a Prometheus or a database, names the image of its pods in its spec. */
 function imagesOf(object: JsonObject | undefined): Map<string, string> {
-  return new Map(
-    containersOf(object ?? {}).map((container) => [
+  const operated = stringAt(object, "spec", "image") ?? stringAt(object, "spec", "imageName");
+  return new Map([
+    [stringAt(object, "kind") ?? "", operated ?? ""],
+    ...containersOf(object ?? {}).map((container): [string, string] => [
       stringAt(container, "name") ?? "",
       stringAt(container, "image") ?? "",
     ]),
-  );
+  ]);
 }
 
 export function splitImage(image: string): { repository: string; version: string } {
@@ -25,10 +29,11 @@ export function splitImage(image: string): { repository: string; version: string
   return { repository, version: version || "latest" };
 }
 
-/** The images of the containers that both sides have. */
+/** The images of the containers that both sides have, in what a sync applies. Helm's tests are never run. */
 export function imageChanges(changes: Change[]): VersionChange[] {
   return distinct(
-    changes.flatMap(({ old, now }) => {
+    changes.flatMap(({ manifest, old, now }) => {
+      if (syncPhases(manifest.annotations).length === 0) return [];
       const olds = imagesOf(old);
       return [...imagesOf(now)].flatMap(([container, to]) => {
         const from = olds.get(container);

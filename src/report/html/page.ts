@@ -1,37 +1,88 @@
+import { hash } from "node:crypto";
 import { compareText } from "../../model/json.ts";
-import type { ApplicationPlan, Plan } from "../../model/plan.ts";
+import type { Plan } from "../../model/plan.ts";
 import { unique } from "../../util/group.ts";
+import { COUNT_WORDS, countsOf } from "../outline/counts.ts";
 import { ledgerLines } from "../outline/ledger.ts";
+import { hasEnvironment } from "../outline/names.ts";
 import type { ReportOptions } from "../outline/options.ts";
-import { outline } from "../outline/outline.ts";
-import type { Block, Item, Section } from "../outline/section.ts";
-import { columns, rows } from "../outline/table.ts";
+import { gravest, outline } from "../outline/outline.ts";
+import type { Section, SectionId } from "../outline/section.ts";
 import { plain } from "../outline/text.ts";
-import { headline, totals } from "../outline/verdict.ts";
-import { script, style } from "./assets.ts";
-import { sideBySide } from "./diff.ts";
+import { changeLine, countsLine, headline } from "../outline/verdict.ts";
+import { itemsOf, type Tag } from "./items.ts";
 import { html, Markup, prose } from "./markup.ts";
-import { timeline } from "./timeline.ts";
+import { script } from "./script.ts";
+import { style } from "./style.ts";
+import { applicationTable } from "./table.ts";
 
-/** The page loads nothing, and runs its own script alone. A test holds the hash to the script. */
-const policy = `default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-KR3Rhwzk/gbUc3l24j/zpytX5aSBG0E1qME1wshNGAo='; base-uri 'none'; form-action 'none'`;
+/** The page loads nothing, and runs its own script alone. */
+const policy = `default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-${hash("sha256", script, "base64")}'; base-uri 'none'; form-action 'none'`;
 
-type Tag = (applications: ApplicationPlan[]) => string;
+/** The detail that starts unfolded, unless there is much of it. */
+const OPEN_DETAIL: SectionId[] = ["upgrades", "diff", "order", "live"];
+const MOST_OPEN_ITEMS = 30;
+
+interface Chapter {
+  id: string;
+  title: string;
+  count: number;
+  isOpen: boolean;
+  body: Markup;
+}
+
+function chaptersOf(plan: Plan, options: ReportOptions): Chapter[] {
+  const numbers = new Map(plan.applications.map((application, index) => [application, index]));
+  const tag: Tag = (applications) => applications.map((application) => numbers.get(application)).join(" ");
+  const chapter = (section: Section): Chapter => ({
+    id: section.id,
+    title: section.title,
+    count: section.items.length,
+    isOpen: !section.folded || (OPEN_DETAIL.includes(section.id) && section.items.length <= MOST_OPEN_ITEMS),
+    body: html`<div class="${section.shape}">${itemsOf(section, tag)}</div>`,
+  });
+  const sections = outline(plan, { ...options, focus: undefined }, { withAllDiffs: true });
+  const first = gravest(sections);
+  const count = plan.applications.length;
+  return [
+    ...(first ? [chapter(first)] : []),
+    { id: "applications", title: "Applications", count, isOpen: true, body: applicationTable(plan, tag) },
+    ...sections.filter((section) => section !== first).map(chapter),
+  ].filter((each) => each.count > 0);
+}
+
+function menu(label: string, choices: string[]): Markup | false {
+  const options = unique(choices)
+    .sort(compareText)
+    .map((choice) => html`<option value="${choice}">${choice}</option>`);
+  return (
+    options.length > 0 &&
+    html`<label><span>${label}</span><select name="${label.toLowerCase()}"><option value="">All</option>${options}</select></label>`
+  );
+}
+
+/** It stays in view as the page scrolls. */
+function bar({ applications }: Plan, chapters: Chapter[]): Markup {
+  const environments = applications.filter(hasEnvironment).map(({ environment }) => environment);
+  const names = applications.map(({ name }) => name);
+  const links = chapters.map(
+    ({ id, title, count }) =>
+      html`<a href="#${id}">${title.replace(/ \(.*/, "")} <span class="count">${count}</span></a>`,
+  );
+  return html`<div class="bar"><form autocomplete="off">${menu("Environment", environments)}${menu("Application", names)}
+<input type="search" name="search" aria-label="Search" placeholder="Search for a resource, an image or a field"></form>
+<nav aria-label="Contents">${links}</nav></div>`;
+}
+
+function section({ id, title, count, isOpen, body }: Chapter): Markup {
+  return html`<section id="${id}"><details${isOpen && html` open`}><summary><h2>${title} <span class="count">${count}</span></h2></summary>
+${body}</details></section>\n`;
+}
 
 export function page(plan: Plan, options: ReportOptions): string {
-  const choices = (field: "environment" | "name"): Map<string, number> =>
-    new Map(
-      unique(plan.applications.map((application) => application[field]))
-        .sort(compareText)
-        .map((value, index) => [value, index]),
-    );
-  const environments = choices("environment");
-  const names = choices("name");
-  const tag: Tag = (applications) =>
-    applications.map(({ environment, name }) => `${environments.get(environment)}:${names.get(name)}`).join(" ");
-  const filters = html`<form autocomplete="off">${menu("Environment", environments)}${menu("Application", names)}</form>`;
   const title = `syncplan${options.waived ? ` (${options.waived})` : ""}: ${headline(plan)}`;
-
+  const chapters = chaptersOf(plan, options);
+  const counts = countsLine(plan.applications.length, countsOf(plan.applications));
   return html`<!doctype html>
 <html lang="en">
 <head>
@@ -43,50 +94,15 @@ export function page(plan: Plan, options: ReportOptions): string {
 <style>${new Markup(style)}</style>
 </head>
 <body>
-<h1 class="${plan.verdict}">${prose(title)}</h1>
-<p class="totals">${prose(totals(plan))}</p>${ledgerLines(plan).map((line) => html`<p class="totals">${prose(line)}</p>`)}
-${options.notices?.map((notice) => html`<p class="note">${prose(notice)}</p>`)}
-${plan.applications.length > 0 && [filters, table(plan, tag)]}
-${outline(plan, { ...options, focus: undefined }).map((each) => section(each, tag))}
+<header><h1 class="${plan.verdict}">${prose(title)}</h1>
+<p class="faint"><span id="counts" data-words="${JSON.stringify(Object.values(COUNT_WORDS))}">${counts}</span> · ${prose(changeLine(plan))}</p>
+${ledgerLines(plan).map((line) => html`<p class="faint">${prose(line)}</p>`)}
+${options.notices?.map((notice) => html`<p class="note">${prose(notice)}</p>`)}</header>
+${bar(plan, chapters)}
+<p id="nothing" role="status" hidden>Nothing in this change matches these filters.</p>
+${chapters.map(section)}
 <script>${new Markup(script)}</script>
 </body>
 </html>
 `.source;
-}
-
-function menu(label: string, choices: Map<string, number>): Markup {
-  const options = [...choices].map(([name, index]) => html`<option value="${index}">${name}</option>`);
-  return html`<label>${label} <select name="${label.toLowerCase()}"><option value="">All</option>${options}</select></label>`;
-}
-
-function table(plan: Plan, tag: Tag): Markup {
-  const body = rows(plan).map(({ application, cells }) => {
-    const data = cells.map(({ text, alarming }) => html`<td class="${alarming && "alarming"}">${prose(text)}</td>`);
-    return html`<tr data-for="${tag([application])}">${data}</tr>\n`;
-  });
-  const head = columns.map((column) => html`<th>${column}</th>`);
-  return html`<div class="scroll"><table><thead><tr>${head}</tr></thead><tbody>${body}</tbody></table></div>`;
-}
-
-function section({ id, title, shape, items }: Section, tag: Tag): Markup {
-  const line = (item: Item): Markup => html`<li data-for="${tag(item.applications)}">${prose(item.text)}</li>\n`;
-  const entry = ({ severity, lead, text, blocks = [], applications }: Item): Markup =>
-    html`<article class="${severity}" data-for="${tag(applications)}">
-<p>${lead && html`<b>${prose(lead)}</b> `}${prose(text)}</p>${blocks.map(block)}</article>\n`;
-  const body = shape === "lines" ? html`<ul>${items.map(line)}</ul>` : items.map(entry);
-  return html`<section id="${id}"><h2>${title}</h2>${body}</section>\n`;
-}
-
-function block(content: Block): Markup {
-  switch (content.type) {
-    case "text":
-      return html`<p>${prose(content.text)}</p>`;
-    case "code":
-      return content.language === "diff" ? sideBySide(content.code) : html`<pre>${content.code}</pre>`;
-    case "list": {
-      if (content.steps) return timeline(content.steps);
-      const items = content.lines.map((line) => html`<li>${prose(line)}</li>`);
-      return content.ordered ? html`<ol>${items}</ol>` : html`<ul>${items}</ul>`;
-    }
-  }
 }

@@ -1,12 +1,20 @@
 import type { Step } from "../../model/plan.ts";
-import { stepResource, stepStates } from "../outline/order.ts";
+import { blockersFirst, stepResource, stepStates } from "../outline/order.ts";
 import { html, type Markup, prose } from "./markup.ts";
 
 export function timeline(steps: Step[]): Markup {
   return html`<ol class="timeline">${steps.map(step)}</ol>`;
 }
 
+const MOST_SHOWN = 8;
+
+/** A long step folds its tail, and starts with what stops it. */
 function step({ phase, wave, resources, state }: Step): Markup {
-  const items = resources.map((each) => html`<li class="${each.blocks && "blocks"}">${prose(stepResource(each))}</li>`);
-  return html`<li class="step ${state}"><b>${phase}</b> wave ${wave} <em>${stepStates[state]}</em><ul>${items}</ul></li>`;
+  const isLong = resources.length > MOST_SHOWN + 1;
+  const items = (isLong ? blockersFirst(resources) : resources).map(
+    (each) => html`<li class="${each.blocks && "blocks"}">${prose(stepResource(each))}</li>`,
+  );
+  const tail = isLong ? items.splice(MOST_SHOWN) : [];
+  const more = isLong && html`<details><summary>${tail.length} more</summary><ul>${tail}</ul></details>`;
+  return html`<li class="step ${state}"><b>${phase}</b> wave ${wave} <em>${stepStates[state]}</em><ul>${items}</ul>${more}</li>`;
 }

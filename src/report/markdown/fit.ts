@@ -4,6 +4,8 @@ export interface Part {
   rank: number;
   /** The fraction of the room that it may take before those of a higher rank have had a turn. */
   share: number;
+  /** The most bytes that it takes, however much room is left. Its first item may be longer. */
+  most?: number;
   /** Each is written only if there may be room for it. */
   items: (() => string)[];
   frame(shown: string[], omitted: number): string;
@@ -30,7 +32,7 @@ export function fit(parts: Part[], limit: number): string {
       for (const item of part.items.slice(shown.length)) {
         const written = item();
         const size = bytes(written + GAP);
-        if (size > allowed) break;
+        if (size > allowed || (part.most && shown.length > 0 && size + bytes(shown.join(GAP)) > part.most)) break;
         shown.push(written);
         allowed -= size;
         left -= size;

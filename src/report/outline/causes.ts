@@ -1,26 +1,52 @@
 import type { ApplicationPlan, Finding, Plan } from "../../model/plan.ts";
-import { groupBy, unique } from "../../util/group.ts";
+import { type Group, groupBy, unique } from "../../util/group.ts";
+
+export interface FindingHit {
+  finding: Finding;
+  application?: ApplicationPlan;
+}
 
 /** One finding of a report: all of a Plan's findings that share a rule and a cause. */
 export interface Cause {
-  /** The most severe, which speaks for the rest. */
+  /** The worst, which speaks for the rest. */
   finding: Finding;
   findings: Finding[];
   applications: ApplicationPlan[];
+  hits: Group<FindingHit>;
 }
 
-const rank = { error: 0, warning: 1, note: 2 };
+const SEVERITY_RANK = { error: 0, warning: 1, note: 2 };
 
-/** Errors first. */
+export function destroys({ rule }: Finding): boolean {
+  return rule === "data-loss" || rule === "application-deleted";
+}
+
+/** Within one severity: what no revert undoes, what blocks later syncs, what fails, and what was not seen. */
+function harmRank({ finding, application }: FindingHit): number {
+  if (finding.side === "revert") return 6;
+  if (destroys(finding)) return 1;
+  if (application?.sync.outcome === "hangs") return 2;
+  if (application?.sync.outcome === "fails") return 3;
+  return finding.rule === "not-checked" ? 4 : 5;
+}
+
+export function causeOf(hits: Group<FindingHit>): Cause {
+  return {
+    finding: hits[0].finding,
+    findings: hits.map(({ finding }) => finding),
+    applications: unique(hits.flatMap(({ application }) => application ?? [])),
+    hits,
+  };
+}
+
+/** The worst first. */
 export function causes(plan: Plan): Cause[] {
-  const hits = [
-    ...plan.findings.map((finding) => ({ finding, application: undefined })),
+  const hits: FindingHit[] = [
+    ...plan.findings.map((finding) => ({ finding })),
     ...plan.applications.flatMap((application) => application.findings.map((finding) => ({ finding, application }))),
-  ].sort((a, b) => rank[a.finding.severity] - rank[b.finding.severity]);
-
-  return groupBy(hits, ({ finding }) => `${finding.rule}\0${finding.cause}`).map((group) => ({
-    finding: group[0].finding,
-    findings: group.map((hit) => hit.finding),
-    applications: unique(group.flatMap((hit) => hit.application ?? [])),
-  }));
+  ];
+  hits.sort(
+    (a, b) => SEVERITY_RANK[a.finding.severity] - SEVERITY_RANK[b.finding.severity] || harmRank(a) - harmRank(b),
+  );
+  return groupBy(hits, ({ finding }) => `${finding.rule}\0${finding.cause}`).map(causeOf);
 }

@@ -1,34 +1,96 @@
 import type { Ref } from "../../model/kube/ref.ts";
-import type { ApplicationPlan, Plan } from "../../model/plan.ts";
-import { code, list } from "../../model/prose.ts";
-import { groupBy, unique } from "../../util/group.ts";
+import type { ApplicationPlan, Plan, VersionChange } from "../../model/plan.ts";
+import { code, list, plural } from "../../model/prose.ts";
+import { type VersionStep, versionStep } from "../../model/versions.ts";
+import { type Group, groupBy, unique } from "../../util/group.ts";
 import { resourceName, type Where } from "./names.ts";
-import type { Item } from "./section.ts";
+import { type Item, merged } from "./section.ts";
 
-/** Where a long list is cut, these must be in the part that is kept. */
-const holdsData = ["Namespace", "PersistentVolumeClaim", "PersistentVolume", "CustomResourceDefinition", "Application"];
+type Listed = Ref & { losesData?: true };
 
-export function resourceItems(plan: Plan, where: Where, pick: (application: ApplicationPlan) => Ref[]): Item[] {
+const HOLDS_MORE = [
+  "Namespace",
+  "PersistentVolumeClaim",
+  "PersistentVolume",
+  "CustomResourceDefinition",
+  "Application",
+];
+
+/** Where a long list is cut, the weightiest must be in the part that is kept. */
+function weight({ kind, losesData }: Listed): number {
+  if (losesData) return kind === "Namespace" ? 2 : 3;
+  return Number(HOLDS_MORE.includes(kind));
+}
+
+/** Where one Application alone deploys anything but other Applications, there is no need to name it. */
+function suffixFor(plan: Plan, where: Where): (applications: ApplicationPlan[]) => string {
+  const deploying = plan.applications.filter(
+    ({ diffs }) => diffs.length === 0 || diffs.some(({ group }) => group !== "argoproj.io"),
+  );
+  const [sole] = deploying.length === 1 ? deploying : [];
+  return (applications) => (applications.every((each) => each === sole) ? "" : ` (${where(applications)})`);
+}
+
+export function resourceItems(plan: Plan, where: Where, pick: (application: ApplicationPlan) => Listed[]): Item[] {
   const hits = plan.applications
     .flatMap((application) => pick(application).map((ref) => ({ application, ref })))
-    .sort((a, b) => Number(holdsData.includes(b.ref.kind)) - Number(holdsData.includes(a.ref.kind)));
-  return groupBy(hits, ({ ref }) => resourceName(ref)).map((group) => {
+    .sort((a, b) => weight(b.ref) - weight(a.ref));
+  const suffix = suffixFor(plan, where);
+  const tell = (group: Group<(typeof hits)[number]>): Item => {
     const applications = unique(group.map((hit) => hit.application));
     const namespaces = unique(group.map(({ ref }) => code(ref.namespace)));
     const several = group.length > applications.length ? ` in namespaces ${list(namespaces)}` : "";
-    return { text: `${resourceName(group[0].ref)}${several} (${where(applications)})`, applications };
-  });
+    const loss = group.some(({ ref }) => ref.losesData) ? " with its data" : "";
+    return { text: `${resourceName(group[0].ref)}${several}${loss}${suffix(applications)}`, applications };
+  };
+  return groupBy(hits, ({ ref }) => resourceName(ref)).map((group) => merged(group, tell));
 }
 
+/** A digest is told from another by its start. */
+function shortVersion(version: string): string {
+  return code(version.replace(/([0-9a-f]{12})[0-9a-f]{28,}/g, "$1…"));
+}
+
+const STEPS = { major: ", a major version", unstable: ", which counts as major before 1.0", other: "" };
+
+function versionText({ from, to }: Omit<VersionChange, "name">, told: VersionStep[]): string {
+  const step = from && to ? versionStep(from, to) : "other";
+  // A digest says nothing more where the tag beside it changes.
+  const [oldTag, tag] = [from, to].map((version) => version?.replace(/@.*/, ""));
+  const [old, now] = oldTag === tag ? [from, to] : [oldTag, tag];
+  return `${old ? shortVersion(old) : "new"} → ${now ? shortVersion(now) : "removed"}${told.includes(step) ? STEPS[step] : ""}`;
+}
+
+/** A chart's versions, and those of its application where they differ. */
+export function chartVersions(version: Omit<VersionChange, "name">, application?: Omit<VersionChange, "name">): string {
+  const bare = ({ from, to }: typeof version): string => [from, to].join().replaceAll("v", "");
+  const own = versionText(version, ["major", "unstable"]);
+  const isApart = application && bare(application) !== bare(version);
+  return isApart ? `${own} (its application ${versionText(application, ["major"])})` : own;
+}
+
+function chartText(change: VersionChange, { upgrade }: ApplicationPlan): string {
+  return chartVersions(change, upgrade?.charts.find(({ name }) => name === change.name)?.appVersion);
+}
+
+/** One change of version is one line, however many images or charts get it. The major ones come first. */
 export function versionItems(plan: Plan, where: Where, field: "images" | "charts"): Item[] {
-  const hits = plan.applications.flatMap((application) =>
-    application[field].map(({ name, from, to }) => ({
-      application,
-      text: `${code(name)} ${from ? code(from) : "new"} → ${to ? code(to) : "removed"}`,
-    })),
-  );
-  return groupBy(hits, ({ text }) => text).map((group) => {
-    const applications = group.map((hit) => hit.application);
-    return { text: `${group[0].text} (${where(applications)})`, applications };
-  });
+  const isMajor = ({ from = "", to = "" }: VersionChange): number => Number(versionStep(from, to) === "major");
+  const hits = plan.applications
+    .flatMap((application) =>
+      application[field].map((change) => ({
+        application,
+        change,
+        text: field === "charts" ? chartText(change, application) : versionText(change, ["major"]),
+      })),
+    )
+    .sort((a, b) => isMajor(b.change) - isMajor(a.change));
+  const suffix = suffixFor(plan, where);
+  const tell = (group: Group<(typeof hits)[number]>): Item => {
+    const applications = unique(group.map((hit) => hit.application));
+    const [first = "", ...others] = unique(group.map(({ change }) => code(change.name)));
+    const names = others.length > 1 ? `${first} and ${plural(others.length, "other")}` : list([first, ...others]);
+    return { text: `${names} ${group[0].text}${suffix(applications)}`, applications };
+  };
+  return groupBy(hits, ({ text }) => text).map((group) => merged(group, tell));
 }

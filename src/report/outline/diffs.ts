@@ -1,30 +1,88 @@
-import { groupKind } from "../../model/kube/ref.ts";
+import { groupKind, refKey } from "../../model/kube/ref.ts";
 import type { ApplicationPlan, ResourceDiff } from "../../model/plan.ts";
 import { code, list, plural } from "../../model/prose.ts";
-import { groupBy, unique } from "../../util/group.ts";
-import { type Where, word } from "./names.ts";
-import type { Item } from "./section.ts";
+import { type Group, groupBy, unique } from "../../util/group.ts";
+import { resourceName, type Where, word } from "./names.ts";
+import { type Item, merged } from "./section.ts";
+
+const LONG_PATCH = 2500;
+
+interface DiffHit {
+  application: ApplicationPlan;
+  diff: ResourceDiff;
+}
+
+/** The summary of a chart upgrade says what such a diff means, in one line for its thousands. */
+function isSummedUp({ application, diff }: DiffHit): boolean {
+  return application.upgrade !== undefined && diff.kind === "CustomResourceDefinition" && diff.patch !== "";
+}
+
+/** The resources that one Application drops and another adds, line for line the same. */
+function movedIn(hits: DiffHit[]): Set<ResourceDiff> {
+  const whole = hits.filter(({ diff }) => diff.change !== "changed");
+  const sameObject = ({ application, diff }: DiffHit): string =>
+    [application.destination.cluster, refKey(diff), diff.patch.replace(/^@@.*|^[-+]/gm, "")].join("\0");
+  const pairs = groupBy(whole, sameObject).filter((group) => unique(group.map(({ diff }) => diff.change)).length > 1);
+  return new Set(pairs.flat().map(({ diff }) => diff));
+}
+
+/** Why a resource has no diff of its own here. */
+function whyNoDiff(hit: DiffHit, moved: Set<ResourceDiff>, withAll: boolean): string | undefined {
+  if (hit.diff.versionLabelsOnly) return "Only a version label changes";
+  if (!hit.diff.patch) return "Only values that are new on every render change";
+  if (withAll) return undefined;
+  if (moved.has(hit.diff)) return "Moves to another Application, with the same manifest";
+  return isSummedUp(hit) ? "Summed up with the chart upgrade, and in the full report" : undefined;
+}
+
+function undiffedItem(group: Group<DiffHit>, why: string, where: Where): Item {
+  const applications = unique(group.map((hit) => hit.application));
+  const names = unique(group.map(({ diff }) => resourceName(diff)));
+  const resources = unique(group.map(({ application, diff }) => `${application.destination.cluster} ${refKey(diff)}`));
+  const count = resources.length > 1 ? ` (${plural(resources.length, "resource")})` : "";
+  return { lead: `${why}${count}:`, text: `${list(names)} (${where(applications)})`, applications };
+}
+
+function editItem(group: Group<DiffHit>, where: Where): Item {
+  const [{ diff, application }] = group;
+  const sharing = unique(group.map((hit) => hit.application));
+  const names = unique(group.map((hit) => code(hit.diff.name)));
+  const example = [names.length > 1 && names[0], sharing.length > 1 && where([application])].filter(Boolean);
+  const remarks = [
+    `${diff.hook ? "hook " : ""}${diff.change} (${where(sharing)})`,
+    ...(example.length > 0 && group.some((hit) => hit.diff.patch !== diff.patch)
+      ? [`shown for ${example.join(" in ")}`]
+      : []),
+  ];
+  return {
+    lead: `${word(diff.kind)} ${list(names)}`,
+    text: remarks.join("; "),
+    blocks: [{ type: "code", code: diff.patch, language: "diff" }],
+    applications: sharing,
+  };
+}
 
 /** The same edit is shown once, however many resources and environments get it. */
-export function diffItems(applications: ApplicationPlan[], where: Where): Item[] {
-  const hits = applications.flatMap((application) => application.diffs.map((diff) => ({ application, diff })));
-  return groupBy(hits, ({ application, diff }) => editKey(application, diff)).map((group) => {
-    const [{ diff, application }] = group;
-    const sharing = unique(group.map((hit) => hit.application));
-    const names = unique(group.map((hit) => code(hit.diff.name)));
-    const folded = group.reduce((sum, hit) => sum + hit.diff.folded, 0);
-    const remarks = [
-      `${diff.hook ? "hook " : ""}${diff.change} (${where(sharing)})`,
-      ...(group.some((hit) => hit.diff.patch !== diff.patch) ? [`shown as in ${where([application])}`] : []),
-      ...(folded > 0 ? [`${plural(folded, "field")} left out as noise`] : []),
-    ];
-    return {
-      lead: `${word(diff.kind)} ${list(names)}`,
-      text: remarks.join("; "),
-      blocks: diff.patch ? [{ type: "code", code: diff.patch, language: "diff" }] : [],
-      applications: sharing,
-    };
-  });
+export function diffItems(applications: ApplicationPlan[], where: Where, withAll: boolean): Item[] {
+  const all = applications.flatMap((application) => application.diffs.map((diff) => ({ application, diff })));
+  const moved = movedIn(all);
+  // Where a comment runs out of room, one dashboard must not cost it ten small edits.
+  const isLong = ({ diff }: DiffHit): number => Number(diff.patch.length > LONG_PATCH);
+  const hits = all
+    .map((hit) => ({ ...hit, why: whyNoDiff(hit, moved, withAll) }))
+    .sort((a, b) => isLong(a) - isLong(b));
+  const edits = groupBy(
+    hits.filter(({ why }) => !why),
+    ({ application, diff }) => editKey(application, diff),
+  );
+  const undiffed = groupBy(
+    hits.filter(({ why }) => why),
+    ({ why = "" }) => why,
+  );
+  return [
+    ...undiffed.map((group) => merged(group, (some) => undiffedItem(some, some[0].why ?? "", where))),
+    ...edits.map((group) => merged(group, (some) => editItem(some, where))),
+  ];
 }
 
 /**

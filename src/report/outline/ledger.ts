@@ -24,7 +24,9 @@ function describePaths({ paths }: Ledger): string {
       "not accounted for",
     ),
   ];
-  return `${plural(paths.length, "changed file")}${parts.length ? `: ${parts.join(", ")}` : ""}.`;
+  const [only = "", other] = parts;
+  const account = other ? `: ${parts.join(", ")}` : only.replace(/^\d+/, "");
+  return `${plural(paths.length, "changed file")}${account}.`;
 }
 
 function describeApplications({ applications }: Ledger): string[] {

@@ -12,23 +12,32 @@ export function resourceName({ kind, name }: Ref): string {
   return `${word(kind)} ${code(name)}`;
 }
 
-export function environmentsOf(applications: readonly ApplicationPlan[]): string {
-  return list(unique(applications.map(({ environment }) => word(environment))));
+export function hasEnvironment({ environment, noEnvironment }: ApplicationPlan): boolean {
+  return !noEnvironment && environment !== "" && environment !== "default";
+}
+
+/** Their environments. Where they are in none, their own names. */
+export function placesOf(applications: readonly ApplicationPlan[]): string {
+  return list(unique(applications.map((each) => (hasEnvironment(each) ? word(each.environment) : code(each.name)))));
 }
 
 export type Where = (applications: readonly ApplicationPlan[]) => string;
 
 /** Names Applications in the fewest words that tell them from the plan's others. */
 export function locator(plan: Plan): Where {
-  const distinct = (keyOf: (application: ApplicationPlan) => string): boolean =>
-    groupBy(plan.applications, keyOf).length === plan.applications.length;
-  const byEnvironment = plan.applications.length > 1 && distinct(({ environment }) => environment);
-  const byName = distinct(({ name }) => name);
-  const byBoth = distinct(({ name, environment }) => `${name}\0${environment}`);
+  const sole = (keyOf: (application: ApplicationPlan) => string): Set<ApplicationPlan> =>
+    new Set(groupBy(plan.applications, keyOf).flatMap((group) => (group.length === 1 ? group : [])));
+  const byEnvironment = sole((each) => (hasEnvironment(each) ? each.environment : ""));
+  const byName = sole(({ name }) => name);
+  const byBoth = sole(({ name, environment }) => `${name}\0${environment}`);
+  const oneEach = plan.applications.filter(hasEnvironment).every((each) => byEnvironment.has(each));
 
-  const label = ({ name, environment, instance }: ApplicationPlan): string => {
-    if (byEnvironment && environment) return word(environment);
-    return byName ? code(name) : `${code(name)} in ${word(byBoth ? environment : instance)}`;
+  const label = (application: ApplicationPlan): string => {
+    const { name, environment, instance } = application;
+    if (oneEach && plan.applications.length > 1 && hasEnvironment(application)) return word(environment);
+    return byName.has(application)
+      ? code(name)
+      : `${code(name)} in ${word(byBoth.has(application) ? environment : instance)}`;
   };
   return (applications) => {
     const labels = unique(applications).map(label);

@@ -1,9 +1,10 @@
 import type { ApplicationPlan, Plan, Step } from "../../model/plan.ts";
-import { list } from "../../model/prose.ts";
+import { code, list } from "../../model/prose.ts";
 import { asScript, revertCommands } from "../../model/revert.ts";
 import { groupBy } from "../../util/group.ts";
-import { environmentsOf, resourceName, type Where } from "./names.ts";
-import { type Block, commandBlock, type Item, listBlock } from "./section.ts";
+import { isIdle } from "./counts.ts";
+import { placesOf, resourceName, type Where } from "./names.ts";
+import { type Block, commandBlock, type Item, listBlock, merged } from "./section.ts";
 
 export const stepStates = { done: "", hangs: "hangs here", fails: "fails here", "not-reached": "not reached" };
 
@@ -12,9 +13,13 @@ export function stepResource(resource: Step["resources"][number]): string {
   return `${resourceName(resource)}${marks.length > 0 ? ` (${marks.join(", ")})` : ""}`;
 }
 
+export function blockersFirst(resources: Step["resources"]): Step["resources"] {
+  return resources.toSorted((a, b) => Number(!a.blocks) - Number(!b.blocks));
+}
+
 function stepLine({ phase, wave, resources, state }: Step): string {
   // A long step is cut short, but never of the resource that stops it.
-  const shown = resources.length > 9 ? resources.toSorted((a, b) => Number(!a.blocks) - Number(!b.blocks)) : resources;
+  const shown = resources.length > 9 ? blockersFirst(resources) : resources;
   return `${phase}, wave ${wave}${state === "done" ? "" : `, ${stepStates[state]}`}: ${list(shown.map(stepResource), 8)}`;
 }
 
@@ -33,6 +38,26 @@ export function orderItems(applications: ApplicationPlan[], where: Where): Item[
   });
 }
 
+/** For each ApplicationSet that syncs progressively: which of these Applications go in which step. */
+export function rolloutItems(applications: ApplicationPlan[], where: Where): Item[] {
+  const hits = applications
+    .flatMap((application) =>
+      application.rollout?.step && !isIdle(application) ? { application, ...application.rollout } : [],
+    )
+    .sort((a, b) => (a.step ?? 0) - (b.step ?? 0));
+  return groupBy(hits, ({ set }) => set).map((group) =>
+    merged(group, (some) => {
+      const steps = groupBy(some, ({ step }) => String(step)).map(
+        (alike) => `step ${alike[0].step} (${where(alike.map(({ application }) => application))})`,
+      );
+      return {
+        text: `ApplicationSet ${code(some[0].set)} syncs ${steps.join(", then ")}`,
+        applications: some.map(({ application }) => application),
+      };
+    }),
+  );
+}
+
 /** What a revert does to each of `detailed`, and then one script. Git reverts the whole change, so that covers them all. */
 export function revertItems(plan: Plan, detailed: ApplicationPlan[], where: Where): Item[] {
   const consequences = shared(detailed, where, ({ goingBack: { summary, effects, commands } }) =>
@@ -40,13 +65,19 @@ export function revertItems(plan: Plan, detailed: ApplicationPlan[], where: Wher
   );
   const applications = plan.applications.filter(({ goingBack }) => goingBack.steps);
   if (consequences.length === 0 || applications.length === 0) return consequences;
-  const steps = applications.flatMap(({ goingBack }) => goingBack.steps ?? []);
-  const script: Item = {
-    lead: "Once it is merged, in a clone:",
-    text: `This reverts the whole change, in ${environmentsOf(applications)}, however it was merged.`,
-    blocks: commandBlock(asScript(revertCommands(plan, steps))),
-    applications,
+  const scriptFor = (some: ApplicationPlan[]): Item => {
+    const steps = some.flatMap(({ goingBack }) => goingBack.steps ?? []);
+    const isPart = some.length < applications.length;
+    const scope = isPart ? ` It has the Argo CD commands for ${where(some)} alone.` : "";
+    return {
+      lead: "Once it is merged, in a clone:",
+      text: `This reverts the whole change, in ${placesOf(applications)}, however it was merged.${scope}`,
+      blocks: commandBlock(asScript(revertCommands(plan, steps))),
+      applications: some,
+    };
   };
+  const alike = groupBy(applications, ({ goingBack }) => JSON.stringify(goingBack.steps));
+  const script: Item = { ...scriptFor(applications), parts: alike.length > 1 ? () => alike.map(scriptFor) : undefined };
   // First, so that a comment with little room keeps it.
   return [script, ...consequences];
 }
@@ -61,8 +92,14 @@ export function shared(
   // No report shows a step's namespaces, so they do not set two orders apart.
   const visible = (key: string, value: unknown): unknown => (key === "namespace" ? undefined : value);
   return groupBy(described, ({ body }) => JSON.stringify(body ?? null, visible)).flatMap((group) => {
-    const alike = group.map(({ application }) => application);
     const [{ body }] = group;
-    return body ? [{ ...body, lead: `${where(alike)}:`, applications: alike }] : [];
+    const tell = (alike: ApplicationPlan[]): Item => ({
+      text: "",
+      ...body,
+      lead: `${where(alike)}:`,
+      applications: alike,
+    });
+    const [first, ...others] = group;
+    return body ? merged([first.application, ...others.map(({ application }) => application)], tell) : [];
   });
 }

@@ -3,16 +3,17 @@ import type { Action, Plan } from "../../model/plan.ts";
 import { code, plural } from "../../model/prose.ts";
 import { resourceItems, versionItems } from "./changes.ts";
 import { diffItems } from "./diffs.ts";
-import { findingItems, uncheckedItems } from "./findings.ts";
+import { findingItems } from "./findings.ts";
 import { liveItems } from "./live.ts";
 import { locator, matchesFocus } from "./names.ts";
 import type { ReportOptions } from "./options.ts";
-import { orderItems, revertItems } from "./order.ts";
+import { orderItems, revertItems, rolloutItems } from "./order.ts";
 import type { Item, Section, SectionId } from "./section.ts";
+import { uncheckedItems } from "./unchecked.ts";
 import { upgradeItems } from "./upgrades.ts";
 
 /** All that follows the verdict and the table, in reading order. The formats differ in layout alone. */
-export function outline(plan: Plan, options: ReportOptions): Section[] {
+export function outline(plan: Plan, options: ReportOptions, { withAllDiffs = false } = {}): Section[] {
   const { focus } = options;
   const where = locator(plan);
   const findings = findingItems(plan, where, options);
@@ -26,6 +27,10 @@ export function outline(plan: Plan, options: ReportOptions): Section[] {
     return sync.resources.filter((each) => each.action === "orphan" && !listedApart.has(refKey(each)));
   });
   const assumptions = plan.assumptions.map((text) => ({ text, applications: [] }));
+  // An error or a gap is its own explanation, and the headline of a pass gives the reason for a high risk.
+  const isExplained =
+    plan.risk.level === "high" && plan.verdict !== "warn" && (plan.verdict !== "pass" || plan.risk.reasons.length <= 2);
+  const reasons = (isExplained ? [] : plan.risk.reasons).map((text) => ({ text, applications: [] }));
   const silenced = plan.silenced.map(({ rule, reason, count }) => ({
     text: `${plural(count, "finding")} of ${code(rule)}: ${reason}`,
     applications: [],
@@ -33,23 +38,30 @@ export function outline(plan: Plan, options: ReportOptions): Section[] {
 
   return [
     entries("errors", "Errors", findings.error, false),
-    lines("unchecked", "Not checked", uncheckedItems(plan, where)),
+    entries("unchecked", "Not checked", uncheckedItems(plan, where), false),
     lines("deleted", "Deleted", having("delete")),
     lines("replaced", "Replaced (deleted, then created again)", having("recreate")),
     lines("orphaned", "Left running, though gone from Git", orphaned),
     lines("prunable", "Left running, but deleted if the manual sync ticks prune", prunable),
     entries("warnings", "Warnings", findings.warning, false),
+    lines("rollout", "Progressive sync", rolloutItems(plan.applications, where)),
     lines("charts", "Charts", versionItems(plan, where, "charts")),
     lines("images", "Images", versionItems(plan, where, "images")),
     entries("upgrades", "What the chart upgrade changes", upgradeItems(detailed, where), folded),
     entries("notes", "Notes", findings.note, true),
+    entries("diff", "Diff", diffItems(detailed, where, withAllDiffs), folded),
     entries("order", "Sync order", orderItems(detailed, where), folded),
-    entries("diff", "Diff", diffItems(detailed, where), folded),
     entries("live", "Live drift", liveItems(detailed, where), folded),
     entries("revert", "How to revert", revertItems(plan, detailed, where), folded),
+    lines("risk", `Why the risk is ${plan.risk.level}`, reasons, true),
     lines("assumptions", "Assumptions", assumptions, true),
     lines("silenced", "Silenced", silenced, true),
   ].filter(({ items }) => items.length > 0);
+}
+
+/** What a reviewer must read first: the errors, else what keeps the plan from being complete, else the warnings. */
+export function gravest(sections: Section[]): Section | undefined {
+  return sections.find(({ id }) => id === "errors" || id === "unchecked" || id === "warnings");
 }
 
 function entries(id: SectionId, title: string, items: Item[], folded: boolean): Section {

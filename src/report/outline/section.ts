@@ -1,11 +1,14 @@
 import type { ApplicationPlan, Severity, Step } from "../../model/plan.ts";
 
+import type { Group } from "../../util/group.ts";
+
 /** What a report says, in no format yet. Every string but `code` is prose, in which backticks mark code. */
 export interface Section {
   id: SectionId;
   title: string;
   /** `lines` are a sentence each; `entries` have a lead and blocks of their own. */
   shape: "lines" | "entries";
+  /** Whether it is detail, which a reader opens on demand. */
   folded: boolean;
   items: Item[];
 }
@@ -18,6 +21,7 @@ export type SectionId =
   | "prunable"
   | "orphaned"
   | "warnings"
+  | "rollout"
   | "charts"
   | "images"
   | "upgrades"
@@ -26,6 +30,7 @@ export type SectionId =
   | "diff"
   | "live"
   | "revert"
+  | "risk"
   | "assumptions"
   | "silenced";
 
@@ -35,13 +40,21 @@ export interface Item {
   text: string;
   blocks?: Block[];
   applications: ApplicationPlan[];
+  /** Where one item speaks for several resources or Applications: what each would say alone. */
+  parts?: () => Item[];
 }
 
 export type Block =
-  | { type: "text"; text: string }
+  | { type: "text" | "fix"; text: string }
   /** With `steps`, the lines sum them up, and a format that has room draws the steps instead. */
   | { type: "list"; lines: string[]; ordered: boolean; steps?: Step[] }
-  | { type: "code"; code: string; language: "diff" | "sh" | "text" };
+  /** `label` says whom it is for, where others get another. */
+  | { type: "code"; code: string; language: "diff" | "sh" | "text"; label?: string };
+
+/** One item for a group, which keeps what each member would say alone. */
+export function merged<T>(group: Group<T>, tell: (members: Group<T>) => Item): Item {
+  return { ...tell(group), parts: group.length > 1 ? () => group.map((member) => tell([member])) : undefined };
+}
 
 export function listBlock(lines: string[] = [], ordered = false): Block[] {
   return lines.length > 0 ? [{ type: "list", lines, ordered }] : [];

@@ -29,6 +29,29 @@ export function clip(text: string, most: number): string {
   return text.length <= most ? text : `${text.slice(0, most - 1).replace(/\p{Cs}$/u, "")}…`;
 }
 
+/** As `clip`, for prose: a code span that is cut stays one. */
+export function clipProse(prose: string, most: number): string {
+  const kept = clip(prose, most);
+  return kept !== prose && kept.split("`").length % 2 === 0 ? `${kept}\`` : kept;
+}
+
+/** How many of the texts fit in about `most` characters. The first always does. */
+export function countFitting(texts: readonly string[], most: number): number {
+  let length = 0;
+  const over = texts.findIndex((text) => {
+    length += text.length + 2;
+    return length > most;
+  });
+  return over < 0 ? texts.length : Math.max(over, 1);
+}
+
+/** As many of the texts as fit, and a count of the rest. */
+export function inOneLine(texts: readonly string[], most: number, separator = "; "): string {
+  const shown = texts.slice(0, countFitting(texts, most)).map((text) => clipProse(text, most * 2));
+  const rest = texts.length - shown.length;
+  return [...shown, ...(rest > 0 ? [`and ${rest} more`] : [])].join(separator);
+}
+
 export function shortCommit(commit: string): string {
   return /^[0-9a-f]{40,}$/.test(commit) ? commit.slice(0, 7) : commit;
 }

@@ -2,8 +2,9 @@ import type { ApplicationPlan } from "../../model/plan.ts";
 import { code, list } from "../../model/prose.ts";
 import type { ChartUpgrade, CrdUpgrade, RoleRights, Upgrade } from "../../model/upgrade.ts";
 import { groupBy } from "../../util/group.ts";
+import { chartVersions } from "./changes.ts";
 import { type Where, word } from "./names.ts";
-import { type Block, type Item, listBlock } from "./section.ts";
+import { type Block, type Item, listBlock, merged } from "./section.ts";
 
 const MOST_NAMES = 5;
 
@@ -11,20 +12,16 @@ function names(items: string[]): string {
   return list(items.map(code), MOST_NAMES);
 }
 
-function versionText({ from, to, major }: ChartUpgrade["version"]): string {
-  return `${code(from)} → ${code(to)}${major ? ", a major version" : ""}`;
-}
-
 function chartText({ name, version, appVersion }: ChartUpgrade): string {
-  return `${code(name)} ${versionText(version)}${appVersion ? `; its application ${versionText(appVersion)}` : ""}`;
+  return `${code(name)} ${chartVersions(version, appVersion)}`;
 }
 
-function noteLine({ file, title, text }: ChartUpgrade["notes"][number]): string {
+export function noteLine({ file, title, text }: ChartUpgrade["notes"][number]): string {
   return title ? `${code(file)}, ${[title, text].filter(Boolean).join(": ")}` : text;
 }
 
-function defaultLine({ key, from, to }: ChartUpgrade["defaults"][number]): string {
-  return from && to ? `${code(key)}: ${code(from)} → ${code(to)}` : code(key);
+export function defaultLine({ key, from, to }: ChartUpgrade["defaults"][number]): string {
+  return from && to ? `${code(key)}: ${code(from)} → ${code(to)}` : `${code(key)} changes`;
 }
 
 function crdLine(crd: CrdUpgrade): string {
@@ -41,10 +38,10 @@ function crdLine(crd: CrdUpgrade): string {
   return `${code(crd.name)} ${said.join("; ")}`;
 }
 
-function rightsLines(rights: RoleRights[]): string[] {
+export function rightsLines(rights: RoleRights[]): string[] {
   return groupBy(rights, ({ role, verbs }) => [role, ...verbs].join(" ")).map((group) => {
     const [{ role, verbs }] = group;
-    return `${code(role)}: ${verbs.map(word).join(", ")} on ${names(group.map(({ resource }) => resource))}`;
+    return `${code(role)}: ${list(verbs.map(word), 8)} on ${names(group.map(({ resource }) => resource))}`;
   });
 }
 
@@ -71,10 +68,12 @@ export function upgradeItems(applications: ApplicationPlan[], where: Where): Ite
     const { upgrade } = application;
     return upgrade ? { application, upgrade } : [];
   });
-  return groupBy(hits, ({ upgrade }) => JSON.stringify(upgrade)).map((group) => {
-    const [{ upgrade }] = group;
-    const sharing = group.map(({ application }) => application);
-    const text = `${upgrade.charts.map(chartText).join(". ")} (${where(sharing)})`;
-    return { text, blocks: blocksOf(upgrade), applications: sharing };
-  });
+  return groupBy(hits, ({ upgrade }) => JSON.stringify(upgrade)).map((group) =>
+    merged(group, (some) => {
+      const [{ upgrade }] = some;
+      const sharing = some.map(({ application }) => application);
+      const text = `${upgrade.charts.map(chartText).join(". ")}.`;
+      return { lead: `${where(sharing)}:`, text, blocks: blocksOf(upgrade), applications: sharing };
+    }),
+  );
 }

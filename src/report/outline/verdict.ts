@@ -1,17 +1,9 @@
-import type { Action, ApplicationPlan, Plan } from "../../model/plan.ts";
+import type { Plan } from "../../model/plan.ts";
 import { code, list, plural } from "../../model/prose.ts";
-import { unique } from "../../util/group.ts";
-import { type Cause, causes } from "./causes.ts";
-import { environmentsOf } from "./names.ts";
+import { type Cause, causes, destroys } from "./causes.ts";
+import { COUNT_KINDS, COUNT_WORDS, type Counts, countsOf, hasError, isUnchanged } from "./counts.ts";
+import { hasEnvironment, placesOf } from "./names.ts";
 import { clip, shortCommit } from "./text.ts";
-
-export function hasError(application: ApplicationPlan): boolean {
-  return application.findings.some(({ severity, side }) => severity === "error" && side !== "revert");
-}
-
-export function isUnchanged({ change, diffs, sync }: ApplicationPlan): boolean {
-  return change === "changed" && diffs.length === 0 && sync.resources.length === 0;
-}
 
 /** The verdict and its reason, in one line. */
 export function headline(plan: Plan): string {
@@ -30,50 +22,46 @@ export function headline(plan: Plan): string {
       return `${plural(count("warning"), "warning")} to review`;
     case "pass":
       if (plan.applications.length === 0) return "no Application is affected";
-      return plan.applications.every(isUnchanged) ? "no changes to what is deployed" : "no problems found";
+      if (plan.applications.every(isUnchanged)) return "no changes to what is deployed";
+      return plan.risk.level === "high"
+        ? `nothing blocks the merge, but ${clip(list(plan.risk.reasons.slice(0, 2)), 200)}`
+        : "no problems found";
   }
 }
 
-function failure(plan: Plan, first: Cause | undefined): string {
+function failure(plan: Plan, worst: Cause | undefined): string {
   const broken = plan.applications.filter(hasError);
   const hanging = broken.filter(({ sync }) => sync.outcome === "hangs");
   const failing = broken.filter(({ sync }) => sync.outcome === "fails" && sync.trigger !== "none");
   const damage = broken.flatMap(({ findings }) => findings).find(({ rule }) => rule === "half-applied");
   const leaving = damage ? `, and then ${clip(damage.title, 120)}` : "";
-  if (hanging.length > 0) return `the sync will hang${within(hanging)}${leaving}`;
-  if (failing.length > 0) return `the sync will fail${within(failing)}${leaving}`;
-  return first ? `${clip(first.finding.title.replace(/\.$/, ""), 200)}${within(first.applications)}` : "blocked";
+  if (damage || !worst || !destroys(worst.finding)) {
+    if (hanging.length > 0) return `the sync will hang in ${placesOf(hanging)}${leaving}`;
+    if (failing.length > 0) return `the sync will fail in ${placesOf(failing)}${leaving}`;
+  }
+  if (!worst) return "blocked";
+  const title = clip(worst.finding.title.replace(/\.$/, ""), 200);
+  const places = placesOf(worst.applications);
+  const isLong = worst.applications.length > 3 && !worst.applications.every(hasEnvironment);
+  if (isLong) return `${title}, in ${plural(worst.applications.length, "Application")}`;
+  return title.includes(places) ? title : `${title}, in ${places}`;
 }
 
-/** Where nothing tells the environments apart, "in default" would say less than the Applications' names. */
-function within(applications: ApplicationPlan[]): string {
-  if (applications.length === 0) return "";
-  const unnamed = applications.every(({ environment }) => environment === "default" || environment === "");
-  return ` in ${unnamed ? list(unique(applications.map(({ name }) => code(name)))) : environmentsOf(applications)}`;
+export function countsLine(applications: number, counts: Counts): string {
+  const parts = COUNT_KINDS.filter((kind) => counts[kind] > 0).map((kind) => `${counts[kind]} ${COUNT_WORDS[kind]}`);
+  return [plural(applications, "Application"), ...parts].join(" · ");
 }
 
-export function countActions(applications: readonly ApplicationPlan[]): Record<Action, number> {
-  const counts = { create: 0, update: 0, recreate: 0, delete: 0, orphan: 0 };
-  for (const { sync } of applications) for (const { action } of sync.resources) counts[action]++;
-  return counts;
-}
-
-/** Always in the same order, so that a reader knows where to look. */
-export function totals(plan: Plan): string {
-  const counts = countActions(plan.applications);
-  const parts: [number, string][] = [
-    [counts.create, "to create"],
-    [counts.update, "to update"],
-    [counts.recreate, "to replace"],
-    [counts.delete, "to delete"],
-    [counts.orphan, "left running"],
-    [plan.applications.filter(({ checked }) => checked === "no").length, "not checked"],
-    [plan.applications.filter(({ checked }) => checked === "partly").length, "partly checked"],
-    [plan.silenced.reduce((sum, { count }) => sum + count, 0), "silenced"],
-  ];
+/** What holds for the change as a whole, whichever Applications a reader looks at. */
+export function changeLine({ silenced, risk, commits, targetBranch }: Plan): string {
+  const count = silenced.reduce((sum, each) => sum + each.count, 0);
   return [
-    plural(plan.applications.length, "Application"),
-    ...parts.filter(([count]) => count > 0).map(([count, what]) => `${count} ${what}`),
-    `commit ${code(shortCommit(plan.commits.head))} into ${code(plan.targetBranch)}`,
+    ...(count > 0 ? [`${count} silenced`] : []),
+    `${risk.level} risk`,
+    `commit ${code(shortCommit(commits.head))} into ${code(targetBranch)}`,
   ].join(" · ");
+}
+
+export function totals(plan: Plan): string {
+  return `${countsLine(plan.applications.length, countsOf(plan.applications))} · ${changeLine(plan)}`;
 }

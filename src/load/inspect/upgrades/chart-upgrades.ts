@@ -1,6 +1,7 @@
 import { at, equal, type Json, type JsonObject } from "../../../model/json.ts";
 import { roleOf } from "../../../model/secrets/keys.ts";
 import type { ChartUpgrade } from "../../../model/upgrade.ts";
+import { versionStep } from "../../../model/versions.ts";
 import { keyOf } from "../../../util/hash.ts";
 import { Memo } from "../../../util/memo.ts";
 import { joinPath } from "../../../util/paths.ts";
@@ -23,9 +24,7 @@ interface ChangedDefault {
 type Difference = Omit<ChartUpgrade, "defaults"> & { defaults: ChangedDefault[] };
 
 function versionChange(from: string, to: string): ChartUpgrade["version"] {
-  // By semantic versioning, any minor release before 1.0 may break.
-  const series = (version: string): string | undefined => /0\.\d+|\d+/.exec(version)?.[0];
-  return { from, to, major: series(from) !== series(to) };
+  return { from, to, major: versionStep(from, to) !== "other" };
 }
 
 function shown(key: ValueKey, value: Json | undefined): string | undefined {

@@ -10,12 +10,14 @@ type Note = ChartUpgrade["notes"][number];
 const NOTES_FILE = /^(upgrad(e|ing)|changelog|readme)\.md$/i;
 const LONGEST_NOTE = 300;
 
-/** Without code blocks, images and the targets of links. */
+/** Without code blocks, images, emphasis and the targets of links. The items of a list stay apart. */
 function proseOf(markdown: string): string {
   return markdown
     .replace(/^ *```.*?^ *```/gms, "")
     .replace(/!\[[^[\]]*\]\([^()]*\)/g, "")
-    .replace(/\[([^[\]]*)\]\([^()]*\)/g, "$1");
+    .replace(/(?<!\w)\[([^[\]]+)\](\([^()]*\))?/g, "$1")
+    .replaceAll("**", "")
+    .replace(/^ *[-*] +/gm, "· ");
 }
 
 function excerpt(text: string): string {

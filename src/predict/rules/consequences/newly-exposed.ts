@@ -20,8 +20,10 @@ export const newlyExposed: Rule = {
     const served = once(() =>
       ROUTING_KINDS.flatMap((kind) => before.ofKind(kind)).flatMap(({ stored }) => hostsOf(stored)),
     );
-    for (const { before: old, after: resource } of changes) {
+    for (const { before: declared, after: resource } of changes) {
       if (!resource) continue;
+      // It may only move here from another Application.
+      const old = declared ?? before.get(resource.key)?.stored;
       const way = resource.is("/Service") && !(old && exposureOf(old)) ? exposureOf(resource) : undefined;
       if (way)
         yield {

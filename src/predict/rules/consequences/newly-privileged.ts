@@ -30,11 +30,13 @@ export const newlyPrivileged: Rule = {
   reason:
     "A privileged container, the host's namespaces, its root folder or its container runtime each let a pod take the node over.",
   fix: "If it needs less, add only the capabilities that it uses.",
-  *check({ changes }) {
+  *check({ changes, before: cluster }) {
     // A workload that only gets a new name keeps what it had.
     const removed = changes.filter(({ after }) => !after).flatMap(({ before }) => privilegesOf(before));
-    for (const { before, after: resource } of changes) {
-      const had = before ? privilegesOf(before) : removed;
+    for (const { manifest, before, after: resource } of changes) {
+      // So does one that only moves to another Application.
+      const old = before ?? cluster.get(manifest.key)?.stored;
+      const had = old ? privilegesOf(old) : removed;
       const gained = privilegesOf(resource).filter((privilege) => !had.includes(privilege));
       if (resource && gained.length)
         yield {

@@ -1,21 +1,9 @@
-import { isDeepStrictEqual } from "node:util";
-import { sourcesOf } from "../../../model/argocd/application.ts";
 import { code } from "../../../model/prose.ts";
+import { successorOf } from "../../analysis/renaming.ts";
 import type { Rule } from "../../analysis/rule.ts";
-import type { RuleContext } from "../../analysis/rule-context.ts";
 import { allNamed } from "../../analysis/words.ts";
 
-/** The name of a new Application that deploys the same sources to the same place. */
-function newNameOf({ catalog, input, application }: RuleContext): string | undefined {
-  return catalog.inputs.applications.find(
-    ({ instance, base, head }) =>
-      head &&
-      !base &&
-      instance === input.instance &&
-      isDeepStrictEqual(head.object.spec.destination, application.spec.destination) &&
-      isDeepStrictEqual(sourcesOf(head.object), sourcesOf(application)),
-  )?.name;
-}
+const ACCEPT = "If the deletion is meant, accept the finding.";
 
 export const applicationDeleted: Rule = {
   id: "application-deleted",
@@ -24,9 +12,9 @@ export const applicationDeleted: Rule = {
   summary: "An Application is deleted with its resources",
   reason:
     "With the resources finalizer, deleting an Application deletes what it deployed, whatever `prune` says. An ApplicationSet adds that finalizer, and a renamed Application is a deleted one.",
-  fix: "To keep the resources, first remove the finalizer in a change of its own. If the deletion is meant, accept the finding.",
+  fix: `To keep the resources, first remove the finalizer \`resources-finalizer.argocd.argoproj.io\` in a change of its own. ${ACCEPT}`,
   *check(context) {
-    const { merge, input, version } = context;
+    const { merge, input, version, catalog } = context;
     if (merge.operation?.trigger !== "deletion") return;
     const tasks = merge.operation.steps.flatMap((step) => step.tasks).filter(({ prune, hook }) => prune && !hook);
     const deleted = [...merge.effects.filter(({ action, listed }) => action === "delete" && listed), ...tasks].map(
@@ -35,7 +23,7 @@ export const applicationDeleted: Rule = {
     if (deleted.every((manifest) => manifest.is("argoproj.io/Application"))) return;
     const data = deleted.filter(merge.lossOf);
     const { set, object } = merge.operation.version;
-    const newName = newNameOf(context);
+    const newName = successorOf(catalog, input)?.name;
     const actor = set ? `ApplicationSet ${code(set.name)}` : "This change";
     const what = newName
       ? `${actor} renames ${code(input.name)} to ${code(newName)}. Argo CD deletes the old Application`
@@ -51,13 +39,13 @@ export const applicationDeleted: Rule = {
         origin: version.origin,
       },
       title: newName
-        ? "Renaming the Application deletes its resources"
-        : "The Application is deleted with its resources",
+        ? "Renaming an Application deletes its resources"
+        : `Application ${code(input.name)} is deleted with its resources`,
       message: `${what}, and its finalizer deletes ${allNamed(deleted)}.${data.length ? ` The data in ${allNamed(data)} is lost.` : ""}`,
       fix:
         set &&
-        "To keep the resources, first set `preserveResourcesOnDeletion` on the set, in a change of its own. If the deletion is meant, accept the finding.",
-      cause: newName ? `${actor} renames Applications` : input.name,
+        `To keep the resources, first set \`syncPolicy.preserveResourcesOnDeletion: true\` on the set, in a change of its own. ${ACCEPT}`,
+      cause: newName ? "renamed" : input.name,
     };
   },
 };

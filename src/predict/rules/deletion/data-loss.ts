@@ -3,6 +3,7 @@ import { code, list } from "../../../model/prose.ts";
 import { unique } from "../../../util/group.ts";
 import type { Effect } from "../../analysis/effects.ts";
 import { dataLostIn } from "../../analysis/losses.ts";
+import { successorOf } from "../../analysis/renaming.ts";
 import type { Observation, Rule } from "../../analysis/rule.ts";
 import { allNamed, named } from "../../analysis/words.ts";
 import { CLAIM, JOB, NAMESPACE } from "../../cluster/api/kind-names.ts";
@@ -52,7 +53,7 @@ export const dataLoss: Rule = {
   reason:
     "Its data, its contents or its objects go with it, and a revert brings back only an empty one. Helm's keep policy does not stop a prune, and a hook is deleted on every sync.",
   fix: `To keep it, first sync ${GUARD} onto it, in a change of its own. If the deletion is meant, take a backup and accept the finding.`,
-  *check({ merge, before, catalog, id, changes }) {
+  *check({ merge, before, catalog, id, input, changes }) {
     if (merge.operation?.trigger === "deletion") return;
     for (const effect of dataLostIn(merge)) {
       const { manifest: resource, action, listed } = effect;
@@ -62,7 +63,9 @@ export const dataLoss: Rule = {
       const deleter =
         old?.tracking && old.tracking.application !== id ? catalog.application(old.tracking.application) : undefined;
       if (deleter && !deleter.head) {
-        yield lostWithOtherApplication(resource, deleter.name, merge.lossOf(resource));
+        // A renaming is reported once, for the old Application, and that finding names the data.
+        if (successorOf(catalog, deleter)?.name !== input.name)
+          yield lostWithOtherApplication(resource, deleter.name, merge.lossOf(resource));
         continue;
       }
       const inside = resource.is(NAMESPACE) ? before.inNamespace(resource.ref.name).map(({ stored }) => stored) : [];

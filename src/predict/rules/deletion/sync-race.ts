@@ -1,4 +1,5 @@
 import { isDestructive } from "../../analysis/losses.ts";
+import { isSuccessor } from "../../analysis/renaming.ts";
 import type { Rule } from "../../analysis/rule.ts";
 import type { SyncResult } from "../../analysis/sync-result.ts";
 import { allNamed } from "../../analysis/words.ts";
@@ -15,7 +16,7 @@ export const syncRace: Rule = {
   reason:
     "Applications poll and sync independently. An object that moves between two is pruned by one or adopted by the other, and a child can sync new files under its old spec.",
   fix: "Split the change in two, so that each part has one outcome. To move an object, first sync `Prune=false` onto it.",
-  *check({ merge, reversedOrder }) {
+  *check({ merge, reversedOrder, catalog, input }) {
     if (!reversedOrder) return;
     const ours = summaryOf(merge);
     const theirs = summaryOf(reversedOrder);
@@ -30,6 +31,8 @@ export const syncRace: Rule = {
     const isSame = merge.outcome === reversedOrder.outcome && syncs(merge) === syncs(reversedOrder);
     if (isSame && !differing.length) return;
     const destroyed = differing.filter(isDestructive).map(({ manifest }) => manifest);
+    // The finding on the renaming says so already.
+    if (destroyed.length && isSuccessor(catalog, input)) return;
     const subject = destroyed.length
       ? `${allNamed(destroyed)} may be deleted on the way, or not`
       : differing.length

@@ -2,9 +2,22 @@ import { dump } from "js-yaml";
 import { equal } from "../../../model/json.ts";
 import { code, list } from "../../../model/prose.ts";
 import type { Rule } from "../../analysis/rule.ts";
+import type { RuleContext } from "../../analysis/rule-context.ts";
 import { allNamed } from "../../analysis/words.ts";
 import { pathsNamedBy, ruleCovers } from "../../argocd/ignore.ts";
 import { canHold } from "../../cluster/api/type.ts";
+
+/** A set's template serves many Applications, not all of which have the kind. One that was not rendered may have it. */
+function servesSibling({ catalog, version, input }: RuleContext, rule: Parameters<typeof ruleCovers>[0]): boolean {
+  const { set } = version;
+  if (!set) return false;
+  return catalog.inputs.applications.some((sibling) => {
+    if (sibling.instance !== input.instance || sibling.head?.set?.name !== set.name) return false;
+    const render = sibling.head.renders.head;
+    if (render?.status !== "rendered" || render.partial) return true;
+    return catalog.targetsOf(sibling, sibling.head, "head").targets.some(({ ref }) => ruleCovers(rule, ref));
+  });
+}
 
 export const ignoreMatchesNothing: Rule = {
   id: "ignore-matches-nothing",
@@ -12,7 +25,15 @@ export const ignoreMatchesNothing: Rule = {
   summary: "A new ignore rule matches nothing",
   reason: "A wrong group, name or path is silently accepted, and the drift that it was meant to hide stays.",
   fix: "Correct the rule, or remove it. A kind outside the core group needs its `group`.",
-  *check({ application, input: { base }, head, jq, after, renders }) {
+  *check(context) {
+    const {
+      application,
+      input: { base },
+      head,
+      jq,
+      after,
+      renders,
+    } = context;
     if (renders.head?.status !== "rendered" || renders.head.partial) return;
     const old = base?.object.spec.ignoreDifferences ?? [];
     for (const rule of application.spec.ignoreDifferences.filter((one) => !old.some((other) => equal(one, other)))) {
@@ -21,6 +42,7 @@ export const ignoreMatchesNothing: Rule = {
       const title = `The ignore rule for ${code(rule.kind)} matches nothing`;
       if (!covered.length) {
         const meant = head.targets.find(({ ref }) => ref.kind.toLowerCase() === rule.kind.toLowerCase());
+        if (!meant && servesSibling(context, rule)) continue;
         const { jsonPointers, jqPathExpressions } = rule;
         const selection = Object.entries({ jsonPointers, jqPathExpressions }).filter(([, items]) => items.length);
         const snippet =
@@ -30,7 +52,6 @@ export const ignoreMatchesNothing: Rule = {
               { group: meant.ref.group, kind: meant.ref.kind, name: meant.ref.name, ...Object.fromEntries(selection) },
             ],
           }).trimEnd();
-        // A set's template serves many Applications, not all of which have the kind.
         yield {
           key,
           severity: meant || base ? "warning" : "note",

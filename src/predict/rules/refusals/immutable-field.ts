@@ -1,7 +1,8 @@
+import { dump } from "js-yaml";
 import type { Json, Path } from "../../../model/json.ts";
 import { at, equal } from "../../../model/json.ts";
 import { startsWith } from "../../../model/path.ts";
-import { code } from "../../../model/prose.ts";
+import { code, list } from "../../../model/prose.ts";
 import { foreignChartOf } from "../../analysis/origin.ts";
 import type { Rule } from "../../analysis/rule.ts";
 import type { RuleContext } from "../../analysis/rule-context.ts";
@@ -9,10 +10,11 @@ import { command, field, named } from "../../analysis/words.ts";
 import type { ObstacleOf } from "../../argocd/trace.ts";
 import { CLAIM, CRD, JOB, STATEFUL_SET } from "../../cluster/api/kind-names.ts";
 import type { Manifest } from "../../cluster/api/manifest.ts";
+import { maskSecrets } from "../../diff/secrets.ts";
 import { describeViolation, violations } from "./refusal.ts";
 
 const RECREATE = "`argocd.argoproj.io/sync-options: Force=true,Replace=true`";
-const LONGEST_VALUE = 100;
+const LONGEST_VALUE = 200;
 
 function deletion({ ref }: Manifest, ...flags: string[]): string {
   return code(
@@ -56,19 +58,29 @@ function fixFor(obstacle: ObstacleOf<"violation">, isForeign: boolean): string {
   return `Restore the field, give the ${resource.ref.kind} a new name, or have it deleted and recreated with ${RECREATE}.`;
 }
 
-/** "It changes from `a` to `b`.", narrowed to the part that differs where the whole is too long to read. */
+const MOST_PARTS = 3;
+
+/** "It changes from `a` to `b`.", narrowed to the parts that differ where the whole is too long to read. */
 function oldAndNew({ changes }: RuleContext, { resource, violation }: ObstacleOf<"violation">): string {
   const change = changes.find(({ manifest }) => manifest.key === resource.key);
-  if (!change?.before || (resource.is("/Secret") && violation.path[0] !== "type")) return "";
-  const show = (value: Json | undefined): string =>
-    typeof value === "string" ? value : (JSON.stringify(value) ?? "nothing");
-  const candidates = [violation.path, ...change.paths.filter((path) => startsWith(path, violation.path))];
-  const isReadable = (path: Path): boolean =>
-    [change.old, change.now].every((side) => show(at(side, ...path)).length <= LONGEST_VALUE);
-  const path = candidates.find((one) => isReadable(one) && !equal(at(change.old, ...one), at(change.now, ...one)));
-  if (!path) return "";
-  const subject = path === violation.path ? "It" : field(resource, path);
-  return ` ${subject} changes from ${code(show(at(change.old, ...path)))} to ${code(show(at(change.now, ...path)))}.`;
+  if (!change?.old || !change.now || (resource.is("/Secret") && violation.path[0] !== "type")) return "";
+  const text = (side: Json | undefined, path: Path): string | undefined => {
+    const value = at(side, ...path);
+    if (value === undefined || typeof value === "string") return value;
+    return dump(value, { flowLevel: 0, sortKeys: true, lineWidth: -1 }).trim();
+  };
+  const show = (value: string | undefined): string => {
+    if (value === undefined) return "unset";
+    return value.length > LONGEST_VALUE ? "a long value" : code(value || '""');
+  };
+  const [old, now] = [maskSecrets(change.old, change.now, "old"), maskSecrets(change.now, change.old, "new")];
+  const fromTo = (path: Path): string => `from ${show(text(old, path))} to ${show(text(now, path))}`;
+  if (equal(at(change.old, ...violation.path), at(change.now, ...violation.path))) return "";
+  const parts = change.paths.filter((path) => path.length > violation.path.length && startsWith(path, violation.path));
+  const isShort = [change.old, change.now].every((side) => (text(side, violation.path) ?? "").length <= LONGEST_VALUE);
+  if (isShort || parts.length === 0) return ` It changes ${fromTo(violation.path)}.`;
+  const described = parts.map((path) => `${field(resource, path)} ${fromTo(path)}`);
+  return ` This changes ${list(described, MOST_PARTS)}.`;
 }
 
 export const immutableField: Rule = {
