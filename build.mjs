@@ -12,6 +12,8 @@ const BUNDLED = [
   "fastest-levenshtein",
   "js-yaml",
   "json-merge-patch",
+  "mdast-util-gfm-table",
+  "mdast-util-to-markdown",
   "p-limit",
   "picocolors",
   "picomatch",

@@ -7,13 +7,16 @@ import type { Application } from "../../src/model/argocd/application.ts";
 import { type Files, GENERATED_URL, generate, oneValuesFile, sharedFiles } from "./generate.ts";
 import { isExpressible } from "./repo-server.ts";
 
-/** A repository with a base and four changes to it. */
+/** A repository with a base and changes to it. */
 export interface Subject {
   path: string;
   applications: Application[];
-  /** Those that the `one` change touches. */
-  touched: Application[];
-  commits: Record<"base" | "one" | "all" | "push" | "readme", string>;
+  commits: Record<"base" | "one" | "all" | "readme", string> & {
+    /** Three different edits of one Application, each on top of `all`. */
+    pushes: string[];
+    /** An edit of one Application that the API server must judge. `one` is only an image tag. */
+    validated?: string;
+  };
 }
 
 export function git(cwd: string, ...args: string[]) {
@@ -43,13 +46,13 @@ export function commit(path: string, files: Files, parent?: string) {
   return id;
 }
 
-function withChanges(path: string, base: string, one: Files, all: Files): Subject["commits"] {
+function withChanges(path: string, base: string, one: (turn: number) => Files, all: Files): Subject["commits"] {
   const shared = commit(path, all, base);
   const commits = {
     base,
     all: shared,
-    one: commit(path, one, base),
-    push: commit(path, one, shared),
+    one: commit(path, one(0), base),
+    pushes: [1, 2, 3].map((turn) => commit(path, one(turn), shared)),
     readme: commit(path, { "README.md": "Edited\n" }, base),
   };
   git(path, "repack", "-adq");
@@ -81,13 +84,9 @@ export async function generatedSubject(path: string, count: number): Promise<Sub
         } as Application)
       : [];
   });
-  const touched = applications.filter(({ metadata }) => metadata.name === "s1-prod");
-  return {
-    path,
-    applications,
-    touched,
-    commits: withChanges(path, base, oneValuesFile("2.0.0"), sharedFiles("256Mi")),
-  };
+  const validated = commit(path, oneValuesFile("1.5.0", 4), base);
+  const commits = withChanges(path, base, (turn) => oneValuesFile(`2.${turn}.0`), sharedFiles("256Mi"));
+  return { path, applications, commits: { ...commits, validated } };
 }
 
 /** A copy of a real repository, in which each chart that renders offline gets one more ConfigMap for the changes to edit. */
@@ -107,12 +106,7 @@ export async function realSubject(path: string, original: string): Promise<Subje
       applications.map(({ spec }) => [join(spec.source?.path ?? "", "templates/bench.yaml"), probe]),
     );
   };
-  const one = { [file]: `${text(file)}\nbench: edited\n` };
-  const touched = applications.filter((application) => valuesOf(application) === file);
-  return {
-    path,
-    applications,
-    touched,
-    commits: withChanges(path, commit(path, probes("before")), one, probes("after")),
-  };
+  const values = text(file);
+  const one = (turn: number) => ({ [file]: `${values}\nbench: edit${turn}\n` });
+  return { path, applications, commits: withChanges(path, commit(path, probes("before")), one, probes("after")) };
 }
