@@ -18,7 +18,7 @@ export type DownloadCause =
   | { kind: "not-in-local-folder"; repository: string; missing: string };
 
 export type MachineCause =
-  | { kind: "limit"; limit: "file" | "download" | "time" | "output" | "memory"; subject: string }
+  | { kind: "limit"; limit: "file" | "download" | "time" | "output" | "objects" | "memory"; subject: string }
   /** Without `output`, no installation was tried. */
   | { kind: "tool-missing"; tool: string; version: string; output?: string }
   | { kind: "tool-not-started"; tool: string; code: string }

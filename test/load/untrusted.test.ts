@@ -93,6 +93,7 @@ describe("renderers", () => {
   it.each([
     ["sleep 600 & wait", { SYNCPLAN_RENDER_SECONDS: "1" }],
     ["yes", { SYNCPLAN_MAX_OUTPUT_MB: "1" }],
+    ["for i in 1 2 3; do echo '{kind: Pod}'; echo ---; done", { SYNCPLAN_MAX_OBJECTS: "2" }],
   ])("are stopped past a limit: %s", async (text, env) => {
     expect(await script(text, env)).toMatchObject({
       status: "unchecked",

@@ -164,3 +164,9 @@ test("a Secret's value is hidden wherever else it appears", () => {
   });
   expect(JSON.stringify(predict([web, secret], [leaky, secret, misspelt, embedded]))).not.toContain("canary-value");
 });
+
+test("a text of megabytes is shown by its length", () => {
+  const holding = (text) => ({ ...m.configMap("big"), data: { text } });
+  const plan = predict([holding("short")], [holding("x".repeat(9_000_000))]);
+  expect(plan.applications[0].diffs[0].patch).toMatch(/^\+ +text: \(9000000 characters, \w{8}\)$/m);
+});

@@ -78,6 +78,8 @@ export interface Limits {
   renderSeconds: number;
   renderMemoryBytes: number;
   outputBytes: number;
+  /** Of one source of an Application. */
+  objects: number;
   fileBytes: number;
   downloadBytes: number;
   applications: number;
@@ -132,6 +134,7 @@ const variables = z.object({
   SYNCPLAN_MAX_OUTPUT_MB: count.default(100),
   SYNCPLAN_MAX_FILE_MB: count.default(50),
   SYNCPLAN_MAX_DOWNLOAD_MB: count.default(200),
+  SYNCPLAN_MAX_OBJECTS: count.default(20_000),
   SYNCPLAN_MAX_APPLICATIONS: count.default(20_000),
   SYNCPLAN_CACHE_MB: count.default(2048),
   SYNCPLAN_RENDER_CONCURRENCY: count.int().optional(),
@@ -182,6 +185,7 @@ export function readRuntimeSettings(env: NodeJS.ProcessEnv, mode: "cli" | "servi
       outputBytes: bytes(given.SYNCPLAN_MAX_OUTPUT_MB),
       fileBytes: bytes(given.SYNCPLAN_MAX_FILE_MB),
       downloadBytes: bytes(given.SYNCPLAN_MAX_DOWNLOAD_MB),
+      objects: given.SYNCPLAN_MAX_OBJECTS,
       applications: given.SYNCPLAN_MAX_APPLICATIONS,
       cacheBytes: bytes(given.SYNCPLAN_CACHE_MB),
       concurrency: given.SYNCPLAN_RENDER_CONCURRENCY ?? availableParallelism(),

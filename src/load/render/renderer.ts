@@ -44,7 +44,7 @@ export class Renderer {
     this.context = {
       ...toolchain,
       repos,
-      documents: new DocumentPool(),
+      documents: new DocumentPool(toolchain.runtime.limits.objects),
       charts: new ChartReader(toolchain.runtime.limits.downloadBytes),
       capabilities: new CapabilityLists(),
     };
@@ -107,6 +107,7 @@ export class Renderer {
         ? await this.#guesses.reconsider(first, clusterChecks, request, target, retry)
         : { result: first, assumedApis: [] };
     if ("status" in result) throw errorOf(result, recipe);
+    this.context.documents.checkCount(result.documents.length);
     return { ...result, missing, placeholders, charts, assumedApis, tools: recipe.tools ?? [] };
   }
 }

@@ -56,8 +56,9 @@ export function referencesOf(manifest: JsonObject): Reference[] {
   for (const volume of listAt(spec, "volumes")) {
     const isPartial = mounts.some((mount) => at(mount, "name") === at(volume, "name") && at(mount, "subPath"));
     for (const source of [volume, ...listAt(volume, "projected", "sources")]) {
-      references.push(...named("Secret", at(source, "secret"), isPartial ? "subPath" : "volume"));
-      references.push(...named("ConfigMap", at(source, "configMap"), isPartial ? "subPath" : "volume"));
+      const via = isPartial ? "subPath" : "volume";
+      for (const reference of named("Secret", at(source, "secret"), via)) references.push(reference);
+      for (const reference of named("ConfigMap", at(source, "configMap"), via)) references.push(reference);
     }
     references.push(...named("PersistentVolumeClaim", at(volume, "persistentVolumeClaim"), "volume"));
   }

@@ -8,13 +8,14 @@ const LIMITS = {
   download: ["is larger than the limit on one download", "SYNCPLAN_MAX_DOWNLOAD_MB"],
   time: ["went past the limit on its time", "SYNCPLAN_RENDER_SECONDS"],
   output: ["went past the limit on its output", "SYNCPLAN_MAX_OUTPUT_MB"],
+  objects: ["has more objects than the limit", "SYNCPLAN_MAX_OBJECTS"],
   memory: ["went past the limit on its memory", "SYNCPLAN_RENDER_MEMORY_MB"],
 } as const;
 
 export const MACHINE: Explainers<MachineCause> = {
   limit: ({ limit, subject }) => {
     const [what, setting] = LIMITS[limit];
-    return bySetting(`${code(subject)} ${what}.`, setting, (name) => `Raise ${name}.`);
+    return bySetting(`${limit === "objects" ? subject : code(subject)} ${what}.`, setting, (name) => `Raise ${name}.`);
   },
   "tool-missing": ({ tool, version, output }) =>
     output === undefined

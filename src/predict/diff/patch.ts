@@ -1,9 +1,10 @@
 import { type StructuredPatchHunk, structuredPatch } from "diff";
 import { dump } from "js-yaml";
 import { isHook } from "../../model/argocd/hooks.ts";
-import { at, type Json, type Path } from "../../model/json.ts";
+import { at, isObject, type Json, type Path } from "../../model/json.ts";
 import { withValue } from "../../model/path.ts";
 import type { ResourceDiff } from "../../model/plan.ts";
+import { keyOf } from "../../util/hash.ts";
 import type { Change } from "./changes.ts";
 import { type SortedNoise, sortNoise } from "./noise.ts";
 import { maskSecrets } from "./secrets.ts";
@@ -17,10 +18,20 @@ function keyOrder(a: string, b: string): number {
   return rank(a) - rank(b) || (a < b ? -1 : 1);
 }
 
+/** Kubernetes stores no object that holds a longer text, and the YAML writer runs out of stack on one. */
+const LONGEST_TEXT = 1_600_000;
+
+function withoutHugeTexts(value: Json): Json {
+  if (typeof value === "string")
+    return value.length > LONGEST_TEXT ? `(${value.length} characters, ${keyOf(value).slice(0, 8)})` : value;
+  if (Array.isArray(value)) return value.map(withoutHugeTexts);
+  if (!isObject(value)) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, item && withoutHugeTexts(item)]));
+}
+
 function toYaml(value: Json | undefined, other: Json | undefined, word: "old" | "new"): string {
-  return value === undefined
-    ? ""
-    : dump(maskSecrets(value, other, word), { sortKeys: keyOrder, lineWidth: -1, noRefs: true });
+  if (value === undefined) return "";
+  return dump(withoutHugeTexts(maskSecrets(value, other, word)), { sortKeys: keyOrder, lineWidth: -1, noRefs: true });
 }
 
 function hunksOf(before: string, after: string): StructuredPatchHunk[] {

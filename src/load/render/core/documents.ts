@@ -1,4 +1,5 @@
 import { hash } from "node:crypto";
+import { NotChecked } from "../../../io/errors.ts";
 import { at, isObject, type Json, type JsonObject, objectAt, stringAt } from "../../../model/json.ts";
 import type { Document } from "../../../model/kube/document.ts";
 import { splitApiVersion } from "../../../model/kube/ref.ts";
@@ -15,7 +16,7 @@ export interface Chunk {
 }
 
 /** Splits as Kubernetes does: on lines, before any parsing. Each chunk is decoded alone, so none keeps the rest alive. */
-export function* chunksOf(stream: Buffer): Generator<Chunk> {
+function* chunksOf(stream: Buffer): Generator<Chunk> {
   let start = 0;
   for (let found = stream.indexOf("---"); found >= 0; found = stream.indexOf("---", found + 3)) {
     if (found > 0 && stream[found - 1] !== 0x0a) continue;
@@ -91,6 +92,27 @@ export function documentsOfValue(value: Json, text?: string, textHash?: string):
 export class DocumentPool {
   readonly #byHash = new Map<string, Document[]>();
 
+  readonly #maxObjects: number;
+
+  constructor(maxObjects: number) {
+    this.#maxObjects = maxObjects;
+  }
+
+  /** Throws `NotChecked` if one source has that many objects. */
+  checkCount(count: number): void {
+    if (count > this.#maxObjects)
+      throw new NotChecked({ kind: "limit", limit: "objects", subject: "One of its sources" });
+  }
+
+  /** Counts the documents of a stream as it goes, so that a flood of them is not read to its end. */
+  *split(stream: Buffer): Generator<Chunk> {
+    let count = 0;
+    for (const chunk of chunksOf(stream)) {
+      this.checkCount(++count);
+      yield chunk;
+    }
+  }
+
   /** Throws `YamlError`, with a line that counts from the chunk's start. */
   read(bytes: Buffer): Document[] {
     const textHash = digest(bytes);
@@ -107,7 +129,7 @@ export class DocumentPool {
   }
 
   readAll(stream: Buffer): Document[] {
-    return [...chunksOf(stream)].flatMap(({ bytes }) => this.read(bytes));
+    return [...this.split(stream)].flatMap(({ bytes }) => this.read(bytes));
   }
 
   find(textHash: string): Document | undefined {

@@ -4,7 +4,7 @@ import { stringAt } from "../../../model/json.ts";
 import type { Document } from "../../../model/kube/document.ts";
 import { decodeText, YamlError } from "../../../model/kube/yaml.ts";
 import { globMatcher, nameOf, relativeTo } from "../../../util/paths.ts";
-import { chunksOf, type DocumentPool, lineAt, ManifestError } from "../core/documents.ts";
+import { type DocumentPool, lineAt, ManifestError } from "../core/documents.ts";
 import type { ManifestRequest, SourceRenderer } from "../core/source-renderer.ts";
 import { isOlderThan } from "../core/target.ts";
 import { REPO, Workspace } from "../core/workspace.ts";
@@ -37,16 +37,12 @@ export function documentsOfFile(path: string, content: Buffer, pool: DocumentPoo
   let counted = 0;
   try {
     if (isJson) checkJson(text);
-    for (const { bytes, offset } of chunksOf(stream)) {
+    for (const { bytes, offset } of pool.split(stream)) {
       line += lineAt(stream.subarray(counted), offset - counted) - 1;
       counted = offset;
       const first = line + lineAt(bytes, bytes.toString("latin1", 0, 8192).search(/^[^#\s]/m)) - 1;
-      documents.push(
-        ...withinChunk(line, () => pool.read(bytes)).map((document) => ({
-          ...document,
-          origin: { path, line: first },
-        })),
-      );
+      const found = withinChunk(line, () => pool.read(bytes));
+      for (const document of found) documents.push({ ...document, origin: { path, line: first } });
     }
     return documents;
   } catch (error) {

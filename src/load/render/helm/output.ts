@@ -4,7 +4,7 @@ import { YamlError } from "../../../model/kube/yaml.ts";
 import type { Location } from "../../../model/location.ts";
 import { joinPath } from "../../../util/paths.ts";
 import type { Chart } from "../core/chart.ts";
-import { chunksOf, type DocumentPool, lineAt } from "../core/documents.ts";
+import { type DocumentPool, lineAt } from "../core/documents.ts";
 
 const SOURCE = "# Source: ";
 
@@ -25,7 +25,7 @@ function fileOf(template: string, chart: Chart): string | undefined {
 export async function documentsOfOutput(stdout: Buffer, chart: Chart, pool: DocumentPool): Promise<Document[]> {
   const documents: Document[] = [];
   let path: string | undefined;
-  for (let { bytes } of chunksOf(stdout)) {
+  for (let { bytes } of pool.split(stdout)) {
     // A file in `crds` has the comment only above its first document.
     if (bytes.toString("latin1", 0, SOURCE.length) === SOURCE) {
       const end = bytes.indexOf("\n") + 1 || bytes.length;

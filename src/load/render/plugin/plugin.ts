@@ -5,7 +5,7 @@ import { keyOf } from "../../../util/hash.ts";
 import { escapes, globBase, isWithin, joinPath, parentOf } from "../../../util/paths.ts";
 import { clusterChecksIn, mergeClusterChecks } from "../core/cluster-checks.ts";
 import type { RenderContext } from "../core/context.ts";
-import { chunksOf, lineAt } from "../core/documents.ts";
+import { lineAt } from "../core/documents.ts";
 import { isEncrypted } from "../core/sops.ts";
 import type { ManifestRequest, Recipe, SourceRenderer } from "../core/source-renderer.ts";
 import type { RenderTarget } from "../core/target.ts";
@@ -94,7 +94,7 @@ async function likelyReads(request: ManifestRequest, context: RenderContext, def
 }
 
 function readOutput(stdout: Buffer, context: RenderContext): Document[] {
-  return [...chunksOf(stdout)].flatMap(({ bytes, offset }) => {
+  return [...context.documents.split(stdout)].flatMap(({ bytes, offset }) => {
     try {
       return context.documents.read(bytes);
     } catch (error) {
