@@ -63,6 +63,13 @@ describe("what differs by version", () => {
     expect(syncOf(rebinding({ argocd })).outcome).toBe(outcome);
   });
 
+  test.for([
+    ["3.3", "succeeds"],
+    ["3.4.3", "fails"],
+  ])("on %s, a new roleRef under Replace=true %s", ([argocd, outcome]) => {
+    expect(syncOf(rebinding({ argocd, spec: policy(["Replace=true"]) })).outcome).toBe(outcome);
+  });
+
   test("a version without its patch number warns where the patch decides", () => {
     expect(findingsOf(rebinding({ argocd: "3.4" }), "version-assumed")).toMatchObject([{ severity: "warning" }]);
     expect(findingsOf(rebinding({ argocd: "3.4.3" }), "version-assumed")).toEqual([]);

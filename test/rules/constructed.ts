@@ -197,6 +197,11 @@ export const CONSTRUCTED: Record<string, [fires: Case, nearMiss: Case]> = {
     { name: "in-cluster", namespace: "web" },
   ),
   "job-name-per-commit": differing((name) => adding(preSync(m.job(name))), "task-3f9c2ab", "task"),
+  "hook-deletes-itself": differing(
+    (argocd) => predict([web], [bumped(web), withSpec(task, { ttlSecondsAfterFinished: 0 })], { argocd }),
+    "2.14",
+    "3.0",
+  ),
   "job-ttl": differing((spec) => adding(withSpec(m.job("task"), spec)), { ttlSecondsAfterFinished: 600 }, {}),
   "job-without-deadline": differing((spec) => adding(withSpec(task, spec)), {}, { activeDeadlineSeconds: 600 }),
   "live-not-checked": differing(

@@ -11,6 +11,8 @@ export const FIRST_VERSIONS = {
   serverSideOptOut: "2.14",
   tracksByAnnotation: "3.0",
   hasDefaultExclusions: "3.0",
+  /** A finalizer keeps a hook until Argo CD has seen how it ended, whatever its TTL. */
+  holdsHooks: "3.0",
   /** A CRD whose manifest names a namespace is tracked. */
   marksNamespacedCrds: "3.0",
   /** A sync window's `andOperator`. */
@@ -24,10 +26,16 @@ export const FIRST_VERSIONS = {
   /** `SkipDryRunOnMissingResource` among an Application's options. */
   applicationSkipsDryRun: "3.1",
   preDeleteHooks: "3.3",
+  /** `Replace` and `Force` count on the live object too, so they outlast their removal by one sync. */
+  readsLiveOptions: "3.3",
   /** `name` in a project's lists of cluster resources. */
   projectResourceNames: "3.3",
   /** `Prune=` and `Delete=` among an Application's options. */
   applicationGuards: "3.4",
+  /** A sync fails when what it waits for is deleted. Before, it waits for ever. */
+  failsOnVanished: "3.4",
+  /** `Replace=true` no longer runs `kubectl auth reconcile` first. */
+  replaceSkipsAuthReconcile: "3.4",
   /** Server-side apply no longer runs `kubectl auth reconcile` first. */
   skipsAuthReconcile: "3.4.5",
   /** A commit outside `manifest-generate-paths` still starts a sync, once Argo CD has rendered it. */

@@ -95,8 +95,9 @@ export function applyObject(context: SyncContext, target: Manifest, isHook: bool
   const { application, cluster } = context;
   const live = cluster.get(target.key);
   const method = methodOf(context, target, live?.stored);
-  const ignoresForce = method === "server" && !context.settings.behaviour.refusesForcedServerSide;
-  const force = !ignoresForce && hasOptionOnEither("Force=true", target, live?.stored);
+  const { behaviour } = context.settings;
+  const ignoresForce = method === "server" && !behaviour.refusesForcedServerSide;
+  const force = !ignoresForce && hasOptionOnEither("Force=true", target, live?.stored, behaviour);
   const violations = [...refusedByKubectl(target, method, force, isHook), ...trackingLabelViolations(context, target)];
   const refused = [
     ...unservedObstacle(context, target),

@@ -165,6 +165,8 @@ export class Attempt {
     const health = live && healthOf(live, cluster, settings.customHealthChecks);
     if (health?.status === "Progressing") return health.waits;
     if (health?.status === "Unknown") this.unknownHealth.push({ resource: task.manifest, script: health.script });
+    if (!health && !settings.behaviour.failsOnVanished)
+      return [{ resource: task.manifest, cause: { type: "vanished" }, likely: false }];
     if (!health) this.#finish(task, "failed", [{ type: "vanished", resource: task.manifest, certainty: "certain" }]);
     else if (health.status === "Degraded") this.#finish(task, "failed", [waitObstacle(health.failure)]);
     else this.#finish(task, "succeeded");

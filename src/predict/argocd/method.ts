@@ -6,9 +6,14 @@ import type { Method } from "../cluster/api/merge.ts";
 import type { LiveObject } from "../cluster/state/cluster.ts";
 import type { SyncContext } from "./context.ts";
 
-/** `Replace` and `Force` are read from the live object too, so they outlast their removal by one sync. */
-export function hasOptionOnEither(option: string, target: Manifest, live: Manifest | undefined): boolean {
-  return hasResourceOption(target.annotations, option) || hasResourceOption(live?.annotations, option);
+export function hasOptionOnEither(
+  option: string,
+  target: Manifest,
+  live: Manifest | undefined,
+  behaviour: Behaviour,
+): boolean {
+  const isOnLive = behaviour.readsLiveOptions && hasResourceOption(live?.annotations, option);
+  return isOnLive || hasResourceOption(target.annotations, option);
 }
 
 export function asksForServerSide(application: Application, target: Manifest): boolean {
@@ -20,14 +25,16 @@ export function asksForServerSide(application: Application, target: Manifest): b
 type MethodContext = Pick<SyncContext, "application" | "settings">;
 
 export function methodOf({ application, settings }: MethodContext, target: Manifest, live?: Manifest): Method {
-  if (hasSyncOption(application, "Replace=true") || hasOptionOnEither("Replace=true", target, live)) return "replace";
+  if (hasSyncOption(application, "Replace=true") || hasOptionOnEither("Replace=true", target, live, settings.behaviour))
+    return "replace";
   const optsOut = settings.behaviour.serverSideOptOut && hasResourceOption(target.annotations, "ServerSideApply=false");
   return asksForServerSide(application, target) && !optsOut ? "server" : "client";
 }
 
 /** `kubectl auth reconcile` recreates a binding for a new role, which an apply alone cannot. */
 export function reconcilesRbac(method: Method, behaviour: Behaviour): boolean {
-  return method === "client" || (method === "server" && !behaviour.skipsAuthReconcile);
+  const skips = { client: false, server: behaviour.skipsAuthReconcile, replace: behaviour.replaceSkipsAuthReconcile };
+  return !skips[method];
 }
 
 /** `kubectl auth reconcile` writes an RBAC object's labels and annotations first, so server-side apply never removes them. */

@@ -44,6 +44,7 @@ import { revisionMissing } from "./inputs/revision-missing.ts";
 import { unusedValue } from "./inputs/unused-value.ts";
 import { configNotReloaded } from "./lifecycle/config-not-reloaded.ts";
 import { hookDeletePolicy } from "./lifecycle/hook-delete-policy.ts";
+import { hookDeletesItself } from "./lifecycle/hook-deletes-itself.ts";
 import { hookReadsOldCopy } from "./lifecycle/hook-reads-old-copy.ts";
 import { hookRecreatesResource } from "./lifecycle/hook-recreates-resource.ts";
 import { installHookEverySync } from "./lifecycle/install-hook-every-sync.ts";
@@ -216,6 +217,7 @@ export const ruleGroups: readonly { title: string; rules: Rule[] }[] = [
       hookRecreatesResource,
       installHookEverySync,
       jobNamePerCommit,
+      hookDeletesItself,
       jobTtl,
       jobWithoutDeadline,
       migrationRunsAgain,

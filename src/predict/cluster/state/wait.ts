@@ -10,6 +10,8 @@ export type WaitCause =
   | { type: "pod-refused"; objection: Objection; isSurge: boolean }
   /** Its operator needs this other object. */
   | { type: "dependency"; target: Ref }
+  /** It was deleted while the sync waited for it. */
+  | { type: "vanished" }
   | { type: "first-consumer" }
   | { type: "storage-class"; target: Ref }
   | { type: "scale-target"; target: Ref }

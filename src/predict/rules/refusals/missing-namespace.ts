@@ -28,12 +28,13 @@ export const missingNamespace: Rule = {
         fix: isDestination ? undefined : "Declare the Namespace: `CreateNamespace=true` covers only the destination.",
       };
     }
-    for (const { resource } of obstacles(context, "vanished")) {
+    const hangs = obstacles(context, "wait").filter(({ wait }) => wait.cause.type === "vanished");
+    for (const { resource } of [...obstacles(context, "vanished"), ...hangs]) {
       yield {
         resource,
         key: "vanished",
         title: "A resource is deleted during the sync",
-        message: `${named(resource)} is deleted while the sync waits for it, so the sync fails.`,
+        message: `${named(resource)} is deleted while the sync waits for it, so the sync ${hangs.length ? "hangs" : "fails"}.`,
         fix: "Keep its Namespace in Git.",
       };
     }
