@@ -120,19 +120,26 @@ async function followChange(opened: Opened, request: LoadRequest): Promise<Conte
       return chartUpgrades.length ? { ...candidate.input, chartUpgrades } : candidate.input;
     }),
   );
+  const policies = await readPolicyFiles(repos, request);
   return {
     instances,
     applications,
     paths: accounts.paths,
-    ...(await readPolicyFiles(repos)),
+    ...policies,
     problems: [
       ...opened.problems,
+      ...policies.problems,
       ...(await unusedValues(affected, releases, renderer)),
       ...(await Promise.all(affected.map((candidate) => droppedValues(candidate, releases, renderer)))).flat(),
       ...(await encryptedChanges(affected, repos)),
       ...accounts.problems,
       ...pluginProblems(editedPlugins, all),
     ],
-    assumptions: [...opened.assumptions, ...assumptionsAbout(affected), ...accounts.assumptions],
+    assumptions: [
+      ...opened.assumptions,
+      ...policies.assumptions,
+      ...assumptionsAbout(affected),
+      ...accounts.assumptions,
+    ],
   };
 }

@@ -1,16 +1,20 @@
 import { UnusableInput } from "../../io/errors.ts";
 import type { Snapshot } from "../../io/git/snapshot.ts";
+import type { Config } from "../../model/config/config.ts";
 import type { Inputs } from "../../model/inputs/inputs.ts";
+import type { Problem } from "../../model/inputs/problem.ts";
 import type { Document } from "../../model/kube/document.ts";
 import { YamlError } from "../../model/kube/yaml.ts";
 import { joinPath } from "../../util/paths.ts";
+import { CONFIG_FILES, readConfig } from "../open/config.ts";
 import type { Repos } from "../open/repos.ts";
+import type { LoadRequest } from "../open/request.ts";
 import { documentsOfValue } from "../render/core/documents.ts";
 
 /** Throws `UnusableInput`: a policy that silently went missing would let changes through. */
 function filesUnder(files: Snapshot, path: string, pattern: RegExp, key: string): string[] {
   const found = files.files(joinPath(path)).filter((file) => pattern.test(file));
-  if (!found.length) throw new UnusableInput(`${key} names "${path}", where the target branch has no such file.`);
+  if (!found.length) throw new UnusableInput(`${key} names "${path}", where there is no such file.`);
   return found;
 }
 
@@ -24,12 +28,9 @@ async function documentsIn(files: Snapshot, path: string): Promise<Document[]> {
   }
 }
 
-/** They come from the target branch, so that a pull request cannot change what judges it. Throws `UnusableInput`. */
-export async function readPolicyFiles({
-  subject,
-  config,
-}: Repos): Promise<Pick<Inputs, "clusterManifests" | "regoModules">> {
-  const { files } = subject.trees.base;
+type PolicyFiles = Pick<Inputs, "clusterManifests" | "regoModules">;
+
+async function policyFilesIn(files: Snapshot, config: Config): Promise<PolicyFiles> {
   const clusterManifests = config.clusterManifests.map(async ({ path, clusters }) => {
     const paths = filesUnder(files, path, /\.(ya?ml|json)$/, "clusterManifests");
     return { clusters, documents: (await Promise.all(paths.map((file) => documentsIn(files, file)))).flat() };
@@ -39,4 +40,33 @@ export async function readPolicyFiles({
     clusterManifests: await Promise.all(clusterManifests),
     regoModules: await Promise.all(modules.map((path) => files.text(path))),
   };
+}
+
+const pathsIn = ({ clusterManifests, rego }: Config): string[] =>
+  [...clusterManifests.map(({ path }) => path), ...rego.paths].map((path) => joinPath(path));
+
+const orError = <T>(result: Promise<T>): Promise<T | UnusableInput> =>
+  result.catch((error) => (error instanceof UnusableInput ? error : Promise.reject(error)));
+
+/**
+ * They come from the target branch, so that a pull request cannot change what judges it. The change's own are only
+ * checked, so that merging it stops no later plan. Throws `UnusableInput`, unless the change mends the fault.
+ */
+export async function readPolicyFiles(
+  { subject: { trees }, config, changes }: Repos,
+  request: LoadRequest,
+): Promise<PolicyFiles & Pick<Inputs, "problems" | "assumptions">> {
+  const current = await orError(policyFilesIn(trees.base.files, config));
+  const [edited] = changes.within([...CONFIG_FILES, ...pathsIn(config)]);
+  const nextConfig = edited ? await orError(readConfig(trees.head.files, request)) : undefined;
+  const next =
+    nextConfig && !(nextConfig instanceof Error) ? await orError(policyFilesIn(trees.head.files, nextConfig)) : current;
+  const path = edited ?? "";
+  if (current instanceof Error) {
+    if (next instanceof Error) throw current;
+    return { problems: [], assumptions: [{ kind: "config-mended", path }] };
+  }
+  const problems: Problem[] =
+    next instanceof Error ? [{ kind: "invalid-config", faults: next.message, location: { path } }] : [];
+  return { ...current, problems, assumptions: [] };
 }
