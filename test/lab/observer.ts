@@ -99,7 +99,8 @@ export function observe(name, { stores, applications, sets, projects, definition
           ],
         ]),
       );
-      if (now !== last) [last, since] = [now, Date.now()];
+      const awaitsRetry = apps.some((app) => isRunning(app) && operation(app).finishedAt && !keepsFailing(app));
+      if (now !== last || awaitsRetry) [last, since] = [now, Date.now()];
       const busy = apps.some(
         (app) =>
           !app.status?.sync?.status ||
@@ -107,8 +108,7 @@ export function observe(name, { stores, applications, sets, projects, definition
           app.metadata.annotations?.["argocd.argoproj.io/refresh"] ||
           ((app.operation || isRunning(app)) && !keepsFailing(app)),
       );
-      const awaitsRetry = apps.some((app) => isRunning(app) && operation(app).finishedAt && !keepsFailing(app));
-      if (!awaitsRetry && Date.now() - since > (busy ? STUCK_MS : QUIET_MS)) return;
+      if (Date.now() - since > (busy ? STUCK_MS : QUIET_MS)) return;
     }
     throw new Error("never settled");
   }
