@@ -8,6 +8,7 @@ import { describeError, forgeFetch, isRefusal, unlessRefused } from "./core/http
 import { useProxyFromEnvironment } from "./core/proxy.ts";
 import { forgeModules } from "./forges/index.ts";
 import { upsertComment } from "./review/comment.ts";
+import { setRiskLabel } from "./review/label.ts";
 import type { PullReview } from "./review/present.ts";
 import { reviewChange } from "./review/review.ts";
 import { policyFor, readPolicy } from "./settings/policy.ts";
@@ -65,9 +66,15 @@ async function fetchTarget(repo: string, { head, target, base, url, fork }: CiJo
 
 async function post({ conversation, head }: CiJob, review: PullReview, say: Say): Promise<void> {
   if (!conversation) return say("No comment was posted: there is no token, or this is a merge queue's run.");
-  const { number, comments } = conversation;
+  const { number, comments, labels } = conversation;
   if (((await unlessRefused(conversation.head())) ?? head) !== head)
     return say("No comment was posted: there is a newer commit.");
   const posting = { number, subject: "review" as const, body: review.comment, create: review.worthComment };
-  await pRetry(() => upsertComment(comments, posting), { retries: 3, shouldRetry: ({ error }) => !isRefusal(error) });
+  const retried = (write: () => Promise<unknown>): Promise<unknown> =>
+    pRetry(write, { retries: 3, shouldRetry: ({ error }) => !isRefusal(error) });
+  if (review.riskLabel)
+    await retried(() => setRiskLabel(labels, number, review.riskLabel)).catch((error) =>
+      say(`No label was set: ${describeError(error)}`),
+    );
+  await retried(() => upsertComment(comments, posting));
 }

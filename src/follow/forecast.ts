@@ -13,6 +13,7 @@ const expectationSchema = z.object({
   name: z.string(),
   instance: z.string(),
   environment: z.string(),
+  noEnvironment: planned.noEnvironment,
   removed: z.boolean(),
   /** Nothing in Git declares it, so Argo CD may know it by another name. */
   assumed: z.boolean(),
@@ -58,6 +59,7 @@ function expectationOf(application: ApplicationPlan): Expectation {
     name,
     instance,
     environment,
+    noEnvironment: application.noEnvironment,
     removed: change === "removed",
     assumed: policy.assumed,
     trigger: sync.trigger,

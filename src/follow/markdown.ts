@@ -1,8 +1,9 @@
 import { code, list } from "../model/prose.ts";
 import type { Part } from "../report/markdown/fit.ts";
 import { fit } from "../report/markdown/fit.ts";
+import { tableHead } from "../report/markdown/table.ts";
 import { bullets, fence, paragraph, phrase, strong, tableRow, text, write } from "../report/markdown/write.ts";
-import { word } from "../report/outline/names.ts";
+import { hasEnvironment, word } from "../report/outline/names.ts";
 import { clip, shortCommit } from "../report/outline/text.ts";
 import type { Group } from "../util/group.ts";
 import { groupBy } from "../util/group.ts";
@@ -27,10 +28,14 @@ function rank({ progress }: FollowedApplication): number {
   return wentWell(progress) ? 2 : 1;
 }
 
-function row(alike: Group<FollowedApplication>): string {
+function environmentOf({ expected }: FollowedApplication): string {
+  return hasEnvironment(expected) ? word(expected.environment) : "";
+}
+
+function row(alike: Group<FollowedApplication>, withEnvironment: boolean): string {
   const slowest = alike.reduce((a, b) => ((b.progress.seconds ?? 0) > (a.progress.seconds ?? 0) ? b : a));
   const cells = [
-    word(slowest.expected.environment),
+    ...(withEnvironment ? [environmentOf(slowest)] : []),
     list(alike.map(({ expected }) => code(expected.name))),
     `${icon(slowest.progress)} ${describeState(slowest.progress)}`,
     describePrediction(slowest),
@@ -42,9 +47,10 @@ function row(alike: Group<FollowedApplication>): string {
 export function deploymentTable(followed: FollowedApplication[], commit: string): string {
   const groups = groupBy(
     followed.toSorted((a, b) => rank(a) - rank(b)),
-    (each) => JSON.stringify([each.expected.environment, each.progress.state, isAsPredicted(each)]),
+    (each) => JSON.stringify([environmentOf(each), each.progress.state, isAsPredicted(each)]),
   );
-  const head = "| Environment | Applications | What happened | Prediction |\n| --- | --- | --- | --- |";
+  const withEnvironment = followed.some(environmentOf);
+  const head = tableHead([...(withEnvironment ? ["Environment"] : []), "Applications", "What happened", "Prediction"]);
   const title = write({
     type: "heading",
     depth: 3,
@@ -53,7 +59,7 @@ export function deploymentTable(followed: FollowedApplication[], commit: string)
   const part: Part = {
     rank: 0,
     share: 1,
-    items: groups.map((group) => () => row(group)),
+    items: groups.map((group) => () => row(group, withEnvironment)),
     frame: (shown, omitted) =>
       [[head, ...shown].join("\n"), ...(omitted > 0 ? [`*${omitted} more rows not shown.*`] : [])].join("\n\n"),
   };
@@ -64,9 +70,9 @@ export function deploymentTable(followed: FollowedApplication[], commit: string)
 export function failureComment(forecast: Forecast, followed: FollowedApplication[], revertHint?: string): string {
   const wrong = followed.filter(({ progress }) => wentWrong(progress));
   const lines = wrong.slice(0, MOST_FAILURES).map((each) => {
-    const { name, environment } = each.expected;
+    const environment = environmentOf(each);
     const state = [describeState(each.progress), describePrediction(each)].filter(Boolean).join(", ");
-    return `${code(name)} in ${word(environment)}: ${state}. ${describeTrouble(each.progress)}`;
+    return `${code(each.expected.name)}${environment && ` in ${environment}`}: ${state}. ${describeTrouble(each.progress)}`;
   });
   const more = wrong.length > lines.length ? [`and ${wrong.length - lines.length} more`] : [];
   return write(

@@ -1,8 +1,8 @@
 import { code, list } from "../model/prose.ts";
 import type { RevertSteps } from "../model/revert.ts";
 import { asScript, revertCommands, syncCommand, terminateCommand } from "../model/revert.ts";
-import { word } from "../report/outline/names.ts";
-import { groupBy, unique } from "../util/group.ts";
+import { placesOf, word } from "../report/outline/names.ts";
+import { groupBy } from "../util/group.ts";
 import type { Forecast } from "./forecast.ts";
 import type { FollowedApplication, SyncProgress } from "./progress.ts";
 import { isAsPredicted, wentWell, wentWrong } from "./progress.ts";
@@ -55,8 +55,7 @@ export function resultOfAll(followed: FollowedApplication[]): DeploymentResult {
 
 /** One line on the whole merge. */
 export function describeAll(followed: FollowedApplication[]): string {
-  const environments = (some: FollowedApplication[]): string =>
-    list(unique(some.map(({ expected }) => word(expected.environment))));
+  const environments = (some: FollowedApplication[]): string => placesOf(some.map(({ expected }) => expected));
   const wrong = followed.filter(({ progress }) => wentWrong(progress));
   const open = followed.filter(({ progress }) => !wentWell(progress));
   const gravest = [wrong, open, followed].find(({ length }) => length > 0) ?? [];
@@ -83,7 +82,7 @@ export function wayBack(forecast: Forecast, followed: FollowedApplication[]): st
 
 /** Sentences on what those commands take back, and what they cannot. */
 export function revertCaveats({ applications }: Forecast): string[] {
-  const environments = list(unique(applications.map(({ environment }) => word(environment))), 10);
+  const environments = placesOf(applications, 10);
   const limited = applications.filter(({ revertSummary }) => /^(does not|deletes|fails|hangs)/.test(revertSummary));
   return [
     `These commands revert the whole change${environments && `, in ${environments}`}.`,

@@ -100,6 +100,22 @@ for (const [name, Double, shared] of [
       expect((await fetch(`${link}x`)).status).toBe(404);
     });
 
+    it("labels the risk where the repository asks for that, before the check turns green", async () => {
+      expect((await world.open(changes.release("1.1.0"))).labels).toBeUndefined();
+
+      const project = world.forge.addProject((url) => ({ ...gitops(url), ".syncplan.yaml": "riskLabel: true\n" }));
+      const pull = await world.open(changes.release("1.1.0"), { project, labels: ["renovate"] });
+      expect(pull.labels).toEqual(["renovate", "syncplan-risk-low"]);
+
+      const labelsWhilePending = new Set<string>();
+      world.forge.fault = () => void (world.state(pull) === "pending" && labelsWhilePending.add(String(pull.labels)));
+      await world.push(pull, changes.release("2.0.0"));
+      expect([world.state(pull), [...labelsWhilePending].at(-1)]).toEqual(["success", "renovate,syncplan-risk-high"]);
+
+      await world.moveTarget(project, { ".syncplan.yaml": "riskLabel: false\n" });
+      expect(pull.labels).toEqual(["renovate"]);
+    });
+
     it("passes a change that affects nothing without a comment, and corrects one that no longer does", async () => {
       const pull = await world.open(changes.readme);
       expect(world.states(pull)).toEqual(["pending", "success"]);

@@ -104,6 +104,19 @@ describe.skipIf(lacks("gitea"))("a real Gitea", () => {
     await says(number + 1, /waits for a maintainer/);
   });
 
+  it("makes the risk's label, and swaps it when the risk changes", async () => {
+    const files = (url: string) => ({ ...gitops(url), ".syncplan.yaml": "riskLabel: true\n" });
+    const labelled = await gitea.addRepository("labelled", files, { service: service.url });
+    const { number, branch } = await labelled.openPull(changes.release("1.1.0"));
+    const hasOnly = (name: string) =>
+      eventually(async () =>
+        expect(await labelled.api("owner", "GET", `issues/${number}/labels`)).toMatchObject([{ name }]),
+      );
+    await hasOnly("syncplan-risk-low");
+    await labelled.commit("author", changes.release("2.0.0"), { branch });
+    await hasOnly("syncplan-risk-high");
+  });
+
   it("refuses a webhook with the wrong signature", async () => {
     const headers = { "x-gitea-event": "push", "x-gitea-signature": "0".repeat(64) };
     expect(await service.deliver({ path: "/api/gitea/webhooks", headers, body: "{}" })).toBe(401);

@@ -351,7 +351,7 @@ test("an object from someone else's chart gets a value or a command, and no new 
     "immutable-field",
   );
   expect(fix).toBe(
-    "Set the chart's value that restores the field, or after the merge run `kubectl -n web delete deployment web` and sync, which creates it anew.",
+    "If the chart has a value that keeps the old one, set that. Otherwise, after the merge run `kubectl -n web delete deployment web` and sync, which creates it anew.",
   );
-  expect(message).toContain('from `{"matchLabels":{"app":"web"}}` to `{"matchLabels":{"app":"web","a":"b"}}`');
+  expect(message).toContain("from `{matchLabels: {app: web}}` to `{matchLabels: {a: b, app: web}}`");
 });

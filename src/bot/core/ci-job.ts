@@ -1,4 +1,4 @@
-import type { Comments } from "./forge.ts";
+import type { Comments, Labels } from "./forge.ts";
 
 /** What a CI job is asked to review. */
 export interface CiJob {
@@ -12,5 +12,5 @@ export interface CiJob {
   fork: boolean;
   commentLimit: number;
   /** Absent where there is no token, or nothing to comment on. */
-  conversation?: { number: number; comments: Comments; head(): Promise<string> };
+  conversation?: { number: number; comments: Comments; labels: Labels; head(): Promise<string> };
 }

@@ -26,8 +26,17 @@ export interface Comments {
   edit(number: number, id: number, body: string): Promise<void>;
 }
 
+/** A pull request's labels, by name. */
+export interface Labels {
+  list(number: number): Promise<string[]>;
+  /** Makes the label too, if the repository lacks it. */
+  add(number: number, name: string): Promise<void>;
+  remove(number: number, name: string): Promise<void>;
+}
+
 export interface RepositoryClient {
   comments: Comments;
+  labels: Labels;
   writer: RepositoryWriter;
   remote(): Promise<Remote>;
   pull(number: number): Promise<Pull>;

@@ -5,6 +5,7 @@ import type { Pull, RepositoryClient } from "../core/forge.ts";
 import { describeError, isRefusal, unlessRefused } from "../core/http.ts";
 import { upsertComment } from "../review/comment.ts";
 import type { Acceptance } from "../review/gate.ts";
+import { setRiskLabel } from "../review/label.ts";
 import type { PullReview } from "../review/present.ts";
 import { forgeOf, type JobContext, type ReviewRun } from "./context.ts";
 import { startFollowing } from "./follow.ts";
@@ -148,22 +149,35 @@ async function unlessSuperseded<T>(
   }
 }
 
-/** After this many attempts, a comment that cannot be posted no longer holds the status back. */
+/** After this many attempts, a label or a comment that cannot be posted no longer holds the status back. */
 const COMMENT_ATTEMPTS = 4;
 
 async function publish(context: JobContext, run: ReviewRun, review: PullReview): Promise<void> {
   let failure: unknown;
-  try {
-    if (!run.subject.group) await showComment(run, review);
-  } catch (error) {
-    if (isRefusal(error)) context.log.warn({ error: describeError(error) }, "the forge refused the comment");
-    else if (run.attempt < COMMENT_ATTEMPTS) throw error;
-    else failure = error;
+  // The label precedes the status, so that a robot which merges on both never sees an earlier commit's.
+  for (const [what, show] of run.subject.group ? [] : Object.entries({ label: showLabel, comment: showComment })) {
+    try {
+      await show(run, review);
+    } catch (error) {
+      if (isRefusal(error)) context.log.warn({ error: describeError(error) }, `the forge refused the ${what}`);
+      else if (run.attempt < COMMENT_ATTEMPTS) throw error;
+      else failure = error;
+    }
   }
   await showWorstStatus(context, run, review.status);
   if (failure) throw failure;
   run.state.settled = true;
   await run.save();
+}
+
+async function showLabel({ client, state, pull, save }: ReviewRun, { riskLabel }: PullReview): Promise<void> {
+  const digest = `${riskLabel}@${pull.head}`;
+  if (riskLabel ? state.label?.digest === digest : !state.label) return;
+  state.label = {};
+  await save();
+  await setRiskLabel(client.labels, pull.number, riskLabel);
+  state.label = riskLabel && { digest };
+  await save();
 }
 
 async function showComment({ client, state, pull, save }: ReviewRun, review: PullReview): Promise<void> {

@@ -39,6 +39,8 @@ export const stateSchema = z.object({
   followed: z.boolean().optional(),
   reportToken: z.string().optional(),
   comment: z.object({ id: z.number().optional(), digest: z.string().optional() }),
+  /** Present while the pull request may have a label of ours. With a digest, it is known to be the right one. */
+  label: z.object({ digest: z.string().optional() }).optional(),
   /** The statuses that we have posted. An `open` one is pending, or may be. */
   statuses: z.array(
     z.object({

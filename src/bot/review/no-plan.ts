@@ -19,7 +19,7 @@ export const noPlanReasons = {
   unusable: (snippet) => ({
     title: "this change cannot be planned",
     message: "syncplan stopped before it had a plan, for the reason below.",
-    fix: "Mend that, then plan again.",
+    fix: "Correct what the message below names, then plan again.",
     snippet,
   }),
   timeout: (seconds) => ({

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { forecastSchema } from "../../follow/forecast.ts";
 import type { Plan } from "../../model/plan.ts";
 import { code, list } from "../../model/prose.ts";
+import { RISK_LEVELS } from "../../model/risk.ts";
 import { type ReportOptions, renderReport } from "../../report/index.ts";
 import { matchesFocus } from "../../report/outline/names.ts";
 import { clip, plain, shortCommit } from "../../report/outline/text.ts";
@@ -25,6 +26,8 @@ export const reviewSchema = z.object({
   blockerDetails: z
     .array(z.object({ id: z.string(), rule: z.string(), application: z.string(), environment: z.string() }).partial())
     .optional(),
+  /** The level to set as a label. Absent where the repository wants none, or there is no plan. */
+  riskLabel: z.enum(RISK_LEVELS).optional(),
   /** Absent where there is no plan. */
   forecast: forecastSchema.optional(),
   /** The files and folders of the repository that the plan rests on. */
@@ -50,6 +53,7 @@ export interface Presented {
 /** What the repository's configuration adds, once the operator's policy has been applied to it. */
 export interface Configured {
   blockIncomplete?: boolean;
+  riskLabel?: boolean;
   ignoredKeys?: string[];
   /** Sentences on what the change itself does to the configuration. */
   gateChanges?: string[];
@@ -101,6 +105,7 @@ export async function present(plan: Plan, presentation: Presentation, configured
       status,
       comment,
       worthComment,
+      riskLabel: configured.riskLabel ? plan.risk.level : undefined,
       blockers: standing.map(({ id }) => id),
       blockerDetails: standing.map(({ id, rule, application, environment }) => ({
         id,

@@ -42,6 +42,7 @@ export async function reviewChange(
   };
   const onConfig = (config: Config): void => {
     aliases ??= config.aliases;
+    configured.riskLabel ??= config.riskLabel;
     configured.blockIncomplete ??= config.gate.blockIncomplete;
   };
   const onReads = (paths: string[]): void => {

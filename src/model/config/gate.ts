@@ -1,7 +1,8 @@
 import { z } from "zod";
 
-/** The keys that say what blocks a merge. */
+/** The keys that bear on merging. */
 export const gateConfig = {
+  riskLabel: z.boolean().default(false).describe("Whether a pull request gets its plan's risk level as a label."),
   gate: z
     .strictObject({
       blockIncomplete: z.boolean().default(true).describe("Whether a change that was not checked in full is blocked."),

@@ -23,7 +23,7 @@ export function describeAssumption(assumption: Assumption): string {
     case "config-edited":
       return "The edit to `.syncplan.yaml` takes effect once it is merged.";
     case "config-mended":
-      return `The target branch's ${code(assumption.path)} is invalid. This change mends it, and is planned with the defaults.`;
+      return `The target branch's ${code(assumption.path)} is invalid. This change corrects it, and is planned with the defaults.`;
     case "versions": {
       const { argocd, kubernetes } = assumption;
       const versions = [argocd && `Argo CD ${argocd}`, kubernetes && `Kubernetes ${kubernetes}`];
@@ -48,6 +48,6 @@ export function describeAssumption(assumption: Assumption): string {
     case "rendered-branch":
       return describeRenderedBranch(assumption);
     case "live-applications-missed":
-      return `${describeCauses(assumption.cause)} Applications that only it knows were not checked.`;
+      return `${describeCauses(assumption.cause)} Any Application that exists only in that Argo CD was not checked.`;
   }
 }

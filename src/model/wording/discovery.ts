@@ -28,13 +28,13 @@ export const DISCOVERY: Explainers<DiscoveryCause> = {
   }),
   "nested-too-deep": ({ depth }) => ({
     reason: `Applications nest more than ${depth} deep here.`,
-    remedy: "Break the cycle.",
+    remedy: "Look for an Application that deploys one of its own parents, and remove it.",
   }),
   "invalid-source": ({ output }) => ({
     ...bySetting(
       "It is invalid, and Argo CD keeps the Applications that it made from it before.",
       "ignore",
-      (name) => `Correct it. If it is not deployed, add it to ${name}.`,
+      (name) => `Correct the error in that file. If it is not deployed, add it to ${name}.`,
     ),
     output,
   }),
@@ -42,7 +42,7 @@ export const DISCOVERY: Explainers<DiscoveryCause> = {
     ...bySetting(
       "It does not render with its default values.",
       "roots",
-      (name) => `Name it with its values under ${name}, or add it to \`ignore\`.`,
+      (name) => `List it with the values files that you deploy it with under ${name}, or add it to \`ignore\`.`,
     ),
     output,
   }),

@@ -15,7 +15,7 @@ export const DOWNLOAD: Explainers<DownloadCause> = {
     bySetting(
       `syncplan is offline, so it cannot reach ${code(host)}.`,
       "SYNCPLAN_LOCAL_REPOSITORIES",
-      (name) => `Map it to a folder in ${name}, or go online.`,
+      (name) => `Run syncplan with network access, or give it a local copy as \`URL=FOLDER\` in ${name}.`,
     ),
   "source-not-allowed": ({ host, redirected }) =>
     bySetting(

@@ -6,7 +6,8 @@ import { bySetting } from "./explanation.ts";
 export const LEDGER: Explainers<LedgerCause> = {
   "fails-on-both-sides": ({ output }) => ({
     reason: "It renders neither before nor after this change, so what the change does to it is unknown.",
-    remedy: "If Argo CD fails too, correct it. If not, run `syncplan doctor` with live access to see what differs.",
+    remedy:
+      "If Argo CD cannot render it either, correct the error. If it can, run `syncplan doctor` with live access to see what differs.",
     output,
   }),
   "old-side-fails": ({ output }) => ({
@@ -25,7 +26,8 @@ export const LEDGER: Explainers<LedgerCause> = {
     ),
   unsupported: ({ holder, names }) => ({
     reason: `${holder} has ${list(names.map(code))}, whose effect on a sync syncplan does not know.`,
-    remedy: "If that is a misspelling, correct it. If not, judge its effect yourself.",
+    remedy:
+      "If that is a misspelling, correct it. If not, look the setting up in Argo CD's manual, and accept the plan if it does no harm.",
   }),
   "partly-ignored": ({ set }) => ({
     reason: `ApplicationSet ${code(set)} ignores some of the fields that change in this Application, but not all. The plan shows all of them applied.`,
@@ -33,8 +35,8 @@ export const LEDGER: Explainers<LedgerCause> = {
   }),
   "invalid-config": () => ({
     reason: "The target branch's `.syncplan.yaml` is invalid, so the roots and clusters that it names were not used.",
-    remedy: "Mend it in a change of its own first.",
+    remedy: "Correct that file in a pull request of its own first.",
   }),
   "merge-conflict": () => ({ reason: "There is no merge result to plan.", remedy: "Resolve the conflict." }),
-  unaccounted: () => ({ reason: "syncplan has no account of it.", remedy: "Report this as a bug." }),
+  unaccounted: () => ({ reason: "syncplan could not tell what this file affects.", remedy: "Report this as a bug." }),
 };

@@ -9,7 +9,7 @@ export const LIVE: Explainers<LiveCause> = {
     if (status === 401)
       return {
         reason: `${server} rejected the token (401), which may have expired.`,
-        remedy: "Give syncplan a new one.",
+        remedy: "Generate a new token for syncplan's account in Argo CD.",
       };
     if (status === 403)
       return {
@@ -26,7 +26,7 @@ export const LIVE: Explainers<LiveCause> = {
     ),
   "argocd-unreachable": (cause) => ({
     reason: `Argo CD at ${code(cause.host)} ${cause.code ? `could not be reached (${cause.code})` : "gave a reply that is not its API's"}.`,
-    remedy: "Check its address.",
+    remedy: "Check its address in `SYNCPLAN_ARGOCD_SERVERS` or `ARGOCD_SERVER`.",
   }),
   "argocd-lacks-application": () => ({
     reason: "Argo CD shows the token no such Application with this repository as a source.",

@@ -38,7 +38,7 @@ export const MACHINE: Explainers<MachineCause> = {
   "api-server-off": () => bySetting("The API server is turned off.", "SYNCPLAN_API_SERVER", (name) => `Unset ${name}.`),
   disk: (cause) => ({
     reason: `Its files could not be written to a temporary folder (${cause.code}).`,
-    remedy: "Check the disk and their names.",
+    remedy: "Check that the temporary folder has room, and that no file name is too long.",
   }),
   bug: ({ error, place }) => ({
     reason: `syncplan could not handle its input (${error} in ${place}).`,

@@ -4,7 +4,10 @@ import type { Explainers, Explanation } from "./explanation.ts";
 import { bySetting } from "./explanation.ts";
 
 const PLUGIN_NEEDS: Record<Extract<RenderCause, { kind: "plugin-needs" }>["need"], Explanation> = {
-  cluster: { reason: "must read the cluster, which syncplan never lets it do.", remedy: "Give it an offline mode." },
+  cluster: {
+    reason: "must read the cluster, which syncplan never lets it do.",
+    remedy: "Give syncplan a definition of the plugin that renders without the cluster.",
+  },
   network: bySetting(
     "needs the network.",
     "SYNCPLAN_NETWORK_PLUGINS",
@@ -12,7 +15,7 @@ const PLUGIN_NEEDS: Record<Extract<RenderCause, { kind: "plugin-needs" }>["need"
   ),
   secret: {
     reason: "must decrypt or fetch a secret, which syncplan never does.",
-    remedy: "Give it a mode that leaves placeholders.",
+    remedy: "Give syncplan a definition of the plugin that prints placeholders for secrets.",
   },
   program: { reason: "needs a program that is not installed.", remedy: "Put it on the PATH." },
 };
@@ -50,7 +53,7 @@ export const RENDER: Explainers<Exclude<RenderCause, LeftOut>> = {
   }),
   "kustomize-version": ({ version }) => ({
     reason: `It asks for Kustomize ${code(version)}, and was rendered with version 5.`,
-    remedy: "Compare the two by hand.",
+    remedy: "Build it with that version yourself, and compare the output with `syncplan render`.",
   }),
   "kustomize-flags": ({ flags }) =>
     bySetting(
@@ -106,7 +109,7 @@ export const RENDER: Explainers<Exclude<RenderCause, LeftOut>> = {
   }),
   "encrypted-values": ({ output }) => ({
     reason: "It does not render with placeholders for its secret values.",
-    remedy: "Render it where they can be read.",
+    remedy: "Render it yourself where the secrets can be decrypted, and review that output.",
     output,
   }),
 };

@@ -107,7 +107,7 @@ function* hints(context: RuleContext): Generator<string> {
   const canRollBack = !automationOf(application) && !version.assumed && input.base && input.head;
   if (canRollBack && merge.isUnobstructed && merge.operation) {
     const rollback = code(command("argocd", "app", "rollback", input.name));
-    yield `Once this change is synced, ${rollback} goes back at once, without hooks. Git must follow.`;
+    yield `Once this change is synced, ${rollback} goes back at once, without hooks. Revert in Git too, or the next sync deploys this change again.`;
   }
 }
 

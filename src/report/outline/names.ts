@@ -12,13 +12,18 @@ export function resourceName({ kind, name }: Ref): string {
   return `${word(kind)} ${code(name)}`;
 }
 
-export function hasEnvironment({ environment, noEnvironment }: ApplicationPlan): boolean {
+type Placed = Pick<ApplicationPlan, "name" | "environment" | "noEnvironment">;
+
+export function hasEnvironment({ environment, noEnvironment }: Placed): boolean {
   return !noEnvironment && environment !== "" && environment !== "default";
 }
 
 /** Their environments. Where they are in none, their own names. */
-export function placesOf(applications: readonly ApplicationPlan[]): string {
-  return list(unique(applications.map((each) => (hasEnvironment(each) ? word(each.environment) : code(each.name)))));
+export function placesOf(applications: readonly Placed[], most = 3): string {
+  return list(
+    unique(applications.map((each) => (hasEnvironment(each) ? word(each.environment) : code(each.name)))),
+    most,
+  );
 }
 
 export type Where = (applications: readonly ApplicationPlan[]) => string;

@@ -42,7 +42,7 @@ export function outline(plan: Plan, options: ReportOptions, { withAllDiffs = fal
     lines("deleted", "Deleted", having("delete")),
     lines("replaced", "Replaced (deleted, then created again)", having("recreate")),
     lines("orphaned", "Left running, though gone from Git", orphaned),
-    lines("prunable", "Left running, but deleted if the manual sync ticks prune", prunable),
+    lines("prunable", "Left running, unless someone syncs with prune", prunable),
     entries("warnings", "Warnings", findings.warning, false),
     lines("rollout", "Progressive sync", rolloutItems(plan.applications, where)),
     lines("charts", "Charts", versionItems(plan, where, "charts")),

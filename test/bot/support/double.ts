@@ -31,6 +31,7 @@ export interface Change {
   fork: boolean;
   draft: boolean;
   comments: Comment[];
+  labels?: string[];
   merge?: { commit: string; base: string; at: string };
 }
 

@@ -246,6 +246,19 @@ export class GitHubDouble extends ForgeDouble {
     route("POST /issues/comments/:id/reactions", "pull_requests", (project, request) => ({
       id: comment(project, request).reactions.push(request.body.content),
     }));
+    const relabel = (change: Change, edit: (labels: string[]) => string[]) => {
+      change.labels = edit(change.labels ?? []);
+      return change.labels.map((name) => ({ name }));
+    };
+    route("GET /issues/:number/labels", "pull_requests", (project, request) =>
+      relabel(pull(project, request), (all) => all),
+    );
+    route("POST /issues/:number/labels", "pull_requests", (project, request) =>
+      relabel(pull(project, request), (all) => [...all, ...request.body.labels]),
+    );
+    route("DELETE /issues/:number/labels/:name", "pull_requests", (project, request) =>
+      relabel(pull(project, request), (all) => all.filter((name) => name !== request.params.name)),
+    );
     route("GET /collaborators/:user/permission", "metadata", (_, { params }) => ({
       permission: permissions[params.user] ?? "none",
     }));

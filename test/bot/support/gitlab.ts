@@ -254,7 +254,14 @@ export class GitLabDouble extends ForgeDouble {
     route(`GET ${mr}/:iid`, (request) => ({
       ...this.#mergeRequest(pull(request)),
       head_pipeline: this.#headPipeline(pull(request), pull(request).head) ?? null,
+      labels: pull(request).labels ?? [],
     }));
+    route(`PUT ${mr}/:iid`, (request) => {
+      const { add_labels, remove_labels } = request.body;
+      const kept = (pull(request).labels ?? []).filter((name) => name !== remove_labels);
+      pull(request).labels = add_labels ? [...kept, add_labels] : kept;
+      return this.#mergeRequest(pull(request));
+    });
     route(`GET ${mr}/:iid/notes`, (request, reply) =>
       this.page(
         request,

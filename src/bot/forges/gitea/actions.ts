@@ -5,6 +5,7 @@ import type { CiJob } from "../../core/ci-job.ts";
 import { parseEnvironment, required, webUrl } from "../../core/environment.ts";
 import { apiPath, GiteaApi } from "./api.ts";
 import { COMMENT_LIMIT, giteaComments } from "./comments.ts";
+import { giteaLabels } from "./labels.ts";
 import { giteaPull, giteaRepository, giteaUser, toPull } from "./payloads.ts";
 
 // Gitea's runner sets GitHub's variables.
@@ -31,5 +32,5 @@ export async function giteaActionsJob(env: NodeJS.ProcessEnv, fetch: typeof glob
   const comments = giteaComments(api, name, async () => (await api.get("user", giteaUser)).id);
   const current = async (): Promise<string> =>
     (await api.get(apiPath("repos", name, "pulls", number), giteaPull)).head.sha;
-  return { ...job, conversation: { number, comments, head: current } };
+  return { ...job, conversation: { number, comments, labels: giteaLabels(api, name), head: current } };
 }

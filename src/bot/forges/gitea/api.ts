@@ -30,7 +30,7 @@ export class GiteaApi {
     return schema.parse((await this.#request("GET", path)).data);
   }
 
-  async send(method: "POST" | "PATCH", path: string, body: object): Promise<unknown> {
+  async send(method: "POST" | "PATCH" | "DELETE", path: string, body?: object): Promise<unknown> {
     return (await this.#request(method, path, body)).data;
   }
 

@@ -7,6 +7,7 @@ import { unlessRefused } from "../../core/http.ts";
 import { apiPath, GiteaApi } from "./api.ts";
 import { COMMENT_LIMIT, giteaComments } from "./comments.ts";
 import { translate, verify } from "./events.ts";
+import { giteaLabels } from "./labels.ts";
 import { giteaPull, giteaRepository, giteaUser, toPull, toRepository } from "./payloads.ts";
 import type { GiteaSettings } from "./settings.ts";
 
@@ -53,6 +54,7 @@ function client(
   const path = (...parts: (string | number)[]): string => apiPath("repos", name, ...parts);
   return {
     comments: giteaComments(api, name, ownId),
+    labels: giteaLabels(api, name),
     async remote() {
       // Whoever sets up a hook knows its secret, so an event alone cannot send the token to another host.
       const url = cloneUrl.startsWith(`${GITEA_URL}/`) ? cloneUrl : `${GITEA_URL}/${apiPath(name)}.git`;

@@ -7,6 +7,7 @@ import { unlessRefused } from "../../core/http.ts";
 import { splitName, tokenApi } from "./api.ts";
 import { githubComments } from "./comments.ts";
 import { COMMENT_LIMIT } from "./forge.ts";
+import { githubLabels } from "./labels.ts";
 import { isBot, mergeGroupPayload, pullPayload, toPull } from "./payloads.ts";
 import { githubApiUrl } from "./settings.ts";
 
@@ -51,5 +52,11 @@ export async function actionsJob(env: NodeJS.ProcessEnv, fetch: typeof globalThi
   });
   const current = async () =>
     (await api.rest.pulls.get({ ...splitName(repository), pull_number: number })).data.head.sha;
-  return { ...common, head, target, fork, conversation: { number, comments, head: current } };
+  return {
+    ...common,
+    head,
+    target,
+    fork,
+    conversation: { number, comments, labels: githubLabels(api, repository), head: current },
+  };
 }

@@ -7,6 +7,7 @@ import { type GitHubApi, openApp, splitName, tokenApi } from "./api.ts";
 import { setCheck } from "./checks.ts";
 import { githubComments, writtenByApp } from "./comments.ts";
 import { translate } from "./events.ts";
+import { githubLabels } from "./labels.ts";
 import {
   appPayload,
   parseQueueBranch,
@@ -86,6 +87,7 @@ function client(
   const { pulls, repos, reactions, git, teams } = api.rest;
   return {
     comments: githubComments(api, name, async () => writtenByApp(appId, await slug())),
+    labels: githubLabels(api, name),
     remote: async () => ({ url: repository.cloneUrl, credential: { username: "x-access-token", password: token } }),
     pull: async (pull_number) => toPull(pullPayload.parse((await pulls.get({ ...repo, pull_number })).data), name),
     async openPulls() {

@@ -5,6 +5,7 @@ import { unlessRefused } from "../../core/http.ts";
 import { type Account, ownAccount } from "./account.ts";
 import { type GitLabApi, gitlabApi } from "./api.ts";
 import { toRepository, translate, verify } from "./events.ts";
+import { gitlabLabels } from "./labels.ts";
 import { toPull } from "./merge-request.ts";
 import { gitlabNotes } from "./notes.ts";
 import type { GitLabSettings } from "./settings.ts";
@@ -43,6 +44,7 @@ function client(api: GitLabApi, repository: Repository, settings: GitLabSettings
   const { id: project, cloneUrl } = repository;
   return {
     comments: gitlabNotes(api, project, own),
+    labels: gitlabLabels(api, project),
     async remote() {
       // Whoever sets up a hook knows its secret, so an event alone cannot send the token to another host.
       const onOurHost = URL.canParse(cloneUrl) && new URL(cloneUrl).hostname === new URL(settings.GITLAB_URL).hostname;

@@ -5,6 +5,7 @@ import { commitId } from "../../core/events.ts";
 import { ownAccount } from "./account.ts";
 import { gitlabApi } from "./api.ts";
 import { COMMENT_LIMIT } from "./forge.ts";
+import { gitlabLabels } from "./labels.ts";
 import { gitlabNotes } from "./notes.ts";
 
 const inMergeRequest = z.string({ error: "is not set: `syncplan ci` runs in merge request pipelines" });
@@ -47,6 +48,11 @@ export function pipelineJob(env: NodeJS.ProcessEnv, fetch: typeof globalThis.fet
   const comments = gitlabNotes(api, project, ownAccount(api));
   return {
     ...job,
-    conversation: { number, comments, head: async () => (await api.MergeRequests.show(project, number)).sha },
+    conversation: {
+      number,
+      comments,
+      labels: gitlabLabels(api, project),
+      head: async () => (await api.MergeRequests.show(project, number)).sha,
+    },
   };
 }

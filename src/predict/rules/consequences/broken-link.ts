@@ -31,7 +31,7 @@ export const brokenLink: Rule = {
         ...describeLink(context, link, "After a revert"),
         key: "revert",
         side: "revert",
-        fix: "To go back, fix forward instead of reverting.",
+        fix: "If this change goes wrong, fix it with a new change: a plain revert would break this link.",
       };
     }
   },

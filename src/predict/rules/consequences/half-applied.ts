@@ -8,13 +8,13 @@ export const halfApplied: Rule = {
   summary: "The sync stops halfway, and leaves something broken",
   reason:
     "Argo CD does not roll back. What it applied before the failure stays, though the rest of the change never comes.",
-  fix: "Fix the error that stops the sync. Do not merge and retry: it stays broken until someone reverts.",
+  fix: "Fix the error that stops the sync before you merge. A retry of the sync does not repair this.",
   *check(context) {
     const { merge, before, after } = context;
     if (!isStopped(merge) || !isWhollyRendered(context)) return;
     for (const link of brokenLinks(merge, before, after).filter(({ formerly }) => formerly.length)) {
       const observation = describeLink(context, link, "Where the sync stops");
-      yield { ...observation, message: `${observation.message} It stays so until someone reverts.` };
+      yield { ...observation, message: `${observation.message} It stays broken until someone reverts the change.` };
     }
   },
 };

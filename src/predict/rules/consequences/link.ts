@@ -39,7 +39,7 @@ export function describeLink({ catalog, id }: RuleContext, link: BrokenLink, mom
     resource: from,
     field,
     title: `${named(from)} ${headline}`,
-    message: `${moment}, ${code(field)} of ${subject} ${detail}.${formerly.length ? ` It led to ${allNamed(formerly)}.` : ""}${traffic}`,
+    message: `${moment}, ${code(field)} of ${subject} ${detail}.${formerly.length ? ` Before, it found ${allNamed(formerly)}.` : ""}${traffic}`,
   };
 }
 

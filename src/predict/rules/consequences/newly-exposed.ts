@@ -30,14 +30,14 @@ export const newlyExposed: Rule = {
           resource,
           field: "spec.type",
           title: `${named(resource)} opens to the outside`,
-          message: `It gets ${way}.`,
+          message: `It gets ${way}, so it can be reached from outside the cluster.`,
         };
       const hosts = hostsOf(resource).filter((host) => !served().includes(host));
       if (hosts.length)
         yield {
           resource,
           title: `${list(hosts.map(code))} opens to the outside`,
-          message: `${named(resource)} is the first to serve it.`,
+          message: `${named(resource)} adds this host, which no route on the cluster had before.`,
         };
     }
   },

@@ -29,7 +29,7 @@ export const newlyPrivileged: Rule = {
   summary: "A workload gains control of its node",
   reason:
     "A privileged container, the host's namespaces, its root folder or its container runtime each let a pod take the node over.",
-  fix: "If it needs less, add only the capabilities that it uses.",
+  fix: "If the workload does not need this, remove it and add only the capabilities that it uses.",
   *check({ changes, before: cluster }) {
     // A workload that only gets a new name keeps what it had.
     const removed = changes.filter(({ after }) => !after).flatMap(({ before }) => privilegesOf(before));

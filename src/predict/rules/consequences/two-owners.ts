@@ -62,6 +62,6 @@ export const twoOwners: Rule = {
   severity: "warning",
   summary: "A host and path, or a CRD, gets a second owner",
   reason: "Argo CD sees no conflict, and both syncs succeed. Only one of the two takes effect.",
-  fix: "Declare it once.",
+  fix: "Keep the host and path, or the CRD, in one of the two places, and remove it from the other.",
   check: (context) => [...contestedRoutes(context), ...contestedCrds(context)],
 };

@@ -24,7 +24,7 @@ export const claimsDeletedWithPods: Rule = {
       if (isDestructive(effect) ? !deletes(old, "whenDeleted") : !(shrinks && deletes(now, "whenScaled"))) continue;
       yield {
         resource,
-        title: `${named(resource)} takes its claims along`,
+        title: `The claims of ${named(resource)} are deleted with its pods`,
         message: `${named(resource)} is ${isDestructive(effect) ? "deleted" : "scaled down"}, and its retention policy deletes the claims of the pods that go.`,
       };
     }

@@ -82,7 +82,7 @@ export const dataLoss: Rule = {
         message: [
           ...(isOldHook ? ["It is a hook, and Argo CD deletes a hook before each run."] : []),
           `The sync deletes ${named(resource)} with ${merge.lossOf(resource)}${inside.length ? `, such as ${allNamed(inside)}` : ""}.`,
-          ...(others.length ? [`That takes down ${list(others.map(code))}.`] : []),
+          ...(others.length ? [`It holds resources of ${list(others.map(code))} too.`] : []),
           ...(successor ? [`${named(successor)} starts empty.`] : []),
           "A revert does not bring it back.",
         ].join(" "),

@@ -7,7 +7,7 @@ export const prunableData: Rule = {
   id: "prunable-data",
   severity: "warning",
   summary: "Data would be deleted by a sync with prune",
-  reason: "It is gone from Git but still running, so the first person who ticks prune deletes it.",
+  reason: "It is gone from Git but still running, so the next sync with prune turned on deletes it.",
   fix: "To keep it, annotate the live object with `argocd.argoproj.io/sync-options: Prune=false`.",
   *check({ merge, application, input }) {
     if (!input.head) return;
@@ -21,7 +21,7 @@ export const prunableData: Rule = {
       if (!merge.lossOf(resource) && !isCascading) continue;
       yield {
         resource,
-        title: `Ticking prune would delete ${named(resource)}`,
+        title: `A sync with prune would delete ${named(resource)}`,
         message: `${named(resource)} is gone from Git and left running. A sync with prune deletes it, with ${isCascading ? "all its resources" : "all that it holds"}.`,
       };
     }

@@ -46,7 +46,7 @@ export const prunedStillUsed: Rule = {
   severity: "warning",
   summary: "Something that is still in use is deleted",
   reason: "Running pods carry on, so nothing fails until the next one starts.",
-  fix: "Keep it, or remove its last use in the same change.",
+  fix: "Keep the resource, or remove every reference to it in the same change.",
   *check(context) {
     const { merge, after, before } = context;
     const edited = context.changes.filter(

@@ -9,7 +9,7 @@ export const revertFails: Rule = {
   summary: "The change goes through, but its revert would not",
   reason:
     "Some changes are one-way: a volume cannot shrink again, and an old manifest may need what the new one removed.",
-  fix: "Plan to fix forward. To go back, revert all but this part.",
+  fix: "If this change goes wrong, fix it with a new change. Or revert everything except the field that the message names.",
   *check(context) {
     const { merge, revert, input } = context;
     const why = whyRevertStops(context);
@@ -20,7 +20,7 @@ export const revertFails: Rule = {
       resource,
       side: "revert",
       severity: resource?.is(CLAIM) ? "note" : "warning",
-      title: "A revert would not get through",
+      title: "Reverting this change would not sync",
       message: `After this merge, ${why}.`,
       cause: why,
     };

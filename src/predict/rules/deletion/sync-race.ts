@@ -34,15 +34,15 @@ export const syncRace: Rule = {
     // The finding on the renaming says so already.
     if (destroyed.length && isSuccessor(catalog, input)) return;
     const subject = destroyed.length
-      ? `${allNamed(destroyed)} may be deleted on the way, or not`
+      ? `${allNamed(destroyed)} may or may not be deleted`
       : differing.length
-        ? `What becomes of ${allNamed(differing.map(({ manifest }) => manifest))} can go either way`
-        : "Whether and how it syncs can go either way";
+        ? `What becomes of ${allNamed(differing.map(({ manifest }) => manifest))} is not certain`
+        : "Whether and how it syncs is not certain";
     yield {
       resource: differing[0]?.manifest,
       severity: destroyed.length || merge.outcome !== reversedOrder.outcome ? "warning" : "note",
       title: "The result depends on which Application syncs first",
-      message: `${subject}: that depends on which Application sees the commit first. The plan shows the likelier course.`,
+      message: `${subject}: that depends on which Application sees the commit first. The plan shows the likelier order.`,
     };
   },
 };

@@ -8,7 +8,7 @@ export const alreadyUnhealthy: Rule = {
   summary: "The sync waits for a resource that is unhealthy now",
   reason:
     "Each step waits for all its resources, unchanged ones too, and this change does not replace the broken pods.",
-  fix: "Repair it first, or in this change.",
+  fix: "Get the resource healthy before you merge, or include its repair in this change.",
   *check(context) {
     for (const wait of waitsFor(context, "degraded")) {
       const message = `It shows ${wait.cause.degradedReason} in the cluster, and may stay that way.`;

@@ -24,7 +24,7 @@ export const ignoreMatchesNothing: Rule = {
   severity: "warning",
   summary: "A new ignore rule matches nothing",
   reason: "A wrong group, name or path is silently accepted, and the drift that it was meant to hide stays.",
-  fix: "Correct the rule, or remove it. A kind outside the core group needs its `group`.",
+  fix: "Correct the group, kind, name or path in `ignoreDifferences`, or remove the entry. A kind outside the core group needs its `group`.",
   *check(context) {
     const {
       application,

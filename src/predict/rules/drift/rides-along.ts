@@ -12,8 +12,8 @@ export const ridesAlong: Rule = {
     const earlier = context.merge.operation ? driftOf(context).ridesAlong : [];
     if (!earlier.length) return;
     yield {
-      title: "Earlier changes ride along",
-      message: `The sync also has ${allNamed(earlier.map((ref) => ({ ref })))} waiting from before this change.`,
+      title: "The sync also applies earlier changes",
+      message: `Changes to ${allNamed(earlier.map((ref) => ({ ref })))} were merged earlier and never synced. They go out with this one.`,
     };
   },
 };

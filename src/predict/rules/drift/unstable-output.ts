@@ -14,7 +14,7 @@ export const unstableOutput: Rule = {
   summary: "A value is different on every render",
   reason:
     "Argo CD runs `helm template` afresh for each commit, where `lookup` finds nothing, so a random password or certificate rotates on every sync.",
-  fix: "Supply the value from outside the chart, or have Argo CD keep the first one.",
+  fix: "Set the value yourself, such as through the chart's `existingSecret`. Or have Argo CD keep the first one, with `ignoreDifferences` and `RespectIgnoreDifferences=true`.",
   *check(context) {
     const { renders, head, application } = context;
     if (renders.head?.status !== "rendered" || !renders.head.unstable.length) return;
@@ -28,7 +28,7 @@ export const unstableOutput: Rule = {
       yield {
         resource,
         severity: isOld ? "note" : "warning",
-        title: `${named(resource)} rotates on every sync`,
+        title: `${named(resource)} changes on every sync`,
         message: `${list(paths.map((path) => field(resource, path)))} is different on every render, so each sync gives it a new value. It is left out of the diff.`,
         snippet: ignoreSnippet(resource, { jsonPointers: paths.map(toPointer) }),
       };

@@ -15,7 +15,7 @@ export const droppedValue: Rule = {
     return {
       title: "The new chart no longer reads an override",
       message: `${list(charts.map(code))} no longer reads ${list(keys.map(code))}, so the override is lost.`,
-      fix: `Read the chart's upgrade notes, then move or remove it.${nearest}`,
+      fix: `Look up the key's new name in the chart's upgrade notes, and move the value there. If it has none, remove the value.${nearest}`,
       key: keyOf(problem.location?.path, keys),
     };
   },

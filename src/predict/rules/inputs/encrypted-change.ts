@@ -13,7 +13,7 @@ export const encryptedChange: Rule = {
     return {
       title: "Encrypted values change",
       message: `In the encrypted file ${code(file)}, ${list(keys.map(code), 10)} changed. Placeholders stand in for the values.`,
-      fix: "Review the values with your own key.",
+      fix: "syncplan cannot decrypt them. Decrypt the file yourself to review the new values.",
       key: file,
     };
   },

@@ -20,8 +20,8 @@ export const floatingRevision: Rule = {
       if (follows !== "floating" || (base && base.status !== "rendered")) continue;
       if (old.some((source) => source.follows === "floating" && source.repoURL === repoURL)) continue;
       yield {
-        title: "Production follows a floating revision",
-        message: `${code(targetRevision || "HEAD")} moves without a review here, and the Application moves with it.`,
+        title: "Production follows a revision that can move",
+        message: `${code(targetRevision || "HEAD")} can point to new code at any time, and Argo CD then deploys it with no pull request here.`,
       };
     }
   },

@@ -7,14 +7,14 @@ export const invalidFile: Rule = {
   severity: "error",
   summary: "A file, Application or ApplicationSet cannot be read",
   reason: "Argo CD cannot use what does not parse, and the Applications that it would declare cannot be planned.",
-  fix: "Correct the file at the place that the message names.",
+  fix: "Correct the YAML at the line, or the field, that the message names.",
   explain(problem) {
     const title = "A file cannot be read";
     if (problem.kind === "invalid-config")
       return {
         title,
         message: problem.faults,
-        fix: "Correct it: once merged, it would stop every plan.",
+        fix: "Correct the key that the message names. Once this is merged, no later pull request could be planned.",
         key: problem.location?.path,
       };
     if (problem.kind !== "invalid-source") return undefined;
@@ -23,7 +23,7 @@ export const invalidFile: Rule = {
       severity: introduced ? "error" : "note",
       title,
       message: `${describeSource(source)}: ${output}`,
-      fix: "Correct it. Until then, the Applications that it declares stay as they are. If it is not deployed, add it to `ignore`.",
+      fix: "Correct the line or field that the message names. Until then, the Applications that it declares stay as they are. If it is not deployed, add it to `ignore`.",
       key: keyOf(source, output),
     };
   },

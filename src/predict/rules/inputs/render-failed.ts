@@ -7,7 +7,7 @@ export const renderFailed: Rule = {
   summary: "Argo CD cannot render the Application",
   reason:
     "An Application that does not render is stuck at its last deployed state: nothing syncs until it renders again.",
-  fix: "Correct what the tool's message names.",
+  fix: "Correct the template, value or file that the error names. `syncplan render --app NAME` repeats the error on your machine.",
   *check(context) {
     const { merge, renders } = context;
     if (merge.operation?.trigger === "deletion") return;

@@ -9,7 +9,7 @@ export const revisionMissing: Rule = {
   *check(context) {
     for (const { failure, certainty } of obstacles(context, "render")) {
       if (failure.cause !== "revision") continue;
-      const message = `Nothing syncs until it does: ${failure.message}`;
+      const message = `Argo CD cannot resolve the revision, so nothing syncs: ${failure.message}`;
       yield {
         severity: SEVERITY_OF[certainty],
         title: "The revision does not exist",

@@ -30,7 +30,7 @@ export const mixedHookAnnotations: Rule = {
   severity: "note",
   summary: "A resource has Helm and Argo CD hook annotations that disagree",
   reason: "Argo CD's phase and wave override Helm's, on that resource alone. Delete policies add up.",
-  fix: "Keep one set of annotations.",
+  fix: "Keep either the `helm.sh/hook` annotations or the `argocd.argoproj.io/hook` ones, and remove the others.",
   *check(context) {
     for (const resource of introducing(context, (manifest) => conflictOf(manifest) !== undefined)) {
       yield {

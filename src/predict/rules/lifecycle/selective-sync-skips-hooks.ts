@@ -11,7 +11,7 @@ export const selectiveSyncSkipsHooks: Rule = {
   summary: "Some syncs skip the hooks",
   reason:
     "A sync of selected resources, a self-heal and `argocd app rollback` run no hooks, so new code can start without its migration.",
-  fix: "Sync the whole Application.",
+  fix: "Sync the whole Application, not selected resources, whenever its hooks must run.",
   *check(context) {
     const { application, merge, head } = context;
     const automation = automationOf(application);

@@ -53,7 +53,7 @@ function fixFor(obstacle: ObstacleOf<"violation">, isForeign: boolean): string {
   const special = specialFix(obstacle);
   if (special) return special;
   if (isForeign)
-    return `Set the chart's value that restores the field, or after the merge run ${deletion(resource)} and sync, which creates it anew.`;
+    return `If the chart has a value that keeps the old one, set that. Otherwise, after the merge run ${deletion(resource)} and sync, which creates it anew.`;
   if (resource.is(JOB)) return `Make the Job a hook, give it a new name, or have it recreated with ${RECREATE}.`;
   return `Restore the field, give the ${resource.ref.kind} a new name, or have it deleted and recreated with ${RECREATE}.`;
 }
@@ -94,9 +94,9 @@ export const immutableField: Rule = {
     for (const obstacle of violations(context, "immutable")) {
       const { resource, violation, certainty } = obstacle;
       const unless = violation.likely
-        ? " It passes only if the cluster chose this very value."
+        ? " The sync succeeds only if the live object already has the new value."
         : resource.is(JOB)
-          ? " It passes if its TTL has deleted the old Job by then."
+          ? " The sync succeeds if `ttlSecondsAfterFinished` has deleted the old Job by then."
           : "";
       const more = `${oldAndNew(context, obstacle)}${certainty === "likely" ? unless : ""}`;
       yield {

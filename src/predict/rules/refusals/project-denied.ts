@@ -28,7 +28,7 @@ export const projectDenied: Rule = {
           severity: "warning",
           title: `Project ${project} may not exist`,
           message,
-          fix: "Check its name, or create it first.",
+          fix: "Check the spelling of `spec.project`, or create the AppProject first.",
         };
         continue;
       }

@@ -13,7 +13,7 @@ export const pruneEverything: Rule = {
     if (!obstacles(context, "empty").length) return;
     yield {
       title: "The Application renders nothing",
-      message: `Argo CD refuses to prune all that it has, so ${allNamed(context.merge.trace.comparison?.resources.map(({ manifest }) => manifest) ?? [])} stay, and nothing syncs.`,
+      message: `Argo CD refuses to prune every resource of an Application, so ${allNamed(context.merge.trace.comparison?.resources.map(({ manifest }) => manifest) ?? [])} stay, and nothing syncs.`,
     };
   },
 };

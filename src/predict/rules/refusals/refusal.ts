@@ -14,7 +14,7 @@ export function violations(context: RuleContext, ...types: Violation["type"][]):
 
 /** What follows from a refused write, as the end of a sentence. */
 export function consequenceOf({ merge }: RuleContext, certainty: keyof typeof SEVERITY_OF): string {
-  if (certainty === "old") return "as on the target branch already";
+  if (certainty === "old") return "which is already so on the target branch";
   if (certainty === "likely") return "so the sync may fail";
   if (!merge.operation) return "so Argo CD cannot compare the Application, and nothing syncs";
   const { retries } = merge.operation;

@@ -28,7 +28,7 @@ export const notSynced: Rule = {
     yield {
       resource: missing[0],
       title: "The change is not synced",
-      message: `Argo CD has synced this revision and source before, so it does not again${missing.length ? `, and ${allNamed(missing)} stays missing` : ""}.`,
+      message: `Argo CD has synced this revision and source before, and does not sync them a second time${missing.length ? `, and ${allNamed(missing)} stays missing` : ""}.`,
       commands: [command("argocd", "app", "sync", application.metadata.name)],
     };
   },

@@ -20,7 +20,7 @@ export const outsideGeneratePaths: Rule = {
     const paths = application.metadata.annotations[GENERATE_PATHS];
     yield {
       title: "The change is not deployed",
-      message: `${code(file)} is outside the Application's \`manifest-generate-paths\`, so Argo CD overlooks this commit. The change goes out unannounced with a later one.`,
+      message: `${code(file)} is outside the Application's \`manifest-generate-paths\`, so Argo CD overlooks this commit. The change may go out only with a later commit.`,
       snippet: `${GENERATE_PATHS}: ${JSON.stringify(`${paths};/${parentOf(file)}`)}`,
       location: input.head.origin,
     };

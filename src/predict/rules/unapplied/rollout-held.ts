@@ -8,7 +8,7 @@ export const rolloutHeld: Rule = {
   summary: "A progressive sync does not reach an Application",
   reason:
     "Under `RollingSync` the ApplicationSet starts every sync, step by step. A step waits until all before it are synced and healthy, and an Application that no step selects is never synced.",
-  fix: "Mend what holds the earlier step.",
+  fix: "Get the Application in the earlier step synced and healthy.",
   *check({ merge, version: { set }, input }) {
     const { idle } = merge.trace;
     if (!set?.rollout || !input.head) return;

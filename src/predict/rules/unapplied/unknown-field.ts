@@ -13,7 +13,7 @@ export const unknownField: Rule = {
   severity: "warning",
   summary: "A manifest gains a field that its kind does not have",
   reason: "Under client-side apply the API server drops it, so it does nothing, and the Application stays out of sync.",
-  fix: "Correct its name or its indentation.",
+  fix: "Correct the field's spelling or its indentation. `kubectl explain` lists the fields that the kind has.",
   *check(context) {
     const unknownIn = (manifest: Manifest | undefined): Violation[] => {
       const type = manifest && context.after.typeOf(manifest);

@@ -37,7 +37,7 @@ export const newClusterDeadlock: Rule = {
   severity: "note",
   summary: "The sync succeeds here, but would hang on a new cluster",
   reason: "A pod needs something from a later step, which only an earlier sync has left in place.",
-  fix: "Move what it needs ahead of it before the next environment is built.",
+  fix: "Put what the pod needs in an earlier wave, before the Application is deployed to a new cluster.",
   *check(context) {
     const { base, head, changes, merge } = context;
     const isReordered = changes.some(
@@ -55,7 +55,7 @@ export const newClusterDeadlock: Rule = {
       yield {
         resource,
         key: provider.key,
-        title: "This would hang on a new cluster",
+        title: "The first sync to a new cluster would hang",
         message: `${named(resource)} needs ${named(provider)}, which comes after it and is there only from an earlier sync.`,
         cause: `${named(resource)} ${named(provider)}`,
       };

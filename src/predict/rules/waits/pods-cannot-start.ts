@@ -9,7 +9,7 @@ export const podsCannotStart: Rule = {
   severity: "warning",
   summary: "The sync succeeds, but new pods cannot start",
   reason: "Argo CD does not wait for its last step, so it reports success while the rollout is stuck.",
-  fix: "Declare what the pods need, or stop using it.",
+  fix: "Add the missing object to the Application, or remove the pods' reference to it.",
   *check(context) {
     if (context.merge.operation?.outcome !== "succeeds") return;
     for (const live of context.after.trackedBy(context.id)) {

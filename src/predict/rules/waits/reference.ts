@@ -63,7 +63,8 @@ function absenceOf(context: RuleContext, { resource, cause: { target, reference 
       waiter.hook && comesIn.phase === "Sync" ? `, or run ${named(resource)} as a Sync hook in a later wave` : "";
     return { why, comesIn, fix: `${earlier}${later}. Or merge ${named(provider)} on its own first.` };
   }
-  if (provider && comesIn) return { why: "which fails to apply", fix: `Correct ${named(provider)}.` };
+  if (provider && comesIn)
+    return { why: "which fails to apply", fix: `Fix the error that keeps ${named(provider)} from being applied.` };
   if (provider)
     return {
       why: "which this sync does not apply",
