@@ -112,7 +112,7 @@ for (const [name, Double, shared] of [
       await world.push(pull, changes.release("2.0.0"));
       expect([world.state(pull), [...labelsWhilePending].at(-1)]).toEqual(["success", "renovate,syncplan-risk-high"]);
 
-      await world.moveTarget(project, { ".syncplan.yaml": "riskLabel: false\n" });
+      await world.moveTarget(project, { ".syncplan.yaml": "riskLabel: false\n" }, worker);
       expect(pull.labels).toEqual(["renovate"]);
     });
 
@@ -171,7 +171,8 @@ for (const [name, Double, shared] of [
       await move({ "chart/templates/unused.yaml": "" });
       expect(world.states(pull)).toEqual(["pending", "success"]);
       await move({ "chart/values-prod.yaml": "tag: 0.9.0\n" });
-      expect(world.review(pull)).toContain("`1.0.0` → `1.1.0` (`web-stage`)");
+      expect(world.review(pull)).toContain("`1.0.0` → `1.1.0`");
+      expect(world.review(pull)).toContain("| stage | `web-stage` |");
       expect(world.review(pull)).not.toContain("web-prod");
       expect(world.state(pull)).toBe("success");
     });
@@ -357,7 +358,7 @@ for (const [name, Double, shared] of [
       expect(explanation).toMatch(new RegExp(`${rule}[\\s\\S]*Fix:`));
 
       await world.say(pull, "writer", "/syncplan plan stage");
-      expect(world.review(pull)).toContain("**Diff**");
+      expect(world.review(pull)).toContain("<details open><summary>Diff");
       expect(world.state(pull)).toBe("failure");
     });
 
