@@ -138,8 +138,9 @@ test("a Namespace from elsewhere enforces Pod Security, on a CronJob too", async
   const privileged = edited(m.cronJob("report"), (copy) => Object.assign(m.podSpec(copy), { hostNetwork: true }));
   const base = { [WEB]: m.cronJob("report"), "terraform/namespaces.yml": enforcing("baseline") };
   const config = (clusters) => ({ ".syncplan.yaml": { clusterManifests: [{ path: "terraform", clusters }] } });
-  expect(raised(await plan({ ...base, ...config(["in-*"]) }, { [WEB]: privileged }))).toEqual(["warning pod-refused"]);
-  expect(raised(await plan({ ...base, ...config(["prod"]) }, { [WEB]: privileged }))).toEqual([]);
+  const raisedIn = async (clusters) => raised(await plan({ ...base, ...config(clusters) }, { [WEB]: privileged }));
+  expect(await raisedIn(["in-*"])).toEqual(["warning newly-privileged", "warning pod-refused"]);
+  expect(await raisedIn(["prod"])).toEqual(["warning newly-privileged"]);
 });
 
 test("a pod may state a priority only as its class does", async () => {
@@ -162,6 +163,34 @@ test("a CRD in another Application judges its objects", async () => {
     { [WEB]: { ...widget, spec: { ...widget.spec, size: 4 } } },
   );
   expect(findingOf(result, "invalid-manifest").message).toContain("failed rule: self.size != 4");
+});
+
+describe.each(["auto", "off"])("an integer past 53 bits, with the API server %s,", (mode) => {
+  const LARGE = "9223372036854775807";
+  const env = { SYNCPLAN_API_SERVER: mode };
+  const unquoted = (object) => JSON.stringify(object).replaceAll(`"${LARGE}"`, LARGE);
+
+  test("is a number in a CRD and in its objects", async () => {
+    const definition = m.widgetDefinition("example.com");
+    Object.assign(definition.spec.versions[0].schema.openAPIV3Schema.properties.spec.properties, {
+      limit: { type: "integer", format: "int64", maximum: LARGE },
+    });
+    const widget = m.widget("one", "example.com");
+    const large = unquoted({ ...widget, spec: { ...widget.spec, limit: LARGE } });
+    const created = await plan({ [WEB]: web() }, { "web/crd.yaml": unquoted(definition), "web/one.yaml": large }, env);
+    const updated = await plan({ "web/crd.yaml": unquoted(definition), [WEB]: widget }, { [WEB]: large }, env);
+    for (const result of [created, updated]) {
+      expect([raised(result), syncOf(result).outcome]).toEqual([[], "succeeds"]);
+      expect(result.assumptions.join()).not.toContain("failed");
+    }
+  });
+
+  test("is no string, unless it has quotes", async () => {
+    const settings = (id) => m.object("v1", "ConfigMap", "settings", { data: { id } });
+    const planned = (text) => plan({ [WEB]: settings("1") }, { [WEB]: text }, env);
+    expect(raised(await planned(unquoted(settings(LARGE))))).toEqual(["error invalid-manifest"]);
+    expect(raised(await planned(JSON.stringify(settings(LARGE))))).toEqual([]);
+  });
 });
 
 describe("Kyverno", () => {

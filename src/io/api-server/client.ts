@@ -71,7 +71,7 @@ export class ControlPlaneClient {
     throw new NotChecked({
       kind: "tool-failed",
       tool: "kube-apiserver",
-      output: `not ready after ${PROOF_MS / 1000} s`,
+      output: `${call.path} was not ready after ${PROOF_MS / 1000} s`,
     });
   }
 

@@ -21,7 +21,7 @@ function typeErrors(context: SyncContext, target: Manifest, live: LiveObject, is
   const update = { live, previous: live.serverApplied?.object ?? {} };
   const violations = isServerSide
     ? violationsIn(admit(context.cluster, { manifest: target, method: "server", update }).refusals)
-    : checkSchema(target.object, type).filter((violation) => violation.type !== "invalid");
+    : checkSchema(target.typedObject, type).filter((violation) => violation.type !== "invalid");
   const inLive =
     isServerSide || violations.length
       ? []

@@ -30,8 +30,12 @@ function* highRisks(application: ApplicationPlan): Iterable<string> {
   if (sync.resources.some(({ losesData }) => losesData)) yield "it deletes data";
   if (sync.outcome === "fails" || sync.outcome === "hangs") yield "a sync does not get through";
   for (const name of taking("major", application)) yield `${name} gets a new major version`;
-  if (upgrade?.crds.some(({ versionsRemoved }) => versionsRemoved.length)) yield "a CRD stops serving a version";
-  if (upgrade?.crds.some(({ fieldsRemoved }) => fieldsRemoved.length)) yield "a CRD drops a field";
+  for (const { change, versionsRemoved, fieldsRemoved } of upgrade?.crds ?? []) {
+    // Argo CD does not prune a CRD, so one that leaves the chart goes on serving.
+    if (change === "removed") yield "a CRD leaves the chart";
+    else if (versionsRemoved.length) yield "a CRD stops serving a version";
+    if (fieldsRemoved.length) yield "a CRD drops a field";
+  }
   if (sync.outcome === "succeeds" && (revert.outcome === "fails" || revert.outcome === "hangs"))
     yield "its revert would not get through";
 }

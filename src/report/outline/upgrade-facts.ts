@@ -29,7 +29,7 @@ function crdsText(crds: CrdUpgrade[]): string {
     return [found.length, named ? ` ${list(unique(found.flatMap(pick)).map(code), 2)}` : ""];
   };
   const parts: [[number, string], string, string][] = [
-    [[crds.filter(({ change }) => change === "removed").length, ""], "is removed", "are removed"],
+    [[crds.filter(({ change }) => change === "removed").length, ""], "leaves the chart", "leave the chart"],
     [having((crd) => crd.versionsRemoved, true), "stops serving", "stop serving"],
     [having((crd) => crd.fieldsRemoved, true), "drops", "drop"],
     [having((crd) => (crd.storageVersion ? [crd.storageVersion] : []), true), "now stores as", "now store as"],

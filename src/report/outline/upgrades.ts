@@ -25,7 +25,7 @@ export function defaultLine({ key, from, to }: ChartUpgrade["defaults"][number])
 }
 
 function crdLine(crd: CrdUpgrade): string {
-  if (crd.change !== "changed") return `${code(crd.name)} is ${crd.change}`;
+  if (crd.change !== "changed") return `${code(crd.name)} ${crd.change === "added" ? "is new" : "leaves the chart"}`;
   const parts: [string, string[]][] = [
     ["no longer serves", crd.versionsRemoved],
     ["serves", crd.versionsAdded],

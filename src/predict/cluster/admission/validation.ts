@@ -46,7 +46,7 @@ export function modelViolations(request: AdmissionRequest): Violation[] {
   const { manifest, method, type } = request;
   const isTolerated = ({ type }: Violation): boolean =>
     method !== "server" && (type === "unknown-field" || type === "duplicate");
-  const malformed = type ? checkSchema(manifest.object, type).filter((violation) => !isTolerated(violation)) : [];
+  const malformed = type ? checkSchema(manifest.typedObject, type).filter((violation) => !isTolerated(violation)) : [];
   // What does not decode is never validated.
   return malformed.length ? malformed : [...checkAnnotationSize(manifest.object, method), ...checkObject(request)];
 }

@@ -1,6 +1,7 @@
 import type { Annotations } from "../../../model/argocd/hooks.ts";
-import { type JsonObject, objectAt } from "../../../model/json.ts";
+import { type JsonObject, objectAt, type Path } from "../../../model/json.ts";
 import { type Document, manifestOf } from "../../../model/kube/document.ts";
+import { largeIntegerPaths, withLargeIntegers } from "../../../model/kube/large-integers.ts";
 import { groupKind, type Ref, refKey } from "../../../model/kube/ref.ts";
 import type { Location } from "../../../model/location.ts";
 import { once } from "../../../util/memo.ts";
@@ -11,6 +12,7 @@ export interface Content {
   hash?: string;
   object: () => JsonObject;
   annotations: () => Annotations;
+  largeIntegers?: () => Path[];
   /** False only when the word is certainly nowhere in it. */
   mentions: (word: string) => boolean;
   /** As YAML or as JSON. */
@@ -55,6 +57,11 @@ export class Manifest {
     return this.content.object();
   }
 
+  /** `object` holds a very large integer as a string. This has it as a number, as the API server gets it. */
+  get typedObject(): JsonObject {
+    return withLargeIntegers(this.object, this.content.largeIntegers?.() ?? []);
+  }
+
   /** Certain to hold Argo CD's and Helm's annotations. For any other, read `object`. */
   get annotations(): Annotations {
     return this.content.annotations();
@@ -70,7 +77,7 @@ export class Manifest {
   }
 
   with(object: JsonObject): Manifest {
-    return new Manifest(this, contentOf(object));
+    return new Manifest(this, { ...contentOf(object), largeIntegers: this.content.largeIntegers });
   }
 
   /** This manifest in another form with the same annotations, computed only if someone looks. */
@@ -107,6 +114,7 @@ export class Contents {
       hash: document.hash,
       object,
       annotations: once(() => (STEERS_A_SYNC.test(document.text) ? annotationsOf(object()) : {})),
+      largeIntegers: once(() => largeIntegerPaths(document.text)),
       mentions: (word) => document.text.includes(word),
       text: () => document.text,
     };

@@ -50,6 +50,6 @@ export function heldObject(object: JsonObject): HeldObject {
 }
 
 /** The object with the namespace that Argo CD gives it. */
-export function asSent({ object, apiVersion, ref }: Manifest): JsonObject {
-  return withField({ ...object, apiVersion }, ["metadata", "namespace"], ref.namespace || undefined);
+export function asSent({ typedObject, apiVersion, ref }: Manifest): JsonObject {
+  return withField({ ...typedObject, apiVersion }, ["metadata", "namespace"], ref.namespace || undefined);
 }

@@ -16,10 +16,11 @@ export const brokenLink: Rule = {
     const broken = brokenLinks(merge, before, after);
     for (const link of broken) {
       // `pruned-still-used` has an Ingress whose Service is deleted.
+      const { from, target, formerly } = link;
       const isPruned =
-        link.from.ref.kind === "Ingress" &&
-        link.formerly.some(({ key }) => !after.get(key)) &&
-        link.from === before.get(link.from.key)?.stored;
+        from.ref.kind === "Ingress" &&
+        target.type === "object" &&
+        formerly.some(({ key, ref }) => ref.name === target.ref.name && !after.get(key));
       if (!isPruned) yield describeLink(context, link, "After the sync");
     }
     for (const link of brokenLinks(revert, after, reverted)) {
