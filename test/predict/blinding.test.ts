@@ -6,6 +6,7 @@ import { expect, test } from "vitest";
 import { parseYamlDocuments } from "../../src/model/kube/yaml.ts";
 import { plan } from "../../src/plan/index.ts";
 import { readJson, SCENARIOS, scenarioNames, withScenario } from "../lab/replay.ts";
+import { sharedServer } from "../support/api-server.ts";
 import { tempFolder, writeFiles } from "../support/repository.ts";
 
 const SEED = Number(process.env.BLINDING_SEED ?? 1);
@@ -105,9 +106,11 @@ const BLINDINGS = {
   },
 };
 
+const servers = sharedServer();
+
 const verdictOf = (scenario) =>
   withScenario(scenario, async (request) => {
-    const { verdict } = await plan({ ...request, runtime: { ...request.runtime, offline: true } });
+    const { verdict } = await plan({ ...request, runtime: { ...request.runtime, offline: true } }, servers);
     return verdict;
   });
 
