@@ -104,7 +104,7 @@ describe("commands", () => {
 
   it("exist wherever the manual gives one", () => {
     const code = [...blocks(manual, "sh"), ...captures(manual.replace(FENCE, ""), /`([^`]+)`/g)].join("\n");
-    const uses = [...code.matchAll(/^ *(?:\w+=\S+ )*syncplan ([a-z]+)([^#\n]*)/gm)];
+    const uses = [...code.matchAll(/^ *(?:\w+=\S+ )*syncplan ([a-z]+)([^#|\n]*)/gm)];
     expect(uses.length).toBeGreaterThan(10);
     const wrong = uses.filter(([, name, rest]) => {
       const known = flags.get(name);

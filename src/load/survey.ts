@@ -13,7 +13,7 @@ import { guessAllApplications } from "./ledger/guesses.ts";
 import { aliasHint } from "./open/identity.ts";
 import { withRepository } from "./open/open.ts";
 import type { LoadRequest } from "./open/request.ts";
-import type { Candidate } from "./select/candidates.ts";
+import type { Candidate } from "./select/candidate.ts";
 import { listCandidates } from "./select/candidates.ts";
 import { renderPair, withHeadRender } from "./select/render-pairs.ts";
 

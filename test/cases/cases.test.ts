@@ -6,6 +6,9 @@ import { plan } from "../../src/plan/index.ts";
 import { formats, renderReport } from "../../src/report/index.ts";
 import { SECRET_VALUE } from "../lab/compare.ts";
 import { readJson, withScenario } from "../lab/replay.ts";
+import { sharedServer } from "../support/api-server.ts";
+
+const servers = sharedServer();
 
 const foldersIn = (path) =>
   readdirSync(path, { withFileTypes: true }).flatMap((entry) => (entry.isDirectory() ? entry.name : []));
@@ -17,7 +20,7 @@ describe.concurrent.for(foldersIn(import.meta.dirname))("%s", (group) => {
     const charts = join(folder, "charts");
     const localRepositories = existsSync(charts) ? [{ url: "https://charts.example.com", folder: charts }] : [];
     const result = await withScenario(folder, (request) =>
-      plan({ ...request, runtime: { ...request.runtime, offline: true, localRepositories } }),
+      plan({ ...request, runtime: { ...request.runtime, offline: true, localRepositories } }, servers),
     );
 
     expect.hasAssertions();

@@ -54,7 +54,7 @@ function generateWith(scenario, generator, destination = {}) {
     return {
       apiVersion,
       kind: "ApplicationSet",
-      metadata: { name: metadata.name, namespace: "argocd" },
+      metadata: { name: metadata.name, namespace: metadata.namespace ?? "argocd" },
       spec: { ...own, generators, template },
     };
   });

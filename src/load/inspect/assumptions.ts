@@ -3,7 +3,7 @@ import { DEFAULT_KUBERNETES } from "../../model/config/defaults.ts";
 import type { Assumption } from "../../model/inputs/assumption.ts";
 import { unique, uniqueBy } from "../../util/group.ts";
 import { keyOf } from "../../util/hash.ts";
-import type { Candidate } from "../select/candidates.ts";
+import type { Candidate } from "../select/candidate.ts";
 
 /** The tools that rendered an Application, where its Argo CD is known to bundle another minor version. */
 function otherTools({ input, destinations }: Candidate): Assumption[] {

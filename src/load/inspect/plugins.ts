@@ -1,5 +1,5 @@
 import type { Problem } from "../../model/inputs/problem.ts";
-import type { Candidate } from "../select/candidates.ts";
+import type { Candidate } from "../select/candidate.ts";
 import { pluginsUsedBy } from "../select/plugins.ts";
 
 /** `edited` has the file of each plugin whose definition changes. */

@@ -2,7 +2,7 @@ import type { Problem } from "../../model/inputs/problem.ts";
 import { bothSides } from "../../model/inputs/sides.ts";
 import type { Repos } from "../open/repos.ts";
 import { isEncrypted, withoutMetadata } from "../render/core/sops.ts";
-import type { Candidate } from "../select/candidates.ts";
+import type { Candidate } from "../select/candidate.ts";
 import { editedKeys } from "./helm-values/keys.ts";
 
 /** Which keys of a SOPS file changed. Their names are not encrypted, and their values are never read. */

@@ -9,7 +9,7 @@ import { matchesAny } from "../../util/paths.ts";
 import type { Discovery } from "../discover/discovery.ts";
 import { sameApplication } from "../discover/instances.ts";
 import { aliasHint } from "../open/identity.ts";
-import type { Candidate } from "../select/candidates.ts";
+import type { Candidate } from "../select/candidate.ts";
 import type { Claims } from "./claims.ts";
 import { usesThisRepository } from "./claims.ts";
 import { harmlessBecause } from "./file-kinds.ts";

@@ -5,7 +5,7 @@ import { keyOf } from "../../util/hash.ts";
 import { matchesAny, nameOf, parentOf } from "../../util/paths.ts";
 import type { Discovery } from "../discover/discovery.ts";
 import { editedKeys, valuesIn } from "../inspect/helm-values/keys.ts";
-import type { Candidate } from "../select/candidates.ts";
+import type { Candidate } from "../select/candidate.ts";
 import { usesPlugin } from "../select/select.ts";
 import type { Claims } from "./claims.ts";
 import { usesThisRepository } from "./claims.ts";
@@ -17,7 +17,8 @@ function behindPlugins(paths: string[], { deployable }: Claims, candidates: Cand
   const readable = paths.filter((path) => deployable.has(path) || isDataFile(path));
   const causes = candidates.filter(usesPlugin).flatMap(({ input: { head } }) => {
     const render = head?.renders.head;
-    return render?.status === "unchecked" ? [render.cause] : [];
+    // An edited plugin did run, in the operator's version.
+    return render?.status === "unchecked" && render.cause.kind !== "plugin-edited" ? [render.cause] : [];
   });
   const [path] = readable;
   if (!path) return [];

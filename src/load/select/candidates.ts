@@ -2,20 +2,12 @@ import { withGlobalProjects } from "../../model/argocd/global-projects.ts";
 import type { Settings } from "../../model/argocd/settings.ts";
 import { DEFAULT_INSTANCE } from "../../model/config/defaults.ts";
 import { applicationId } from "../../model/ids.ts";
-import type {
-  ApplicationInput,
-  ApplicationVersion,
-  Instance,
-  SetMembership,
-  Side,
-  Sides,
-} from "../../model/inputs/inputs.ts";
+import type { ApplicationVersion, Instance, SetMembership, Side, Sides } from "../../model/inputs/inputs.ts";
 import { SIDES } from "../../model/inputs/inputs.ts";
 import { eachSide } from "../../model/inputs/sides.ts";
 import { compareText } from "../../model/json.ts";
 import type { UncheckedCause } from "../../model/unchecked.ts";
 import { getOrCreate } from "../../util/group.ts";
-import type { ResolvedDestination } from "../discover/destination.ts";
 import { resolveDestination } from "../discover/destination.ts";
 import type { Discovery } from "../discover/discovery.ts";
 import type { DiscoveredApplication, FoundApplication, Provenance } from "../discover/found.ts";
@@ -24,22 +16,8 @@ import type { InstanceScope } from "../discover/scan/clusters.ts";
 import { repoServerSettings, settingsOf } from "../discover/scan/settings.ts";
 import type { Repos } from "../open/repos.ts";
 import type { RepoServer } from "../render/core/target.ts";
+import type { Candidate } from "./candidate.ts";
 import { withEnvironmentsMarked } from "./environments.ts";
-
-/** An Application on its way into `Inputs`. Each stage returns a copy that holds more. */
-export interface Candidate {
-  readonly found: DiscoveredApplication;
-  readonly input: Readonly<ApplicationInput>;
-  readonly destinations: Partial<Sides<ResolvedDestination>>;
-  /** The change reaches it only through its project, which permits more than before. */
-  readonly onlyGainsPermissions?: boolean;
-  /** Its set has a `RollingSync`, and Git does not say whether Argo CD honours that. */
-  readonly assumesProgressiveSyncs?: boolean;
-}
-
-export function withInput(candidate: Candidate, changes: Partial<ApplicationInput>): Candidate {
-  return { ...candidate, input: { ...candidate.input, ...changes } };
-}
 
 /** The name of the Application that deploys an object, if that is a known one of the same instance. */
 type ParentFinder = (provenance: Provenance, instance: string, side: Side) => string | undefined;

@@ -1,6 +1,6 @@
 import { DEFAULT_INSTANCE } from "../../model/config/defaults.ts";
 import { unique } from "../../util/group.ts";
-import type { Candidate } from "./candidates.ts";
+import type { Candidate } from "./candidate.ts";
 
 /**
  * Marks the Applications that are in no environment. One hint that only a few of them share is no environment either:

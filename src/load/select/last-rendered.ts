@@ -5,8 +5,8 @@ import { unique } from "../../util/group.ts";
 import { Memo } from "../../util/memo.ts";
 import type { FoundApplication } from "../discover/found.ts";
 import type { Repos } from "../open/repos.ts";
-import type { Candidate } from "./candidates.ts";
-import { withInput } from "./candidates.ts";
+import type { Candidate } from "./candidate.ts";
+import { withInput } from "./candidate.ts";
 
 /** How many commits back we look for one that renders. */
 const MOST_STEPS = 5;

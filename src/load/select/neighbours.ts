@@ -6,7 +6,7 @@ import { uniqueBy } from "../../util/group.ts";
 import { Memo } from "../../util/memo.ts";
 import { lineageOf } from "../../util/paths.ts";
 import { TEXT_FILE } from "../discover/scan/scan.ts";
-import type { Candidate } from "./candidates.ts";
+import type { Candidate } from "./candidate.ts";
 import type { ChangedDocument, Search } from "./searches.ts";
 import { searchesBehind, searchesFor } from "./searches.ts";
 

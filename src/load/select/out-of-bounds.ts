@@ -1,5 +1,5 @@
 import type { Repos } from "../open/repos.ts";
-import type { Candidate } from "./candidates.ts";
+import type { Candidate } from "./candidate.ts";
 
 /**
  * The link with which this change makes repo-server refuse the whole repository for an Application. If the target

@@ -2,7 +2,7 @@ import { applicationSchema } from "../../model/argocd/application.ts";
 import { automationOf } from "../../model/argocd/options.ts";
 import { stringAt } from "../../model/json.ts";
 import type { KnownInstance } from "../open/request.ts";
-import type { Candidate } from "./candidates.ts";
+import type { Candidate } from "./candidate.ts";
 
 /** An automated Application that has drifted is synced by any new commit, even one that does not touch it. */
 export function syncedByAnyCommit(candidates: Candidate[], known: readonly KnownInstance[] = []): Candidate[] {

@@ -2,7 +2,7 @@ import { sourcesOf } from "../../model/argocd/application.ts";
 import { SIDES } from "../../model/inputs/inputs.ts";
 import { eachSide } from "../../model/inputs/sides.ts";
 import type { Discovery } from "../discover/discovery.ts";
-import type { Candidate } from "./candidates.ts";
+import type { Candidate } from "./candidate.ts";
 
 /** The plugins whose definition the change edits, each with its file. */
 export function changedPlugins({ contexts }: Discovery): Map<string, string> {

@@ -5,8 +5,8 @@ import { refKey } from "../../model/kube/ref.ts";
 import { keyOf } from "../../util/hash.ts";
 import { sameApplication } from "../discover/instances.ts";
 import type { Renderer } from "../render/renderer.ts";
-import type { Candidate } from "./candidates.ts";
-import { withInput } from "./candidates.ts";
+import type { Candidate } from "./candidate.ts";
+import { withInput } from "./candidate.ts";
 import { newOutOfBoundsLink } from "./out-of-bounds.ts";
 
 /** One side's spec, rendered from one side's files. */

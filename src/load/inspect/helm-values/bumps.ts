@@ -1,5 +1,5 @@
 import type { Render } from "../../../model/inputs/render.ts";
-import type { Candidate } from "../../select/candidates.ts";
+import type { Candidate } from "../../select/candidate.ts";
 import type { HelmRelease, HelmReleases } from "./layers.ts";
 
 /** A Helm source in which the version of a remote chart changes. */

@@ -1,7 +1,7 @@
 import type { Problem } from "../../../model/inputs/problem.ts";
 import { uniqueBy } from "../../../util/group.ts";
 import type { Renderer } from "../../render/renderer.ts";
-import type { Candidate } from "../../select/candidates.ts";
+import type { Candidate } from "../../select/candidate.ts";
 import { bumpedCharts } from "./bumps.ts";
 import { leavesOf, type ValueKey } from "./keys.ts";
 import { type HelmReleases, locationIn } from "./layers.ts";

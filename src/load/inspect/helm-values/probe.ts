@@ -1,7 +1,7 @@
 import { type Application, sourcesOf } from "../../../model/argocd/application.ts";
 import type { Side } from "../../../model/inputs/inputs.ts";
 import type { Renderer } from "../../render/renderer.ts";
-import type { Candidate } from "../../select/candidates.ts";
+import type { Candidate } from "../../select/candidate.ts";
 import { sameOutput } from "../../select/same-output.ts";
 import { type ValueKey, withoutKeys } from "./keys.ts";
 import type { HelmRelease, ValuesLayer } from "./layers.ts";

@@ -4,7 +4,7 @@ import type { Render } from "../../../model/inputs/render.ts";
 import { getOrCreate, uniqueBy } from "../../../util/group.ts";
 import { sameApplication } from "../../discover/instances.ts";
 import type { Renderer } from "../../render/renderer.ts";
-import type { Candidate } from "../../select/candidates.ts";
+import type { Candidate } from "../../select/candidate.ts";
 import { sameOutput } from "../../select/same-output.ts";
 import { editedKeys, type ValueKey } from "./keys.ts";
 import { type HelmReleases, locationIn } from "./layers.ts";

@@ -6,7 +6,7 @@ import { keyOf } from "../../../util/hash.ts";
 import { Memo } from "../../../util/memo.ts";
 import { joinPath } from "../../../util/paths.ts";
 import type { Chart } from "../../render/core/chart.ts";
-import type { Candidate } from "../../select/candidates.ts";
+import type { Candidate } from "../../select/candidate.ts";
 import { bumpedCharts } from "../helm-values/bumps.ts";
 import { ChartValueKeys, editedKeys, type ValueKey } from "../helm-values/keys.ts";
 import type { HelmReleases } from "../helm-values/layers.ts";
