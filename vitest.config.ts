@@ -5,6 +5,8 @@ export default defineConfig({
   test: {
     include: ["test/**/*.test.ts"],
     globalSetup: "test/support/install-tools.ts",
+    // Loading the source anew for each file would take a sixth of the time.
+    isolate: false,
     // The bot's tests spend much of their time waiting.
     maxWorkers: availableParallelism() + 1,
     silent: "passed-only",
