@@ -1,9 +1,12 @@
 import nock from "nock";
-import { afterEach, describe, expect, it } from "vitest";
+import { afterAll, afterEach, describe, expect, it } from "vitest";
 import { describeError, forgeFetch } from "../../src/bot/core/http.ts";
 
 const origin = "http://forge.test";
 nock.disableNetConnect();
+
+// Test files share a process.
+afterAll(() => nock.restore());
 
 afterEach(() => {
   expect(nock.pendingMocks()).toEqual([]);

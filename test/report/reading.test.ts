@@ -74,3 +74,16 @@ test.for([
     environments,
   );
 });
+
+test("a bump of a subchart that is out of reach is not said to change nothing", async () => {
+  const chart = (version) => ({
+    "web/Chart.yaml": {
+      apiVersion: "v2",
+      name: "web",
+      version: "1.0.0",
+      dependencies: [{ name: "engine", version, repository: "https://charts.example.com" }],
+    },
+  });
+  const result = await planOf({ ...chart("1.0.0"), "web/templates/a.yaml": configMap("a") }, chart("2.0.0"));
+  expect(await renderReport(result, "markdown")).toContain("| `web` | unknown | unknown | not checked | not checked |");
+});

@@ -34,3 +34,8 @@ export interface RuleContext {
   catalog: RenderCatalog;
   jq: Jq;
 }
+
+/** Where this is false, what was left out may hold anything. */
+export function isWhollyRendered({ renders }: RuleContext): boolean {
+  return [renders.base, renders.head].every((render) => !render || (render.status === "rendered" && !render.partial));
+}

@@ -5,7 +5,7 @@ import { revertCommands } from "../../model/revert.ts";
 import { dataLostIn, hookJobsIn, migrationsIn } from "../analysis/losses.ts";
 import { whyRevertStops } from "../analysis/revert-obstacle.ts";
 import { isSpecChanged } from "../analysis/root.ts";
-import type { RuleContext } from "../analysis/rule-context.ts";
+import { isWhollyRendered, type RuleContext } from "../analysis/rule-context.ts";
 import { ownPartsIn } from "../analysis/self-managed.ts";
 import { allNamed, command } from "../analysis/words.ts";
 import { revertStepsOf, specHolders } from "./revert-steps.ts";
@@ -117,7 +117,7 @@ export function goingBackOf(context: RuleContext): ApplicationPlan["goingBack"] 
     return { summary: "not checked", effects: [], commands: [] };
   const all = [...consequences(context)];
   if (!all.length && !merge.operation && merge.isUnobstructed && !revert.operation)
-    return { summary: "nothing to undo", effects: [], commands: [] };
+    return { summary: isWhollyRendered(context) ? "nothing to undo" : "not checked", effects: [], commands: [] };
   const { repository, commits } = context.catalog.inputs;
   const steps = revertStepsOf(context);
   return {

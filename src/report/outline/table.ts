@@ -87,9 +87,16 @@ const triggers = {
   unknown: "unknown",
 };
 
-function onMerge({ sync, policy, change, checked, promotion }: ApplicationPlan): string {
+/** The part that rendered does not change, so whether anything syncs depends on the part that did not. */
+function changesUnseen(application: ApplicationPlan): boolean {
+  const { checked, sync } = application;
+  return checked === "partly" && sync.trigger === "none" && sync.outcome === "succeeds" && isUnchanged(application);
+}
+
+function onMerge(application: ApplicationPlan): string {
+  const { sync, policy, change, checked, promotion } = application;
   if (promotion) return `goes out on promotion to ${code(promotion)}`;
-  if (checked === "no" && sync.trigger === "unknown") return "unknown";
+  if ((checked === "no" && sync.trigger === "unknown") || changesUnseen(application)) return "unknown";
   const trigger = change === "removed" && sync.trigger === "automatic" ? "is deleted" : triggers[sync.trigger];
   return `${trigger}${policy.assumed ? " (assumed)" : ""}${sync.why ? `: ${sync.why}` : ""}`;
 }
@@ -119,7 +126,7 @@ function outcome(application: ApplicationPlan): Cell {
   if (sync.resources.some(({ losesData }) => losesData)) return { text: `deletes data${partly}`, tone: "bad" };
   if (findings.some((each) => destroys(each) && each.severity === "error"))
     return { text: `deletes its resources${partly}`, tone: "bad" };
-  if (checked === "no") return { text: "not checked", tone: "unsure" };
+  if (checked === "no" || changesUnseen(application)) return { text: "not checked", tone: "unsure" };
   const text = sync.outcome === "succeeds" && sync.trigger === "none" ? "nothing runs" : sync.outcome;
   if (hasError(application)) return { text: `${text}, but has an error`, tone: "bad" };
   return { text: text + partly, tone: partly ? "unsure" : undefined };

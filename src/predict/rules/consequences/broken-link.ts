@@ -1,7 +1,8 @@
 import { brokenLinks } from "../../analysis/broken-links.ts";
 import { linksOf } from "../../analysis/links.ts";
 import type { Rule } from "../../analysis/rule.ts";
-import { describeLink, isStopped, isWhollyRendered } from "./link.ts";
+import { isWhollyRendered } from "../../analysis/rule-context.ts";
+import { describeLink, isStopped } from "./link.ts";
 
 export const brokenLink: Rule = {
   id: "broken-link",

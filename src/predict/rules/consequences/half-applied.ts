@@ -1,6 +1,7 @@
 import { brokenLinks } from "../../analysis/broken-links.ts";
 import type { Rule } from "../../analysis/rule.ts";
-import { describeLink, isStopped, isWhollyRendered } from "./link.ts";
+import { isWhollyRendered } from "../../analysis/rule-context.ts";
+import { describeLink, isStopped } from "./link.ts";
 
 export const halfApplied: Rule = {
   id: "half-applied",

@@ -46,8 +46,3 @@ export function describeLink({ catalog, id }: RuleContext, link: BrokenLink, mom
 export function isStopped({ operation }: SyncResult): boolean {
   return operation !== undefined && operation.outcome !== "succeeds";
 }
-
-/** What was not rendered may hold the other end. */
-export function isWhollyRendered({ renders }: RuleContext): boolean {
-  return [renders.base, renders.head].every((render) => !render || (render.status === "rendered" && !render.partial));
-}
