@@ -3,7 +3,7 @@ import { ruleGroups, rules } from "../../src/predict/rules/index.ts";
 
 const INTRODUCTION = `# Rules
 
-<!-- Generated from src/predict/rules by \`npx vitest run -u test/predict/reference.test.ts\`. -->
+<!-- Generated from src/predict/rules by \`npx vitest run test/predict/reference.test.ts --update\`. -->
 
 The severity given is the highest that a rule reports. An **error** is certain, comes with this change, and blocks the
 merge. A likelihood is a **warning**, and a routine fact or an old problem is a **note**. \`syncplan explain RULE\` prints
