@@ -162,7 +162,7 @@ test("the printed revert commands work word for word after each kind of merge, t
     }
     await syncBoth();
     expect(await deployed("child")).toMatchObject({ replicas: 2 });
-    await says(repository, pull.number, /`child` \| ✅ synced and healthy/);
+    await says(repository, pull.number, /`child` and `parent` \| ✅ synced and healthy/);
 
     const running = execa("sh", ["-c", script ?? "false"], {
       cwd: await clone(repository, style),

@@ -41,7 +41,7 @@ function argocd({ applications, live = {}, nodes = [], clusters = [], projects =
         .end(gzipSync(JSON.stringify(applications.find(isAsked))));
     }
     const listed = applications.map(({ metadata, spec, status }) => ({
-      metadata,
+      metadata: { labels: null, annotations: null, ...metadata },
       spec,
       status: { sync: status?.sync },
     }));

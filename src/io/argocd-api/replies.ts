@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { LiveNode } from "../../model/argocd/live.ts";
-import { isObject, type JsonObject } from "../../model/json.ts";
+import { isObject, type JsonObject, objectAt } from "../../model/json.ts";
 
 const text = z.string().default("");
 const strings = z.record(z.string(), z.string()).default({});
@@ -22,6 +22,16 @@ const embedded = text.transform((json): JsonObject | undefined => {
 
 export const objectReply = object;
 export const objectsReply = z.object({ items: listOf(object) });
+
+/** Asked for only some fields, Argo CD writes absent labels and annotations as null. */
+export const applicationsReply = z.object({
+  items: listOf(
+    object.transform((application): JsonObject => {
+      const metadata = Object.entries(objectAt(application, "metadata")).filter(([, value]) => value !== null);
+      return { ...application, metadata: Object.fromEntries(metadata) };
+    }),
+  ),
+});
 
 export const clustersReply = z.object({
   items: listOf(

@@ -1,5 +1,5 @@
 import type { ArgoClient } from "../../io/argocd-api/client.ts";
-import { clustersReply, objectsReply } from "../../io/argocd-api/replies.ts";
+import { applicationsReply, clustersReply, objectsReply } from "../../io/argocd-api/replies.ts";
 import { NotChecked } from "../../io/errors.ts";
 import type { KnownInstance } from "../open/request.ts";
 
@@ -34,7 +34,11 @@ export async function readOverview(
   const none = (): { items: never[] } => ({ items: [] });
   try {
     const [applications, projects, clusters, version] = await Promise.all([
-      client.get(detail === "whole" ? "applications" : `applications?fields=${LISTED_FIELDS}`, objectsReply, deadline),
+      client.get(
+        detail === "whole" ? "applications" : `applications?fields=${LISTED_FIELDS}`,
+        applicationsReply,
+        deadline,
+      ),
       client.get("projects", objectsReply, deadline).catch(none),
       client.get("clusters", clustersReply, deadline).catch(none),
       client.version(deadline).catch(() => undefined),
