@@ -35,6 +35,24 @@ test("a refusal is quoted, on the line of its field", async () => {
   expect(finding.message).toContain('The API server says: `spec.schedule: Invalid value: "0 3 L * *"');
 });
 
+test("a load balancer keeps the port that the cluster gave it for health checks", async () => {
+  const balancer = (spec) =>
+    edited(m.service("web"), (copy) =>
+      Object.assign(copy.spec, { type: "LoadBalancer", externalTrafficPolicy: "Local" }, spec),
+    );
+  for (const spec of [
+    { sessionAffinity: "ClientIP" },
+    { healthCheckNodePort: 31000 },
+    { externalTrafficPolicy: "Cluster" },
+  ])
+    expect(raised(await plan({ [WEB]: balancer({}) }, { [WEB]: balancer(spec) }))).toEqual([]);
+  const moved = await plan(
+    { [WEB]: balancer({ healthCheckNodePort: 31000 }) },
+    { [WEB]: balancer({ healthCheckNodePort: 31001 }) },
+  );
+  expect(raised(moved)).toEqual(["error immutable-field"]);
+});
+
 describe("a ValidatingAdmissionPolicy", () => {
   test("takes its parameters from a third Application", async () => {
     const policy = admissionPolicy("object.spec.replicas <= int(params.data.most)", {

@@ -18,7 +18,7 @@ import type { ControlPlane } from "./launch.ts";
 import { launch } from "./launch.ts";
 import { prepareProofs, SETUP_NAMESPACE } from "./proofs.ts";
 import { readReply } from "./replies.ts";
-import { madeSafe, withAssignedValues } from "./stored-form.ts";
+import { madeSafe, withAssignedValues, withHealthCheckPort } from "./stored-form.ts";
 
 const INCONCLUSIVE: AdmissionAnswer = { refusals: [], warnings: [], isInconclusive: true };
 
@@ -81,8 +81,8 @@ export class ApiServer {
   async answer(asked: AdmissionQuestion): Promise<AdmissionAnswer> {
     const isStorable = !NEVER_STORED.includes(groupKind(refOf(asked.object)));
     if (!isStorable && asked.verb === "delete") return INCONCLUSIVE;
-    const question = isStorable ? asked : { ...asked, stored: undefined };
-    const { object, stored, surroundings } = question;
+    const { object, surroundings } = asked;
+    const stored = isStorable && asked.stored ? withHealthCheckPort(asked.stored, object) : undefined;
     const crds = surroundings
       .map((held) => held.object)
       .filter((one) => isKind(one, "apiextensions.k8s.io/CustomResourceDefinition"));
@@ -98,9 +98,12 @@ export class ApiServer {
     if (stored) wanted.set(address.etcdKey, { hash: keyOf(stored), object: stored });
     await this.#contents.arrange(wanted, address.etcdKey);
 
-    const call = await this.#withResourceVersion(callFor(question, address));
+    const call = await this.#withResourceVersion(callFor({ ...asked, stored }, address));
     const asksForNodePorts = isKind(object, "/Service") && call.method !== "DELETE" && nodePortsOf(object).length > 0;
-    if (!asksForNodePorts) return this.#send(call, "&dryRun=All");
+    if (!asksForNodePorts) {
+      const answer = await this.#send(call, "&dryRun=All");
+      return stored && !crds.length ? this.#withDoubts(answer, address) : answer;
+    }
     return this.#writeService(
       call,
       address,
@@ -112,6 +115,18 @@ export class ApiServer {
     const force = call.contentType?.includes("apply") ? "&force=true" : "";
     const path = `${call.path}?fieldManager=argocd-controller&fieldValidation=Ignore${force}${query}`;
     return readReply(await this.#client.call({ ...call, path, user: "argocd" }));
+  }
+
+  /** A built-in object in a real cluster always passes an empty update. What fails one may be a flaw in our copy of it. */
+  async #withDoubts(answer: AdmissionAnswer, { path }: ObjectAddress): Promise<AdmissionAnswer> {
+    if (!answer.refusals.some(({ by }) => by === "validation")) return answer;
+    const empty: ApiCall = { method: "PATCH", path, body: {}, contentType: "application/merge-patch+json" };
+    const { refusals } = await this.#send(empty, "&dryRun=All");
+    const regardless = refusals.filter(({ by }) => by === "validation").map(({ message }) => message);
+    const marked = answer.refusals.map((one) =>
+      regardless.includes(one.message) ? { ...one, isDoubtful: true } : one,
+    );
+    return { ...answer, refusals: marked };
   }
 
   /** `kubectl replace` reads the object first, for its version. */

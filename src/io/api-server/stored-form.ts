@@ -2,11 +2,12 @@ import type { Json, JsonObject } from "../../model/json.ts";
 import { at, listAt, objectAt, stringAt } from "../../model/json.ts";
 import { ADMISSION_POLICY, ASSIGNED } from "../../model/kube/admission.ts";
 import { groupKind, refOf } from "../../model/kube/ref.ts";
-import { withField } from "../../model/path.ts";
+import { withField, withFieldIfUnset } from "../../model/path.ts";
 import { USERS } from "./launch.ts";
 
 const LONG_AGO = "2020-01-01T00:00:00Z";
 const SERVICE_ADDRESS = "10.96.255.254";
+const HEALTH_CHECK_PORT = 32767;
 
 /** Puts real values where the model only knows that the cluster chose one. */
 export function withAssignedValues(object: JsonObject): JsonObject {
@@ -16,6 +17,15 @@ export function withAssignedValues(object: JsonObject): JsonObject {
   const name = stringAt(object, "metadata", "name");
   const generated = { "controller-uid": ASSIGNED, "job-name": name, "batch.kubernetes.io/job-name": name };
   return withField(object, labels, { ...objectAt(object, ...labels), ...generated });
+}
+
+/** The server gives such a Service a port when it is created, and refuses to update one without. A manifest that pins it is taken to be right. */
+export function withHealthCheckPort(stored: JsonObject, next: JsonObject): JsonObject {
+  const hasOne =
+    at(stored, "spec", "type") === "LoadBalancer" && at(stored, "spec", "externalTrafficPolicy") === "Local";
+  if (stored.kind !== "Service" || !hasOne) return stored;
+  const field = ["spec", "healthCheckNodePort"];
+  return withFieldIfUnset(stored, field, at(next, ...field) ?? HEALTH_CHECK_PORT);
 }
 
 function crdStatus(crd: JsonObject): JsonObject {

@@ -34,6 +34,8 @@ export interface Objection {
   field?: string;
   /** The program's own words, without Secret values. */
   message: string;
+  /** The server has it against an update that changes nothing, too. */
+  isDoubtful?: boolean;
 }
 
 export interface AdmissionAnswer {

@@ -152,7 +152,8 @@ function named(manifest: Manifest): JsonObject {
 }
 
 function doubtsAbout(cluster: ClusterState, { ref }: Manifest, policies: Policies): TrialResult["isDoubtful"] {
-  return ({ by, policy, message }) => {
+  return ({ by, policy, message, isDoubtful }) => {
+    if (isDoubtful) return true;
     if (by === "validation") {
       // The target branch has a port out there too, so this cluster has another range.
       const isOutside = (port: number): boolean => port < 30000 || port > 32767;
