@@ -40,6 +40,7 @@ export type RenderCause =
   | LeftOut
   | { kind: "outside-repository"; path: string; namedIn?: string }
   | { kind: "submodule"; path: string }
+  | { kind: "git-lfs"; path: string }
   | { kind: "jsonnet-import"; file: string }
   | { kind: "file-parameter-name" }
   | { kind: "values-scheme"; scheme: string }

@@ -197,3 +197,20 @@ describe("a submodule", () => {
     expect(named(inputs, "other").selection).toBe("untouched");
   });
 });
+
+describe("Git LFS", () => {
+  const pointer = `version https://git-lfs.github.com/spec/v1\noid sha256:${"a".repeat(64)}\nsize 12345\n`;
+  const web = { "app.yaml": application("web", source("web")), ...chart("web") };
+
+  it("leaves a chart unchecked when its subchart is only a pointer", async () => {
+    expect(await renderOf({ ...web, "web/charts/db-1.0.0.tgz": pointer })).toMatchObject({
+      status: "unchecked",
+      cause: { kind: "git-lfs", path: "web/charts/db-1.0.0.tgz" },
+    });
+  });
+
+  it("does not excuse a broken template because of a picture", async () => {
+    const files = { ...web, "web/logo.png": pointer, "web/templates/broken.yaml": "{{ fail" };
+    expect(await renderOf(files)).toMatchObject({ status: "failed" });
+  });
+});

@@ -16,6 +16,7 @@ import type { RenderContext } from "./core/context.ts";
 import { DocumentPool } from "./core/documents.ts";
 import type { ManifestRequest, Recipe } from "./core/source-renderer.ts";
 import type { RenderTarget, RepoServer } from "./core/target.ts";
+import { lfsPointerIn } from "./lfs.ts";
 import { type Plugin, readPlugins } from "./plugin/definition.ts";
 import { ReadsIndex } from "./reads.ts";
 import type { RecipeResult } from "./recipe-runner.ts";
@@ -72,7 +73,7 @@ export class Renderer {
     const parts: Part[] = [];
     for (const opened of await openSources(application, side, this.context.repos, files)) {
       const { request, tree } = opened;
-      const rendering = request && this.#renderSource(request, target);
+      const rendering = request && this.#renderSource(request, target).catch((error) => this.#doubt(error, request));
       const part = rendering && (await (tree.follows === "merge" ? rendering : withoutLocations(rendering)));
       sources.push(resolvedSource(opened, part));
       if (part) parts.push(part);
@@ -92,6 +93,15 @@ export class Renderer {
       ...(assumedApis.length > 0 && { assumedApis }),
       ...(missing.length > 0 && { partial: missing }),
     };
+  }
+
+  /** repo-server fetches LFS files if the repository's Secret says `enableLfs`, so it may not fail where we do. */
+  async #doubt(error: unknown, request: ManifestRequest): Promise<never> {
+    if (!(error instanceof Refused)) throw error;
+    const { renderer } = await this.sourceTypes.of(request);
+    const paths = await attempt(renderer.reads(request, this.context));
+    const path = paths instanceof Error ? undefined : await lfsPointerIn(paths, request.files);
+    throw path ? new NotChecked({ kind: "git-lfs", path }) : error;
   }
 
   async #renderSource(request: ManifestRequest, target: RenderTarget): Promise<Part> {

@@ -31,6 +31,10 @@ export const RENDER: Explainers<Exclude<RenderCause, LeftOut>> = {
     reason: `${code(path)} is a Git submodule that \`.gitmodules\` does not name, or that is nested too deep.`,
     remedy: "Add it to `.gitmodules`, or name its repository as a source of the Application.",
   }),
+  "git-lfs": ({ path }) => ({
+    reason: `${code(path)} is stored in Git LFS, which syncplan does not fetch.`,
+    remedy: "Commit it as an ordinary file, or take it from a chart repository.",
+  }),
   "jsonnet-import": ({ file }) => ({
     reason: `An import in ${code(file)} is not a plain path within the repository.`,
     remedy: "Write it as a quoted, relative path.",
