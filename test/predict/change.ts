@@ -7,6 +7,7 @@ import { defaultSettings } from "../../src/model/argocd/settings.ts";
 import { configSchema } from "../../src/model/config/config.ts";
 import { splitApiVersion } from "../../src/model/kube/ref.ts";
 import { predict as predictFrom } from "../../src/predict/index.ts";
+import { annotate } from "../accuracy/random/manifests.ts";
 import { application, IN_CLUSTER, source } from "../support/manifests.ts";
 
 const api = await loadKubernetesApi("1.34");
@@ -47,7 +48,7 @@ export function inputsOf(base, head, options = {}) {
     argocdFrom = "configuration",
   } = options;
   const version = (side, manifests, more, extra) => ({
-    object: applicationSchema.parse(application("web", source("web"), more)),
+    object: applicationSchema.parse(annotate(application("web", source("web"), more), options.annotations ?? {})),
     assumed,
     cluster: { name: "in-cluster", server: IN_CLUSTER, kubernetesVersion },
     renders: {

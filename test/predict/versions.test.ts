@@ -81,3 +81,33 @@ test("a hang says when the controller's sync timeout ends it", () => {
   const plan = predict([web, guarded], [web], { settings: { syncTimeoutSeconds: 600 } });
   expect(findingsOf(plan, "prune-confirm")[0].message).toContain("until Argo CD ends it, after 10 minutes");
 });
+
+describe("manifest-generate-paths", () => {
+  const findingsWith = (paths, options = {}) => {
+    const annotations = { "argocd.argoproj.io/manifest-generate-paths": paths };
+    return findingsOf(predict([web], [bumped(web)], { annotations, ...options }), "outside-generate-paths");
+  };
+
+  test("an entry that lacks its slash is named, and the slash mends it", () => {
+    expect(findingsWith("web")).toMatchObject([
+      { severity: "warning", fix: expect.stringContaining("Put `/` before `web`") },
+    ]);
+    expect(findingsWith("/web")).toEqual([]);
+  });
+
+  test.for([
+    ["3.3.6", 1],
+    ["3.4.3", 0],
+  ])("on %s, a space before an entry gives %i findings", ([argocd, count]) => {
+    expect(findingsWith("/base; /web", { argocd })).toHaveLength(count);
+  });
+
+  test.for([
+    ["3.4.3", true, "note"],
+    ["3.4.3", false, "warning"],
+    ["3.5.0", false, "note"],
+  ])("with a hard refresh on %s and selfHeal %s, it is a %s", ([argocd, selfHeal, severity]) => {
+    const options = { argocd, spec: policy([], { selfHeal }), settings: { hardRefreshEvery: "1h" } };
+    expect(findingsWith("/base", options)).toMatchObject([{ severity }]);
+  });
+});

@@ -36,6 +36,8 @@ export const FIRST_VERSIONS = {
   failsOnVanished: "3.4",
   /** `Replace=true` no longer runs `kubectl auth reconcile` first. */
   replaceSkipsAuthReconcile: "3.4",
+  /** Spaces around the entries of `manifest-generate-paths` are ignored. */
+  trimsGeneratePaths: "3.4",
   /** Server-side apply no longer runs `kubectl auth reconcile` first. */
   skipsAuthReconcile: "3.4.5",
   /** A commit outside `manifest-generate-paths` still starts a sync, once Argo CD has rendered it. */

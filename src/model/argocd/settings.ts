@@ -36,6 +36,8 @@ export interface Settings {
   turnedOff: string[];
   /** After how long the controller ends a sync. By default never. */
   syncTimeoutSeconds?: number;
+  /** `timeout.hard.reconciliation`, as written: how often everything is rendered afresh. By default never. */
+  hardRefreshEvery?: string;
   /** What its version does. */
   behaviour: Behaviour;
 }

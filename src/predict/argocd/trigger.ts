@@ -30,7 +30,8 @@ export function lastSyncOf(
 export function isAttempted(context: SyncContext, last: LastSync, next: LastSync, changedFiles: string[]): boolean {
   const { application, settings } = context;
   const overlooksCommit =
-    !settings.behaviour.syncsBeyondGeneratePaths && isOutsideGeneratePaths(application, changedFiles);
+    !settings.behaviour.syncsBeyondGeneratePaths &&
+    isOutsideGeneratePaths(application, settings.behaviour, changedFiles);
   return equal(last.sources, next.sources) && (overlooksCommit || equal(last.revisions, next.revisions));
 }
 

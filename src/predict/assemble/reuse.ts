@@ -43,8 +43,11 @@ function applicationKey(input: ApplicationInput, inputs: Inputs): unknown {
       renders: [version.renders.base, version.renders.head].map((one) => renderKey(one, inputs)),
     };
   // All that an Application makes of the other files that changed.
-  const overlooks = [input.base, input.head].map(
-    (one) => one && isOutsideGeneratePaths(one.object, inputs.changedPaths),
+  const settings = inputs.instances.find(({ name }) => name === input.instance)?.settings;
+  const overlooks = [input.base, input.head].flatMap((one) =>
+    [settings?.base, settings?.head].map(
+      (side) => one && side && isOutsideGeneratePaths(one.object, side.behaviour, inputs.changedPaths),
+    ),
   );
   return { ...input, base: versionKey(input.base), head: versionKey(input.head), overlooks };
 }

@@ -33,7 +33,7 @@ function stepsOf({ operation, obstacles }: SyncResult): Step[] {
 }
 
 function whyOf(
-  { input, changes, version, catalog }: RuleContext,
+  { input, changes, version, catalog, settings }: RuleContext,
   { trace, operation, after }: SyncResult,
   id: string,
 ): string | undefined {
@@ -56,7 +56,7 @@ function whyOf(
     case "only-prunes":
       return "prune is off";
     case "already-attempted":
-      return isOutsideGeneratePaths(version.object, catalog.inputs.changedPaths)
+      return isOutsideGeneratePaths(version.object, settings.behaviour, catalog.inputs.changedPaths)
         ? "outside its `manifest-generate-paths`"
         : "this revision was synced before";
     case "unchecked":

@@ -72,6 +72,7 @@ export function settingsOf(layers: readonly ArgoCmData[], version: string): Sett
   const policy = policies.parse(text["applicationsetcontroller.policy"]);
   const override = text["applicationsetcontroller.enable.policy.override"];
   const progressiveSyncs = text["applicationsetcontroller.enable.progressive.syncs"];
+  const hardRefresh = text["timeout.hard.reconciliation"] ?? "";
   const exclusions = "resource.exclusions" in data ? filtersIn("resource.exclusions") : defaults.exclusions;
   return {
     behaviour: defaults.behaviour,
@@ -84,6 +85,7 @@ export function settingsOf(layers: readonly ArgoCmData[], version: string): Sett
     takesOtherNamespaces: takesOtherNamespaces(layers),
     turnedOff: ["helm.enable", "kustomize.enable", "cluster.inClusterEnabled"].filter((key) => text[key] === "false"),
     syncTimeoutSeconds: Number(text["controller.sync.timeout.seconds"]) || undefined,
+    hardRefreshEvery: /[1-9]/.test(hardRefresh) ? hardRefresh : undefined,
     inclusions: filtersIn("resource.inclusions"),
     ignoreDifferences,
     customHealthChecks: customizations(data, "health", "health.lua").map(([{ group, kind }]) => `${group}/${kind}`),
