@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import * as m from "../accuracy/random/manifests.ts";
-import { bumped, findingsOf, predict } from "./change.ts";
+import { bumped, edited, findingsOf, predict } from "./change.ts";
 
 const web = m.deployment("web");
 const claim = m.claim("data");
@@ -109,5 +109,26 @@ describe("manifest-generate-paths", () => {
   ])("with a hard refresh on %s and selfHeal %s, it is a %s", ([argocd, selfHeal, severity]) => {
     const options = { argocd, spec: policy([], { selfHeal }), settings: { hardRefreshEvery: "1h" } };
     expect(findingsWith("/base", options)).toMatchObject([{ severity }]);
+  });
+});
+
+describe("a field that is newer than Argo CD, under server-side apply", () => {
+  const renamed = edited(web, (copy) => Object.assign(copy.spec.template.spec, { hostnameOverride: "web" }));
+  const spec = policy(["ServerSideApply=true"]);
+  const severities = (base, head, options) =>
+    findingsOf(predict([base], [head], { spec, ...options }), "invalid-manifest").map(({ severity }) => severity);
+
+  test.for([
+    [{ argocd: "3.4.3" }, ["error"]],
+    [{ argocd: "3.4.3", argocdFrom: "assumed" }, ["warning"]],
+    [{ argocd: "3.5.0" }, []],
+    [{ argocd: "3.4.3", spec: policy([]) }, []],
+    [{ argocd: "3.4.3", annotations: { "argocd.argoproj.io/compare-options": "ServerSideDiff=true" } }, []],
+  ])("with %j gives %j", ([options, expected]) => {
+    expect(severities(web, renamed, options)).toEqual(expected);
+  });
+
+  test("is let through where the target branch has it", () => {
+    expect(severities(renamed, bumped(renamed), { argocd: "3.4.3" })).toEqual([]);
   });
 });

@@ -50,6 +50,10 @@ export function readReply({ status, body, warnings: headers }: ApiReply): Admiss
 
   const inconclusive = { refusals: [], warnings, isInconclusive: true };
   const { reason, message = "", details } = statusSchema.safeParse(body).data ?? {};
+  // The check against escalating rights comes before validation, and reports this as an internal error.
+  if (message.includes("unsupported role reference kind")) {
+    return { refusals: [{ by: "validation", field: "roleRef.kind", message: withoutStructures(message) }], warnings };
+  }
   if (INCONCLUSIVE.test(message)) return inconclusive;
   const policy = / is forbidden: /.test(message) ? byPolicy(message) : undefined;
   if (policy) return { refusals: [policy], warnings };

@@ -5,6 +5,11 @@ import { compareVersions } from "./version.ts";
  * each tag; `docs/versions.md` says which were also recorded.
  */
 export const FIRST_VERSIONS = {
+  /** The schema that it bundles for its diff has the fields of Kubernetes 1.31, and so on. */
+  diffsFieldsOf131: "2.13",
+  diffsFieldsOf132: "3.0",
+  diffsFieldsOf133: "3.1",
+  diffsFieldsOf134: "3.5",
   /** `Prune=confirm` and `Delete=confirm` wait for a person. */
   confirmsDeletion: "2.14",
   /** A resource can leave server-side apply with `ServerSideApply=false`. */

@@ -62,7 +62,7 @@ function update(
   if (isRebound || isForced) {
     const outcome = recreate(context, manifest, method, live);
     // A forced patch puts the old object back when the new one is refused too.
-    if (!cluster.get(manifest.key)) cluster.put(live);
+    if (!isRebound && !cluster.get(manifest.key)) cluster.put(live);
     return outcome;
   }
   if (obstacles.some(isCertain)) return obstacles;

@@ -19,6 +19,8 @@ export interface SyncContext {
   /** What its project has against an object. */
   deny: (ref: Ref) => Denial | undefined;
   settings: Settings;
+  /** Nothing says which Argo CD this is. */
+  isVersionAssumed: boolean;
   cluster: ClusterState;
   render: Rendered;
   /** One of each object, hooks included, without the excluded kinds. */

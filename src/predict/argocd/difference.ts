@@ -8,6 +8,7 @@ import { normalize } from "../cluster/api/normalize.ts";
 import type { LiveObject } from "../cluster/state/cluster.ts";
 import { checkSchema } from "../cluster/validation/schema.ts";
 import { admit } from "../cluster/write.ts";
+import { fieldsNewerThanArgoCd } from "./bundled-schema.ts";
 import type { SyncContext } from "./context.ts";
 import { ignoredPaths, without } from "./ignore.ts";
 import { asksForServerSide } from "./method.ts";
@@ -22,11 +23,14 @@ function typeErrors(context: SyncContext, target: Manifest, live: LiveObject, is
   const violations = isServerSide
     ? violationsIn(admit(context.cluster, { manifest: target, method: "server", update }).refusals)
     : checkSchema(target.typedObject, type).filter((violation) => violation.type !== "invalid");
-  const inLive =
+  const others =
     isServerSide || violations.length
       ? []
-      : checkSchema(live.stored.object, type).filter(({ type }) => type === "duplicate");
-  return violationObstacles(context, target, [...violations, ...inLive], "server", "compare");
+      : [
+          ...checkSchema(live.stored.object, type).filter(({ type }) => type === "duplicate"),
+          ...fieldsNewerThanArgoCd(context, target, type),
+        ];
+  return violationObstacles(context, target, [...violations, ...others], "server", "compare");
 }
 
 /** Whether Argo CD shows a live object as out of sync with its target. */

@@ -104,6 +104,7 @@ export class Controller {
       version,
       deny,
       settings: catalog.settingsOf(input, side),
+      isVersionAssumed: catalog.instanceOf(input)?.argocdVersionFrom === "assumed",
       cluster: clusterIn(world, catalog.clusterKey(input, version)),
       render: render?.status === "rendered" ? render : NOTHING,
       targets: catalog.targetsOf(input, version, side).targets,
