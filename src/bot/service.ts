@@ -2,7 +2,7 @@ import { mkdir } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Logger, pino } from "pino";
-import { z } from "zod";
+import * as z from "zod";
 import { UnusableInput } from "../io/errors.ts";
 import { readRuntimeSettings } from "../io/settings/settings.ts";
 import type { Backend } from "./backend/backend.ts";

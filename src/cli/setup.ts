@@ -1,7 +1,7 @@
 import { constants, existsSync } from "node:fs";
 import { access, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { parseEnvironment, webUrl } from "../bot/core/environment.ts";
 import { useProxyFromEnvironment } from "../bot/core/proxy.ts";
 import { registerApp } from "../bot/forges/github/register.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { ArgoClient } from "../io/argocd-api/client.ts";
 import { applicationPath, listOf, liveNodes, treeReply } from "../io/argocd-api/replies.ts";
 import { attempt } from "../io/errors.ts";

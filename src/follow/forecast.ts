@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { applicationId } from "../model/ids.ts";
 import type { Ref } from "../model/kube/ref.ts";
 import type { PathAccount } from "../model/ledger.ts";

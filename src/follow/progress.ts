@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Expectation } from "./forecast.ts";
 
 /** How far one Application has come since the merge. */

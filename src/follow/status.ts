@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { z } from "zod";
+import * as z from "zod";
 import { listOf } from "../io/argocd-api/replies.ts";
 
 const text = z.string().default("");

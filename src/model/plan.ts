@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { ledgerSchema } from "./ledger.ts";
 import { revertStepsSchema } from "./revert.ts";
 import { riskSchema } from "./risk.ts";

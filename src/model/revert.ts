@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { unique } from "../util/group.ts";
 import { command, quote } from "./shell.ts";
 

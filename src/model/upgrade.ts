@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 
 const texts = z.array(z.string());
 const versions = z.object({ from: z.string(), to: z.string(), major: z.boolean() });

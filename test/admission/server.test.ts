@@ -36,6 +36,22 @@ test("a server dies with its plan, and the same commit again starts none", async
   expect(await counted(request)).toEqual({ result: first.result, started: 0 });
 });
 
+test("a later push that changes only a tag starts none", async () => {
+  const scaled = (image) => requestFor({ [WEB]: web() }, { [WEB]: web(2, { image }) });
+  const first = scaled("web:2");
+  expect((await counted(first)).started).toBe(1);
+  const { result, started } = await counted({ ...scaled("web:3"), runtime: first.runtime });
+  expect([result.verdict, started]).toEqual(["pass", 0]);
+});
+
+test("a pod with a `system-` PriorityClass is admitted by a server that has only just started", async () => {
+  const critical = edited(web(), (copy) =>
+    Object.assign(m.podSpec(copy), { priorityClassName: "system-cluster-critical" }),
+  );
+  const { result, started } = await counted(requestFor({ [WEB]: web() }, { [WEB]: critical }));
+  expect([raised(result), started]).toEqual([[], 1]);
+});
+
 test("without the programs the model answers and says so, unless a server is required", async () => {
   const without = (mode) =>
     plan(

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { ATTEMPTS, backoffMs, type JobHandler, type Queue } from "./backend.ts";
 import type { Sql } from "./sql.ts";
 

@@ -1,7 +1,7 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import Database from "libsql";
-import { z } from "zod";
+import * as z from "zod";
 import { UnusableInput } from "../../io/errors.ts";
 import type { Backend, Store } from "./backend.ts";
 import { PROBE_KEY } from "./backend.ts";

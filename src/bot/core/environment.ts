@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { UnusableInput } from "../../io/errors.ts";
 
 export const required = z.string({ error: "is not set" });

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 
 /** A forge may add fields that only it reads, such as GitHub's installation. They are stored as they are. */
 export const repositorySchema = z.looseObject({

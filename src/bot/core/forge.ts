@@ -1,5 +1,5 @@
 import type { IncomingHttpHeaders } from "node:http";
-import { z } from "zod";
+import * as z from "zod";
 import { severitySchema } from "../../model/plan.ts";
 import type { BotEvent, EventOf, Repository, StatusTarget, User } from "./events.ts";
 

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { z } from "zod";
+import * as z from "zod";
 
 /** Until when each account must leave the forge alone, in milliseconds since the epoch. */
 export interface RateLimitPauses {

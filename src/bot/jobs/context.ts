@@ -1,5 +1,5 @@
 import type { Logger } from "pino";
-import { z } from "zod";
+import * as z from "zod";
 import type { RuntimeSettings } from "../../io/settings/settings.ts";
 import type { Store } from "../backend/backend.ts";
 import type { Reports } from "../backend/reports.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { forecastSchema } from "../../follow/forecast.ts";
 import { progressSchema } from "../../follow/progress.ts";
 import { repositorySchema } from "../core/events.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Queued } from "../core/events.ts";
 import { queuedSchema } from "../core/events.ts";
 import type { PullState } from "./state.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { keyOf } from "../../util/hash.ts";
 import type { EventOf, Queued } from "../core/events.ts";
 import { statusTargetSchema } from "../core/events.ts";

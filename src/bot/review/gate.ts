@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { matchesGlob } from "../../model/argocd/glob.ts";
 import type { ApplicationPlan, Finding, Plan } from "../../model/plan.ts";
 import { unique } from "../../util/group.ts";

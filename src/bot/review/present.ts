@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { forecastSchema } from "../../follow/forecast.ts";
 import type { Plan } from "../../model/plan.ts";
 import { code, list } from "../../model/prose.ts";

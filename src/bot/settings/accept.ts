@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { code, list } from "../../model/prose.ts";
 import type { Exclusion } from "../core/events.ts";
 import type { RepositoryRole } from "../core/forge.ts";

@@ -2,7 +2,7 @@ import { readFile } from "node:fs/promises";
 import mergePatch from "json-merge-patch";
 import picomatch from "picomatch";
 import { parse } from "yaml";
-import { z } from "zod";
+import * as z from "zod";
 import { UnusableInput } from "../../io/errors.ts";
 import { configSchema } from "../../model/config/config.ts";
 import { isObject, type JsonObject } from "../../model/json.ts";

@@ -1,6 +1,6 @@
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { UnusableInput } from "../../io/errors.ts";
 import { parseEnvironment, webUrl } from "../core/environment.ts";
 import { configuredForges, forgeModules } from "../forges/index.ts";

@@ -1,5 +1,5 @@
 import pLimit from "p-limit";
-import { z } from "zod";
+import * as z from "zod";
 import type { ApplicationStatus } from "../../follow/status.ts";
 import { applicationStatusSchema } from "../../follow/status.ts";
 import type { ArgoClient } from "../../io/argocd-api/client.ts";

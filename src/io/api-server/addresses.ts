@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { JsonObject } from "../../model/json.ts";
 import { at, stringAt } from "../../model/json.ts";
 import type { Ref } from "../../model/kube/ref.ts";

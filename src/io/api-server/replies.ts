@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { AdmissionAnswer, Objection, Objector } from "../../model/kube/admission.ts";
 import type { ApiReply } from "./client.ts";
 

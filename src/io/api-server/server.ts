@@ -1,6 +1,6 @@
 import { generate as mergePatchBetween } from "json-merge-patch";
 import type { Json, JsonObject } from "../../model/json.ts";
-import { at } from "../../model/json.ts";
+import { at, stringAt } from "../../model/json.ts";
 import type { AdmissionAnswer, AdmissionQuestion, HeldObject } from "../../model/kube/admission.ts";
 import { ADMISSION_BINDING, ADMISSION_POLICY, nodePortsOf } from "../../model/kube/admission.ts";
 import { groupKind, refOf } from "../../model/kube/ref.ts";
@@ -29,6 +29,9 @@ const NEVER_STORED: readonly string[] = [
   ADMISSION_POLICY,
   ADMISSION_BINDING,
 ];
+
+/** The server makes its `system-` PriorityClasses a second after all else is ready, and few pods name one. */
+const WITHOUT_SYSTEM_CLASSES = "?exclude=poststarthook/scheduling/bootstrap-system-priority-classes";
 
 const isKind = (object: JsonObject, kind: string): boolean => groupKind(refOf(object)) === kind;
 
@@ -59,13 +62,17 @@ export class ApiServer {
   static async start(version: string, runtime: RuntimeSettings, monitor: Monitor = {}): Promise<ApiServer> {
     const server = new ApiServer(await launch(version, runtime, monitor));
     try {
-      await server.#client.until({ method: "GET", path: "/readyz" }, ({ status }) => status === 200);
+      await server.#ready(WITHOUT_SYSTEM_CLASSES);
       await prepareProofs(server.#client);
       return server;
     } catch (error) {
       await server.stop();
       throw error;
     }
+  }
+
+  #ready(query = ""): Promise<void> {
+    return this.#client.until({ method: "GET", path: `/readyz${query}` }, ({ status }) => status === 200);
   }
 
   get isRunning(): boolean {
@@ -82,6 +89,7 @@ export class ApiServer {
     const isStorable = !NEVER_STORED.includes(groupKind(refOf(asked.object)));
     if (!isStorable && asked.verb === "delete") return INCONCLUSIVE;
     const { object, surroundings } = asked;
+    if (stringAt(object, "spec", "priorityClassName")?.startsWith("system-")) await this.#ready();
     const stored = isStorable && asked.stored ? withHealthCheckPort(asked.stored, object) : undefined;
     const crds = surroundings
       .map((held) => held.object)

@@ -3,7 +3,7 @@ import { readFile } from "node:fs/promises";
 import { rootCertificates } from "node:tls";
 import { gunzipSync } from "node:zlib";
 import { EnvHttpProxyAgent, request } from "undici";
-import { z } from "zod";
+import * as z from "zod";
 import { NotChecked } from "../errors.ts";
 import type { ArgoServer } from "../settings/argocd-servers.ts";
 import type { RuntimeSettings } from "../settings/settings.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { LiveNode } from "../../model/argocd/live.ts";
 import { isObject, type JsonObject, objectAt } from "../../model/json.ts";
 

@@ -1,6 +1,6 @@
 import { mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import type { Json } from "../../model/json.ts";
 import { nameOf } from "../../util/paths.ts";
 import { NotChecked } from "../errors.ts";

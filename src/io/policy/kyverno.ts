@@ -1,6 +1,6 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { matchesGlob } from "../../model/argocd/glob.ts";
 import type { JsonObject } from "../../model/json.ts";
 import { at, isObject, listAt, objectAt, stringAt } from "../../model/json.ts";

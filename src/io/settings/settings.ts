@@ -1,6 +1,6 @@
 import { availableParallelism, homedir } from "node:os";
 import { join, resolve } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { UnusableInput } from "../errors.ts";
 import { type ArgoServer, readServers } from "./argocd-servers.ts";
 

@@ -28,6 +28,7 @@ export class Toolbox {
   readonly #cache: Cache;
   readonly #sandbox: Sandbox;
   readonly #tools = new Memo<Promise<Tool>>();
+  readonly #versions = new Memo<Promise<string>>();
 
   constructor(owner: Owner, cache: Cache, sandbox: Sandbox) {
     this.#owner = owner;
@@ -40,7 +41,7 @@ export class Toolbox {
     const { path, toolsDir } = this.#owner.runtime;
     const { name } = spec;
     for (const program of programsOnPath(name, path).map((file) => realpathSync(file))) {
-      const version = await this.#versionOf(spec, program);
+      const version = await this.#versions.get(program, () => this.#versionOf(spec, program));
       if (spec.accepts.test(version)) return { name, program, version, mount: program };
     }
     const program = installedProgram(spec, toolsDir);

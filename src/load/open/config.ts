@@ -1,5 +1,5 @@
 import { readFile } from "node:fs/promises";
-import { z } from "zod";
+import * as z from "zod";
 import { UnusableInput } from "../../io/errors.ts";
 import type { Snapshot } from "../../io/git/snapshot.ts";
 import { type Config, configSchema } from "../../model/config/config.ts";

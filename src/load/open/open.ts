@@ -7,7 +7,9 @@ import { ObjectStore } from "../../io/git/objects.ts";
 import type { Snapshot } from "../../io/git/snapshot.ts";
 import { repositoryId, withoutPassword } from "../../io/git/url.ts";
 import type { Subject } from "../../io/remote/repositories.ts";
+import { toolSpec } from "../../io/tools/catalog.ts";
 import { openToolchain, type Toolchain } from "../../io/tools/toolchain.ts";
+import { DEFAULT_ARGOCD } from "../../model/argocd/version.ts";
 import type { Config } from "../../model/config/config.ts";
 import type { Assumption } from "../../model/inputs/assumption.ts";
 import type { Sides } from "../../model/inputs/inputs.ts";
@@ -129,9 +131,13 @@ async function open(request: LoadRequest, mode: Mode, scratch: Scratch): Promise
   const repos = await openRepos(request, subject, config, cache, scratch);
   if (runtime.untrusted) scratch.defer(() => removeAbandonedScratch().catch(() => {}));
   scratch.defer(() => cache.trim(runtime.limits.cacheBytes));
+  const toolchain = openToolchain(request, cache, scratch.folder);
+  // Most plans need Helm, and asking it for its version can go on while the repository is scanned.
+  const findingHelm = toolchain.tools.find(toolSpec("helm", DEFAULT_ARGOCD)).catch(() => {});
+  scratch.defer(() => findingHelm);
   return {
     repos,
-    toolchain: openToolchain(request, cache, scratch.folder),
+    toolchain,
     commits,
     conflicts,
     problems,

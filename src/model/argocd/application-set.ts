@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { isObject, type JsonObject } from "../json.ts";
 
 const object = z.custom<JsonObject>(isObject, "expected a map");

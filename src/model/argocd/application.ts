@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { sourceSchema } from "./source.ts";
 
 const strings = z.array(z.string());

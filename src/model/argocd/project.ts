@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 
 const strings = z.array(z.string()).default([]);
 const kinds = z.array(

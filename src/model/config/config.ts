@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { checksConfig } from "./checks.ts";
 import { discoveryConfig } from "./discovery.ts";
 import { gateConfig } from "./gate.ts";

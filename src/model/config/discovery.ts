@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { sourceSchema } from "../argocd/source.ts";
 
 const globs = z.array(z.string()).default([]);

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Comments } from "../../core/forge.ts";
 import { apiPath, type GiteaApi } from "./api.ts";
 import { giteaUser } from "./payloads.ts";

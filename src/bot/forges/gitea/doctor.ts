@@ -1,5 +1,5 @@
 import picomatch from "picomatch";
-import { z } from "zod";
+import * as z from "zod";
 import type { Diagnosis } from "../../core/diagnosis.ts";
 import { lacking } from "../../core/diagnosis.ts";
 import { STATUS_NAME, webhookPath } from "../../core/forge.ts";

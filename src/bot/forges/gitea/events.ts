@@ -1,6 +1,6 @@
 import { createHmac } from "node:crypto";
 import type { IncomingHttpHeaders } from "node:http";
-import { z } from "zod";
+import * as z from "zod";
 import { parseCommand } from "../../core/command.ts";
 import type { BotEvent } from "../../core/events.ts";
 import { pushEvents } from "../../core/events.ts";

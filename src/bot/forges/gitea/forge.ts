@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Repository, User } from "../../core/events.ts";
 import type { Forge, RepositoryClient, RepositoryRole } from "../../core/forge.ts";
 import { STATUS_NAME } from "../../core/forge.ts";

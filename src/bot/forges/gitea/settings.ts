@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { required, webUrl } from "../../core/environment.ts";
 
 export const giteaVariables = z.object({

@@ -1,5 +1,5 @@
 import { readFile } from "node:fs/promises";
-import { z } from "zod";
+import * as z from "zod";
 import { UnusableInput } from "../../../io/errors.ts";
 import type { CiJob } from "../../core/ci-job.ts";
 import { parseEnvironment, required } from "../../core/environment.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { type CommitStatus, STATUS_NAME } from "../../core/forge.ts";
 import { statusOf, unlessRefused } from "../../core/http.ts";
 import type { GitHubApi } from "./api.ts";

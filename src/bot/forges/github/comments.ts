@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Comments } from "../../core/forge.ts";
 import { type GitHubApi, splitName } from "./api.ts";
 import { appPayload, isBot, userPayload } from "./payloads.ts";

@@ -1,5 +1,5 @@
 import { pino } from "pino";
-import { z } from "zod";
+import * as z from "zod";
 import { plural } from "../../../model/prose.ts";
 import { type Diagnosis, lacking } from "../../core/diagnosis.ts";
 import type { DiagnosisOptions } from "../../core/forge-module.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { parseCommand } from "../../core/command.ts";
 import type { BotEvent, Repository } from "../../core/events.ts";
 import { pushEvents } from "../../core/events.ts";

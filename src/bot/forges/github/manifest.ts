@@ -1,6 +1,6 @@
 import { readFile } from "node:fs/promises";
 import { parse } from "yaml";
-import { z } from "zod";
+import * as z from "zod";
 import { assetPath } from "../../../io/assets.ts";
 import { webhookPath } from "../../core/forge.ts";
 

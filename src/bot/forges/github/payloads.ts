@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { commitId, type EventOf, type Repository } from "../../core/events.ts";
 import type { Pull } from "../../core/forge.ts";
 

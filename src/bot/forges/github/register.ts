@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { fastify } from "fastify";
-import { z } from "zod";
+import * as z from "zod";
 import { html } from "../../../report/html/markup.ts";
 import { forgeFetch } from "../../core/http.ts";
 import { tokenApi } from "./api.ts";

@@ -1,6 +1,6 @@
 import { createPrivateKey } from "node:crypto";
 import { getPrivateKey } from "@probot/get-private-key";
-import { z } from "zod";
+import * as z from "zod";
 import { required, webUrl } from "../../core/environment.ts";
 
 export const githubApiUrl = webUrl.default("https://api.github.com");

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { unlessRefused } from "../../core/http.ts";
 import type { GitLabApi } from "./api.ts";
 

@@ -1,6 +1,6 @@
 import { lookup } from "node:dns/promises";
 import { BlockList, isIP } from "node:net";
-import { z } from "zod";
+import * as z from "zod";
 import { isPrivateAddress } from "../../../io/remote/guard.ts";
 import { type Diagnosis, lacking } from "../../core/diagnosis.ts";
 import { webhookPath } from "../../core/forge.ts";

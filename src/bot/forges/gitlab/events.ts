@@ -1,6 +1,6 @@
 import { createHmac } from "node:crypto";
 import type { IncomingHttpHeaders } from "node:http";
-import { z } from "zod";
+import * as z from "zod";
 import { parseCommand } from "../../core/command.ts";
 import { type BotEvent, commitId, pushEvents, type Repository } from "../../core/events.ts";
 import { isSameSecret } from "../../core/secret.ts";

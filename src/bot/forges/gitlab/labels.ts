@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Labels } from "../../core/forge.ts";
 import type { GitLabApi } from "./api.ts";
 

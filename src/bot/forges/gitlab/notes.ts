@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Comments } from "../../core/forge.ts";
 import type { Account } from "./account.ts";
 import type { GitLabApi } from "./api.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { CiJob } from "../../core/ci-job.ts";
 import { parseEnvironment, required } from "../../core/environment.ts";
 import { commitId } from "../../core/events.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { StatusTarget } from "../../core/events.ts";
 import { type CommitStatus, type Pull, STATUS_NAME } from "../../core/forge.ts";
 import { statusOf, unlessRefused } from "../../core/http.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { type IgnoreDifferences, ignoreDifferencesSchema } from "../../../model/argocd/application.ts";
 import { selectorSchema } from "../../../model/argocd/application-set.ts";
 import { flatten } from "../../../model/argocd/parameters.ts";

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { assetPath } from "../../../io/assets.ts";
 import { UnusableInput } from "../../../io/errors.ts";
 import type { RuntimeSettings } from "../../../io/settings/settings.ts";

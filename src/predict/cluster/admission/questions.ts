@@ -1,11 +1,11 @@
 import { isHook, syncPhases } from "../../../model/argocd/hooks.ts";
 import type { Json, JsonObject, Path } from "../../../model/json.ts";
-import { at, equal, objectAt, stringAt } from "../../../model/json.ts";
+import { at, equal, listAt, objectAt, stringAt } from "../../../model/json.ts";
 import type { AdmissionAnswer, AdmissionQuestion, HeldObject, Objection } from "../../../model/kube/admission.ts";
 import { nodePortsOf } from "../../../model/kube/admission.ts";
 import { labelsOf } from "../../../model/kube/labels.ts";
 import { refOf } from "../../../model/kube/ref.ts";
-import { changedPaths, withFieldIfUnset } from "../../../model/path.ts";
+import { changedPaths, withField, withFieldIfUnset } from "../../../model/path.ts";
 import { code } from "../../../model/prose.ts";
 import type { Manifest } from "../api/manifest.ts";
 import { asSent, heldObject } from "../state/answers.ts";
@@ -64,10 +64,23 @@ export function hasQuota(cluster: ClusterState, { ref }: Manifest): boolean {
 }
 
 /** No validation minds which image a container has, as long as it is one word. */
+function isImage(object: JsonObject, path: Path): boolean {
+  return (
+    path.at(-1) === "image" && /ontainers$/.test(String(path.at(-3))) && /^\S+$/.test(stringAt(object, ...path) ?? "")
+  );
+}
+
 export function differsOnlyInImages(old: JsonObject, next: JsonObject): boolean {
-  const isImage = (path: Path): boolean =>
-    path.at(-1) === "image" && /ontainers$/.test(String(path.at(-3))) && /^\S+$/.test(stringAt(next, ...path) ?? "");
-  return changedPaths(old, next).every(isImage);
+  return changedPaths(old, next).every((path) => isImage(next, path));
+}
+
+/** With one name for all images, a later push that changes only a tag asks a question that is answered already. */
+function withoutImages(object: JsonObject): JsonObject {
+  const podSpec = object.kind === "Pod" ? ["spec"] : ["spec", "template", "spec"];
+  return ["containers", "initContainers"]
+    .flatMap((list) => listAt(object, ...podSpec, list).map((_, index) => [...podSpec, list, index, "image"]))
+    .filter((path) => isImage(object, path))
+    .reduce((result, path) => withField(result, path, "image"), object);
 }
 
 export function isAsOnTargetBranch(cluster: ClusterState, manifest: Manifest): boolean {
@@ -186,11 +199,14 @@ export function tryWrite(cluster: ClusterState, trial: Trial): TrialResult | und
   const isServed =
     isKnownKind && answers.hasServer && (manifest.ref.namespace !== "" || !api.isNamespaced(manifest.ref));
   if (!isServed && !policies.kyverno.length) return undefined;
+  // A Job's image is immutable, and a policy or a CRD's rule may look at any.
+  const ignoresImages = !hasPolicies(policies) && (manifest.ref.group === "apps" || (manifest.is("/Pod") && !stored));
+  const simplified = (object: JsonObject): JsonObject => (ignoresImages ? withoutImages(object) : object);
   const question = {
     kubernetesVersion: api.version,
     verb,
-    object: named(manifest),
-    stored: stored && asSent(stored),
+    object: simplified(named(manifest)),
+    stored: stored && simplified(asSent(stored)),
     surroundings: surroundingsOf(cluster, trial, policies),
     kyvernoPolicies: policies.kyverno,
     isServed,

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { Refused } from "../../../../io/errors.ts";
 import type { Snapshot } from "../../../../io/git/snapshot.ts";
 import { flatten, normalize } from "../../../../model/argocd/parameters.ts";
