@@ -21,7 +21,7 @@ async function withService<T>(
   variables: Record<string, string>,
   work: (deliver: Deliver, service: Service) => Promise<T>,
 ): Promise<T> {
-  const quiet = { SYNCPLAN_DEBOUNCE_SECONDS: "0", SYNCPLAN_SWEEP_SECONDS: "3600" };
+  const quiet = { SYNCPLAN_DEBOUNCE_SECONDS: "1", SYNCPLAN_SWEEP_SECONDS: "3600" };
   const service = await new Service({ ...forge.env(), ...quiet, ...variables }).start();
   async function deliver(webhook: Webhook): Promise<void> {
     await service.deliver(webhook);
