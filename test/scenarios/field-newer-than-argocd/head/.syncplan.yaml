@@ -1,0 +1,1 @@
+argocdVersion: "3.4.3"
