@@ -107,6 +107,10 @@ describe.concurrent("a fault of the machine", () => {
     expect(world.review(await world.open({ "chart/templates/slow.yaml": endless }))).toContain("timed out");
     await eventually(() => expect(readdirSync(TMPDIR)).toEqual([]));
 
+    // On a busy machine, even a small plan can pass so short a limit.
+    await world.service.stop("SIGTERM");
+    delete world.service.env.SYNCPLAN_PLAN_SECONDS;
+    await world.service.start();
     await world.open(changes.readme);
     const [abandoned] = readdirSync(TMPDIR);
     for (const pid of world.service.children()) process.kill(pid, "SIGSTOP");

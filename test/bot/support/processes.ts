@@ -88,7 +88,8 @@ export class RedisServer extends Daemon {
   async start() {
     this.port ||= await freePort();
     const flags = ["--bind", "127.0.0.1", "--port", String(this.port), "--dir", this.dir, "--appendonly", "yes"];
-    await this.spawn(["redis-server", ...flags], process.env, /Ready to accept connections/);
+    // By default, Redis on a busy disk answers before it writes, and a kill then loses the last second.
+    await this.spawn(["redis-server", ...flags, "--appendfsync", "always"], process.env, /Ready to accept connections/);
     return this;
   }
 
