@@ -132,3 +132,12 @@ describe("a field that is newer than Argo CD, under server-side apply", () => {
     expect(severities(renamed, bumped(renamed), { argocd: "3.4.3" })).toEqual([]);
   });
 });
+
+test.for([
+  [["ServerSideApply=true"], "fails"],
+  [[], "succeeds"],
+])("with the options %j, a list item without its key %s", ([options, outcome]) => {
+  const account = (secrets) => m.object("v1", "ServiceAccount", "web", { secrets });
+  const plan = predict([account([])], [account([{ kind: "Secret" }])], { spec: policy(options) });
+  expect(syncOf(plan).outcome).toBe(outcome);
+});

@@ -13,7 +13,7 @@ import type { AdmissionRequest, Refusal } from "./step.ts";
 import { modelViolations } from "./validation.ts";
 
 /** kubectl or the typed decoding of server-side apply finds these, and we send the server the merged object. */
-const NOT_ASKED: readonly Violation["type"][] = ["too-large", "unknown-field", "duplicate"];
+const NOT_ASKED: readonly Violation["type"][] = ["too-large", "unknown-field", "duplicate", "list-key"];
 const IMMUTABLE =
   /immutable|Forbidden: (updates to|pod updates|field can not be less)|may not (be )?change|cannot change|storedVersions|previously a storage version/i;
 

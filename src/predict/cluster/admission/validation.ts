@@ -45,7 +45,7 @@ function* checkObject({ manifest, kind, type, live, result: { object } }: Admiss
 export function modelViolations(request: AdmissionRequest): Violation[] {
   const { manifest, method, type } = request;
   const isTolerated = ({ type }: Violation): boolean =>
-    method !== "server" && (type === "unknown-field" || type === "duplicate");
+    method !== "server" && ["unknown-field", "duplicate", "list-key"].includes(type);
   const malformed = type ? checkSchema(manifest.typedObject, type).filter((violation) => !isTolerated(violation)) : [];
   // What does not decode is never validated.
   return malformed.length ? malformed : [...checkAnnotationSize(manifest.object, method), ...checkObject(request)];

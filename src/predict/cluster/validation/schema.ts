@@ -82,7 +82,14 @@ function* checkFields(value: JsonObject, schema: Schema, path: Path, type: Type)
 function* checkItems(items: Json[], field: Schema, path: Path, type: Type): Generator<Violation> {
   const keys = listKeysOf(field, "server");
   const seen = new Set<string>();
+  const { schema } = resolve(type, field.items);
+  const needsKey = type.builtIn && keys?.length && keys.every((key) => fieldOf(schema, key)?.default === undefined);
   for (const [index, item] of items.entries()) {
+    if (needsKey && isObject(item) && keys.every((key) => item[key] === undefined)) {
+      const names = list(keys.map(code));
+      const fix = `Give it ${names}, or remove it: server-side apply tells the items of this list apart by that.`;
+      yield { type: "list-key", path: [...path, index], detail: `has no ${names}`, fix };
+    }
     if (field.items) yield* checkValue(item, field.items, [...path, index], type);
     if (keys && seen.has(itemKey(item, keys))) {
       yield { type: type.builtIn ? "duplicate" : "invalid", path: [...path, index], detail: "appears twice" };
@@ -108,7 +115,7 @@ function* checkValue(value: Json, declared: Schema, path: Path, type: Type): Gen
   else yield* checkScalar(value, schema, path, type);
 }
 
-/** Checks a manifest as written. Unknown fields and duplicates are refused by server-side apply alone. */
+/** Checks a manifest as written. Unknown fields, duplicates and missing keys are refused by server-side apply alone. */
 export function checkSchema(object: JsonObject, type: Type): Violation[] {
   return [...checkValue(object, type.root, [], type)];
 }

@@ -7,6 +7,7 @@ export interface Violation {
     | "unknown-field"
     | "wrong-type"
     | "duplicate"
+    | "list-key"
     | "invalid"
     | "immutable"
     | "too-large"

@@ -36,7 +36,7 @@ export const invalidManifest: Rule = {
   reason: "A wrong type, name, label or value passes Argo CD's dry run, and fails when its turn comes.",
   fix: "Give the field that the finding names a value that the API server accepts.",
   *check(context) {
-    const found = violations(context, "invalid", "wrong-type", "unknown-field", "duplicate");
+    const found = violations(context, "invalid", "wrong-type", "unknown-field", "duplicate", "list-key");
     for (const obstacle of found) {
       // Replacing a Job breaks it in several ways at once, which `immutable-field` explains.
       if (
