@@ -52,6 +52,12 @@ test("a pod with a `system-` PriorityClass is admitted by a server that has only
   expect([raised(result), started]).toEqual([[], 1]);
 });
 
+test("an empty `loadBalancerClass` reaches the server, which refuses it", async () => {
+  const service = (more) => m.object("v1", "Service", "web", { spec: { ports: [{ port: 80 }], ...more } });
+  const { result } = await counted(requestFor({ [WEB]: service({}) }, { [WEB]: service({ loadBalancerClass: "" }) }));
+  expect(raised(result)).toEqual(["error invalid-manifest"]);
+});
+
 test("without the programs the model answers and says so, unless a server is required", async () => {
   const without = (mode) =>
     plan(

@@ -10,6 +10,8 @@ const ZERO_IS_ABSENT: ReadonlySet<string> = new Set(
   `hostNetwork hostPID hostIPC readOnly stdin stdinOnce tty paused publishNotReadyAddresses globalDefault
    minReadySeconds initialDelaySeconds hostPort nodePort healthCheckNodePort preserveUnknownFields`.split(/\s+/),
 );
+/** Go pointers to strings, for which "" is a value. */
+const EMPTY_IS_KEPT: ReadonlySet<string> = new Set(["storageClassName", "loadBalancerClass"]);
 /** Structs that are always there, so that an empty one says nothing. */
 const EMPTY_IS_ABSENT: ReadonlySet<string> = new Set([
   "ObjectMeta",
@@ -25,7 +27,7 @@ export interface NormalizeOptions {
 }
 
 function isAbsent(key: string, value: Json, field: { schema: Schema; name: string }): boolean {
-  if (value === "") return key !== "storageClassName" && field.schema.type !== "quantity";
+  if (value === "") return !EMPTY_IS_KEPT.has(key) && field.schema.type !== "quantity";
   if (value === false || value === 0) return ZERO_IS_ABSENT.has(key);
   if (Array.isArray(value)) return value.length === 0 && field.schema.type === "array";
   return equal(value, {}) && (field.schema.values !== undefined || EMPTY_IS_ABSENT.has(field.name));
@@ -50,7 +52,7 @@ function normalizeObject(value: JsonObject, declared: Schema, type: Type, option
 
   // An empty field gets its default just as a missing one does.
   const isEmpty = ([key, item]: [string, Json | undefined]): boolean =>
-    item === null || equal(item, []) || (item === "" && key !== "storageClassName");
+    item === null || equal(item, []) || (item === "" && !EMPTY_IS_KEPT.has(key));
   let source =
     isGo && schema.properties ? Object.fromEntries(Object.entries(value).filter((entry) => !isEmpty(entry))) : value;
   if (isGo && !options.withoutDefaults) source = withDefaults(name, source);
