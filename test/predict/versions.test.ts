@@ -141,3 +141,11 @@ test.for([
   const plan = predict([account([])], [account([{ kind: "Secret" }])], { spec: policy(options) });
   expect(syncOf(plan).outcome).toBe(outcome);
 });
+
+test("a pull secret with an empty name stops the comparison, unless the target branch has one too", () => {
+  const unnamed = edited(web, (copy) => Object.assign(m.podSpec(copy), { imagePullSecrets: [{ name: "" }] }));
+  expect(findingsOf(predict([web], [unnamed]), "invalid-manifest")).toMatchObject([
+    { severity: "error", message: expect.stringContaining("cannot compare") },
+  ]);
+  expect(predict([unnamed], [bumped(unnamed)]).verdict).toBe("pass");
+});

@@ -1,5 +1,6 @@
 import { usesServerSideDiff } from "../../model/argocd/options.ts";
-import type { JsonObject } from "../../model/json.ts";
+import { isObject, type JsonObject, listAt, type Path } from "../../model/json.ts";
+import { podSpecPath } from "../../model/kube/pods.ts";
 import { changedPaths } from "../../model/path.ts";
 import { violationsIn } from "../cluster/admission/step.ts";
 import type { Manifest } from "../cluster/api/manifest.ts";
@@ -7,6 +8,7 @@ import { merge } from "../cluster/api/merge.ts";
 import { normalize } from "../cluster/api/normalize.ts";
 import type { LiveObject } from "../cluster/state/cluster.ts";
 import { checkSchema } from "../cluster/validation/schema.ts";
+import type { Violation } from "../cluster/validation/violation.ts";
 import { admit } from "../cluster/write.ts";
 import { fieldsNewerThanArgoCd } from "./bundled-schema.ts";
 import type { SyncContext } from "./context.ts";
@@ -31,6 +33,23 @@ function typeErrors(context: SyncContext, target: Manifest, live: LiveObject, is
           ...fieldsNewerThanArgoCd(context, target, type),
         ];
   return violationObstacles(context, target, [...violations, ...others], "server", "compare");
+}
+
+function unnamedPullSecrets({ object }: Manifest): Path[] {
+  const path = [...(podSpecPath(object) ?? []), "imagePullSecrets"];
+  const items = path.length > 1 ? listAt(object, ...path) : [];
+  return items.flatMap((item, index) => (isObject(item) && !item.name ? [[...path, index]] : []));
+}
+
+/** Go drops a pull secret's empty name, and the three-way diff then cannot merge the list. */
+function mergeKeyErrors(context: SyncContext, target: Manifest): Obstacle[] {
+  const baseline = context.cluster.facts.baselineOf(target.key)?.manifest;
+  if (!context.cluster.typeOf(target)?.builtIn || (baseline && unnamedPullSecrets(baseline).length)) return [];
+  const fix = "Give the Secret's name, or leave the item out when there is none.";
+  const violations = unnamedPullSecrets(target).map(
+    (path): Violation => ({ type: "list-key", path, detail: "has no `name`", fix }),
+  );
+  return violationObstacles(context, target, violations, "client", "compare");
 }
 
 /** Whether Argo CD shows a live object as out of sync with its target. */
@@ -59,6 +78,6 @@ export function differenceOf(context: SyncContext, target: Manifest, live: LiveO
     modified: isAdopted || paths.length > 0,
     paths,
     ignored: all.filter((path) => !shown.has(JSON.stringify(path))),
-    errors: isTyped ? typeErrors(context, target, live, isServerSide) : [],
+    errors: isTyped ? typeErrors(context, target, live, isServerSide) : mergeKeyErrors(context, target),
   };
 }
