@@ -1,13 +1,9 @@
 #!/usr/bin/env node
 import { readFileSync } from "node:fs";
-import { setFlagsFromString } from "node:v8";
 import { Command, CommanderError, InvalidArgumentError, Option } from "commander";
 import { assetPath } from "../io/assets.ts";
 import { UnusableInput } from "../io/errors.ts";
 import { addForgeCommands } from "./forge-commands.ts";
-
-// On a machine with much memory, V8 lets the heap grow to four times what is in use before it collects.
-setFlagsFromString("--heap-growing-percent=20");
 
 const UNUSABLE = 2;
 const { version } = JSON.parse(readFileSync(assetPath("package.json"), "utf8"));
