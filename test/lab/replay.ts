@@ -1,5 +1,5 @@
 // Runs syncplan on a scenario, with no cluster.
-import { appendFileSync, cpSync, mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { cpSync, existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import { readRuntimeSettings } from "../../src/io/settings/settings.ts";
@@ -13,8 +13,11 @@ export const readJson = (...path) => JSON.parse(readFileSync(join(...path), "utf
 export function copyForVersion(scenario, folder, argocd) {
   const copy = join(folder, basename(scenario));
   cpSync(scenario, copy, { recursive: true, verbatimSymlinks: true });
-  for (const side of ["base", "head"])
-    appendFileSync(join(copy, side, ".syncplan.yaml"), `argocdVersion: "${argocd}"\n`);
+  for (const side of ["base", "head"]) {
+    const file = join(copy, side, ".syncplan.yaml");
+    const others = existsSync(file) ? readFileSync(file, "utf8").replace(/^argocdVersion:.*\n/m, "") : "";
+    writeFileSync(file, `${others}argocdVersion: "${argocd}"\n`);
+  }
   return copy;
 }
 
