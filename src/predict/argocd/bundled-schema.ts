@@ -61,8 +61,9 @@ export function fieldsNewerThanArgoCd(context: SyncContext, target: Manifest, ty
     .flatMap(([, added]) => Object.entries(added))
     .filter(([, fields]) => fields.some(target.content.mentions));
   if (!type.builtIn || !lacking.length) return [];
+  const bundled = withoutFields(type, lacking);
   const unknownIn = (manifest: Manifest): Violation[] =>
-    checkSchema(manifest.typedObject, withoutFields(type, lacking)).filter(({ type }) => type === "unknown-field");
+    checkSchema(manifest.typedObject, bundled).filter(({ type }) => type === "unknown-field");
   // The target branch is taken to work, so a field that it has is one that this Argo CD can compare.
   const baseline = context.cluster.facts.baselineOf(target.key)?.manifest;
   const old = baseline ? unknownIn(baseline).map(({ path }) => path.at(-1)) : [];

@@ -4,6 +4,7 @@ import { at, equal, listAt, objectAt, stringAt } from "../../../model/json.ts";
 import type { AdmissionAnswer, AdmissionQuestion, HeldObject, Objection } from "../../../model/kube/admission.ts";
 import { nodePortsOf } from "../../../model/kube/admission.ts";
 import { labelsOf } from "../../../model/kube/labels.ts";
+import { podSpecPath } from "../../../model/kube/pods.ts";
 import { refOf } from "../../../model/kube/ref.ts";
 import { changedPaths, withField, withFieldIfUnset } from "../../../model/path.ts";
 import { code } from "../../../model/prose.ts";
@@ -76,7 +77,8 @@ export function differsOnlyInImages(old: JsonObject, next: JsonObject): boolean 
 
 /** With one name for all images, a later push that changes only a tag asks a question that is answered already. */
 function withoutImages(object: JsonObject): JsonObject {
-  const podSpec = object.kind === "Pod" ? ["spec"] : ["spec", "template", "spec"];
+  const podSpec = podSpecPath(object);
+  if (!podSpec) return object;
   return ["containers", "initContainers"]
     .flatMap((list) => listAt(object, ...podSpec, list).map((_, index) => [...podSpec, list, index, "image"]))
     .filter((path) => isImage(object, path))
