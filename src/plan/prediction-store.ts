@@ -9,12 +9,12 @@ const LEAST_APPLICATIONS = 20;
 
 /** Keeps the predictions of one repository's Applications for its later plans. Only the same build reads them. */
 export class PredictionStore {
+  readonly circles: KeyedCircle[];
   readonly #cache: Cache;
-  readonly #circles: KeyedCircle[];
 
   private constructor(cache: Cache, circles: KeyedCircle[]) {
     this.#cache = cache;
-    this.#circles = circles;
+    this.circles = circles;
   }
 
   /** Undefined for a small change, and with live state, which is never the same twice. */
@@ -27,17 +27,13 @@ export class PredictionStore {
   }
 
   /** What was predicted while the same programs were missing. */
-  recall(failures: Admission["failures"]): Evaluators["reuse"] {
-    const known = new Map<string, Outcomes>();
-    for (const { key } of this.#circles) {
-      const entry = this.#cache.get(keyOf(key, failures));
-      // The cache's checksum has shown that this is what `keep` wrote.
-      if (entry) known.set(key, JSON.parse(entry.toString()));
-    }
-    return { circles: this.#circles, known };
+  recall({ key }: KeyedCircle, failures: Admission["failures"]): Outcomes | undefined {
+    const entry = this.#cache.get(keyOf(key, failures));
+    // The cache's checksum has shown that this is what `keep` wrote.
+    return entry && JSON.parse(entry.toString());
   }
 
-  keep(fresh: ReadonlyMap<string, Outcomes>, failures: Admission["failures"]): void {
-    for (const [key, outcomes] of fresh) this.#cache.put(keyOf(key, failures), JSON.stringify(outcomes));
+  keep(outcomes: ReadonlyMap<string, Outcomes>, failures: Admission["failures"]): void {
+    for (const [key, ofCircle] of outcomes) this.#cache.put(keyOf(key, failures), JSON.stringify(ofCircle));
   }
 }

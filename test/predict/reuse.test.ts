@@ -2,7 +2,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { applicationId } from "../../src/model/ids.ts";
-import { circlesOf, predict } from "../../src/predict/index.ts";
+import { circlesOf, predict, predictBatch } from "../../src/predict/index.ts";
 import { generate } from "../accuracy/random/generate.ts";
 import * as m from "../accuracy/random/manifests.ts";
 import { AUTOMATED, bumped, evaluators, inputsOf } from "./change.ts";
@@ -33,9 +33,11 @@ function fleet(applications, commit = "b") {
 /** Predicts with the stored circles, and adds the fresh ones to them as the cache would hold them. */
 function withStore(inputs, known) {
   const circles = circlesOf(inputs, WITHOUT_SERVER);
-  const { plan, fresh } = predict(inputs, { ...WITHOUT_SERVER, reuse: { circles, known } });
+  const batch = circles.filter(({ key }) => !known.has(key));
+  const fresh = predictBatch(inputs, WITHOUT_SERVER, { batch, all: circles }).outcomes;
   for (const [key, outcomes] of fresh) known.set(key, JSON.parse(JSON.stringify(outcomes)));
-  return { plan, reused: circles.length - fresh.size };
+  const { plan } = predict(inputs, { ...WITHOUT_SERVER, reuse: circles.map(({ key }) => known.get(key)) });
+  return { plan, reused: circles.length - batch.length };
 }
 
 /** One Application of a random scenario. Few namespaces and hosts are on offer, so that many of them meet. */

@@ -6,7 +6,6 @@ import type { RenderCatalog } from "../simulate/catalog.ts";
 import type { Admission } from "./admission-notes.ts";
 import type { DraftPlan } from "./draft.ts";
 import type { Outcomes } from "./outcomes.ts";
-import type { Reuse } from "./reuse.ts";
 
 /** What `predict` needs from outside, besides its inputs. */
 export interface Evaluators {
@@ -17,17 +16,27 @@ export interface Evaluators {
   admission?: Admission;
   /** By finding id: the earlier commit, with a failed sync, that an error only takes back. */
   failedCommits?: ReadonlyMap<string, string>;
-  /** What earlier plans predicted. Without it, all the Applications are simulated together. */
-  reuse?: Reuse;
+  /** The outcomes of every circle. Without them, all the Applications are simulated together. */
+  reuse?: Outcomes[];
+}
+
+/** What a real program should answer before the plan is final. */
+export interface OpenQuestion {
+  question: AdmissionQuestion;
+  /** What the prediction went on with. */
+  modelRefuses: boolean;
 }
 
 export interface Prediction {
   plan: Plan;
-  /** What a real program should answer before the plan is final. `modelRefuses` is what the plan went on with. */
-  questions: { question: AdmissionQuestion; modelRefuses: boolean }[];
+  questions: OpenQuestion[];
   /** For comparing one prediction with another, which the team's silences must not affect. */
   draft: DraftPlan;
   catalog: RenderCatalog;
-  /** By key: the circles that were predicted anew, and that a later plan may reuse. */
-  fresh: Map<string, Outcomes>;
+}
+
+export interface BatchPrediction {
+  /** By the key of their circle. Absent if something happened outside the circles. */
+  outcomes?: Map<string, Outcomes>;
+  questions: OpenQuestion[];
 }

@@ -46,6 +46,14 @@ function isExcluded({ exclusions, inclusions }: Settings, { group, kind }: Ref, 
   return CORE_EXCLUSIONS.some(covers) || exclusions.some(covers) || (included.length > 0 && !included.some(covers));
 }
 
+function projectsOf({ instances, applications }: Inputs): Set<string> {
+  const declared = instances.flatMap(({ name, projects }) =>
+    [...projects.base, ...projects.head].map(({ object }) => `${name}/${object.metadata.name}`),
+  );
+  const used = applications.flatMap(({ instance, base }) => (base ? `${instance}/${base.object.spec.project}` : []));
+  return new Set([...declared, ...used]);
+}
+
 /** Answers, for any spec and commit, what is rendered and where it goes. */
 export class RenderCatalog {
   readonly inputs: Inputs;
@@ -56,21 +64,19 @@ export class RenderCatalog {
   readonly #applications: Map<string, ApplicationInput>;
   readonly #clusterNames = new Map<string, string>();
   readonly #contents = new Contents();
-  readonly #apis: ReadonlyMap<string, KubernetesApi>;
-  #projects = once(() => {
-    const { instances, applications } = this.inputs;
-    const declared = instances.flatMap(({ name, projects }) =>
-      [...projects.base, ...projects.head].map(({ object }) => `${name}/${object.metadata.name}`),
-    );
-    return new Set([
-      ...declared,
-      ...applications.flatMap(({ instance, base }) => (base ? `${instance}/${base.object.spec.project}` : [])),
-    ]);
-  });
+  readonly #projects: () => Set<string>;
   readonly #targets = { base: new Map<ApplicationVersion, Targets>(), head: new Map<ApplicationVersion, Targets>() };
 
-  constructor(inputs: Inputs, apis: ReadonlyMap<string, KubernetesApi>, jq: Jq, answers: AdmissionAnswers) {
-    this.#apis = apis;
+  /** It leaves out the Applications with the ids in `omitted`, and still knows their projects. */
+  constructor(
+    all: Inputs,
+    apis: ReadonlyMap<string, KubernetesApi>,
+    jq: Jq,
+    answers: AdmissionAnswers,
+    omitted: ReadonlySet<string> = new Set(),
+  ) {
+    const inputs = { ...all, applications: all.applications.filter((input) => !omitted.has(applicationId(input))) };
+    this.#projects = once(() => projectsOf(all));
     this.answers = answers;
     this.inputs = inputs;
     this.jq = jq;
@@ -86,14 +92,6 @@ export class RenderCatalog {
 
   /** Which of the Applications can meet. */
   readonly circles = once(() => new Circles(this));
-
-  /** The same repository without these Applications, of which it still knows the projects. */
-  without(ids: ReadonlySet<string>): RenderCatalog {
-    const applications = this.inputs.applications.filter((input) => !ids.has(applicationId(input)));
-    const part = new RenderCatalog({ ...this.inputs, applications }, this.#apis, this.jq, this.answers);
-    part.#projects = this.#projects;
-    return part;
-  }
 
   application(id: string): ApplicationInput | undefined {
     return this.#applications.get(id);

@@ -216,5 +216,7 @@ export function tryWrite(cluster: ClusterState, trial: Trial): TrialResult | und
   const answer = answers.ask(question, trial.modelRefuses ?? false);
   const skipped = answer?.unevaluated?.map((policy) => `Kyverno policy ${code(policy)}`) ?? [];
   if (skipped.length) unjudged.push({ ref: manifest.ref, policies: skipped, isModelOnly });
+  if (isServed && answer?.isInconclusive)
+    unjudged.push({ ref: manifest.ref, policies: [], isModelOnly, inconclusiveKind: manifest.ref.kind });
   return answer && { ...answer, isDoubtful: doubtsAbout(cluster, manifest, policies) };
 }

@@ -10,6 +10,8 @@ export interface Unjudged {
   policies: string[];
   /** It deserved the API server's judgement, and got only the model's. */
   isModelOnly: boolean;
+  /** The object's kind, when the API server was asked and gave no verdict. */
+  inconclusiveKind?: string;
 }
 
 /** The real programs' answers so far, and the questions that a prediction has for them. */
