@@ -13,6 +13,8 @@ import { writeFiles } from "../support/repository.ts";
 import { generate } from "./mutations/generate.ts";
 
 const PER_BATCH = 25;
+/** The lab's. A plan that had to assume a version would only warn of what depends on it. */
+const ARGOCD = "3.4.3";
 const command = new Command("npm run accuracy:mutations --")
   .argument("<charts...>", "folders of Helm charts; `helm` must be on the PATH")
   .requiredOption("--out <dir>", "where the batches go; those recorded there already are not recorded again")
@@ -58,7 +60,7 @@ for (const batch of batches.filter((one) => !isRecorded(one))) await recordAll([
 const totals = { undeployable: 0, compared: 0, agree: 0, unknown: 0, falseErrors: 0, succeeds: 0, fails: 0, hangs: 0 };
 for (const batch of batches.filter(isRecorded)) {
   const { base, merge } = readJson(batch, "observed.json");
-  const { applications } = await withScenario(batch, (request) => plan(request));
+  const { applications } = await withScenario(batch, (request) => plan(request), ARGOCD);
   for (const [name, seen] of Object.entries(merge.applications)) {
     // The random policies refuse the chart as it is, so there is no deployed state to change.
     if (base.applications[name].outcome !== "succeeds" || base.applications[name].health !== "Healthy") {

@@ -167,7 +167,7 @@ test("a pod may state a priority only as its class does", async () => {
   expect(raised(await withPriority({ priority: 5 }))).toEqual(["warning pod-refused"]);
   expect(
     raised(await withPriority({ priority: 5, priorityClassName: "from-elsewhere", runtimeClassName: "gvisor" })),
-  ).toEqual([]);
+  ).toEqual(["warning undeclared-reference", "warning undeclared-reference"]);
 });
 
 test("a CRD in another Application judges its objects", async () => {

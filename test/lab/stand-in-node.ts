@@ -39,7 +39,9 @@ function whyWaiting(pod) {
   for (const [kind, reference] of references(pod)) {
     if (!reference || reference.optional) continue;
     const object = stores[kind].get(`${pod.metadata.namespace}/${reference.name}`);
-    if (!object || (reference.key && !(reference.key in (object.data ?? {})))) return "CreateContainerConfigError";
+    const keys = [reference, ...(reference.items ?? [])].flatMap(({ key }) => key ?? []);
+    const held = { ...object?.data, ...object?.binaryData };
+    if (!object || keys.some((key) => !(key in held))) return "CreateContainerConfigError";
   }
   if (containersOf(pod).some(({ image }) => image.endsWith(":missing"))) return "ImagePullBackOff";
 }

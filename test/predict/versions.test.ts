@@ -133,13 +133,10 @@ describe("a field that is newer than Argo CD, under server-side apply", () => {
   });
 });
 
-test.for([
-  [["ServerSideApply=true"], "fails"],
-  [[], "succeeds"],
-])("with the options %j, a list item without its key %s", ([options, outcome]) => {
+test.for([[["ServerSideApply=true"]], [[]]])("with the options %j, a list item without its key fails", ([options]) => {
   const account = (secrets) => m.object("v1", "ServiceAccount", "web", { secrets });
   const plan = predict([account([])], [account([{ kind: "Secret" }])], { spec: policy(options) });
-  expect(syncOf(plan).outcome).toBe(outcome);
+  expect(syncOf(plan).outcome).toBe("fails");
 });
 
 test("a pull secret with an empty name stops the comparison, unless the target branch has one too", () => {
@@ -148,4 +145,14 @@ test("a pull secret with an empty name stops the comparison, unless the target b
     { severity: "error", message: expect.stringContaining("cannot compare") },
   ]);
   expect(predict([unnamed], [bumped(unnamed)]).verdict).toBe("pass");
+});
+
+test.for([
+  ["a class", { runtimeClassName: "gvisor" }, "undeclared-reference"],
+  ["a scheduling gate", { schedulingGates: [{ name: "example.com/quota" }] }, "paused-workload"],
+])("%s from outside Git warns when it is new, and not once the target branch has it", ([, spec, rule]) => {
+  const using = edited(web, (copy) => Object.assign(m.podSpec(copy), spec));
+  const later = m.inWave(m.configMap("later"), 1);
+  expect(findingsOf(predict([web, later], [using, later]), rule)).toMatchObject([{ severity: "warning" }]);
+  expect(predict([using, later], [bumped(using), later]).verdict).toBe("pass");
 });

@@ -21,6 +21,8 @@ export interface Schema {
   maxItems?: number;
   keepsUnknown?: true;
   nullable?: true;
+  /** A pointer in a built-in kind's Go type, for which "", 0 and false are values. */
+  pointer?: true;
   /** How client-side apply merges a list: by this key, or as a set with "". */
   mergeKey?: string;
   /** How server-side apply merges a list: by these keys, or as a set with none. */

@@ -1,21 +1,26 @@
 import { usesServerSideDiff } from "../../model/argocd/options.ts";
-import { isObject, type JsonObject, listAt, type Path } from "../../model/json.ts";
-import { podSpecPath } from "../../model/kube/pods.ts";
+import type { JsonObject } from "../../model/json.ts";
 import { changedPaths } from "../../model/path.ts";
 import { violationsIn } from "../cluster/admission/step.ts";
 import type { Manifest } from "../cluster/api/manifest.ts";
 import { merge } from "../cluster/api/merge.ts";
 import { normalize } from "../cluster/api/normalize.ts";
+import type { Type } from "../cluster/api/type.ts";
 import type { LiveObject } from "../cluster/state/cluster.ts";
 import { checkSchema } from "../cluster/validation/schema.ts";
-import type { Violation } from "../cluster/validation/violation.ts";
 import { admit } from "../cluster/write.ts";
 import { fieldsNewerThanArgoCd } from "./bundled-schema.ts";
 import type { SyncContext } from "./context.ts";
 import { ignoredPaths, without } from "./ignore.ts";
+import { mergeKeyErrors } from "./merge-keys.ts";
 import { asksForServerSide } from "./method.ts";
 import { violationObstacles } from "./obstacles.ts";
 import type { Difference, Obstacle } from "./trace.ts";
+
+/** Argo CD passes a manifest through the kind's Go type first, and knows nothing of what the cluster assigns. */
+function remarshal(object: JsonObject, type: Type | undefined): JsonObject {
+  return normalize(object, type, { keepUnknown: true, withoutDefaults: true });
+}
 
 /** A schema-aware diff refuses, in the live object too, what it cannot give a type or a key. */
 function typeErrors(context: SyncContext, target: Manifest, live: LiveObject, isServerSide: boolean): Obstacle[] {
@@ -30,26 +35,11 @@ function typeErrors(context: SyncContext, target: Manifest, live: LiveObject, is
       ? []
       : [
           ...checkSchema(live.stored.object, type).filter(({ type }) => type === "duplicate"),
+          // Go drops a key that is empty.
+          ...checkSchema(remarshal(target.object, type), type).filter(({ type }) => type === "list-key"),
           ...fieldsNewerThanArgoCd(context, target, type),
         ];
   return violationObstacles(context, target, [...violations, ...others], "server", "compare");
-}
-
-function unnamedPullSecrets({ object }: Manifest): Path[] {
-  const path = [...(podSpecPath(object) ?? []), "imagePullSecrets"];
-  const items = path.length > 1 ? listAt(object, ...path) : [];
-  return items.flatMap((item, index) => (isObject(item) && !item.name ? [[...path, index]] : []));
-}
-
-/** Go drops a pull secret's empty name, and the three-way diff then cannot merge the list. */
-function mergeKeyErrors(context: SyncContext, target: Manifest): Obstacle[] {
-  const baseline = context.cluster.facts.baselineOf(target.key)?.manifest;
-  if (!context.cluster.typeOf(target)?.builtIn || (baseline && unnamedPullSecrets(baseline).length)) return [];
-  const fix = "Give the Secret's name, or leave the item out when there is none.";
-  const violations = unnamedPullSecrets(target).map(
-    (path): Violation => ({ type: "list-key", path, detail: "has no `name`", fix }),
-  );
-  return violationObstacles(context, target, violations, "client", "compare");
 }
 
 /** Whether Argo CD shows a live object as out of sync with its target. */
@@ -63,11 +53,8 @@ export function differenceOf(context: SyncContext, target: Manifest, live: LiveO
 
   const type = context.cluster.typeOf(target);
   const current: JsonObject = { ...live.stored.object, apiVersion: target.apiVersion };
-  // Argo CD passes both manifests through the kind's Go type first, and knows nothing of what the cluster assigns.
-  const remarshal = (object: JsonObject): JsonObject =>
-    normalize(object, type, { keepUnknown: true, withoutDefaults: true });
-  const previous = remarshal((isTyped ? live.serverApplied : live.lastApplied)?.object ?? {});
-  const merged = merge(previous, remarshal(target.object), current, type, isTyped ? "server" : "client");
+  const previous = remarshal((isTyped ? live.serverApplied : live.lastApplied)?.object ?? {}, type);
+  const merged = merge(previous, remarshal(target.object, type), current, type, isTyped ? "server" : "client");
   const predicted = normalize(merged, type, { keepUnknown: true });
   const all = changedPaths(current, predicted);
   const hide = (object: JsonObject, other: JsonObject): JsonObject =>

@@ -34,7 +34,7 @@ export function waitsOf(cluster: ClusterState, live: LiveObject): Wait[] {
   if (live.status !== "pending") return [];
   if (degradedReason) return [{ resource, cause: { type: "degraded", degradedReason }, likely: true }];
   const own = [...(kind.waits?.(live, cluster) ?? [])];
-  if (!runsPods(resource) || own.some(({ cause }) => cause.type === "paused"))
+  if (!runsPods(resource) || own.some(({ cause, likely }) => cause.type === "paused" && !likely))
     return own.map((reason) => ({ resource, ...reason }));
   const refused = newPodRefusals(cluster, resource, live.pods).map(
     ({ likely, ...refusal }): WaitReason => ({ cause: { type: "pod-refused", ...refusal }, likely }),

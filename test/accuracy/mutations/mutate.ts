@@ -24,6 +24,10 @@ const VALUES = {
   "int-or-string": [0, 1, 8080, "1", "25%", "150%", "http", "Web"],
 };
 
+/** The lab cannot judge hundreds of pods, or a wait of minutes: it takes either for a hang. */
+const SLOWS_THE_LAB = ["replicas", "minReplicas", "parallelism", "completions", "minReadySeconds"];
+const MOST_FOR_THE_LAB = 5;
+
 const resolve = (api, schema) => (schema?.ref ? api.definitions[schema.ref] : schema) ?? {};
 
 function valueFor(api, declared, roll, depth = 0) {
@@ -63,7 +67,8 @@ export function mutate(api, manifest, roll) {
   const present = all.filter(({ path }) => at(manifest, ...path) != null);
   const edits = present.length > 0 && roll.chance(0.55);
   const { path, field } = roll.pick(edits ? present : all);
-  const value = edits && roll.chance(0.2) ? undefined : valueFor(api, field, roll);
+  const picked = edits && roll.chance(0.2) ? undefined : valueFor(api, field, roll);
+  const value = SLOWS_THE_LAB.includes(path.at(-1)) && picked > MOST_FOR_THE_LAB ? MOST_FOR_THE_LAB : picked;
   return {
     manifest: withValue(manifest, path, value),
     about: `${manifest.kind} ${formatPath(path)} = ${JSON.stringify(value)}`,

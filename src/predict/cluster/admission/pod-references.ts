@@ -6,9 +6,9 @@ import type { AdmissionRequest, Refusal } from "./step.ts";
 export function* podReferences({ manifest, live }: AdmissionRequest, cluster: ClusterState): Generator<Refusal> {
   if (live || !manifest.is("/Pod")) return;
   const accounts = [...missingReferences(cluster, manifest)].filter(
-    ({ cause, likely }) => !likely && cause.type === "reference" && cause.reference.via === "serviceAccount",
+    ({ cause }) => cause.type === "reference" && cause.reference.via === "serviceAccount",
   );
-  for (const reason of [...accounts, ...missingClasses(cluster, manifest)]) {
+  for (const reason of [...accounts, ...missingClasses(cluster, manifest)].filter(({ likely }) => !likely)) {
     yield { type: "wait", wait: { ...reason, resource: manifest, deadline: 0 } };
   }
 }

@@ -5,13 +5,6 @@ import { withAccountAlias, withDefaults } from "./defaults.ts";
 import type { Type } from "./type.ts";
 import { fieldOf, resolve } from "./type.ts";
 
-/** Go fields that are no pointers, so that their zero value is stored as absent. The schema does not say which. */
-const ZERO_IS_ABSENT: ReadonlySet<string> = new Set(
-  `hostNetwork hostPID hostIPC readOnly stdin stdinOnce tty paused publishNotReadyAddresses globalDefault
-   minReadySeconds initialDelaySeconds hostPort nodePort healthCheckNodePort preserveUnknownFields`.split(/\s+/),
-);
-/** Go pointers to strings, for which "" is a value. */
-const EMPTY_IS_KEPT: ReadonlySet<string> = new Set(["storageClassName", "loadBalancerClass"]);
 /** Structs that are always there, so that an empty one says nothing. */
 const EMPTY_IS_ABSENT: ReadonlySet<string> = new Set([
   "ObjectMeta",
@@ -26,10 +19,18 @@ export interface NormalizeOptions {
   withoutDefaults?: boolean;
 }
 
-function isAbsent(key: string, value: Json, field: { schema: Schema; name: string }): boolean {
-  if (value === "") return !EMPTY_IS_KEPT.has(key) && field.schema.type !== "quantity";
-  if (value === false || value === 0) return ZERO_IS_ABSENT.has(key);
-  if (Array.isArray(value)) return value.length === 0 && field.schema.type === "array";
+/** Go cannot tell such a value from a missing one. A value of the wrong type stays, so that the API server refuses it. */
+function isZero(value: Json | undefined, { type, pointer, default: fallback }: Schema = {}): boolean {
+  if (value === null) return true;
+  if (pointer) return false;
+  if (value === "") return type === "string" || type === "int-or-string";
+  // The schema gives a default where Go writes the zero out.
+  if (value === 0) return (type === "integer" || type === "int-or-string") && fallback === undefined;
+  if (value === false) return type === "boolean" && fallback === undefined;
+  return type === "array" && equal(value, []);
+}
+
+function isEmptyObject(value: Json, field: { schema: Schema; name: string }): boolean {
   return equal(value, {}) && (field.schema.values !== undefined || EMPTY_IS_ABSENT.has(field.name));
 }
 
@@ -47,14 +48,12 @@ function normalizeObject(value: JsonObject, declared: Schema, type: Type, option
       return;
     }
     const normal = normalizeValue(item, field, type, options);
-    if (!(isGo && schema.properties && isAbsent(key, normal, resolve(type, field)))) entries.push([key, normal]);
+    if (!(isGo && schema.properties && isEmptyObject(normal, resolve(type, field)))) entries.push([key, normal]);
   };
 
   // An empty field gets its default just as a missing one does.
-  const isEmpty = ([key, item]: [string, Json | undefined]): boolean =>
-    item === null || equal(item, []) || (item === "" && !EMPTY_IS_KEPT.has(key));
-  let source =
-    isGo && schema.properties ? Object.fromEntries(Object.entries(value).filter((entry) => !isEmpty(entry))) : value;
+  const isSet = ([key, item]: [string, Json | undefined]): boolean => !isZero(item, fieldOf(schema, key));
+  let source = isGo && schema.properties ? Object.fromEntries(Object.entries(value).filter(isSet)) : value;
   if (isGo && !options.withoutDefaults) source = withDefaults(name, source);
   if (name === "PodSpec" && !options.keepUnknown) source = withAccountAlias(source);
   for (const [key, item] of Object.entries(source)) add(key, item);

@@ -1,11 +1,11 @@
-import { at, numberAt, stringAt } from "../../../model/json.ts";
+import { at, numberAt, objectAt, stringAt } from "../../../model/json.ts";
 import { ASSIGNED } from "../../../model/kube/admission.ts";
 import { withField, withFieldIfUnset } from "../../../model/path.ts";
 import { JOB } from "../api/kind-names.ts";
 import { SUBDOMAIN } from "../validation/names.ts";
 import { checkBatchWorkload } from "../validation/workload.ts";
 import type { Kind } from "./kind.ts";
-import { pausedBy, podWaits } from "./workload.ts";
+import { leftToController, pausedBy, podWaits } from "./workload.ts";
 
 const FIXED = [
   "selector",
@@ -40,8 +40,15 @@ export const job: Kind = {
   startsPods: true,
   runsToCompletion: true,
   progressDeadline: (object) => numberAt(object, "spec", "activeDeadlineSeconds") || undefined,
-  waits: (live, cluster) =>
-    at(live.stored.object, "spec", "suspend") === true ? pausedBy("spec.suspend") : podWaits(live, cluster),
+  waits(live, cluster) {
+    const { suspend, managedBy } = objectAt(live.stored.object, "spec");
+    if (suspend === true) return pausedBy("spec.suspend");
+    const isBuiltIn = managedBy === "kubernetes.io/job-controller";
+    return [
+      ...(isBuiltIn ? [] : leftToController(cluster, live.stored, ["spec", "managedBy"])),
+      ...podWaits(live, cluster),
+    ];
+  },
   ttlSeconds: (manifest) =>
     manifest.content.mentions("ttlSecondsAfterFinished")
       ? numberAt(manifest.object, "spec", "ttlSecondsAfterFinished")

@@ -1,8 +1,9 @@
-import type { JsonObject } from "../../../model/json.ts";
+import type { JsonObject, Path } from "../../../model/json.ts";
 import { at, equal, numberAt, stringAt } from "../../../model/json.ts";
-import { podSpecOf } from "../../../model/kube/pods.ts";
+import { podSpecOf, podSpecPath } from "../../../model/kube/pods.ts";
 import type { Reference } from "../../../model/kube/references.ts";
 import { referencesOf } from "../../../model/kube/references.ts";
+import { formatPath } from "../../../model/path.ts";
 import type { Manifest } from "../api/manifest.ts";
 import type { ClusterState, LiveObject } from "../state/cluster.ts";
 import { clusterPresenceOf, knownIn, presenceOf, providersOf } from "../state/presence.ts";
@@ -30,20 +31,43 @@ export function* missingReferences(cluster: ClusterState, workload: Manifest): G
   }
 }
 
-/** Admission refuses a pod whose class does not exist. Clusters bring many classes, so only a known absence counts. */
+/** Every cluster brings the `system-` classes, and has those that the target branch's pods use. */
+function isKnownClass({ facts }: ClusterState, namespace: string, field: string, name: string): boolean {
+  const uses = ({ content }: Manifest): boolean =>
+    content.mentions(name) && stringAt(podSpecOf(content.object()), field) === name;
+  return name.startsWith("system-") || facts.baselineIn(namespace).some(uses);
+}
+
+/** Admission refuses a pod whose class does not exist. */
 export function* missingClasses(cluster: ClusterState, workload: Manifest): Generator<WaitReason> {
   for (const [field, group, kind] of POD_CLASSES) {
-    const target = { group, kind, namespace: "", name: stringAt(podSpecOf(workload.object), field) ?? "" };
-    if (!target.name || clusterPresenceOf(cluster, target) !== "absent") continue;
-    const reference: Reference = { kind, name: target.name, optional: false, via: "class" };
-    yield { cause: { type: "reference", target, reference, undeclared: false }, likely: false };
+    const name = stringAt(podSpecOf(workload.object), field);
+    if (!name) continue;
+    const target = { group, kind, namespace: "", name };
+    const presence = clusterPresenceOf(cluster, target);
+    const undeclared = presence === "unknown";
+    if (presence === "present" || (undeclared && isKnownClass(cluster, workload.ref.namespace, field, name))) continue;
+    const reference: Reference = { kind, name, optional: false, via: "class" };
+    yield { cause: { type: "reference", target, reference, undeclared }, likely: undeclared };
   }
+}
+
+/** A field that leaves the next step to a controller that the cluster may lack. One on the target branch works. */
+export function leftToController(cluster: ClusterState, workload: Manifest, path: Path): WaitReason[] {
+  const value = at(workload.object, ...path);
+  if (value === undefined || equal(value, at(cluster.facts.baselineOf(workload.key)?.manifest.object, ...path)))
+    return [];
+  return [{ cause: { type: "paused", field: formatPath(path) }, likely: true }];
 }
 
 /** Why a workload's new pods do not start. */
 export function podWaits({ stored }: LiveObject, cluster: ClusterState): WaitReason[] {
   if (!cluster.facts.kinds.runsPods(stored)) return [];
-  return [...missingReferences(cluster, stored), ...missingClasses(cluster, stored)];
+  return [
+    ...missingReferences(cluster, stored),
+    ...missingClasses(cluster, stored),
+    ...leftToController(cluster, stored, [...(podSpecPath(stored.object) ?? []), "schedulingGates"]),
+  ];
 }
 
 export function pausedBy(field: string): WaitReason[] {
