@@ -28,6 +28,25 @@ test("everyday mistakes fail as they do on a real API server, and their near mis
   );
 });
 
+const service = (more) => m.object("v1", "Service", "web", { spec: { ports: [{ port: 80 }], ...more } });
+
+test.for([
+  ["an empty `loadBalancerClass`", service({}), service({ loadBalancerClass: "" })],
+  ["an empty `internalTrafficPolicy`", service({}), service({ internalTrafficPolicy: "" })],
+  ["an empty string for a number", web(), web(1, {}, { revisionHistoryLimit: "" })],
+  ["an empty list for a map", web(), web(1, { securityContext: [] })],
+])("%s reaches the server, which refuses it", async ([, before, after]) => {
+  const result = await plan({ [WEB]: before }, { [WEB]: after });
+  expect(raised(result)).toEqual(["error invalid-manifest"]);
+});
+
+test("the review names a write on which the server gives no verdict", async () => {
+  const dualStack = service({ ipFamilyPolicy: "RequireDualStack" });
+  const result = await plan({ [WEB]: service({}) }, { [WEB]: dualStack });
+  expect(raised(result)).toEqual([]);
+  expect(result.assumptions.join()).toContain("no verdict on some objects of kind `Service`");
+});
+
 test("a refusal is quoted, on the line of its field", async () => {
   const cron = (schedule) => edited(m.cronJob("report"), (copy) => Object.assign(copy.spec, { schedule }));
   const finding = findingOf(await plan({ [WEB]: cron("0 3 * * *") }, { [WEB]: cron("0 3 L * *") }), "invalid-manifest");

@@ -52,25 +52,6 @@ test("a pod with a `system-` PriorityClass is admitted by a server that has only
   expect([raised(result), started]).toEqual([[], 1]);
 });
 
-const service = (more) => m.object("v1", "Service", "web", { spec: { ports: [{ port: 80 }], ...more } });
-
-test.for([
-  ["an empty `loadBalancerClass`", service({}), service({ loadBalancerClass: "" })],
-  ["an empty `internalTrafficPolicy`", service({}), service({ internalTrafficPolicy: "" })],
-  ["an empty string for a number", web(), web(1, {}, { revisionHistoryLimit: "" })],
-  ["an empty list for a map", web(), web(1, { securityContext: [] })],
-])("%s reaches the server, which refuses it", async ([, before, after]) => {
-  const { result } = await counted(requestFor({ [WEB]: before }, { [WEB]: after }));
-  expect(raised(result)).toEqual(["error invalid-manifest"]);
-});
-
-test("the review names a write on which the server gives no verdict", async () => {
-  const dualStack = service({ ipFamilyPolicy: "RequireDualStack" });
-  const { result } = await counted(requestFor({ [WEB]: service({}) }, { [WEB]: dualStack }));
-  expect(raised(result)).toEqual([]);
-  expect(result.assumptions.join()).toContain("no verdict on some objects of kind `Service`");
-});
-
 test("without the programs the model answers and says so, unless a server is required", async () => {
   const without = (mode) =>
     plan(

@@ -8,23 +8,32 @@ const env = { ...process.env };
 for (const role of ["AUTHOR", "COMMITTER"])
   for (const [key, value] of Object.entries(identity)) env[`GIT_${role}_${key}`] = value;
 
+// One script, since starting a program from a large Node process takes longer than Git's work.
+const BUILD = `
+  commit() {
+    git --work-tree "$SCENARIO/$1" add --all --force
+    tree=$(git write-tree)
+    git read-tree --empty
+    shift
+    git commit-tree "$tree" "$@"
+  }
+  git init --quiet --initial-branch main
+  git remote add origin "$ORIGIN"
+  base=$(commit base -m Base)
+  head=$(commit head -m Change -p "$base")
+  revert=$(commit base -m "Revert the change" -p "$head")
+  git reset --quiet --hard "$base"
+  git tag v1 "$base"
+  git branch change "$head"
+  echo "$base $head $revert"
+`;
+
 /** Leaves `main` and the tag `v1` at base and the branch `change` at head; the work tree is at base. */
 export function buildRepository(scenario, directory) {
   mkdirSync(directory, { recursive: true });
-  const git = (...args) => execFileSync("git", args, { cwd: directory, env, encoding: "utf8" }).trim();
-  const commit = (side, message, ...parents) => {
-    git("--work-tree", resolve(scenario, side), "add", "--all", "--force");
-    const tree = git("write-tree");
-    git("read-tree", "--empty");
-    return git("commit-tree", tree, "-m", message, ...parents.flatMap((parent) => ["-p", parent]));
-  };
-  git("init", "--quiet", "--initial-branch", "main");
-  git("remote", "add", "origin", `https://git.example.com/acme/${basename(scenario)}.git`);
-  const base = commit("base", "Base");
-  const head = commit("head", "Change", base);
-  const revert = commit("base", "Revert the change", head);
-  git("reset", "--quiet", "--hard", base);
-  git("tag", "v1", base);
-  git("branch", "change", head);
-  return { git, base, head, revert };
+  const own = { SCENARIO: resolve(scenario), ORIGIN: `https://git.example.com/acme/${basename(scenario)}.git` };
+  const run = (program, ...args) =>
+    execFileSync(program, args, { cwd: directory, env: { ...env, ...own }, encoding: "utf8" }).trim();
+  const [base, head, revert] = run("sh", "-ec", BUILD).split(" ");
+  return { git: (...args) => run("git", ...args), base, head, revert };
 }

@@ -43,6 +43,16 @@ export function writeFiles(folder: string, files: Files) {
   }
 }
 
+const GIT_ENV = {
+  GIT_AUTHOR_NAME: "Test",
+  GIT_AUTHOR_EMAIL: "test@example.com",
+  GIT_COMMITTER_NAME: "Test",
+  GIT_COMMITTER_EMAIL: "test@example.com",
+  GIT_CONFIG_GLOBAL: "/dev/null",
+};
+// One script, since starting a program from a large Node process takes longer than Git's work.
+const COMMIT = "git add --all; git -c maintenance.auto=false commit -q --allow-empty -m Edit; git rev-parse HEAD";
+
 /** A work tree whose `main` holds `files`. */
 export class Repository {
   readonly path: string;
@@ -56,23 +66,23 @@ export class Repository {
   }
 
   git(...args: string[]) {
-    const identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com"];
-    const env = { PATH: process.env.PATH, GIT_CONFIG_GLOBAL: "/dev/null" };
-    return execFileSync("git", [...identity, ...args], { cwd: this.path, env, encoding: "utf8" }).trim();
+    return this.#run("git", args);
   }
 
   commit(files: Files) {
     writeFiles(this.path, files);
-    this.git("add", "--all");
-    this.git("commit", "--quiet", "--allow-empty", "--message=Edit");
-    return this.git("rev-parse", "HEAD");
+    return this.#run("sh", ["-ec", COMMIT]);
   }
 
   /** Makes a branch one commit ahead of `from`, and goes back to `main`. */
   branch(name: string, files: Files, from = "main") {
     this.git("checkout", "--quiet", "-B", name, from);
-    const commit = this.commit(files);
-    this.git("checkout", "--quiet", "main");
-    return commit;
+    writeFiles(this.path, files);
+    return this.#run("sh", ["-ec", `${COMMIT}; git checkout --quiet main`]);
+  }
+
+  #run(program: string, args: string[]) {
+    const env = { PATH: process.env.PATH, ...GIT_ENV };
+    return execFileSync(program, args, { cwd: this.path, env, encoding: "utf8" }).trim();
   }
 }

@@ -15,6 +15,7 @@ import type { Assumption } from "../../model/inputs/assumption.ts";
 import type { Sides } from "../../model/inputs/inputs.ts";
 import type { Problem } from "../../model/inputs/problem.ts";
 import { bothSides, eachSide } from "../../model/inputs/sides.ts";
+import { nameOf } from "../../util/paths.ts";
 import { configPathIn, InvalidConfig, parseConfig, readConfig } from "./config.ts";
 import { guessUrl } from "./identity.ts";
 import { openRepos, type Repos } from "./repos.ts";
@@ -132,9 +133,11 @@ async function open(request: LoadRequest, mode: Mode, scratch: Scratch): Promise
   if (runtime.untrusted) scratch.defer(() => removeAbandonedScratch().catch(() => {}));
   scratch.defer(() => cache.trim(runtime.limits.cacheBytes));
   const toolchain = openToolchain(request, cache, scratch.folder);
-  // Most plans need Helm, and asking it for its version can go on while the repository is scanned.
-  const findingHelm = toolchain.tools.find(toolSpec("helm", DEFAULT_ARGOCD)).catch(() => {});
-  scratch.defer(() => findingHelm);
+  if (files.head.files().some((path) => nameOf(path) === "Chart.yaml")) {
+    // Asking Helm for its version can go on while the repository is scanned.
+    const findingHelm = toolchain.tools.find(toolSpec("helm", DEFAULT_ARGOCD)).catch(() => {});
+    scratch.defer(() => findingHelm);
+  }
   return {
     repos,
     toolchain,
