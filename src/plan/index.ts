@@ -1,4 +1,3 @@
-import { setFlagsFromString } from "node:v8";
 import type { ApiServerSupply } from "../io/api-server/supply.ts";
 import { newServers } from "../io/api-server/supply.ts";
 import { type LoadRequest, load } from "../load/index.ts";
@@ -29,8 +28,6 @@ export async function plan(
   request: LoadRequest,
   apiServers: ApiServerSupply = newServers(request.runtime),
 ): Promise<Plan> {
-  // With memory to spare, V8 lets garbage grow to three times what is in use, and a large plan makes plenty.
-  setFlagsFromString("--heap-growing-percent=50");
   const inputs = await load(request);
   const evaluators = await evaluatorsFor(inputs);
   const judge = new AdmissionJudge(request, apiServers, inputs.repository.url);

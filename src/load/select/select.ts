@@ -1,3 +1,4 @@
+import { limitGarbageFor } from "../../io/process/heap.ts";
 import type { Monitor } from "../../io/progress.ts";
 import { mapWithProgress } from "../../io/progress.ts";
 import { sourcesOf } from "../../model/argocd/application.ts";
@@ -25,6 +26,7 @@ async function update(
   monitor: Monitor,
   work: (candidate: Candidate) => Promise<Candidate>,
 ): Promise<Candidate[]> {
+  limitGarbageFor(chosen.length);
   // Renders of one chart that follow each other share a laid-out folder.
   const inChartOrder = groupBy(chosen, chartOf).flat();
   const updated = new Map(
