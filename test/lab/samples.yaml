@@ -28,6 +28,7 @@ spec:
           resources: {requests: {cpu: 0.5, memory: 1024Mi}, limits: {cpu: 1, memory: 1.5Gi}}
           readinessProbe: {httpGet: {port: http}, initialDelaySeconds: 0}
           livenessProbe: {tcpSocket: {port: 8080}}
+          startupProbe: {grpc: {port: 9090}}
           volumeMounts: [{name: settings, mountPath: /etc/web, readOnly: false}, {name: data, mountPath: /data}]
       volumes:
         - {name: settings, configMap: {name: frozen, items: [{key: mode, path: mode}]}}

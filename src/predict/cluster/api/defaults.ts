@@ -31,6 +31,7 @@ const DEFAULTS: Readonly<Record<string, Defaults>> = {
   ContainerPort: { protocol: "TCP" },
   Probe: { timeoutSeconds: 1, periodSeconds: 10, successThreshold: 1, failureThreshold: 3 },
   HTTPGetAction: { path: "/", scheme: "HTTP" },
+  GRPCAction: { service: "" },
   ObjectFieldSelector: { apiVersion: "v1" },
   ResourceFieldSelector: { divisor: "0" },
   PodSpec: {
@@ -41,6 +42,7 @@ const DEFAULTS: Readonly<Record<string, Defaults>> = {
     terminationGracePeriodSeconds: 30,
   },
   Volume: (value) => (Object.keys(value).every((key) => key === "name") ? { emptyDir: {} } : {}),
+  HostPathVolumeSource: { type: "" },
   SecretVolumeSource: FILE_MODE,
   ConfigMapVolumeSource: FILE_MODE,
   DownwardAPIVolumeSource: FILE_MODE,
