@@ -1,6 +1,7 @@
 // Times syncplan beside a real repo-server and the bare renderers. Linux only.
-// Usage: npm run bench -- [--alone] [COUNT | CLONE]...
+// Usage: npm run bench -- [--alone | --turns N] [COUNT | CLONE]...
 // By default: 500 and, alone, 5000. With --alone, only the changes to all Applications are timed, and only in syncplan.
+// With --turns, syncplan and repo-server take turns N times.
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -15,7 +16,10 @@ import {
 } from "./measure.ts";
 import { generatedSubject, realSubject, type Subject } from "./subject.ts";
 
-const { values, positionals } = parseArgs({ options: { alone: { type: "boolean" } }, allowPositionals: true });
+const { values, positionals } = parseArgs({
+  options: { alone: { type: "boolean" }, turns: { type: "string" } },
+  allowPositionals: true,
+});
 const time = (seconds: number) => `${seconds.toFixed(seconds < 10 ? 2 : 1)} s`;
 const WITHOUT_SERVER = { SYNCPLAN_API_SERVER: "off" };
 
@@ -68,6 +72,21 @@ async function report(subject: Subject, scratch: string, isAlone: boolean) {
   console.log(`The floor: ${time(await measureFloor(subject, applications, [commits.base, commits.all]))}.`);
 }
 
+/** A shared machine's speed drifts within minutes, so a close comparison needs several runs of each, close together. */
+async function reportTurns(subject: Subject, scratch: string, turns: number) {
+  const plan = (head: string) => measureSyncplan(subject, head, mkdtempSync(join(scratch, "cache-")));
+  console.log(
+    "| The baseline | All Applications | Times faster | One values file | Times faster |\n|---|---|---|---|---|",
+  );
+  for (let turn = 0; turn < turns; turn++) {
+    const all = plan(subject.commits.all);
+    const baseline = await measureBaseline(subject);
+    const one = median(() => plan(subject.commits.one));
+    const cells = [all, one].flatMap(({ seconds }) => [time(seconds), (baseline.seconds / seconds).toFixed(2)]);
+    console.log(`| ${time(baseline.seconds)} | ${cells.join(" | ")} |`);
+  }
+}
+
 for (const argument of positionals.length ? positionals : ["500", "5000"]) {
   const scratch = mkdtempSync(join(tmpdir(), "syncplan-bench-"));
   try {
@@ -75,7 +94,8 @@ for (const argument of positionals.length ? positionals : ["500", "5000"]) {
     const isCount = /^\d+$/.test(argument);
     const subject = await (isCount ? generatedSubject(path, Number(argument)) : realSubject(path, argument));
     console.log(`\n## ${argument}: ${subject.applications.length} Applications, on ${describeMachine()}\n`);
-    await report(subject, scratch, values.alone ?? (!positionals.length && argument === "5000"));
+    if (values.turns) await reportTurns(subject, scratch, Number(values.turns));
+    else await report(subject, scratch, values.alone ?? (!positionals.length && argument === "5000"));
   } finally {
     rmSync(scratch, { recursive: true, force: true, maxRetries: 5 });
   }
