@@ -73,6 +73,12 @@ export class AdmissionJudge {
     this.#cache = new Cache(request.runtime.cacheDir, `admission-v1 ${scope}`);
   }
 
+  /** Launches the server that one of these questions will need. A failure shows when the question is asked. */
+  async launchFor(questions: AdmissionQuestion[]): Promise<void> {
+    const question = questions.find(({ id, isServed }) => isServed && !this.#cache.get(id));
+    if (question && !this.failures.apiServer) await this.#serverFor(question).catch(() => {});
+  }
+
   async answerAll(questions: AdmissionQuestion[]): Promise<void> {
     for (const { id } of questions) {
       const cached = this.#cache.get(id);
@@ -108,14 +114,17 @@ export class AdmissionJudge {
     for (const taken of this.#servers.values()) await (await taken.catch(() => undefined))?.stop();
   }
 
+  #serverFor({ kubernetesVersion }: AdmissionQuestion): ReturnType<ApiServerSupply["take"]> {
+    const version = `1.${minorOf(kubernetesVersion)}`;
+    return getOrCreate(this.#servers, version, () => this.#supply.take(version, this.#request));
+  }
+
   async #askServer(question: AdmissionQuestion): Promise<AdmissionAnswer | undefined> {
     const { signal } = this.#request;
     signal?.throwIfAborted();
     if (!question.isServed || this.failures.apiServer) return undefined;
-    const version = `1.${minorOf(question.kubernetesVersion)}`;
     try {
-      const server = await getOrCreate(this.#servers, version, () => this.#supply.take(version, this.#request));
-      return await server.answer(question);
+      return await (await this.#serverFor(question)).answer(question);
     } catch (error) {
       signal?.throwIfAborted();
       this.failures.apiServer =

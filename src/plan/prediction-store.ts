@@ -18,11 +18,11 @@ export class PredictionStore {
   }
 
   /** Undefined for a small change, and with live state, which is never the same twice. */
-  static open(inputs: Inputs, evaluators: Evaluators, cacheDir: string): PredictionStore | undefined {
+  static open(inputs: Inputs, evaluators: Evaluators, cacheDir: string, build = BUILD_ID): PredictionStore | undefined {
     const { applications, repository } = inputs;
     const affected = applications.filter(({ selection }) => selection === "affected");
-    if (!BUILD_ID || affected.length < LEAST_APPLICATIONS || applications.some(({ live }) => live)) return undefined;
-    const cache = new Cache(cacheDir, `predictions-v1 ${BUILD_ID} ${repository.url}`);
+    if (!build || affected.length < LEAST_APPLICATIONS || applications.some(({ live }) => live)) return undefined;
+    const cache = new Cache(cacheDir, `predictions-v1 ${build} ${repository.url}`);
     return new PredictionStore(cache, circlesOf(inputs, evaluators));
   }
 

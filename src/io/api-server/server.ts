@@ -50,6 +50,7 @@ export class ApiServer {
   readonly #client: ControlPlaneClient;
   readonly #addresses: Addresses;
   readonly #contents: ServerContents;
+  #prepared: Promise<void> | undefined;
 
   private constructor(plane: ControlPlane) {
     this.#plane = plane;
@@ -58,17 +59,26 @@ export class ApiServer {
     this.#contents = new ServerContents(this.#client);
   }
 
-  /** Throws `NotChecked`. */
-  static async start(version: string, runtime: RuntimeSettings, monitor: Monitor = {}): Promise<ApiServer> {
-    const server = new ApiServer(await launch(version, runtime, monitor));
+  /** Returns before the server is ready: its first answer waits for that. Throws `NotChecked`. */
+  static async launch(version: string, runtime: RuntimeSettings, monitor: Monitor = {}): Promise<ApiServer> {
+    return new ApiServer(await launch(version, runtime, monitor));
+  }
+
+  /** Returns when the server is ready. Throws `NotChecked`. */
+  static async start(version: string, runtime: RuntimeSettings): Promise<ApiServer> {
+    const server = await ApiServer.launch(version, runtime);
     try {
-      await server.#ready(WITHOUT_SYSTEM_CLASSES);
-      await prepareProofs(server.#client);
+      await server.#prepare();
       return server;
     } catch (error) {
       await server.stop();
       throw error;
     }
+  }
+
+  #prepare(): Promise<void> {
+    this.#prepared ??= this.#ready(WITHOUT_SYSTEM_CLASSES).then(() => prepareProofs(this.#client));
+    return this.#prepared;
   }
 
   #ready(query = ""): Promise<void> {
@@ -86,6 +96,7 @@ export class ApiServer {
 
   /** One question at a time. */
   async answer(asked: AdmissionQuestion): Promise<AdmissionAnswer> {
+    await this.#prepare();
     const isStorable = !NEVER_STORED.includes(groupKind(refOf(asked.object)));
     if (!isStorable && asked.verb === "delete") return INCONCLUSIVE;
     const { object, surroundings } = asked;

@@ -9,12 +9,10 @@ export interface ApiServerSupply {
 }
 
 /** The module brings an HTTP client, which a plan that asks nothing should not have to load. */
-async function start(version: string, runtime: RuntimeSettings, monitor?: Monitor): Promise<ApiServer> {
-  return (await import("./server.ts")).ApiServer.start(version, runtime, monitor);
-}
+const serverClass = async (): Promise<typeof ApiServer> => (await import("./server.ts")).ApiServer;
 
 export function newServers(runtime: RuntimeSettings): ApiServerSupply {
-  return { take: (version, monitor) => start(version, runtime, monitor) };
+  return { take: async (version, monitor) => (await serverClass()).launch(version, runtime, monitor) };
 }
 
 /** For the service: keeps one unused server started, of the version that was asked for last. No server serves twice. */
@@ -30,7 +28,11 @@ export class SpareServer implements ApiServerSupply {
 
   /** Call it between plans, so that no plan shares the processor with a start. A failure shows when one is taken. */
   refill(): void {
-    if (this.#runtime.apiServer !== "off") this.#spare ??= start(this.#version, this.#runtime).catch(() => undefined);
+    if (this.#runtime.apiServer === "off") return;
+    const version = this.#version;
+    this.#spare ??= serverClass()
+      .then((servers) => servers.start(version, this.#runtime))
+      .catch(() => undefined);
   }
 
   async take(version: string, monitor: Monitor): Promise<ApiServer> {
@@ -41,7 +43,7 @@ export class SpareServer implements ApiServerSupply {
     const server = await spare;
     if (server?.isRunning && isSameVersion) return server;
     await server?.stop();
-    return start(version, this.#runtime, monitor);
+    return (await serverClass()).launch(version, this.#runtime, monitor);
   }
 
   async close(): Promise<void> {
