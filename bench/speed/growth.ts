@@ -3,7 +3,7 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { describeMachine, type Measurement, measureSyncplan, median } from "./measure.ts";
+import { describeMachine, emptyCache, type Measurement, measureSyncplan, median } from "./measure.ts";
 import { ALIASES, filesOf, SHAPES, type Shape } from "./shapes.ts";
 import { commit, newRepository } from "./subject.ts";
 
@@ -13,7 +13,7 @@ function measure(shape: Shape, size: number): Measurement {
   const path = newRepository(mkdtempSync(join(scratch, "repository-")));
   const base = commit(path, filesOf(shape, size, "before"));
   const head = commit(path, filesOf(shape, size, "after"), base);
-  return median(() => measureSyncplan({ path, commits: { base } }, head, mkdtempSync(join(scratch, "cache-"))));
+  return median(() => measureSyncplan({ path, commits: { base } }, head, emptyCache(scratch)));
 }
 
 try {

@@ -37,6 +37,8 @@ export function median<T extends { seconds: number }>(run: () => T): T {
   return [first, run(), run()].sort((a, b) => a.seconds - b.seconds)[1] ?? first;
 }
 
+export const emptyCache = (scratch: string): string => mkdtempSync(join(scratch, "cache-"));
+
 /** The whole command: start-up, plan, checks and the Markdown report. */
 export function measureSyncplan(
   { path, commits }: { path: string; commits: { base: string } },

@@ -8,6 +8,7 @@ import { join } from "node:path";
 import { parseArgs } from "node:util";
 import {
   describeMachine,
+  emptyCache,
   type Measurement,
   measureBaseline,
   measureFloor,
@@ -29,8 +30,7 @@ function row(change: string, { seconds, megabytes, renderers }: Measurement) {
 
 async function report(subject: Subject, scratch: string, isAlone: boolean) {
   const { applications, commits } = subject;
-  const emptyCache = () => mkdtempSync(join(scratch, "cache-"));
-  const cache = emptyCache();
+  const cache = emptyCache(scratch);
   console.log("| Change | syncplan | Peak memory | Renderer processes |\n|---|---|---|---|");
   row("All Applications, empty cache", measureSyncplan(subject, commits.all, cache));
   const pushes = [...commits.pushes];
@@ -50,21 +50,21 @@ async function report(subject: Subject, scratch: string, isAlone: boolean) {
   );
   row(
     "One values file, empty cache",
-    median(() => measureSyncplan(subject, commits.one, emptyCache())),
+    median(() => measureSyncplan(subject, commits.one, emptyCache(scratch))),
   );
   const { validated } = commits;
   if (validated) {
     row(
       "One replica count, empty cache",
-      median(() => measureSyncplan(subject, validated, emptyCache())),
+      median(() => measureSyncplan(subject, validated, emptyCache(scratch))),
     );
     row(
       "The same, without the API server",
-      median(() => measureSyncplan(subject, validated, emptyCache(), WITHOUT_SERVER)),
+      median(() => measureSyncplan(subject, validated, emptyCache(scratch), WITHOUT_SERVER)),
     );
     row(
       "All Applications, without the API server",
-      measureSyncplan(subject, commits.all, emptyCache(), WITHOUT_SERVER),
+      measureSyncplan(subject, commits.all, emptyCache(scratch), WITHOUT_SERVER),
     );
   }
   const baseline = await measureBaseline(subject);
@@ -74,7 +74,7 @@ async function report(subject: Subject, scratch: string, isAlone: boolean) {
 
 /** A shared machine's speed drifts within minutes, so a close comparison needs several runs of each, close together. */
 async function reportTurns(subject: Subject, scratch: string, turns: number) {
-  const plan = (head: string) => measureSyncplan(subject, head, mkdtempSync(join(scratch, "cache-")));
+  const plan = (head: string) => measureSyncplan(subject, head, emptyCache(scratch));
   console.log(
     "| The baseline | All Applications | Times faster | One values file | Times faster |\n|---|---|---|---|---|",
   );

@@ -11,8 +11,12 @@ export interface ApiServerSupply {
 /** The module brings an HTTP client, which a plan that asks nothing should not have to load. */
 const serverClass = async (): Promise<typeof ApiServer> => (await import("./server.ts")).ApiServer;
 
+async function launch(version: string, runtime: RuntimeSettings, monitor: Monitor): Promise<ApiServer> {
+  return (await serverClass()).launch(version, runtime, monitor);
+}
+
 export function newServers(runtime: RuntimeSettings): ApiServerSupply {
-  return { take: async (version, monitor) => (await serverClass()).launch(version, runtime, monitor) };
+  return { take: (version, monitor) => launch(version, runtime, monitor) };
 }
 
 /** For the service: keeps one unused server started, of the version that was asked for last. No server serves twice. */
@@ -43,7 +47,7 @@ export class SpareServer implements ApiServerSupply {
     const server = await spare;
     if (server?.isRunning && isSameVersion) return server;
     await server?.stop();
-    return (await serverClass()).launch(version, this.#runtime, monitor);
+    return launch(version, this.#runtime, monitor);
   }
 
   async close(): Promise<void> {
