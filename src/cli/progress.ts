@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import type { Progress } from "../io/progress.ts";
 
 const CLEAR_LINE = "\r\u001b[K";
@@ -13,6 +14,8 @@ export async function withProgress<T>(
     else if (message.startsWith("Installing")) stderr.write(`${message}…\n`);
   };
   const controller = new AbortController();
+  // Every download and program that is under way listens to it.
+  setMaxListeners(0, controller.signal);
   const interrupt = (signal: NodeJS.Signals): void => controller.abort(signal);
   for (const signal of SIGNALS) process.once(signal, interrupt);
   try {

@@ -1,5 +1,7 @@
 import { withoutLiveAccess } from "../follow/live-access.ts";
 import { UnusableInput } from "../io/errors.ts";
+import { Snapshot } from "../io/git/snapshot.ts";
+import { readConfig } from "../load/open/config.ts";
 import type { LoadRequest } from "../load/open/request.ts";
 import type { Config } from "../model/config/config.ts";
 import { plan } from "../plan/index.ts";
@@ -29,15 +31,16 @@ async function replayChange(change: PastChange, request: LoadRequest): Promise<R
     const planned = await plan({ ...request, base: change.parent, head: change.commit, onConfig });
     return summarizePlan(change, planned, blockIncomplete ?? true);
   } catch (error) {
-    // A `--config` that cannot be used is the user's to mend now. A commit's own configuration is history.
-    if (!(error instanceof UnusableInput) || (request.configFile && blockIncomplete === undefined)) throw error;
-    return summarizeFailure(change, error.message);
+    if (request.signal?.aborted) throw error;
+    return summarizeFailure(change, error instanceof UnusableInput ? error.message : `syncplan failed (${error}).`);
   }
 }
 
 export async function replayCommand(options: ReplayOptions): Promise<void> {
   const { repo, config: configFile, last, format } = options;
   const { branch: targetBranch, changes } = await lastChanges(repo, options.branch, last);
+  // A file that cannot be used is the user's to mend now. A commit's own configuration is history.
+  if (configFile) await readConfig(Snapshot.of([]), { configFile });
   const runtime = withoutLiveAccess(runtimeFor(options));
 
   const replayed: ReplayedChange[] = [];

@@ -4,9 +4,9 @@ import { type KubernetesApi, minorOf } from "../model/kube/api.ts";
 import { assetPath } from "./assets.ts";
 
 const OLDEST = 29;
-const NEWEST = 34;
+const NEWEST = 37;
 
-/** The files are ours, written by `test/lab/snapshot-api.ts` from real API servers. */
+/** The files are ours, written by `test/lab/snapshot-api.ts` from real API servers, or by `derive-api.ts` beside it. */
 export async function loadKubernetesApi(version: string): Promise<KubernetesApi> {
   const minor = Math.min(Math.max(minorOf(version) || NEWEST, OLDEST), NEWEST);
   const packed = await readFile(assetPath("data/kubernetes", `1.${minor}.json.gz`));

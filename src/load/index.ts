@@ -15,6 +15,7 @@ import { ChartUpgrades } from "./inspect/upgrades/chart-upgrades.ts";
 import { accountForPaths } from "./ledger/accounts.ts";
 import { claimPaths } from "./ledger/claims.ts";
 import { guessApplications } from "./ledger/guesses.ts";
+import { weighFoundApplications } from "./ledger/only-found.ts";
 import type { Opened } from "./open/open.ts";
 import { withRepository } from "./open/open.ts";
 import type { Repos } from "./open/repos.ts";
@@ -102,7 +103,10 @@ async function followChange(opened: Opened, request: LoadRequest): Promise<Conte
     only && !only.has(candidate.input.name) ? withInput(candidate, { selection: "untouched" }) : candidate,
   );
   const rendered = await renderAffected(marked, claims.unclaimed, editedPlugins, renderer, request);
-  const compared = only ? rendered : await withLastRendered(rendered, repos, historyOf(request, repos));
+  const weighed = weighFoundApplications(rendered, claims, discovery);
+  const compared = only
+    ? weighed.candidates
+    : await withLastRendered(weighed.candidates, repos, historyOf(request, repos));
   const all = await renderNeighbours(compared, renderer, request);
   const isConfigInvalid = opened.assumptions.some(({ kind }) => kind === "config-mended");
   const accounts = await accountForPaths(discovery, claims, all, isConfigInvalid);
@@ -140,6 +144,7 @@ async function followChange(opened: Opened, request: LoadRequest): Promise<Conte
       ...opened.assumptions,
       ...policies.assumptions,
       ...assumptionsAbout(affected),
+      ...weighed.assumptions,
       ...accounts.assumptions,
     ],
   };

@@ -33,6 +33,10 @@ const gap = z.object({
   reason: z.string(),
   remedy: z.string(),
   setting: z.string().optional().describe("The key of .syncplan.yaml or the environment variable that would close it."),
+  suggestion: z
+    .record(z.string(), z.unknown())
+    .optional()
+    .describe("Keys for .syncplan.yaml that may close it, worked out from the files."),
   applications: ids.describe("Empty where the Applications themselves are unknown."),
   paths: z.array(z.string()).describe("The changed paths that lie behind it."),
 });

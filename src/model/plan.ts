@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { basisSchema } from "./basis.ts";
 import { ledgerSchema } from "./ledger.ts";
 import { revertStepsSchema } from "./revert.ts";
 import { riskSchema } from "./risk.ts";
@@ -89,7 +90,8 @@ const application = z.object({
   noEnvironment: z
     .literal(true)
     .optional()
-    .describe("Set where it is in no environment, so that `environment` holds a stand-in such as its namespace."),
+    .describe("Set where it is in no environment, and `environment` is `default`."),
+  basis: basisSchema.optional(),
   destination: z.object({ cluster: z.string(), namespace: z.string() }),
   change: z.enum(["added", "changed", "removed"]),
   checked: z.enum(["fully", "partly", "no"]),

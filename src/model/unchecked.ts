@@ -1,3 +1,5 @@
+import type { JsonObject } from "./json.ts";
+
 /** Why syncplan cannot tell what Argo CD would do. `kind` is published in the plan's ledger. */
 export type UncheckedCause = DownloadCause | MachineCause | RenderCause | DiscoveryCause | LedgerCause | LiveCause;
 
@@ -25,6 +27,7 @@ export type MachineCause =
   | { kind: "tool-failed"; tool: string; output: string }
   | { kind: "api-server-version"; version: string }
   | { kind: "api-server-off" }
+  | { kind: "missing-object"; path: string }
   | { kind: "disk"; code: string }
   | { kind: "bug"; error: string; place: string };
 
@@ -60,6 +63,14 @@ export type RenderCause =
   /** A chart refuses the Kubernetes version that was assumed. */
   | { kind: "needs-kubernetes-version"; assumed: string; output: string };
 
+/** An entry of `roots` in `.syncplan.yaml`. */
+export interface RootSetting {
+  path: string;
+  instance?: string;
+  valueFiles?: string;
+  values?: JsonObject;
+}
+
 export type DiscoveryCause =
   | { kind: "outside-generator"; set: string; generator: string }
   /** `output` is the failure that a made-up cluster led to. */
@@ -69,7 +80,8 @@ export type DiscoveryCause =
   | { kind: "nested-too-deep"; depth: number }
   /** Argo CD refuses the file or the set, and keeps the Applications that it made from it before. */
   | { kind: "invalid-source"; output: string }
-  | { kind: "root-needs-values"; output: string }
+  /** `roots` are the ways to install it that the files suggest. */
+  | { kind: "root-needs-values"; output?: string; roots?: RootSetting[] }
   /** With `output`, the files were rendered by themselves, and that failed. */
   | { kind: "no-known-application"; output?: string };
 

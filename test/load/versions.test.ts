@@ -31,6 +31,7 @@ describe("Argo CD's version", () => {
     ["nothing", {}, "3.4 assumed"],
     ["the configuration", { ...running("3.1"), ...fromChart("7.4.2") }, "3.1 configuration"],
     ["a chart", fromChart("7.8.23"), "2.14 git"],
+    ["a recent chart", fromChart("10.9.0"), "3.5 git"],
     ["a chart's image tag", fromChart("7.8.23", { helm: { values: "global: {image: {tag: v3.0.1}}" } }), "3.0.1 git"],
     [
       "a wrapper chart",
@@ -63,7 +64,7 @@ describe("Argo CD's version", () => {
     expect(await versionsIn(fromChart("99.0.0"), {}, { SYNCPLAN_LOCAL_REPOSITORIES: `${CHARTS}=${folder}` })).toEqual([
       "3.4.6 git",
     ]);
-    expect(await versionsIn(fromChart("99.0.0"))).toEqual(["3.4 assumed"]);
+    expect(await versionsIn(fromChart("99.0.0"))).toEqual(["3.6 git"]);
     expect(await versionsIn(fromChart("7.8.23"), fromChart("8.0.0"))).toEqual(["2.14 git"]);
   });
 
@@ -78,7 +79,7 @@ describe("Argo CD's version", () => {
     expect(await versionsIn({ ...files, ...configured })).toEqual(["3.1.9 git", "3.2 configuration"]);
   });
 
-  it.each(["2.11", "2.12", "2.13", "2.14", "3.0", "3.1", "3.2", "3.3", "3.4", "3.5", "4.0"])(
+  it.each(["2.11", "2.12", "2.13", "2.14", "3.0", "3.1", "3.2", "3.3", "3.4", "3.5", "3.6", "4.0"])(
     "%s has tools with checksums",
     (version) => {
       for (const tool of ["helm", "kustomize"] as const)

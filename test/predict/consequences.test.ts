@@ -132,6 +132,7 @@ describe("deleting an operator's data is a loss, unless its own way keeps it", (
         custom("rds.services.k8s.aws/v1alpha1", "DBInstance", "db"),
         annotated("services.k8s.aws/deletion-policy", "retain"),
       ],
+      [custom("s3.services.k8s.aws/v1alpha1", "Bucket", "files"), annotated("services.k8s.aws/read-only", "True")],
       [
         custom("sql.cnrm.cloud.google.com/v1beta1", "SQLInstance", "db"),
         annotated("cnrm.cloud.google.com/deletion-policy", "abandon"),

@@ -1,4 +1,4 @@
-// The inventory names every field below `spec` in the CRDs of Argo CD 2.12.13 and 3.5.1, and every option and annotation
+// The inventory names every field below `spec` in the CRDs of Argo CD 2.12.13 to 3.6, and every option and annotation
 // in the source of 3.5.1. A set's template is an Application, so it is not listed again.
 import { describe, expect, test } from "vitest";
 import { supportOfAnnotation, supportOfField, supportOfOption } from "../../src/model/argocd/support.ts";

@@ -284,6 +284,14 @@ export const CONSTRUCTED: Record<string, [fires: Case, nearMiss: Case]> = {
     [["stringData", "main"]],
     [],
   ),
+  "unwatched-namespace": differing(
+    (namespace) => {
+      const blog = { ...application("blog", source("web")), metadata: { name: "blog", namespace } };
+      return planFiles({ "web/web.yaml": web }, { "blog.yaml": blog });
+    },
+    "blog",
+    "argocd",
+  ),
   "workloads-restart": differing(
     (part) => predict([web], [edited(web, (copy) => Object.assign(part(copy), { annotations: { note: "new" } }))]),
     (workload) => workload.spec.template.metadata,

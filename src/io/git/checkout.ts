@@ -10,6 +10,7 @@ export interface Checkout {
   path: string;
   gitDir: string;
   bare: boolean;
+  shallow: boolean;
   /** It has every branch and tag of its origin, so a name that it lacks does not exist. */
   complete: boolean;
   origin: string;
@@ -49,6 +50,7 @@ export async function openCheckout(repo: string, scratch: string): Promise<Check
     path: resolve(repo, up),
     gitDir,
     bare: bare === "true",
+    shallow: shallow === "true",
     complete: bare !== "true" && shallow !== "true" && !/\.fetch \+?refs\/heads\/[^*]/.test(settings),
     origin: withoutPassword(/\.url (.*)/.exec(settings)?.[1] ?? ""),
     refs,

@@ -39,7 +39,12 @@ export class ObjectStore {
     const listing = await git(this.#repo, ["ls-tree", "-r", "-t", "-l", "-z", "--full-tree", tree], { env: this.#env });
     const entries = new Map<string, TreeEntry>([["", { type: "folder", id: tree, size: 0 }]]);
     for (const [, mode = "", id = "", size, path = ""] of listing.matchAll(/(\d+) \w+ (\w+) +(\S+)\t([^\0]*)\0/g)) {
-      entries.set(path, { type: TYPES[mode] ?? "file", id, size: Number(size) || 0 });
+      entries.set(path, {
+        type: TYPES[mode] ?? "file",
+        id,
+        size: Number(size) || 0,
+        ...(size === "BAD" && { isMissing: true }),
+      });
     }
     return Snapshot.open(entries, (entry) => this.#read(entry), this.#maxFileBytes);
   }

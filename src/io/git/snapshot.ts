@@ -14,6 +14,8 @@ export interface TreeEntry {
   /** Names the content; for a folder, all that is in it. */
   id: string;
   size: number;
+  /** The clone lacks its content. */
+  isMissing?: boolean;
   /** For a submodule: why its files are not here. */
   unfetched?: UncheckedCause;
 }
@@ -57,7 +59,7 @@ export class Snapshot {
 
   static async open(entries: Map<string, TreeEntry>, reader: Reader, maxFileBytes: number): Promise<Snapshot> {
     const links = [...entries]
-      .filter(([, { type, size }]) => type === "link" && size < 4096)
+      .filter(([, { type, size, isMissing }]) => type === "link" && !isMissing && size < 4096)
       .map(async ([path, entry]) => [path, (await reader(entry)).toString()] as const);
     return new Snapshot(entries, new Map(await Promise.all(links)), reader, maxFileBytes);
   }
@@ -189,6 +191,7 @@ export class Snapshot {
   async read(path: string): Promise<Buffer | undefined> {
     const entry = this.stat(path);
     if (entry?.type !== "file" && entry?.type !== "program") return undefined;
+    if (entry.isMissing) throw new NotChecked({ kind: "missing-object", path });
     if (entry.size <= this.#maxFileBytes) return this.#reader(entry);
     throw new NotChecked({ kind: "limit", limit: "file", subject: path });
   }

@@ -1,5 +1,8 @@
-/** The SHA-512 of each envtest archive, by Kubernetes release, from `envtest-releases.yaml` in kubernetes-sigs/controller-tools. */
-export const ENVTEST_RELEASES: Readonly<Record<string, Record<string, string>>> = {
+/**
+ * The SHA-512 of each envtest archive, by Kubernetes release, from `envtest-releases.yaml` in
+ * kubernetes-sigs/controller-tools. With `published`, the checksum that lies beside the archive is used.
+ */
+export const ENVTEST_RELEASES: Readonly<Record<string, Record<string, string> | "published">> = {
   "1.29.5": {
     "darwin-amd64":
       "7abeaf5c0f1c2b6fa2ab8ff0ffd8eb1bd1db638243fa8f2183cb9dbde84744c5e8ba4dd6636b53d1210c6e8731dc29419fceb1108f86b872cb3c1afacaa2a3c4",
@@ -80,4 +83,5 @@ export const ENVTEST_RELEASES: Readonly<Record<string, Record<string, string>>> 
     "linux-arm64":
       "2d72ee985a8e262a3c57dc9f7f0fd891f6a8c7bf7ebaa2db6dc6d8eac8ae28181afe51c1f368b67756cdb40b10de9b205609e1726e5f27f7c6d824dd9c6649ac",
   },
+  "1.37.0": "published",
 };

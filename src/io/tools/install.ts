@@ -75,7 +75,8 @@ async function fromRelease(
   const os = process.platform;
   const [arch, machine] = process.arch === "x64" ? ["amd64", "x86_64"] : [process.arch, process.arch];
   const words: Record<string, string> = { os, arch, machine, Os: os.replace(/^./, (first) => first.toUpperCase()) };
-  const url = spec.archive.replace(/\{(\w+)\}/g, (_, word) => words[word] ?? "");
+  const filled = (template: string): string => template.replace(/\{(\w+)\}/g, (_, word) => words[word] ?? "");
+  const url = filled(spec.archive);
   // These URLs are ours or the operator's, so the rules for a pull request's downloads do not apply.
   const limits = { ...runtime.limits, downloadBytes: MAX_BYTES };
   const http = new Http({ ...runtime, untrusted: false, offline: false, allowedSources: [], limits }, signal);
@@ -84,7 +85,7 @@ async function fromRelease(
   try {
     const expected =
       typeof spec.checksums === "string"
-        ? checksumIn((await download(spec.checksums)).toString(), nameOf(url))
+        ? checksumIn((await download(filled(spec.checksums))).toString(), nameOf(url))
         : spec.checksums[`${os}-${arch}`];
     if (!expected) throw new Error(`There is no release for ${os}-${arch}.`);
     const archive = await download(url);
@@ -101,5 +102,5 @@ async function fromRelease(
 }
 
 function checksumIn(list: string, file: string): string | undefined {
-  return [...list.matchAll(/^(\w{64}) +\*?(\S+)/gm)].find((row) => row[2] === file)?.[1];
+  return [...list.matchAll(/^(\w{64}|\w{128}) +\*?\/?(\S+)/gm)].find((row) => row[2] === file)?.[1];
 }

@@ -8,7 +8,8 @@ const ENVTEST = "https://github.com/kubernetes-sigs/controller-tools/releases/do
 function envtestRelease(minor: number): Pick<ToolSpec, "version" | "archive" | "checksums"> {
   const [version, checksums] = Object.entries(ENVTEST_RELEASES).find(([release]) => minorOf(release) === minor) ?? [];
   if (!version || !checksums) throw new NotChecked({ kind: "api-server-version", version: `1.${minor}` });
-  return { version, checksums, archive: `${ENVTEST}/envtest-v${version}/envtest-v${version}-{os}-{arch}.tar.gz` };
+  const archive = `${ENVTEST}/envtest-v${version}/envtest-v${version}-{os}-{arch}.tar.gz`;
+  return { version, archive, checksums: checksums === "published" ? `${archive}.sha512` : checksums };
 }
 
 /** Throws `NotChecked` for a version that we know no release of. */

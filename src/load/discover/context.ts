@@ -3,6 +3,7 @@ import type { Repos } from "../open/repos.ts";
 import type { Renderer } from "../render/renderer.ts";
 import type { ApplicationSets } from "./application-set/application-sets.ts";
 import type { ApplicationParser } from "./declared.ts";
+import type { InstallValues } from "./install-values.ts";
 import type { Buildables } from "./scan/buildables.ts";
 import type { ClusterEntry, InstanceScope } from "./scan/clusters.ts";
 import type { Scan } from "./scan/scan.ts";
@@ -16,6 +17,9 @@ export interface DiscoveryContext {
   renderer: Renderer;
   parser: ApplicationParser;
   sets: ApplicationSets;
+  installValues: InstallValues;
+  /** The names of the Applications that the live Argo CDs hold. */
+  liveNames: ReadonlySet<string>;
   scan: Scan;
   versions: ArgoCdVersions;
   /** Argo CD's settings as the files show them, before anything is rendered. */

@@ -1,6 +1,6 @@
 import { repositoryId } from "../../io/git/url.ts";
 import { sourcesOf } from "../../model/argocd/application.ts";
-import { getOrCreate } from "../../util/group.ts";
+import { getOrCreate, unique } from "../../util/group.ts";
 import { joinPath, lineageOf, nameOf, parentOf } from "../../util/paths.ts";
 import { KUSTOMIZATION_FILES } from "../render/kustomize/references.ts";
 import type { FoundApplication, RootContents } from "./found.ts";
@@ -15,6 +15,10 @@ function deployedFiles({ reads, root, unrendered }: FoundApplication): string[] 
   );
   const readsOnlyWhatItDeploys = reads.types.every(({ type }) => type === "directory" || type === "kustomize");
   return readsOnlyWhatItDeploys ? [...byFolder, ...reads.paths, ...reads.pinned] : byFolder;
+}
+
+function kustomizationFolders(paths: string[]): string[] {
+  return unique(paths.filter((path) => KUSTOMIZATION_FILES.includes(nameOf(path))).map(parentOf));
 }
 
 /** No path starts with a NUL, so a folder of another repository cannot be taken for a file of this one. */
@@ -36,12 +40,12 @@ export class DeployedRoots {
   readonly #parents = new Map<string, Map<FoundApplication, RootContents>>();
 
   add(contents: RootContents): void {
-    const { root, applications, projects } = contents;
+    const { root, applications, projects, reads } = contents;
     const register = (index: Map<string, Set<RootContents>>, places: readonly string[]): void => {
       for (const place of places) getOrCreate(index, place, () => new Set()).add(contents);
     };
     if (KUSTOMIZATION_FILES.includes(nameOf(root.file)) && !root.external && applications.length)
-      register(this.#choosers, [parentOf(root.file)]);
+      register(this.#choosers, kustomizationFolders(reads));
     register(this.#deployers, applications.flatMap(deployedFiles));
     if (root.external) {
       const sources = applications.flatMap(({ object }) => sourcesOf(object));
@@ -53,12 +57,15 @@ export class DeployedRoots {
     for (const { parent, owners } of [...applications, ...projects]) {
       if (!parent?.reads.paths.length) continue;
       getOrCreate(this.#parents, owners.at(-1) ?? "", () => new Map()).set(parent, contents);
-      if (parent.reads.types.every(({ type }) => type !== "helm")) register(this.#choosers, parent.reads.folders);
+    }
+    for (const { reads } of unique([...applications, ...projects].flatMap(({ parent }) => parent ?? []))) {
+      if (reads.paths.length && reads.types.every(({ type }) => type !== "helm"))
+        register(this.#choosers, [...reads.folders, ...kustomizationFolders(reads.paths)]);
     }
   }
 
   isDeployed(root: Root): boolean {
-    return !root.configured && this.#deployers.has(placeOf(root));
+    return !root.isListed && this.#deployers.has(placeOf(root));
   }
 
   /** Those that no other of them deploys or switches off. Where two deploy each other, the first stays. */
@@ -71,7 +78,7 @@ export class DeployedRoots {
       return !isMutual || (order.get(other) ?? 0) < (order.get(contents) ?? 0);
     };
     return candidates.filter((contents) => {
-      if (contents.root.configured || contents.root.external === "live") return true;
+      if (contents.root.isListed || contents.root.basis === "live") return true;
       const others = [...(deployers.get(contents) ?? []), ...this.#switchedOffBy(contents)];
       return !others.some((other) => givesWayTo(contents, other));
     });

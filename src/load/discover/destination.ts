@@ -11,10 +11,13 @@ const WORD =
   /(?:^|[-_./])((?:non-?|pre-?)?prod(?:uction)?|prd|stag(?:e|ing)|stg|dev(?:elopment)?|test(?:ing)?|qa|uat|sandbox)(?=$|[-_./])/;
 const ARGO_APIS = ["Application", "ApplicationSet", "AppProject"].map((kind) => `argoproj.io/v1alpha1/${kind}`);
 
-/** `stated`: by the configuration, a label, an instance or a cluster. `hinted`: by a word in a name or a path. */
+/**
+ * `stated`: by the configuration, a label, an instance or a cluster's name. `word`: such as `prod`, in a name or a path.
+ * `cluster`: it only has a cluster of its own. `variant`: it only has a values file or an overlay of its own.
+ */
 export interface EnvironmentGuess {
   environment: string;
-  evidence: "stated" | "hinted" | "none";
+  evidence: "stated" | "word" | "cluster" | "variant" | "none";
 }
 
 /** Where an Application deploys to. */
@@ -54,9 +57,10 @@ function guessEnvironment(application: Application, instance: string, cluster: C
   const variant = paths
     .map((path) => /values[-._]([\w-]+)\.ya?ml$|(?:overlays|envs|environments)\/([\w-]+)/.exec(path))
     .find(Boolean);
-  const hint = word ?? (remote || variant?.[1] || variant?.[2]);
-  if (hint) return { environment: hint, evidence: remote ? "stated" : "hinted" };
-  return { environment: spec.destination.namespace || DEFAULT_INSTANCE, evidence: "none" };
+  if (word) return { environment: word, evidence: remote ? "stated" : "word" };
+  if (remote) return { environment: remote, evidence: "cluster" };
+  const name = variant?.[1] ?? variant?.[2];
+  return name ? { environment: name, evidence: "variant" } : { environment: DEFAULT_INSTANCE, evidence: "none" };
 }
 
 export function resolveDestination(

@@ -3,6 +3,7 @@ import { applicationId } from "../../model/ids.ts";
 import type { Side, Sides } from "../../model/inputs/inputs.ts";
 import { SIDES } from "../../model/inputs/inputs.ts";
 import { bothSides, eachSide } from "../../model/inputs/sides.ts";
+import { refOf } from "../../model/kube/ref.ts";
 import { keyOf } from "../../util/hash.ts";
 import { Memo, once } from "../../util/memo.ts";
 import type { Opened } from "../open/open.ts";
@@ -20,7 +21,7 @@ import { expand } from "./expand.ts";
 import type { ExternalRoots } from "./external-roots.ts";
 import { externalRoots, liveRoots } from "./external-roots.ts";
 import type { RootContents } from "./found.ts";
-import { withoutPhantoms } from "./phantoms.ts";
+import { InstallValues } from "./install-values.ts";
 import type { Root } from "./roots.ts";
 import { candidateRoots } from "./roots.ts";
 import { buildablesIn } from "./scan/buildables.ts";
@@ -28,6 +29,9 @@ import type { ClusterEntry } from "./scan/clusters.ts";
 import { mergeClusters } from "./scan/clusters.ts";
 import type { Scan } from "./scan/scan.ts";
 import { Scanner } from "./scan/scan.ts";
+import { withoutNeedlessStandIns } from "./stand-ins.ts";
+import { withoutSwitchedOff } from "./switched-off.ts";
+import { withoutUnusedDefaults } from "./unused-defaults.ts";
 import { ArgoCdVersions } from "./versions.ts";
 
 /** One side's candidate roots, each expanded. */
@@ -48,6 +52,7 @@ export class Discoverer {
   readonly #known: readonly KnownInstance[];
   readonly #parser: ApplicationParser;
   readonly #sets: ApplicationSets;
+  readonly #installValues: InstallValues;
 
   /** `known` is what the live Argo CDs hold. */
   constructor(renderer: Renderer, scanner: Scanner, known: readonly KnownInstance[]) {
@@ -57,6 +62,7 @@ export class Discoverer {
     this.#known = known;
     this.#parser = new ApplicationParser(this.#repos);
     this.#sets = new ApplicationSets(this.#repos, renderer.context);
+    this.#installValues = new InstallValues(this.#repos);
   }
 
   async discover(scans: Sides<Scan>): Promise<Discovery> {
@@ -75,11 +81,9 @@ export class Discoverer {
       for (const contents of fromLive) deployed.add(contents);
       return deployed.trueRoots([...inGit, ...fromLive]);
     }, isOneTree);
-    const discovery = compareSides(
-      withoutPhantoms(roots, scans, this.#repos),
-      eachSide((side) => sides[side].context),
-      external.unread,
-    );
+    const contexts = eachSide((side) => sides[side].context);
+    const inUse = withoutSwitchedOff(withoutUnusedDefaults(withoutNeedlessStandIns(roots), contexts), scans);
+    const discovery = compareSides(inUse, contexts, external.unread);
     checkCount(discovery.applications.filter(({ head }) => head).length, runtime.limits.applications);
     return discovery;
   }
@@ -107,6 +111,8 @@ export class Discoverer {
       renderer: this.#renderer,
       parser: this.#parser,
       sets: this.#sets,
+      installValues: this.#installValues,
+      liveNames: new Set(this.#known.flatMap(({ applications }) => applications.map((one) => refOf(one).name))),
       scan,
       versions: external.versions,
       settings: [...external.scans, scan].flatMap(({ settings }) => [...settings.values()].flat()),
@@ -125,7 +131,7 @@ export class Discoverer {
     const own = await candidateRoots(context.scan, revision, context.buildables, config);
     const candidates = [...own, ...external.roots];
     // Plain files go first: a chart that one of their Applications deploys is then never rendered with the wrong values.
-    const goesFirst = ({ content, configured }: Root): boolean => content.type === "file" || Boolean(configured);
+    const goesFirst = ({ content, isListed }: Root): boolean => content.type === "file" || Boolean(isListed);
     const deployed = new DeployedRoots();
     const roots: RootContents[] = [];
     for (const round of [candidates.filter(goesFirst), candidates.filter((root) => !goesFirst(root))]) {

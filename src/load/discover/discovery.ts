@@ -20,6 +20,7 @@ import type {
 import { projectsFor, settingsFor, withBuiltInFields } from "./instance-contents.ts";
 import type { InstanceNamer } from "./instances.ts";
 import { instanceNamer } from "./instances.ts";
+import { homeOf, ownNamespaceOf, unwatchedBy } from "./namespaces.ts";
 import type { ArgoCmData } from "./scan/settings.ts";
 import { takesOtherNamespaces } from "./scan/settings.ts";
 
@@ -34,12 +35,16 @@ export interface InstanceSide {
 /** Both sides' Applications, matched by name. */
 export interface Discovery {
   applications: DiscoveredApplication[];
+  /** Those that the change puts where Argo CD does not look. They are missing from `applications`. */
+  unwatched: FoundApplication[];
   contexts: Sides<DiscoveryContext>;
   roots: Sides<RootContents[]>;
   unresolved: Sides<UnresolvedSource[]>;
   unread: ExternalRoots["unread"];
   instanceOf: InstanceNamer;
   instance(name: string, side: Side): InstanceSide;
+  /** The namespace that an instance runs in. */
+  ownNamespace(instance: string): string;
 }
 
 /** Of two declarations of one Application, the first of these tests that tells them apart decides which counts. */
@@ -139,17 +144,33 @@ export function compareSides(
   const isHidden = hiddenAtHead(found.head, unresolved.head, instanceOf);
   const declared = eachSide((side) => roots[side].flatMap(({ projects }) => projects));
   const projects = { base: declared.base, head: [...declared.base.filter(isHidden), ...declared.head] };
-  // Projects live only in Argo CD's own namespace.
   const namespaces = new Memo<string>();
+  const existingIn = (name: string): FoundApplication[] => found.base.filter((one) => instanceOf(one) === name);
   const ownNamespace = (name: string): string =>
-    namespaces.get(
-      name,
-      () =>
-        projectsFor(name, projects.head, instanceOf)
-          .map(({ object }) => object.metadata.namespace)
-          .find(Boolean) ?? "argocd",
+    namespaces.get(name, () => {
+      const existing = existingIn(name);
+      const applications = existing.length ? existing : found.head.filter((one) => instanceOf(one) === name);
+      return ownNamespaceOf(projectsFor(name, projects.head, instanceOf), applications, contexts.head.settings);
+    });
+  const homes = new Set(found.base.map(homeOf));
+  const unwatched = groupBy(
+    found.head.filter((one) => !homes.has(homeOf(one))),
+    instanceOf,
+  ).flatMap((newcomers) => {
+    const name = instanceOf(newcomers[0]);
+    const settings = settingsFor(name, roots.head, contexts.head, instanceOf);
+    const own = ownNamespace(name);
+    return newcomers.filter(
+      unwatchedBy({
+        own,
+        settings,
+        projects: projectsFor(name, projects.head, instanceOf),
+        existing: existingIn(name),
+      }),
     );
-  const applications = matchByName(found, instanceOf, ownNamespace).map((application) => {
+  });
+  const watched = { ...found, head: found.head.filter((one) => !unwatched.includes(one)) };
+  const applications = matchByName(watched, instanceOf, ownNamespace).map((application) => {
     const { base, head } = application;
     return base && !head && isHidden(base) ? { ...application, head: base } : application;
   });
@@ -165,5 +186,5 @@ export function compareSides(
         namespace: hasNamesakes || takesOtherNamespaces(settings) ? ownNamespace(name) : undefined,
       };
     });
-  return { applications, contexts, roots, unresolved, unread, instanceOf, instance };
+  return { applications, unwatched, contexts, roots, unresolved, unread, instanceOf, instance, ownNamespace };
 }

@@ -12,16 +12,19 @@ import { documentsOfValue } from "../render/core/documents.ts";
 import { parseObject } from "../render/core/parse.ts";
 import { documentsOfFile } from "../render/directory/directory.ts";
 import { checkCount } from "./application-set/generators/limit.ts";
+import { isFoundChart } from "./basis.ts";
 import type { DiscoveryContext } from "./context.ts";
 import { resolveDestination } from "./destination.ts";
 import type { FoundApplication, Provenance, RootContents } from "./found.ts";
 import { generate } from "./generated.ts";
-import { mayDeclareApplications, reachOfParent } from "./may-declare-apps.ts";
+import type { WantedValues } from "./install-values.ts";
+import { buildsSettings, mayDeclareApplications, reachOfParent, reachThroughParents } from "./may-declare-apps.ts";
 import type { Reach } from "./reach.ts";
 import { NOWHERE, reachOfManifest, reachOfTexts } from "./reach.ts";
 import type { Root } from "./roots.ts";
 import { clusterOfSecret } from "./scan/clusters.ts";
 import { argoCmDataIn, repoServerSettings } from "./scan/settings.ts";
+import { forStandIn } from "./stand-ins.ts";
 
 const MAX_DEPTH = 32;
 
@@ -58,9 +61,14 @@ class Expansion {
     const { scan, repos } = this.#context;
     let level = await this.#collect(await this.#rootDocuments(), { root, owners: [root.id] });
     for (let depth = 0; level.length; depth++) {
-      const parents = level.filter((found) => mayDeclareApplications(found, scan, repos));
+      const parents = level.filter(
+        (found) => mayDeclareApplications(found, scan, repos) || buildsSettings(found, scan),
+      );
       const rendered = await Promise.all(
-        parents.map(async (parent) => ({ parent, render: await this.#render(parent.object, depth) })),
+        parents.map(async (parent) => ({
+          parent,
+          render: forStandIn(parent, await this.#render(parent.object, depth)),
+        })),
       );
       level = [];
       for (const { parent, render } of rendered) level = level.concat(await this.#children(parent, render));
@@ -69,7 +77,8 @@ class Expansion {
   }
 
   async #children(parent: FoundApplication, render: Render): Promise<FoundApplication[]> {
-    const error = shortfall(render);
+    const { scan, repos } = this.#context;
+    const error = mayDeclareApplications(parent, scan, repos) ? shortfall(render) : undefined;
     parent.unrendered = render.status === "unchecked";
     const source = { type: "object", kind: "Application", name: parent.object.metadata.name } as const;
     if (error) {
@@ -95,8 +104,9 @@ class Expansion {
   }
 
   async #rootDocuments(): Promise<Document[]> {
-    const { side, renderer } = this.#context;
-    const { content, file } = this.#contents.root;
+    const { side, renderer, installValues } = this.#context;
+    const { root } = this.#contents;
+    const { content, file } = root;
     if (content.type === "objects") return content.objects.flatMap((object) => documentsOfValue(object));
     if (content.type === "file") {
       const reading = content.scan.files.read(file);
@@ -112,12 +122,24 @@ class Expansion {
       renderer.reads.of(content.application, side),
     ]);
     this.#contents.reads = reads.paths;
+    const wanted = isFoundChart(root) ? await attempt(installValues.wantedBy(root, render)) : undefined;
+    if (wanted && !(wanted instanceof Error)) {
+      await this.#recordWantedValues(wanted, render);
+      return [];
+    }
     const error = shortfall(render);
     if (error) this.#recordRootError(error, await reachOfParent(content.application, reads, render, this.#context));
     return render.status === "rendered" ? render.documents : [];
   }
 
-  #recordRootError(error: LoadError, reach: Reach): void {
+  /** What it renders without the value exists nowhere, so none of that is followed. */
+  async #recordWantedValues({ roots, hasOwnFiles }: WantedValues, render: Render): Promise<void> {
+    const output = render.status === "failed" ? render.message : undefined;
+    const reach = await reachThroughParents(this.#contents.reads, this.#context);
+    this.#recordRootError(new NotChecked({ kind: "root-needs-values", output, roots }), reach, hasOwnFiles);
+  }
+
+  #recordRootError(error: LoadError, reach: Reach, hasOwnFiles = false): void {
     const { root, unresolved } = this.#contents;
     const origin = { path: root.file };
     unresolved.push({
@@ -128,6 +150,7 @@ class Expansion {
       error,
       reach,
       version: "",
+      hasOwnFiles,
     });
   }
 
@@ -135,6 +158,10 @@ class Expansion {
   async #collect(documents: Document[], from: Provenance): Promise<FoundApplication[]> {
     const taken = await Promise.all(documents.map((document) => this.#take(document, from)));
     const fresh = taken.flat().filter((found) => this.#isNew(found));
+    for (const found of fresh) {
+      found.isLive = this.#context.liveNames.has(found.object.metadata.name);
+      if (from.parent?.standIn !== "in-cluster") found.standIn ??= from.parent?.standIn;
+    }
     this.#contents.applications = this.#contents.applications.concat(fresh);
     checkCount(this.#contents.applications.length, this.#context.renderer.context.runtime.limits.applications);
     return fresh;

@@ -41,7 +41,9 @@ export async function externalRoots(repos: Repos, scanner: Scanner, charts: Char
       place === defaultBranch ? config : undefined,
     );
     result.roots.push(
-      ...roots.filter(({ file }) => isWithin(file, joinPath(place.path))).map((root) => ({ ...root, external })),
+      ...roots
+        .filter(({ file }) => isWithin(file, joinPath(place.path)))
+        .map((root): Root => ({ ...root, external, basis: place === defaultBranch ? root.basis : "configured" })),
     );
     result.scans.push(scanned);
   }
@@ -72,6 +74,7 @@ export function liveRoots(
       id: `live ${instance} ${name}`,
       file: "",
       instance,
+      basis: "live",
       content: { type: "objects", objects },
       external: "live",
     });

@@ -32,6 +32,8 @@ export interface ParsedApplication {
 export interface FoundApplication extends Provenance, ParsedApplication {
   set?: ApplicationVersion["set"];
   reads: Reads;
+  /** Argo CD holds an Application of this name. */
+  isLive?: boolean;
   /**
    * Its set selects clusters that are not known. `no-clusters` and `no-match`: it is for a made-up one, because no
    * cluster is known, or none of the known ones matches. `in-cluster`: it is for Argo CD's own, whose labels are unknown.
@@ -68,6 +70,8 @@ export interface UnresolvedSource extends Provenance {
   version: string;
   /** It is an Application that does not render. That is reported with the Application. */
   isApplication?: boolean;
+  /** The files show that it has Applications of its own, so no found Application can stand in for them. */
+  hasOwnFiles?: boolean;
 }
 
 /** All that one root leads to. */

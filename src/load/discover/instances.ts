@@ -21,13 +21,10 @@ export function sameApplication(a: FoundApplication, b: FoundApplication): boole
   return a.object === b.object || equal(a.object as Json, b.object as Json);
 }
 
-/** The topmost folder or file of each path that the other does not share. */
-function divergence(one: string, other: string): string[] {
-  const ownPart = (path: string, rival: string): string[] =>
-    lineageOf(path)
-      .filter((part) => !isWithin(rival, part))
-      .slice(-1);
-  return [...ownPart(one, other), ...ownPart(other, one)];
+/** The topmost folder or file of its root that its rival's does not share. A loose manifest renames no parent's child. */
+function ownPart(one: FoundApplication, rival: FoundApplication): string[] {
+  const own = lineageOf(one.root.file).filter((part) => !isWithin(rival.root.file, part));
+  return one.parent && !rival.parent ? [] : own.slice(-1);
 }
 
 /**
@@ -45,7 +42,7 @@ export function instanceNamer(sides: FoundApplication[][]): InstanceNamer {
       const rivals = byName.get(key) ?? [];
       for (const other of rivals.filter((rival) => !sameApplication(rival, found))) {
         if (hostOf(found) !== hostOf(other)) hosts.add(hostOf(found)).add(hostOf(other));
-        else for (const path of divergence(found.root.file, other.root.file)) paths.add(path);
+        else for (const path of [...ownPart(found, other), ...ownPart(other, found)]) paths.add(path);
       }
       byName.set(key, [...rivals, found]);
     }

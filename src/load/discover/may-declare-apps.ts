@@ -4,6 +4,7 @@ import type { Source } from "../../model/argocd/source.ts";
 import type { Render } from "../../model/inputs/render.ts";
 import type { UncheckedCause } from "../../model/unchecked.ts";
 import { unique } from "../../util/group.ts";
+import { joinPath } from "../../util/paths.ts";
 import type { Repos } from "../open/repos.ts";
 import { inlineValues } from "../render/helm/values.ts";
 import type { Reads } from "../render/reads.ts";
@@ -17,7 +18,13 @@ import type { Scan } from "./scan/scan.ts";
 const CHART_OF_APPLICATIONS = /argocd-apps|apps?-of-apps/;
 const ROOT_NAME = /(^|-)(root|bootstrap|apps)($|-)/;
 
-/** Whether rendering it could give Applications or settings. Nothing else is rendered during discovery. */
+/** Only the output shows what patches and generators make of Argo CD's settings. A chart's values are read as they are. */
+export function buildsSettings({ reads }: FoundApplication, { namingSettings }: Scan): boolean {
+  const isBuilt = reads.types.some(({ type }) => type === "kustomize" || type === "plugin");
+  return isBuilt && reads.paths.some((path) => namingSettings.has(path));
+}
+
+/** Whether rendering it could give Applications. */
 export function mayDeclareApplications({ object, reads }: FoundApplication, scan: Scan, repos: Repos): boolean {
   if ([reads.paths, reads.pinned].some((paths) => paths.some((path) => scan.declaring.has(path)))) return true;
   const { namespace } = object.spec.destination;
@@ -59,4 +66,18 @@ export async function reachOfParent(
   const telling = sources.some(holdsApplications) ? files : declaring;
   const texts = await Promise.all(telling.map((file) => scan.files.text(file).catch(() => "")));
   return reachOfTexts([...texts, ...sources.map((source) => inlineValues({ source }).replaceAll('":', ":"))]);
+}
+
+/** What the Applications that these files declare could read, and their children in turn. A listed root is known already. */
+export async function reachThroughParents(paths: string[], { scan, repos }: DiscoveryContext): Promise<Reach> {
+  const listed = new Set(repos.config.roots.map(({ path }) => joinPath(path)));
+  const places = new Set(paths);
+  const texts: string[] = [];
+  for (const place of places) {
+    const declaring = scan.files.files(place).filter((file) => scan.declaring.has(file));
+    const own = await Promise.all(declaring.map((file) => scan.files.text(file).catch(() => "")));
+    texts.push(...own);
+    for (const folder of reachOfTexts(own).folders) if (folder && !listed.has(folder)) places.add(folder);
+  }
+  return reachOfTexts(texts);
 }

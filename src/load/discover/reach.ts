@@ -34,7 +34,7 @@ export const ANYWHERE: Reach = { ...NOWHERE, folders: ["*"], projects: ["*"], is
 const PLACEHOLDER = /\{\{(.*?)\}\}/s;
 const MOST_GLOBS = 500;
 
-function isUnbounded(glob: string): boolean {
+export function isUnbounded(glob: string): boolean {
   return /^[*/]+$/.test(glob);
 }
 

@@ -1,6 +1,7 @@
 import { type Application, applicationSchema } from "../../model/argocd/application.ts";
 import { normalize } from "../../model/argocd/parameters.ts";
 import type { Source } from "../../model/argocd/source.ts";
+import type { Basis } from "../../model/basis.ts";
 import type { Config } from "../../model/config/config.ts";
 import type { JsonObject } from "../../model/json.ts";
 import { globBase, isWithin, joinPath, lineageOf, nameOf, parentOf, relativeTo } from "../../util/paths.ts";
@@ -21,7 +22,9 @@ export interface Root {
     | { type: "file"; scan: Scan }
     | { type: "build"; application: Application }
     | { type: "objects"; objects: JsonObject[] };
-  configured?: boolean;
+  basis: Exclude<Basis, "deployed">;
+  /** `roots` names it, so it is one even if an Application deploys it. */
+  isListed?: boolean;
   /** Set when it lives outside the tree under review. */
   external?: RootRevision | "live";
 }
@@ -45,6 +48,7 @@ function buildRoot(file: string, source: Source, instance?: string): Root {
     id: [source.repoURL, source.targetRevision, file, instance].join(" "),
     file,
     instance,
+    basis: "found",
     content: { type: "build", application },
   };
 }
@@ -86,7 +90,9 @@ export async function candidateRoots(
   findBuildables: () => Promise<Buildables>,
   config?: Config,
 ): Promise<Root[]> {
-  const configured = config ? configuredRoots(scan, origin, config).map((root) => ({ ...root, configured: true })) : [];
+  const configured = config
+    ? configuredRoots(scan, origin, config).map((root): Root => ({ ...root, basis: "configured", isListed: true }))
+    : [];
   const taken = new Set(configured.map(({ file }) => file));
   const isFree = (file: string): boolean => !lineageOf(file).some((path) => taken.has(path));
   if (!scan.declaring.size) return configured;
@@ -111,6 +117,7 @@ export async function candidateRoots(
       (file): Root => ({
         id: [origin.repoURL, origin.targetRevision, file].join(" "),
         file,
+        basis: "found",
         content: { type: "file", scan },
       }),
     );

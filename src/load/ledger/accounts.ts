@@ -8,6 +8,7 @@ import { getOrCreate, unique } from "../../util/group.ts";
 import { matchesAny } from "../../util/paths.ts";
 import type { Discovery } from "../discover/discovery.ts";
 import { sameApplication } from "../discover/instances.ts";
+import { homeOf } from "../discover/namespaces.ts";
 import { aliasHint } from "../open/identity.ts";
 import type { Candidate } from "../select/candidate.ts";
 import type { Claims } from "./claims.ts";
@@ -25,7 +26,7 @@ function indexBy(candidates: Candidate[], pathsOf: (candidate: Candidate) => str
 }
 
 /** The file of its manifest, and where its spec changes, the changed files that go into making it. */
-function declaringPaths({ found: { base, head } }: Candidate, discovery: Discovery): string[] {
+export function declaringPaths({ found: { base, head } }: Candidate, discovery: Discovery): string[] {
   const { changes } = discovery.contexts.head.repos;
   const versions = [base, head].flatMap((version) => (version && version.assumedFor === undefined ? version : []));
   const origins = versions.flatMap(({ origin }) => origin?.path ?? []);
@@ -57,6 +58,11 @@ export async function accountForPaths(
   const declared = indexBy(candidates, (candidate) => declaringPaths(candidate, discovery));
 
   const problems = await unresolvedProblems(discovery, claims);
+  for (const found of discovery.unwatched) {
+    const own = discovery.ownNamespace(discovery.instanceOf(found));
+    const { name } = found.object.metadata;
+    problems.push({ kind: "unwatched-namespace", name, namespace: homeOf(found) ?? own, own, location: found.origin });
+  }
   const effective = changes.paths.filter((path) => readers.has(path) || !harmlessBecause(path, config));
   if (isConfigInvalid && effective.length)
     problems.push({ kind: "unknown-applications", paths: effective, cause: { kind: "invalid-config" } });

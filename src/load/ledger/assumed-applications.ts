@@ -102,7 +102,7 @@ export async function assumeApplications(unread: Unread, discovery: Discovery): 
       object.spec.destination = { name: environment, namespace: object.spec.destination.namespace };
       object.spec.syncPolicy = { automated: { prune: true }, syncOptions: ["CreateNamespace=true"] };
       application[side] = {
-        root: { id: key, file, content: { type: "build", application: object } },
+        root: { id: key, file, basis: "found", content: { type: "build", application: object } },
         owners: [key],
         origin: { path: file },
         object,

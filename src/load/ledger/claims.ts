@@ -1,14 +1,17 @@
 import { SIDES } from "../../model/inputs/inputs.ts";
 import { unique } from "../../util/group.ts";
 import { lineageOf, matchesAny } from "../../util/paths.ts";
+import { isKnown } from "../discover/basis.ts";
 import type { Discovery } from "../discover/discovery.ts";
 import type { DeployableKind } from "./file-kinds.ts";
 import { deployableAmong, harmlessBecause } from "./file-kinds.ts";
 
-/** What the known Applications and roots leave of a change. */
+/** What the discovered Applications and roots leave of a change. */
 export interface Claims {
-  /** Whether a known Application reads the path, on either side and at any revision. */
+  /** Whether an Application reads the path, on either side and at any revision. */
   isRead(path: string): boolean;
+  /** Whether a known Application or root of this instance reads it, or a configured one of any. */
+  isAccountedFor(path: string, instance: string): boolean;
   /** Whether it is part of a root, or an input of a generator. */
   isDeclaring(path: string): boolean;
   /** The files that hold Argo CD's own settings, clusters or plugins. An unknown Application may still deploy them. */
@@ -28,6 +31,26 @@ export function usesThisRepository({ applications }: Discovery): boolean {
   return applications.some((found) =>
     SIDES.some((side) => found[side]?.reads.paths.length || found[side]?.reads.pinned.length),
   );
+}
+
+/** An Argo CD that was asked speaks only for itself, while the configuration speaks for the whole repository. */
+function knownReaders({ applications, roots, contexts }: Discovery): Claims["isAccountedFor"] {
+  const { changes } = contexts.head.repos;
+  const everywhere = new Set(
+    SIDES.flatMap((side) => roots[side]).flatMap(({ root, reads }) =>
+      root.isListed && !root.external ? changes.within(reads) : [],
+    ),
+  );
+  const byInstance = new Set<string>();
+  for (const { instance, base, head } of applications) {
+    for (const found of [base ?? [], head ?? []].flat().filter(isKnown)) {
+      for (const path of changes.within(found.reads.paths)) {
+        if (found.root.basis === "configured") everywhere.add(path);
+        else byInstance.add(`${instance} ${path}`);
+      }
+    }
+  }
+  return (path, instance) => everywhere.has(path) || byInstance.has(`${instance} ${path}`);
 }
 
 export async function claimPaths(discovery: Discovery): Promise<Claims> {
@@ -57,5 +80,12 @@ export async function claimPaths(discovery: Discovery): Promise<Claims> {
   const unclaimed = changes.paths.filter(
     (path) => !harmlessBecause(path, config) && !isRead(path) && !isDeclaring(path),
   );
-  return { isRead, isDeclaring, configuring, unclaimed, deployable: await deployableAmong(unclaimed, discovery) };
+  return {
+    isRead,
+    isAccountedFor: knownReaders(discovery),
+    isDeclaring,
+    configuring,
+    unclaimed,
+    deployable: await deployableAmong(unclaimed, discovery),
+  };
 }

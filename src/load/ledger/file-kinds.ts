@@ -3,12 +3,12 @@ import { SIDES } from "../../model/inputs/inputs.ts";
 import type { InertReason } from "../../model/ledger.ts";
 import { isWithin, joinPath, lineageOf, nameOf, parentOf } from "../../util/paths.ts";
 import type { Discovery } from "../discover/discovery.ts";
+import { VALUES_FILE } from "../discover/scan/buildables.ts";
 import type { Scan } from "../discover/scan/scan.ts";
 import { isIgnored } from "../discover/scan/scan.ts";
 import { CONFIG_FILES } from "../open/config.ts";
 import { NEEDS_PLUGIN } from "../render/directory/directory.ts";
 
-export const VALUES_FILE = /(^|[-._/])values([-._/].*)?\.ya?ml$/;
 const DOCUMENTATION = /\.(md|rst|adoc|txt|png|jpe?g|svg|gif)$|(^|\/)(LICENSE|CODEOWNERS)$/i;
 const FORGE_FILE = /(^|\/)\.git\w+(\/|$)|^\.gitlab-ci\.ya?ml$/i;
 

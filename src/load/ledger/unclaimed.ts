@@ -4,12 +4,13 @@ import { uniqueBy } from "../../util/group.ts";
 import { keyOf } from "../../util/hash.ts";
 import { matchesAny, nameOf, parentOf } from "../../util/paths.ts";
 import type { Discovery } from "../discover/discovery.ts";
+import { VALUES_FILE } from "../discover/scan/buildables.ts";
 import { editedKeys, valuesIn } from "../inspect/helm-values/keys.ts";
 import type { Candidate } from "../select/candidate.ts";
 import { usesPlugin } from "../select/select.ts";
 import type { Claims } from "./claims.ts";
 import { usesThisRepository } from "./claims.ts";
-import { isDataFile, VALUES_FILE } from "./file-kinds.ts";
+import { isDataFile } from "./file-kinds.ts";
 import { setsWithUnknownClusters } from "./guesses.ts";
 
 /** A plugin gets the whole repository, so one that cannot be run may read any file. */

@@ -5,10 +5,11 @@ import { SIDES } from "../../model/inputs/inputs.ts";
 import type { Problem } from "../../model/inputs/problem.ts";
 import type { UncheckedCause } from "../../model/unchecked.ts";
 import { getOrCreate, unique } from "../../util/group.ts";
+import { isKnown } from "../discover/basis.ts";
 import type { Discovery } from "../discover/discovery.ts";
 import type { UnresolvedSource } from "../discover/found.ts";
-import { hasRealRoots } from "../discover/placeholder-charts.ts";
-import { NOWHERE } from "../discover/reach.ts";
+import { isUnbounded, NOWHERE } from "../discover/reach.ts";
+import { betterFoundedRoots } from "../discover/unused-defaults.ts";
 import type { Repos } from "../open/repos.ts";
 import type { Claims } from "./claims.ts";
 import { harmlessBecause } from "./file-kinds.ts";
@@ -51,7 +52,7 @@ class UnresolvedSources {
     const { source, error } = latest;
     const location = (error instanceof Refused && error.location) || latest.origin;
     const isGuess = this.#isGuess(pair, latest);
-    const paths = await this.#hiddenPaths(latest, isGuess);
+    const paths = await this.#hiddenPaths(latest, isGuess, Boolean(base && head));
     const cause: UncheckedCause =
       isGuess && error instanceof Refused ? { kind: "root-needs-values", output: error.message } : causeOf(error);
     const unknown: UnknownApplications = { kind: "unknown-applications", source, paths, cause, location };
@@ -67,34 +68,45 @@ class UnresolvedSources {
 
   /** A chart or a kustomization that we merely took for a root, and that never rendered, may need values that we lack. */
   #isGuess({ base }: SourcePair, source: UnresolvedSource): boolean {
-    const { content, configured, id } = source.root;
+    const { content, isListed, id } = source.root;
     const renderedBefore = !base && this.#discovery.roots.base.some(({ root }) => root.id === id);
-    return isRoot(source) && content.type === "build" && !configured && !renderedBefore;
+    return isRoot(source) && content.type === "build" && !isListed && !renderedBefore;
   }
 
-  async #hiddenPaths(source: UnresolvedSource, isGuess: boolean): Promise<string[]> {
-    const { roots } = this.#discovery;
-    const { changes, config } = this.#repos;
-    const isUnlikely = isGuess && hasRealRoots(roots.head);
-    const behind = isUnlikely ? [] : await this.#pathsWithinReach(source);
-    if (!isRoot(source) || source.root.external) return behind;
-    const reads = SIDES.map((side) => roots[side].find(({ root }) => root.id === source.root.id)?.reads);
-    const own = changes.within(...reads).filter((path) => !harmlessBecause(path, config));
-    return unique([...own.filter((path) => !isUnlikely || !this.#claims.isRead(path)), ...behind]);
-  }
-
-  async #pathsWithinReach(source: UnresolvedSource): Promise<string[]> {
+  async #hiddenPaths(source: UnresolvedSource, isGuess: boolean, isOld: boolean): Promise<string[]> {
     const discovery = this.#discovery;
-    return unique([
-      ...(await changesWithin(source.reach, this.#claims, discovery)),
-      ...declarationsWithin(source.reach, discovery.instanceOf(source), discovery),
+    const { changes, config } = this.#repos;
+    const { root, reach, error } = source;
+    const instance = discovery.instanceOf(source);
+    const isOpen = (path: string): boolean =>
+      !harmlessBecause(path, config) && !this.#claims.isAccountedFor(path, instance);
+    const namesFolders = !reach.folders.some(isUnbounded);
+    const lacksOnlyValues = causeOf(error).kind === "root-needs-values";
+    const isLikely = source.hasOwnFiles || (lacksOnlyValues && namesFolders);
+    const isUnlikely = isGuess && !isLikely && betterFoundedRoots(discovery.roots.head).length > 0;
+    // An Application that is only found says nothing of what another one makes of the same file.
+    const hasOtherReaders =
+      source.hasOwnFiles || (source.isApplication && isOld && error instanceof Refused && namesFolders);
+    const doubted = hasOtherReaders ? changes.paths.filter(isOpen) : [];
+    const behind = isUnlikely
+      ? []
+      : [
+          ...(await changesWithin(reach, this.#claims, discovery, doubted)),
+          ...declarationsWithin(reach, instance, discovery),
+        ];
+    const reads = SIDES.map((side) => discovery.roots[side].find((one) => one.root.id === root.id)?.reads);
+    const own = isRoot(source) && !root.external ? changes.within(...reads) : [];
+    const paths = unique([
+      ...own.filter((path) => !harmlessBecause(path, config) && !(isUnlikely && this.#claims.isRead(path))),
+      ...behind,
     ]);
+    return isKnown(source) ? paths : paths.filter(isOpen);
   }
 
   /** For a source that only the target branch cannot follow: whether this change may delete Applications that nobody saw. */
   async #leavesUnknownApplications(source: UnresolvedSource, isGuess: boolean): Promise<boolean> {
     const { roots } = this.#discovery;
-    if (isGuess && hasRealRoots(roots.base)) return false;
+    if (isGuess && betterFoundedRoots(roots.base).length && !source.hasOwnFiles) return false;
     if (source.error instanceof NotChecked) return true;
     // An invalid source that is mended takes up where it left off, and one that was never valid made nothing.
     const name = source.owners.at(-1);

@@ -23,12 +23,17 @@ export function buildablesWithin({ folders }: Reach, { buildables, all }: Builda
   ]);
 }
 
-/** The changed paths that the unknown Applications of a source could read. */
-export async function changesWithin(reach: Reach, claims: Claims, { contexts }: Discovery): Promise<string[]> {
+/** The changed paths that the unknown Applications of a source could read. A rough reach takes in `doubted` too. */
+export async function changesWithin(
+  reach: Reach,
+  claims: Claims,
+  { contexts }: Discovery,
+  doubted: string[] = [],
+): Promise<string[]> {
   const { changes, config } = contexts.head.repos;
   const isInput = matcher(reach.inputs);
   const candidates = reach.isRough
-    ? [...claims.deployable.keys(), ...changes.paths.filter(isInput)]
+    ? [...claims.deployable.keys(), ...doubted, ...changes.paths.filter(isInput)]
     : changes.paths.filter((path) => !harmlessBecause(path, config));
   if (!candidates.length) return [];
   const isFolder = matcher(reach.folders);

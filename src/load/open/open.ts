@@ -1,8 +1,8 @@
 import { Cache } from "../../io/disk/cache.ts";
 import { removeAbandonedScratch, type Scratch, withScratch } from "../../io/disk/scratch.ts";
-import { UnusableInput } from "../../io/errors.ts";
+import { NotChecked, UnusableInput } from "../../io/errors.ts";
 import { branchTip, type Checkout, commitWorkingTree, merge, openCheckout, resolveRef } from "../../io/git/checkout.ts";
-import { git } from "../../io/git/git.ts";
+import { GitError, git } from "../../io/git/git.ts";
 import { ObjectStore } from "../../io/git/objects.ts";
 import type { Snapshot } from "../../io/git/snapshot.ts";
 import { repositoryId, withoutPassword } from "../../io/git/url.ts";
@@ -13,8 +13,10 @@ import { DEFAULT_ARGOCD } from "../../model/argocd/version.ts";
 import type { Config } from "../../model/config/config.ts";
 import type { Assumption } from "../../model/inputs/assumption.ts";
 import type { Sides } from "../../model/inputs/inputs.ts";
+import { SIDES } from "../../model/inputs/inputs.ts";
 import type { Problem } from "../../model/inputs/problem.ts";
 import { bothSides, eachSide } from "../../model/inputs/sides.ts";
+import { unique } from "../../util/group.ts";
 import { nameOf } from "../../util/paths.ts";
 import { configPathIn, InvalidConfig, parseConfig, readConfig } from "./config.ts";
 import { guessUrl } from "./identity.ts";
@@ -101,6 +103,17 @@ async function nameBranches(
   return { targetBranch, defaultBranch: defaultBranch ?? targetBranch };
 }
 
+/** A file that cannot be read may declare Applications. If the change edits it, nothing can be said. */
+function missingFiles({ subject: { trees }, changes }: Repos): Assumption[] {
+  const missing = SIDES.flatMap((side) => {
+    const { files } = trees[side];
+    return files.files().filter((path) => files.entry(path)?.isMissing && /\.(ya?ml|json)$/.test(path));
+  });
+  const [path] = changes.within(missing);
+  if (path) throw new NotChecked({ kind: "missing-object", path });
+  return missing.length ? [{ kind: "missing-files", paths: unique(missing) }] : [];
+}
+
 async function open(request: LoadRequest, mode: Mode, scratch: Scratch): Promise<Opened> {
   const { runtime } = request;
   const checkout = await openCheckout(request.repo, scratch.folder);
@@ -144,7 +157,7 @@ async function open(request: LoadRequest, mode: Mode, scratch: Scratch): Promise
     commits,
     conflicts,
     problems,
-    assumptions: [...assumptions, ...identity.assumptions],
+    assumptions: [...assumptions, ...identity.assumptions, ...missingFiles(repos)],
   };
 }
 
@@ -152,6 +165,14 @@ async function open(request: LoadRequest, mode: Mode, scratch: Scratch): Promise
 export function withRepository<T>(request: LoadRequest, mode: Mode, work: (opened: Opened) => Promise<T>): Promise<T> {
   return withScratch(async (scratch) => {
     request.signal?.throwIfAborted();
-    return work(await open(request, mode, scratch));
+    try {
+      return await work(await open(request, mode, scratch));
+    } catch (error) {
+      if (error instanceof NotChecked) throw new UnusableInput(error.message);
+      if (!(error instanceof GitError)) throw error;
+      throw new UnusableInput(
+        `Git cannot read ${request.repo}: ${error.message}. If an object is missing, run git fetch --refetch.`,
+      );
+    }
   });
 }

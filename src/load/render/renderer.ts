@@ -126,8 +126,8 @@ export class Renderer {
 function errorOf({ message, location, cause }: RenderFailure, recipe: Recipe): LoadError {
   const ourFault = recipe.ourFault?.(message);
   if (ourFault) return new NotChecked(ourFault);
-  const isSyntaxError = /parse error|Failed to unmarshal/.test(message);
-  if (recipe.placeholders && !isSyntaxError) return new NotChecked({ kind: "encrypted-values", output: message });
+  const mayNeedValues = recipe.needsPlainValues?.(message) ?? !/parse error|Failed to unmarshal/.test(message);
+  if (recipe.placeholders && mayNeedValues) return new NotChecked({ kind: "encrypted-values", output: message });
   return new Refused(message, location, cause);
 }
 

@@ -8,6 +8,7 @@ import { eachSide } from "../../model/inputs/sides.ts";
 import { compareText } from "../../model/json.ts";
 import type { UncheckedCause } from "../../model/unchecked.ts";
 import { getOrCreate } from "../../util/group.ts";
+import { basisOf } from "../discover/basis.ts";
 import { resolveDestination } from "../discover/destination.ts";
 import type { Discovery } from "../discover/discovery.ts";
 import type { DiscoveredApplication, FoundApplication, Provenance } from "../discover/found.ts";
@@ -55,7 +56,8 @@ function describeInstance(name: string, discovery: Discovery, findParent: Parent
     settings,
     bootstrapped: SIDES.flatMap((side) => discovery.roots[side])
       .filter(({ root }) => discovery.instanceOf({ root, owners: [] }) === name)
-      .flatMap(({ others }) => others),
+      .flatMap(({ others }) => others)
+      .concat({ group: "", kind: "Namespace", namespace: "", name: discovery.ownNamespace(name) }),
     projects: eachSide((side) => {
       const { projects } = discovery.instance(name, side);
       const all = projects.map(({ object }) => object);
@@ -120,7 +122,13 @@ function describeApplication(
     };
   }
   const environment = (destinations.head ?? destinations.base)?.environment ?? instance.name;
-  const identity = { name: found.name, instance: instance.name, environment };
+  const latest = found.head ?? found.base;
+  const identity = {
+    name: found.name,
+    instance: instance.name,
+    environment,
+    basis: latest ? basisOf(latest) : "found",
+  };
   return {
     found,
     destinations,

@@ -1,6 +1,7 @@
 import { lastChange } from "../../io/git/git.ts";
 import { applicationId } from "../../model/ids.ts";
 import type { ApplicationInput, ApplicationVersion } from "../../model/inputs/inputs.ts";
+import type { Render } from "../../model/inputs/render.ts";
 import { unique } from "../../util/group.ts";
 import { Memo } from "../../util/memo.ts";
 import type { FoundApplication } from "../discover/found.ts";
@@ -17,7 +18,15 @@ export type RenderAt = (commit: string, ids: ReadonlySet<string>) => Promise<App
 /** The files whose edit can have broken it: those that it reads, and those that declare it. */
 function pathsOf(found: FoundApplication): string[] {
   const own = [...found.reads.paths, ...found.reads.folders, found.origin?.path ?? found.root.file];
-  return [...own, ...(found.parent?.reads.paths ?? [])].map((path) => path || ".");
+  // A plain manifest says all there is to say of the Application, whatever lies beside it.
+  const makers = found.parent?.reads.types.some(({ type }) => type !== "directory") ? found.parent.reads.paths : [];
+  const isPlain = !found.set && /\.(ya?ml|json)$/.test(found.origin?.path ?? "");
+  return [...own, ...(isPlain ? makers : (found.parent?.reads.paths ?? []))].map((path) => path || ".");
+}
+
+/** Argo CD cannot have rendered it either, whatever values or plugins it has. */
+function lacksFolder(render: Render | undefined): boolean {
+  return render?.status === "failed" && render.cause === "path";
 }
 
 async function findLastRendered(
@@ -28,17 +37,19 @@ async function findLastRendered(
   const id = applicationId(candidate.input);
   const paths = candidate.found.base ? unique(pathsOf(candidate.found.base)) : [];
   let commit = subject.trees.base.revision;
+  let neverHadFolder = lacksFolder(candidate.input.base?.renders.base);
   for (let step = 0; step < MOST_STEPS; step++) {
     const change = await lastChange(subject.checkout.path, commit, paths);
-    if (!change) return undefined;
+    if (!change) return neverHadFolder && !subject.checkout.shallow ? { commit, documents: [] } : undefined;
     commit = change.parent;
     const applications = await applicationsAt(commit);
     if (!applications) return undefined;
     const earlier = applications.find((input) => applicationId(input) === id)?.head?.renders.head;
     // It has been broken since it was added. If that was the last thing to happen to it, we take it that nothing is deployed.
-    if (!earlier) return step === 0 ? { commit, documents: [] } : undefined;
+    if (!earlier) return step === 0 || neverHadFolder ? { commit, documents: [] } : undefined;
     if (earlier.status === "rendered" && !earlier.partial) return { commit, documents: earlier.documents };
     if (earlier.status !== "failed") return undefined;
+    neverHadFolder &&= lacksFolder(earlier);
   }
   return undefined;
 }

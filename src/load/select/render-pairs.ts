@@ -4,6 +4,7 @@ import { bothSides, otherSide } from "../../model/inputs/sides.ts";
 import { refKey } from "../../model/kube/ref.ts";
 import { keyOf } from "../../util/hash.ts";
 import { sameApplication } from "../discover/instances.ts";
+import { forStandIn } from "../discover/stand-ins.ts";
 import type { Renderer } from "../render/renderer.ts";
 import type { Candidate } from "./candidate.ts";
 import { withInput } from "./candidate.ts";
@@ -27,9 +28,7 @@ export async function renderPair(
       message: `repository contains out-of-bounds symlinks. file: ${link}`,
       location: { path: link },
     };
-  const render = await renderer.render(declared.object, files, destination.target);
-  if (render.status !== "failed" || !declared.standIn) return render;
-  return { status: "unchecked", cause: { kind: "unknown-clusters", output: render.message } };
+  return forStandIn(declared, await renderer.render(declared.object, files, destination.target));
 }
 
 /** What the other side could not fetch would look added or removed, so it is left out here too. */

@@ -10,6 +10,7 @@ export const FIRST_VERSIONS = {
   diffsFieldsOf132: "3.0",
   diffsFieldsOf133: "3.1",
   diffsFieldsOf134: "3.5",
+  diffsFieldsOf136: "3.5",
   /** `Prune=confirm` and `Delete=confirm` wait for a person. */
   confirmsDeletion: "2.14",
   /** A resource can leave server-side apply with `ServerSideApply=false`. */

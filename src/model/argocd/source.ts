@@ -51,6 +51,7 @@ const directorySchema = z.object({
   recurse: flag,
   include: text,
   exclude: text,
+  disableExtensionFilter: flag,
   jsonnet: z.object({ extVars: jsonnetVariables, tlas: jsonnetVariables, libs: strings }).optional(),
 });
 

@@ -20,7 +20,7 @@ const under = (parent: string, names: string | string[]): string[] =>
   (typeof names === "string" ? words(names) : names).map((name) => `${parent}.${name}`);
 
 const TOOLS = [
-  ...under("directory", "exclude include recurse jsonnet.extVars jsonnet.libs jsonnet.tlas"),
+  ...under("directory", "disableExtensionFilter exclude include recurse jsonnet.extVars jsonnet.libs jsonnet.tlas"),
   ...under(
     "helm",
     `apiVersions fileParameters ignoreMissingValueFiles kubeVersion namespace parameters passCredentials releaseName

@@ -15,7 +15,7 @@ export function compareVersions(a: string, b: string): number {
 interface Release {
   argocd: string;
   /** The first version of the community's argo-cd chart that installs it. */
-  chart?: string;
+  chart: string;
   helm: string;
   kustomize: string;
 }
@@ -30,21 +30,19 @@ const RELEASES: readonly [Release, ...Release[]] = [
   { argocd: "3.2", chart: "9.1.0", helm: "3.18.4", kustomize: "5.7.0" },
   { argocd: "3.3", chart: "9.4.0", helm: "3.19.4", kustomize: "5.8.1" },
   { argocd: "3.4", chart: "9.5.12", helm: "3.19.4", kustomize: "5.8.1" },
-  { argocd: "3.5", helm: "4.2.1", kustomize: "5.8.1" },
+  { argocd: "3.5", chart: "10.2.3", helm: "4.2.1", kustomize: "5.8.1" },
+  // Read before its release. The chart is the first after the last one that is known to install 3.5.
+  { argocd: "3.6", chart: "10.10.0", helm: "4.2.4", kustomize: "5.8.1" },
 ];
-
-/** The newest chart that is known to install the last release above that has one. */
-const NEWEST_CHART = "10.1.1";
 
 /** The Helm and the Kustomize in repo-server's image. Beyond the table, those of its nearest end. */
 export function bundledTools(argocdVersion: string): Pick<Release, "helm" | "kustomize"> {
   return RELEASES.findLast(({ argocd }) => compareVersions(argocd, argocdVersion) <= 0) ?? RELEASES[0];
 }
 
-/** The minor version that a version of the argo-cd chart installs. An older chart than the table's gives 2.11, and a newer one nothing. */
-export function versionInstalledBy(chartVersion: string): string | undefined {
-  if (compareVersions(chartVersion, NEWEST_CHART) > 0) return undefined;
-  const release = RELEASES.findLast(({ chart }) => chart && compareVersions(chart, chartVersion) <= 0);
+/** The minor version that a version of the argo-cd chart installs. An older chart than the table's gives 2.11. */
+export function versionInstalledBy(chartVersion: string): string {
+  const release = RELEASES.findLast(({ chart }) => compareVersions(chart, chartVersion) <= 0);
   return release?.argocd ?? "2.11";
 }
 

@@ -7,3 +7,6 @@ import { gateConfig } from "./gate.ts";
 export const configSchema = z.strictObject({ ...discoveryConfig, ...checksConfig, ...gateConfig });
 
 export type Config = z.infer<typeof configSchema>;
+
+/** A part of that file, as it is written. */
+export type Suggestion = z.input<typeof configSchema>;

@@ -6,6 +6,8 @@ export type Assumption =
   | { kind: "repository-url"; url: string }
   /** The Applications name this URL for paths that exist here, as in a fork or a mirror. */
   | { kind: "possible-alias"; url: string }
+  /** The clone lacks the Git objects of these unchanged files. */
+  | { kind: "missing-files"; paths: string[] }
   | { kind: "config-edited" }
   | { kind: "config-mended"; path: string }
   | { kind: "versions"; argocd?: string; kubernetes?: string }
@@ -16,6 +18,8 @@ export type Assumption =
   /** No known Application reads these charts or overlays, and each is planned by itself. */
   | { kind: "assumed-applications"; files: string[] }
   | { kind: "not-deployed"; paths: string[] }
+  /** They are only found in the files and do not render, while others account for the change. */
+  | { kind: "only-found"; names: string[] }
   | { kind: "stand-in-cluster"; sets: string[] }
   /** Charts ask for these APIs, and the repository defines or uses them. */
   | { kind: "served-apis"; apis: string[] }

@@ -4,6 +4,7 @@ import type { Live } from "../argocd/live.ts";
 import type { AppProject } from "../argocd/project.ts";
 import type { ApplicationSetPolicy, Settings } from "../argocd/settings.ts";
 import type { VersionSource } from "../argocd/version.ts";
+import type { Basis } from "../basis.ts";
 import type { Config } from "../config/config.ts";
 import type { Document } from "../kube/document.ts";
 import type { Ref } from "../kube/ref.ts";
@@ -50,7 +51,7 @@ export interface Instance {
   argocdVersionFrom: VersionSource;
   settings: Sides<Settings>;
   projects: Sides<Declared<AppProject>[]>;
-  /** What its roots hold besides Applications. Like those, it is taken to be applied at the merge. */
+  /** Its own Namespace, and what its roots hold besides Applications, which is taken to be applied at the merge. */
   bootstrapped: Ref[];
 }
 
@@ -65,7 +66,7 @@ export interface ApplicationInput {
   name: string;
   instance: string;
   environment: string;
-  /** It is in no environment, so `environment` holds a stand-in such as its namespace. */
+  /** It is in no environment, and `environment` is `default`. */
   noEnvironment?: true;
   /**
    * `affected`: its spec, project, settings or a file that it reads changed; both sides are rendered.
@@ -74,6 +75,9 @@ export interface ApplicationInput {
    * `untouched`: not rendered, unless discovery had to.
    */
   selection: "affected" | "pinned" | "neighbour" | "untouched";
+  basis: Basis;
+  /** It is only found in the files, and better founded Applications account for the change. */
+  neverBlocks?: true;
   /** The changed paths that it reads. */
   changedPaths: string[];
   base?: ApplicationVersion;

@@ -21,6 +21,8 @@ export type Problem = { application?: { name: string; instance: string }; locati
   | { kind: "rego"; regoPackage: string; denies: boolean; output: string; resource?: Ref; isOld: boolean }
   /** A check that the team or the operator requires could not be run. It makes the plan incomplete. */
   | { kind: "not-validated"; by: "api-server" | "kyverno" | "rego"; cause: UncheckedCause }
+  /** The change puts an Application in a namespace other than `own`, and nothing shows that Argo CD watches it. */
+  | { kind: "unwatched-namespace"; name: string; namespace: string; own: string }
   | { kind: "encrypted-change"; file: string; keys: string[] }
   | { kind: "plugin-changed"; plugin: string; users: string[] }
 );

@@ -13,6 +13,8 @@ export interface ApiResource {
 export interface KubernetesApi {
   /** The version that this was taken from: the nearest that we have to the one asked for. */
   version: string;
+  /** It was worked out from Kubernetes' source, and not taken from a running server. */
+  derived?: true;
   resources: ApiResource[];
   definitions: Record<string, Schema>;
 }

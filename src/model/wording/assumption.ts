@@ -20,6 +20,8 @@ export function describeAssumption(assumption: Assumption): string {
       return `This clone has no remote \`origin\`, so it is taken to be ${code(assumption.url)}.`;
     case "possible-alias":
       return `The Applications here name ${code(assumption.url)}, which is taken for another repository. If that is this repository too, add it to \`aliases\` in \`.syncplan.yaml\`.`;
+    case "missing-files":
+      return `This clone lacks the Git objects of ${list(assumption.paths.map(code))}, where no Application is taken to be declared.`;
     case "config-edited":
       return "The edit to `.syncplan.yaml` takes effect once it is merged.";
     case "config-mended":
@@ -41,6 +43,8 @@ export function describeAssumption(assumption: Assumption): string {
       return `No known Application reads ${list(assumption.files.map(code))}. Each is planned as an environment, with automated sync and prune assumed.`;
     case "not-deployed":
       return `No known Application reads ${list(assumption.paths.map(code))}, so nothing is taken to deploy ${assumption.paths.length > 1 ? "them" : "it"}.`;
+    case "only-found":
+      return `${listed(assumption.names.map(code))} only found in the files, could not be rendered, and ${assumption.names.length > 1 ? "are" : "is"} taken not to exist. Other Applications account for this change.`;
     case "stand-in-cluster":
       return `The clusters of ${list(assumption.sets.map(code))} are not known, so one stand-in cluster is planned. \`syncplan doctor\` drafts the list.`;
     case "served-apis":

@@ -1,7 +1,16 @@
-import { code } from "../prose.ts";
-import type { DeclaringSource, DiscoveryCause } from "../unchecked.ts";
+import { flatten } from "../argocd/parameters.ts";
+import { code, list } from "../prose.ts";
+import type { DeclaringSource, DiscoveryCause, RootSetting } from "../unchecked.ts";
 import type { Explainers } from "./explanation.ts";
 import { bySetting } from "./explanation.ts";
+
+function describeRoots(roots: RootSetting[]): string {
+  const ways = roots.map(({ valueFiles, values = {} }) => {
+    const settings = Object.entries(flatten(values)).map(([key, value]) => `${key}=${value}`);
+    return code([valueFiles?.replace(/^\//, "") ?? [], settings].flat().join(", "));
+  });
+  return `${code(roots[0]?.path ?? "")} is installed with ${ways.length > 1 ? "each of " : ""}${list(ways)}`;
+}
 
 export const DISCOVERY: Explainers<DiscoveryCause> = {
   "outside-generator": ({ set, generator }) =>
@@ -38,12 +47,16 @@ export const DISCOVERY: Explainers<DiscoveryCause> = {
     ),
     output,
   }),
-  "root-needs-values": ({ output }) => ({
+  "root-needs-values": ({ output, roots }) => ({
     ...bySetting(
-      "It does not render with its default values.",
+      output ? "It does not render with its default values." : "It needs a value that is given when it is installed.",
       "roots",
-      (name) => `List it with the values files that you deploy it with under ${name}, or add it to \`ignore\`.`,
+      (name) =>
+        roots
+          ? `The files suggest that ${describeRoots(roots)}. List that under ${name} in \`.syncplan.yaml\`, as \`syncplan init\` does, or add the chart to \`ignore\`.`
+          : `List it with the values files that you deploy it with under ${name}, or add it to \`ignore\`.`,
     ),
+    suggestion: roots && { roots },
     output,
   }),
   "no-known-application": ({ output }) => ({

@@ -1,3 +1,4 @@
+import type { Suggestion } from "../config/config.ts";
 import { code } from "../prose.ts";
 
 /** A cause in words. */
@@ -6,6 +7,8 @@ export interface Explanation {
   remedy: string;
   /** The key of `.syncplan.yaml`, or the environment variable, that the remedy sets. */
   setting?: string;
+  /** Keys for `.syncplan.yaml` that may close the gap. `syncplan init` tries them. */
+  suggestion?: Suggestion;
   /** What a tool printed. */
   output?: string;
 }

@@ -36,6 +36,10 @@ export const MACHINE: Explainers<MachineCause> = {
       (name) => `Set ${name} to the nearest version that it has.`,
     ),
   "api-server-off": () => bySetting("The API server is turned off.", "SYNCPLAN_API_SERVER", (name) => `Unset ${name}.`),
+  "missing-object": ({ path }) => ({
+    reason: `This clone lacks the Git object of ${code(path)}.`,
+    remedy: "Run `git fetch --refetch`, or clone the repository again without a filter.",
+  }),
   disk: (cause) => ({
     reason: `Its files could not be written to a temporary folder (${cause.code}).`,
     remedy: "Check that the temporary folder has room, and that no file name is too long.",

@@ -43,6 +43,13 @@ const ADDED_FIELDS: readonly [keyof Behaviour, Record<string, string[]>][] = [
       "core.v1.VolumeProjection": ["podCertificate"],
     },
   ],
+  [
+    "diffsFieldsOf136",
+    {
+      "core.v1.PodSpec": ["schedulingGroup"],
+      "storage.v1.CSIDriverSpec": ["preventPodSchedulingIfMissing", "serviceAccountTokenInSecrets"],
+    },
+  ],
 ];
 
 function withoutFields(type: Type, lacking: [string, string[]][]): Type {

@@ -1,6 +1,5 @@
-import { RE2JS } from "re2js";
 import { sourcesOf } from "../../model/argocd/application.ts";
-import { matchesGlob } from "../../model/argocd/glob.ts";
+import { coversNamespace, matchesGlob } from "../../model/argocd/glob.ts";
 import type { AppProject } from "../../model/argocd/project.ts";
 import type { Settings } from "../../model/argocd/settings.ts";
 import type { ApplicationVersion } from "../../model/inputs/inputs.ts";
@@ -58,16 +57,6 @@ function permitsKind({ spec }: AppProject, { group, kind, name, namespace }: Ref
   if (!namespace) return isListed(spec.clusterResourceWhitelist) && !isListed(spec.clusterResourceBlacklist);
   const allowed = spec.namespaceResourceWhitelist;
   return (!allowed || isListed(allowed)) && !isListed(spec.namespaceResourceBlacklist);
-}
-
-/** A glob, or a regular expression between slashes. */
-function coversNamespace(pattern: string, namespace: string): boolean {
-  if (!/^\/.*\/$/.test(pattern)) return matchesGlob(pattern, namespace);
-  try {
-    return RE2JS.compile(pattern.slice(1, -1)).matcher(namespace).find();
-  } catch {
-    return false;
-  }
 }
 
 /** What keeps Argo CD from even comparing the Application. */

@@ -117,6 +117,7 @@ export function applicationPlanOf(
     instance: input.instance,
     environment: input.environment,
     noEnvironment: input.noEnvironment,
+    basis: input.basis,
     destination: { cluster: version.cluster.name, namespace: application.spec.destination.namespace },
     change: !input.base ? "added" : input.head ? "changed" : "removed",
     ...checkedOf(coverage),

@@ -32,6 +32,7 @@ function check(rule: Rule, context: RuleContext): RawFinding[] {
     const isAdvice = (observed.severity ?? rule.severity) !== "note";
     const qualifiers: Qualifier[] = chart && isAdvice ? [{ type: "foreign-chart", chart }] : [];
     const finding: RawFinding = { rule, owner: context.id, observation, qualifiers };
+    if (input.neverBlocks && isError(finding)) return qualified(finding, { type: "only-found" });
     if (version.unconfirmed && isError(finding)) return qualified(finding, { type: "unconfirmed" });
     const root = isError(finding) && observed.resource && input.head ? rootToSync(context) : undefined;
     if (root) return qualified(finding, { type: "after-root", root: root.name });

@@ -45,7 +45,7 @@ function partialGaps(context: RuleContext, findings: RawFinding[]): UncheckedCau
   const hasUnconfirmedError = findings.some(({ qualifiers }) => qualifiers.some(({ type }) => type === "unconfirmed"));
   return [
     ...leftOut,
-    ...unsupportedCauses(context),
+    ...(context.input.neverBlocks ? [] : unsupportedCauses(context)),
     ...(hasUnconfirmedError && version.unconfirmed ? [version.unconfirmed] : []),
   ];
 }
@@ -79,13 +79,14 @@ function rootCause(cause: UncheckedCause): UncheckedCause {
 
 function toGaps(unseen: Unseen[]): Gap[] {
   const explained = unseen.map((one) => ({ ...one, ...explainCause(one.cause) }));
-  return groupBy(explained, ({ reason }) => reason).map((group) => {
-    const [{ cause, reason, remedy, setting }] = group;
+  return groupBy(explained, ({ reason, remedy }) => reason + remedy).map((group) => {
+    const [{ cause, reason, remedy, setting, suggestion }] = group;
     return {
       cause: rootCause(cause).kind,
       reason,
       remedy,
       setting,
+      suggestion,
       applications: unique(group.flatMap(({ applications }) => applications)).sort(compareText),
       paths: unique(group.flatMap(({ paths }) => paths)).sort(compareText),
     };

@@ -10,6 +10,8 @@ export type Qualifier =
   | { type: "assumed-policy" }
   /** The Application itself is a guess. */
   | { type: "unconfirmed" }
+  /** The Application is only found in the files, and others account for the change. */
+  | { type: "only-found" }
   /** It comes only with a new spec, which this root holds. */
   | { type: "after-root"; root: string }
   /** Its resource comes from a chart that the team cannot edit. */
@@ -61,6 +63,8 @@ function reworded(wording: Wording, qualifier: Qualifier): Wording {
       return wording;
     case "unconfirmed":
       return adding("That holds only if this Application exists, which is a guess.");
+    case "only-found":
+      return adding("This Application is only found in the files. If it is deployed, list its root under `roots`.");
     case "after-root":
       return adding(`It comes with a new spec, so sync the root ${code(qualifier.root)} first.`);
     case "foreign-chart":

@@ -83,6 +83,7 @@ import { setPolicy } from "./unapplied/set-policy.ts";
 import { syncParentFirst } from "./unapplied/sync-parent-first.ts";
 import { syncWindow } from "./unapplied/sync-window.ts";
 import { unknownField } from "./unapplied/unknown-field.ts";
+import { unwatchedNamespace } from "./unapplied/unwatched-namespace.ts";
 import { autoscalerTargetMissing } from "./waits/autoscaler-target-missing.ts";
 import { claimInUse } from "./waits/claim-in-use.ts";
 import { claimNotBound } from "./waits/claim-not-bound.ts";
@@ -206,6 +207,7 @@ export const ruleGroups: readonly { title: string; rules: Rule[] }[] = [
       syncParentFirst,
       syncWindow,
       unknownField,
+      unwatchedNamespace,
     ],
   },
   {

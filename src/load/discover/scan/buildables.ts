@@ -6,6 +6,8 @@ import { kustomizationIn } from "../../render/kustomize/references.ts";
 import { walkKustomization } from "../../render/kustomize/tree.ts";
 import type { Scan } from "./scan.ts";
 
+export const VALUES_FILE = /(^|[-._/])values([-._/].*)?\.ya?ml$/;
+
 /** A chart or a kustomization that could be deployed by itself. */
 export interface Buildable {
   type: "helm" | "kustomize";

@@ -6,7 +6,7 @@ import { lineageOf, matchesAny, nameOf, parentOf } from "../../../util/paths.ts"
 import { KUSTOMIZATION_FILES } from "../../render/kustomize/references.ts";
 import { type Plugin, pluginOf } from "../../render/plugin/definition.ts";
 import { type ClusterEntry, clusterOfSecret } from "./clusters.ts";
-import { type ArgoCmData, argoCmDataIn } from "./settings.ts";
+import { type ArgoCmData, argoCmDataIn, generatedFromFiles } from "./settings.ts";
 import type { VersionHint } from "./version-hints.ts";
 import { MAY_HINT_AT_VERSION, versionHintsIn } from "./version-hints.ts";
 
@@ -20,6 +20,8 @@ export interface Scan {
   charts: string[];
   kustomizations: string[];
   settings: Map<string, ArgoCmData[]>;
+  /** The files that name one of Argo CD's own ConfigMaps, as a manifest, a patch or a generator does. */
+  namingSettings: Set<string>;
   clusters: ClusterEntry[];
   plugins: { plugin: Plugin; path: string }[];
   versions: { hint: VersionHint; path: string }[];
@@ -31,6 +33,7 @@ interface FileFacts {
   /** It is a Go template, which is not YAML until it is rendered. */
   hasActions: boolean;
   settings: ArgoCmData[];
+  namesSettings: boolean;
   secrets: Json[];
   plugins: Plugin[];
   versions: VersionHint[];
@@ -42,6 +45,7 @@ const ARGO_KIND = /\bkind["']?\s*:\s*["']?(Application|ApplicationSet|AppProject
 const TEMPLATED_KIND = /argoproj\.io\/v1alpha1\W+kind:\s*["']?\{\{|name: *["']?argocd-apps\b/;
 const ARGO_CONFIG =
   /argocd-(cmd-params-)?cm\b|secret-type["']?:\s*["']?cluster|^\s*(cm|cmp|params):|ConfigManagementPlugin/m;
+const NAMES_SETTINGS = /\bname["']?: *["']?argocd-(cmd-params-)?cm\b/;
 const BATCH = 512;
 
 /** An Application with a misspelt kind counts, so that it is reported rather than passed over. */
@@ -91,6 +95,7 @@ function factsOf(content: Buffer): FileFacts | undefined {
     isManifest: declares && (isTemplate ? /^\s?kind: *["']?App|^\s*\{\s*"/m.test(text) : documents.some(isArgoObject)),
     hasActions: isTemplate && text.includes("{{"),
     settings: configures ? documents.flatMap(argoCmDataIn) : [],
+    namesSettings: NAMES_SETTINGS.test(text),
     secrets: documents.filter((document) => clusterOfSecret(document).length),
     versions: installs ? documents.flatMap(versionHintsIn) : [],
     plugins: configures ? documents.flatMap(pluginsIn) : [],
@@ -121,6 +126,7 @@ export class Scanner {
       charts: [],
       kustomizations: [],
       settings: new Map(),
+      namingSettings: new Set(),
       clusters: [],
       plugins: [],
       versions: [],
@@ -136,6 +142,9 @@ export class Scanner {
         if (facts?.declares) for (const folder of lineageOf(path)) scan.declaring.add(folder);
         if (!isIgnored(path, ignore)) record(scan, path, facts);
       }
+    }
+    for (const kustomization of [...scan.namingSettings].filter((path) => KUSTOMIZATION_FILES.includes(nameOf(path)))) {
+      for (const [path, data] of await generatedFromFiles(kustomization, files)) scan.settings.set(path, [data]);
     }
     return scan;
   }
@@ -155,6 +164,7 @@ function record(scan: Scan, path: string, facts: FileFacts | undefined): void {
   if (!facts) return;
   const isTemplate = facts.hasActions && /(^|\/)templates\//.test(path);
   if (facts.isManifest && !isTemplate && /\.(ya?ml|json)$/.test(path)) scan.manifests.push(path);
+  if (facts.namesSettings) scan.namingSettings.add(path);
   if (facts.settings.length) scan.settings.set(path, facts.settings);
   scan.clusters.push(...facts.secrets.flatMap((secret) => clusterOfSecret(secret, path)));
   scan.versions.push(...facts.versions.map((hint) => ({ hint, path })));

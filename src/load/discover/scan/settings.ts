@@ -1,10 +1,13 @@
 import * as z from "zod";
+import type { Snapshot } from "../../../io/git/snapshot.ts";
 import { type IgnoreDifferences, ignoreDifferencesSchema } from "../../../model/argocd/application.ts";
 import { selectorSchema } from "../../../model/argocd/application-set.ts";
 import { flatten } from "../../../model/argocd/parameters.ts";
 import { defaultSettings, type ResourceFilter, type Settings } from "../../../model/argocd/settings.ts";
 import { at, isObject, type Json, type JsonObject, listAt, objectAt, stringAt } from "../../../model/json.ts";
 import { tryParseYamlDocuments } from "../../../model/kube/yaml.ts";
+import { envEntries } from "../../../util/env-file.ts";
+import { joinPath, nameOf, parentOf } from "../../../util/paths.ts";
 import type { RepoServer } from "../../render/core/target.ts";
 
 /** Entries of `argocd-cm` and `argocd-cmd-params-cm`, whose keys do not clash. Later ones override earlier ones. */
@@ -33,6 +36,26 @@ export function argoCmDataIn(document: Json): ArgoCmData[] {
     objectAt(values, "configs"),
   );
   return [...generated, ...configs.flatMap(({ cm, params }) => [cm, params].filter(isObject))];
+}
+
+/** The entries that a kustomization's generators take from files, by file. */
+export async function generatedFromFiles(kustomization: string, files: Snapshot): Promise<[string, ArgoCmData][]> {
+  const generators = listAt(await files.object(kustomization), "configMapGenerator").filter((generator) =>
+    CONFIG_MAPS.test(stringAt(generator, "name") ?? ""),
+  );
+  const read = async (written: string, parse: (text: string) => ArgoCmData): Promise<[string, ArgoCmData]> => {
+    const path = joinPath(parentOf(kustomization), written);
+    return [path, files.isFile(path) ? parse(await files.text(path).catch(() => "")) : {}];
+  };
+  return Promise.all(
+    generators.flatMap((generator) => [
+      ...listAt(generator, "files").map((entry) => {
+        const [, key, path = ""] = /^(?:([^=]*)=)?(.*)$/s.exec(String(entry)) ?? [];
+        return read(path, (text) => ({ [key ?? nameOf(path)]: text }));
+      }),
+      ...listAt(generator, "envs").map((path) => read(String(path), (text) => Object.fromEntries(envEntries(text)))),
+    ]),
+  );
 }
 
 function yamlIn(value: Json | undefined): Json | undefined {
@@ -108,8 +131,15 @@ export function repoServerSettings(
   };
 }
 
+/** The patterns in `application.namespaces`. Undefined where Git does not have that key. */
+export function applicationNamespaces(layers: readonly ArgoCmData[]): string[] | undefined {
+  return stringAt(Object.assign({}, ...layers), "application.namespaces")
+    ?.split(/\s*,\s*/)
+    .filter(Boolean);
+}
+
 export function takesOtherNamespaces(layers: readonly ArgoCmData[]): boolean {
-  return Boolean(stringAt(Object.assign({}, ...layers), "application.namespaces"));
+  return Boolean(applicationNamespaces(layers)?.length);
 }
 
 export function usesNewGlobbing(layers: readonly ArgoCmData[]): boolean {

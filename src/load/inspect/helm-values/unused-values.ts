@@ -55,6 +55,32 @@ function changesNothing({ candidate: { input }, layer }: Use): boolean {
   return isSameChart && input.changedPaths.every((path) => path === layer.path) && sameOutput(before, after);
 }
 
+/** Whether it changes more than the Applications that it declares. */
+function changesOwnObjects({ input }: Candidate): boolean {
+  const own = (render: Render | undefined): Render | undefined =>
+    render?.status === "rendered"
+      ? { ...render, documents: render.documents.filter(({ ref }) => ref.group !== "argoproj.io") }
+      : render;
+  return !sameOutput(own(input.base?.renders.base), own(input.head?.renders.head));
+}
+
+/** A parent chart or a set may hand the same values to all its Applications. A key is in use if any of them reads it. */
+function withoutSharedKeys(use: Use, all: Use[], affected: Candidate[]): Use {
+  const { parent, set } = use.candidate.found.head ?? {};
+  const isFromChart = parent?.reads.types.some(({ type }) => type === "helm" || type === "plugin");
+  if (use.layer.path !== undefined || !(set || isFromChart)) return use;
+  if (isFromChart && affected.some((one) => one.found.head === parent && changesOwnObjects(one)))
+    return { ...use, edited: [] };
+  const isSibling = ({ candidate: { found }, layer }: Use): boolean =>
+    layer.path === undefined && found.head?.parent === parent && found.head?.set?.name === set?.name;
+  const readers = all.filter((other) => other !== use && isSibling(other) && !changesNothing(other));
+  const isRead = (key: ValueKey): boolean =>
+    readers.some(
+      ({ edited, release }) => edited.map(String).includes(String(key)) && !release.valueKeys.unknownPart(key),
+    );
+  return { ...use, edited: use.edited.filter((key) => !isRead(key)) };
+}
+
 async function problemOf({ candidate: { input }, release, layer }: Use, keys: ValueKey[]): Promise<Problem> {
   const { valueKeys } = release;
   const guesses = keys.flatMap((key) => {
@@ -79,7 +105,8 @@ export async function unusedValues(
 ): Promise<Problem[]> {
   const { files } = renderer.context.repos.subject.trees.base;
   const byLayer = new Map<unknown, Use[]>();
-  for (const use of (await Promise.all(affected.map((candidate) => usesOf(candidate, releases, files)))).flat()) {
+  const all = (await Promise.all(affected.map((candidate) => usesOf(candidate, releases, files)))).flat();
+  for (const use of all.map((one) => withoutSharedKeys(one, all, affected))) {
     getOrCreate(byLayer, use.layer.path ?? use.layer, () => []).push(use);
   }
   const problems: Problem[] = [];

@@ -3,13 +3,14 @@ import { isObject, type Json } from "../../../model/json.ts";
 import { decodeText, tryParseYamlDocuments } from "../../../model/kube/yaml.ts";
 
 const CIPHERTEXT = /^ENC\[AES256_GCM,.*,type:(\w+)\]$/s;
+export const PLACEHOLDER = /encrypted[\da-f]{7}/;
 
 export function isEncrypted(content: Buffer): boolean {
   return content.includes("ENC[AES256_GCM,");
 }
 
 /** It changes when the ciphertext does, has the plain value's type, and is valid both as base64 and as a name. */
-function placeholder(ciphertext: string, type: string): Json {
+export function placeholderFor(ciphertext: string, type = "str"): Json {
   const digest = hash("sha256", ciphertext).slice(0, 7);
   if (type === "bool") return true;
   return type === "int" || type === "float" ? 1 + (Number.parseInt(digest, 16) % 65_535) : `encrypted${digest}`;
@@ -19,7 +20,7 @@ function mask(value: Json | undefined): Json {
   if (Array.isArray(value)) return value.filter((item) => !String(item).endsWith("type:comment]")).map(mask);
   if (isObject(value)) return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, mask(item)]));
   const type = typeof value === "string" ? CIPHERTEXT.exec(value)?.[1] : undefined;
-  return type ? placeholder(String(value), type) : (value ?? null);
+  return type ? placeholderFor(String(value), type) : (value ?? null);
 }
 
 /** A SOPS file's documents without its own bookkeeping. The values are still ciphertext. */

@@ -45,6 +45,8 @@ export interface Recipe {
   /** What could not be fetched, and why. */
   missing?: UncheckedCause[];
   placeholders?: boolean;
+  /** Whether a failure may be due to those. By default, any but a syntax error may. */
+  needsPlainValues?(message: string): boolean;
   charts?: ResolvedSource["charts"];
 }
 

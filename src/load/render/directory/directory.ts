@@ -14,13 +14,20 @@ const SKIP_MARKER = "+argocd:skip-file-rendering";
 export const NEEDS_PLUGIN = /^helm(file|wave)\.ya?ml(\.(gotmpl|tpl))?$/;
 
 /** The files that `recurse`, `include` and `exclude` select, in the order of Go's `filepath.Walk`. */
-function manifestFiles({ files, path, source: { directory = {} } }: ManifestRequest): string[] {
+function manifestFiles(
+  { files, path, source: { directory = {} } }: ManifestRequest,
+  knowsAnyExtension = true,
+): string[] {
+  const takesAll = knowsAnyExtension && directory.disableExtensionFilter;
   const included = directory.include ? globMatcher(directory.include, "crossing") : () => true;
   const excluded = globMatcher(directory.exclude ?? "", "crossing");
   const order = (file: string): string => file.replaceAll("/", "\0");
   return (directory.recurse ? files.files(path) : files.children(path))
     .filter(
-      (file) => /\.(ya?ml|json|jsonnet)$/.test(file) || (directory.recurse && files.entry(file)?.type === "submodule"),
+      (file) =>
+        takesAll ||
+        /\.(ya?ml|json|jsonnet)$/.test(file) ||
+        (directory.recurse && files.entry(file)?.type === "submodule"),
     )
     .filter((file) => !files.isFolder(file) && included(relativeTo(path, file)) && !excluded(relativeTo(path, file)))
     .sort((a, b) => (order(a) < order(b) ? -1 : 1));
@@ -93,7 +100,7 @@ async function reads(request: ManifestRequest): Promise<string[]> {
 export const directory: SourceRenderer = {
   reads,
   async prepare(request, target, context) {
-    const manifests = manifestFiles(request);
+    const manifests = manifestFiles(request, !isOlderThan("3.6", target.argocd));
     const stray =
       manifests.find((file) => NEEDS_PLUGIN.test(nameOf(file))) ??
       request.files.children(request.path).find((file) => NEEDS_PLUGIN.test(nameOf(file)));

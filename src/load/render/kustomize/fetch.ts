@@ -9,8 +9,9 @@ import { keyOf } from "../../../util/hash.ts";
 import { joinPath, nameOf, relativeTo } from "../../../util/paths.ts";
 import type { ClusterChecks } from "../core/cluster-checks.ts";
 import type { RenderContext } from "../core/context.ts";
-import { withPlaceholders, yamlOf } from "../core/sops.ts";
+import { yamlOf } from "../core/sops.ts";
 import type { Workspace } from "../core/workspace.ts";
+import { addGenerated } from "./encrypted-generators.ts";
 import { type FileReference, parseRemoteBase } from "./references.ts";
 import { chartHomeOf, helmChartsIn, type KustomizeFile, type KustomizeTree, walkKustomization } from "./tree.ts";
 
@@ -24,6 +25,8 @@ export class Assembly {
   readonly charts: ResolvedSource["charts"] = [];
   readonly clusterChecks: ClusterChecks[] = [];
   placeholders = false;
+  /** An object's very name is encrypted, so a patch for it finds nothing here. */
+  hidesNames = false;
   inflatesCharts = false;
   mayVary = false;
   readonly #workspace: Workspace;
@@ -52,7 +55,7 @@ export class Assembly {
       const before = JSON.stringify(unit.documents);
       for (const reference of unit.remote) await this.#addRemote(at, unit, reference, depth);
       for (const document of unit.documents) await this.#addCharts(at, files, unit, document);
-      await this.#replaceKsops(at, files, unit);
+      await this.#replaceEncrypted(at, files, unit);
       if (JSON.stringify(unit.documents) !== before)
         this.#workspace.write(joinPath(at, unit.file), yamlOf(unit.documents));
     }
@@ -135,20 +138,19 @@ export class Assembly {
     }
   }
 
-  /** KSOPS would decrypt its files into resources. They become plain resources, with placeholders. */
-  async #replaceKsops(at: string, files: Snapshot, unit: KustomizeFile): Promise<void> {
+  /** A generator would decrypt its files into objects. Those are written out instead, with placeholders. */
+  async #replaceEncrypted(at: string, files: Snapshot, unit: KustomizeFile): Promise<void> {
     const [kustomization] = unit.documents;
     if (!isObject(kustomization)) return;
-    for (const { reference, paths } of unit.encrypted) {
-      const contents = await Promise.all(paths.map((path) => files.read(path)));
-      const absent = paths.find((_, index) => !contents[index]);
-      if (absent) throw new Refused(`ksops: open ${absent}: no such file or directory`, { path: unit.file });
-      const name = `.ksops-${keyOf(paths)}.yaml`;
-      const documents = contents.flatMap((content) => (content ? withPlaceholders(content) : []));
-      this.#workspace.write(joinPath(at, unit.folder, name), yamlOf(documents));
+    for (const { reference, generators } of unit.encrypted) {
+      const resources = await addGenerated(kustomization, generators, unit, files);
       reference.replace(null);
-      kustomization.resources = [...listAt(kustomization, "resources"), name];
       this.placeholders = true;
+      if (!resources.length) continue;
+      const name = `.decrypted-${keyOf(generators)}.yaml`;
+      this.#workspace.write(joinPath(at, unit.folder, name), yamlOf(resources));
+      kustomization.resources = [...listAt(kustomization, "resources"), name];
+      this.hidesNames ||= resources.some((object) => stringAt(object, "metadata", "name")?.startsWith("encrypted-"));
     }
   }
 }

@@ -6,6 +6,7 @@ import type { Location } from "../../../model/location.ts";
 import { joinPath, nameOf } from "../../../util/paths.ts";
 import { mergeClusterChecks } from "../core/cluster-checks.ts";
 import type { RenderContext } from "../core/context.ts";
+import { PLACEHOLDER } from "../core/sops.ts";
 import type { ManifestRequest, Recipe, SourceRenderer } from "../core/source-renderer.ts";
 import type { RenderTarget, RepoServer } from "../core/target.ts";
 import { REPO, Workspace } from "../core/workspace.ts";
@@ -113,6 +114,8 @@ async function prepare(given: ManifestRequest, target: RenderTarget, context: Re
     missing: assembly.missing,
     charts: assembly.charts,
     placeholders: assembly.placeholders,
+    // Kustomize looks at no value, so only a failure that names a placeholder can be due to one.
+    needsPlainValues: (message) => assembly.hidesNames || PLACEHOLDER.test(message),
     mayVary: assembly.mayVary,
     clusterChecks: mergeClusterChecks(assembly.clusterChecks),
     ourFault(message) {

@@ -17,6 +17,7 @@ const ROLES: Record<string, ReferenceRole> = {
   ...{ generators: "plugin", transformers: "plugin", validators: "plugin", charthome: "chartHome" },
   ...{ path: "file", paths: "file", files: "file", envs: "file", env: "file", crds: "file", configurations: "file" },
   ...{ patchesstrategicmerge: "file", valuesfile: "file", additionalvaluesfiles: "file", targetfilepath: "file" },
+  ...{ binaryfiles: "file" },
 };
 /** Their contents are data, whatever the keys are called. */
 const OPAQUE =
@@ -46,7 +47,7 @@ export function referencesIn(value: Json | undefined): FileReference[] {
 
 function referenceOf(owner: JsonObject, key: string, entry: string, role: ReferenceRole): FileReference {
   // A generator's file may be written as `name=path`.
-  const prefix = key.toLowerCase() === "files" ? (/^[^=/:]*=/.exec(entry)?.[0] ?? "") : "";
+  const prefix = /^(binary)?files$/i.test(key) ? (/^[^=/:]*=/.exec(entry)?.[0] ?? "") : "";
   const replace = (text: string | null): void => {
     const [current, next] = [owner[key], text === null ? [] : [prefix + text]];
     owner[key] = Array.isArray(current) ? current.flatMap((item) => (item === entry ? next : [item])) : next[0];

@@ -2,6 +2,7 @@ import type { Snapshot } from "../../../io/git/snapshot.ts";
 import { isObject, type Json, type JsonObject, listAt, stringAt } from "../../../model/json.ts";
 import { tryParseYamlDocuments, YamlError } from "../../../model/kube/yaml.ts";
 import { escapes, joinPath } from "../../../util/paths.ts";
+import { isEncryptedGenerator } from "./encrypted-generators.ts";
 import { type FileReference, isRemote, kustomizationIn, type ReferenceRole, referencesIn } from "./references.ts";
 
 /** A kustomization, or a file of plugin configurations, with its own copy of the documents to edit. */
@@ -11,8 +12,8 @@ export interface KustomizeFile {
   folder: string;
   documents: Json[];
   remote: FileReference[];
-  /** Its generators that KSOPS would run, with the encrypted files that they name. */
-  encrypted: { reference: FileReference; paths: string[] }[];
+  /** Its entries that configure generators of encrypted objects. */
+  encrypted: { reference: FileReference; generators: Json[] }[];
 }
 
 /** All that a kustomization takes from its own repository. */
@@ -40,13 +41,9 @@ export function chartHomeOf(document: Json, folder: string): string {
   return joinPath(folder, referencesIn(document).find(({ role }) => role === "chartHome")?.text ?? "charts");
 }
 
-function ksopsFiles(documents: Json[]): string[] | undefined {
-  const isKsops = (document: Json): boolean =>
-    stringAt(document, "kind")?.toLowerCase() === "ksops" && !listAt(document, "secretFrom").length;
+function noteEncrypted(unit: KustomizeFile, reference: FileReference, documents: Json[]): void {
   const generators = documents.filter((document) => document !== null);
-  return generators.length && generators.every(isKsops)
-    ? generators.flatMap((one) => listAt(one, "files").map(String))
-    : undefined;
+  if (generators.length && generators.every(isEncryptedGenerator)) unit.encrypted.push({ reference, generators });
 }
 
 /** `extra` holds what the Application adds to the top kustomization. */
@@ -100,8 +97,9 @@ export async function walkKustomization(files: Snapshot, start: string, extra: J
       tree.forbidden ??= { file: unit.file, text };
     };
     if (/\n|^\s*\{/.test(text)) {
-      const inner = role === "plugin" ? referencesIn(tryParseYamlDocuments(text)) : [];
-      for (const one of inner) await visitReference(unit, one, one.role, true);
+      const inline = role === "plugin" ? tryParseYamlDocuments(text) : [];
+      noteEncrypted(unit, reference, inline);
+      for (const one of referencesIn(inline)) await visitReference(unit, one, one.role, true);
       if (role !== "base") return;
     }
     if (isRemote(text)) return isFixed ? forbid() : void unit.remote.push(reference);
@@ -117,8 +115,7 @@ export async function walkKustomization(files: Snapshot, start: string, extra: J
     if (role !== "plugin" || visited.has(`${unit.folder}\0${target}`)) return;
     visited.add(`${unit.folder}\0${target}`);
     const documents = tryParseYamlDocuments(await files.text(target));
-    const paths = ksopsFiles(documents)?.map((file) => joinPath(unit.folder, file));
-    if (paths) unit.encrypted.push({ reference, paths });
+    noteEncrypted(unit, reference, documents);
     await visitUnit({ file: target, folder: unit.folder, documents, remote: [], encrypted: [] }, "file");
   };
 

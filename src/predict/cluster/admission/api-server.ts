@@ -34,7 +34,10 @@ function violationOf(objection: Objection, modelled: Violation[], result: TrialR
   const keys = (steps: Path): Path => steps.filter((step) => typeof step === "string");
   const overlaps = (one: Violation): boolean =>
     startsWith(keys(one.path), keys(path)) || startsWith(keys(path), keys(one.path));
+  // The server holds a made-up value for what the cluster allocated, so its refusal to change that proves nothing.
+  const restsOnAllocation = isImmutable && modelled.every((one) => one.type === "immutable" && one.likely);
   const same =
+    (restsOnAllocation ? modelled[0] : undefined) ??
     modelled.find((one) => overlaps(one) && (one.type === "immutable") === isImmutable) ??
     modelled.find((one) => isImmutable && path[0] === "status" && one.type === "immutable");
   if (same) return { ...same, objection };

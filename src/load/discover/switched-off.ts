@@ -1,15 +1,10 @@
-import { causeOf } from "../../io/errors.ts";
 import type { Sides } from "../../model/inputs/inputs.ts";
-import { eachSide } from "../../model/inputs/sides.ts";
 import { groupBy } from "../../util/group.ts";
-import type { Repos } from "../open/repos.ts";
-import type { FoundApplication, Provenance, RootContents, UnresolvedSource } from "./found.ts";
+import type { FoundApplication, Provenance, RootContents } from "./found.ts";
 import { sameApplication } from "./instances.ts";
-import { withoutPlaceholderCharts } from "./placeholder-charts.ts";
 import type { Root } from "./roots.ts";
 import { isUnder } from "./roots.ts";
 import type { Scan } from "./scan/scan.ts";
-import { looksRetired } from "./scan/scan.ts";
 
 function objectsOf({ applications, projects, sets, unresolved }: RootContents): Provenance[] {
   return [...applications, ...projects, ...sets, ...unresolved];
@@ -20,14 +15,14 @@ function ownName({ owners }: Provenance): string {
   return owners.at(-1) ?? "";
 }
 
-function isFoundByScan({ configured, external }: Root): boolean {
-  return !configured && !external;
+function isFoundByScan({ basis, external }: Root): boolean {
+  return basis === "found" && !external;
 }
 
-/** Takes out the objects that `isPhantom` picks among those that scanned roots hold themselves, with all their children. */
-function without(roots: RootContents[], isPhantom: (object: Provenance) => boolean): RootContents[] {
+/** Takes out the objects that `isOff` picks among those that scanned roots hold themselves, with all their children. */
+function without(roots: RootContents[], isOff: (object: Provenance) => boolean): RootContents[] {
   const isKept = (object: Provenance): boolean =>
-    object.parent ? isKept(object.parent) : !isFoundByScan(object.root) || !isPhantom(object);
+    object.parent ? isKept(object.parent) : !isFoundByScan(object.root) || !isOff(object);
   return roots.flatMap((contents) => {
     const objects = objectsOf(contents);
     if (objects.every(isKept)) return contents;
@@ -46,18 +41,6 @@ function parentsByChild(roots: RootContents[]): Map<string, FoundApplication> {
   return new Map(
     roots.flatMap(objectsOf).flatMap((object) => (object.parent ? [[ownName(object), object.parent] as const] : [])),
   );
-}
-
-/** A copy in a folder such as `archive` is not applied, if either side declares the same object elsewhere. */
-function withoutRetiredCopies(roots: Sides<RootContents[]>): Sides<RootContents[]> {
-  const isRetired = ({ root }: Provenance): boolean => isFoundByScan(root) && looksRetired(root.file);
-  const inUse = new Set(
-    [...roots.base, ...roots.head]
-      .flatMap(objectsOf)
-      .filter((object) => !isRetired(object))
-      .map(ownName),
-  );
-  return eachSide((side) => without(roots[side], (object) => isRetired(object) && inUse.has(ownName(object))));
 }
 
 /**
@@ -84,7 +67,7 @@ function withoutCopiesOfChildren({ base, head }: Sides<RootContents[]>): RootCon
 }
 
 /** A manifest that lay in a parent's folder before the parent began to deploy it was switched off, not applied by hand. */
-function withoutSwitchedOff({ base, head }: Sides<RootContents[]>): RootContents[] {
+function withoutLaterChildren({ base, head }: Sides<RootContents[]>): RootContents[] {
   const existing = new Set(base.flatMap(({ applications }) => applications.map(({ object }) => object.metadata.name)));
   const children = parentsByChild(head);
   const rootsAtHead = new Set(head.map(({ root }) => root.id));
@@ -96,28 +79,23 @@ function withoutSwitchedOff({ base, head }: Sides<RootContents[]>): RootContents
   });
 }
 
-/** A set that matches a known cluster on one side has gained or lost that cluster, and needs no stand-in on the other. */
-function withoutNeedlessStandIns(roots: Sides<RootContents[]>): Sides<RootContents[]> {
-  const all = [...roots.base, ...roots.head].flatMap(({ sets }) => sets);
-  const name = ({ owners }: Provenance): string => owners.slice(1).join();
-  const generated = [...roots.base, ...roots.head].flatMap(({ applications }) => applications);
-  const matching = new Set(generated.filter(({ set, standIn }) => set && !standIn).map(name));
-  const needless = new Set(all.filter((set) => set.standIns.length && matching.has(name(set))).map(name));
-  if (!needless.size) return roots;
-  const isForStandIn = (source: UnresolvedSource): boolean =>
-    needless.has(name(source)) && causeOf(source.error).kind === "unknown-clusters";
-  return eachSide((side) =>
-    roots[side].map((contents) => ({
-      ...contents,
-      applications: contents.applications.filter((found) => found.standIn !== "no-match" || !needless.has(name(found))),
-      sets: contents.sets.map((set) => (needless.has(name(set)) ? { ...set, standIns: [] } : set)),
-      unresolved: contents.unresolved.filter((source) => !isForStandIn(source)),
-    })),
+/** Taking a file out of a kustomization or a parent does not make new Applications that someone applies by hand. */
+function withoutUnlisted({ base, head }: Sides<RootContents[]>, before: Scan): RootContents[] {
+  const namesBefore = new Set(base.flatMap(objectsOf).map(ownName));
+  const readBefore = new Set(
+    base.flatMap(({ reads, applications }) => [
+      ...reads,
+      ...applications.flatMap(({ parent }) => parent?.reads.paths ?? []),
+    ]),
   );
+  const rootFilesBefore = new Set(base.map(({ root }) => root.file));
+  const wasPart = ({ file }: Root): boolean =>
+    readBefore.has(file) && before.files.isFile(file) && !rootFilesBefore.has(file);
+  return without(head, (object) => wasPart(object.root) && !namesBefore.has(ownName(object)));
 }
 
-/** Drops what discovery found in the files, but no Argo CD holds. Telling that takes both sides. */
-export function withoutPhantoms(found: Sides<RootContents[]>, scans: Sides<Scan>, repos: Repos): Sides<RootContents[]> {
-  const roots = withoutRetiredCopies(withoutPlaceholderCharts(withoutNeedlessStandIns(found), scans, repos));
-  return { base: withoutSwitchedOff(roots), head: withoutCopiesOfChildren(roots) };
+/** Drops the found manifests that the other side shows to be switched off, and not applied by hand. */
+export function withoutSwitchedOff(roots: Sides<RootContents[]>, scans: Sides<Scan>): Sides<RootContents[]> {
+  const head = withoutUnlisted({ ...roots, head: withoutCopiesOfChildren(roots) }, scans.base);
+  return { base: withoutLaterChildren(roots), head };
 }
