@@ -1,3 +1,4 @@
+import type { Gap } from "../../model/ledger.ts";
 import type { Plan, Verdict } from "../../model/plan.ts";
 import { list } from "../../model/prose.ts";
 import { groupBy } from "../../util/group.ts";
@@ -6,10 +7,14 @@ import type { PastChange } from "./history.ts";
 /** A part of a change that was not checked. */
 export interface ReplayGap {
   what: string;
+  /** As in a plan's ledger. `not-planned` where the whole change could not be planned. */
+  cause: string;
   reason: string;
   remedy: string;
   /** The configuration key or environment variable that the remedy sets. */
   setting?: string;
+  /** Keys for `.syncplan.yaml` that may close it. */
+  suggestion?: Gap["suggestion"];
 }
 
 export interface ReplayedChange {
@@ -38,11 +43,9 @@ export interface ReplaySummary {
 }
 
 function gapsOf({ ledger }: Plan): ReplayGap[] {
-  return ledger.gaps.map(({ applications, paths, reason, remedy, setting }) => ({
+  return ledger.gaps.map(({ applications, paths, ...gap }) => ({
     what: list(applications.length ? applications.map((id) => id.replace(/^default\//, "")) : paths),
-    reason,
-    remedy,
-    setting,
+    ...gap,
   }));
 }
 
@@ -58,7 +61,14 @@ export function summarizePlan({ commit, subject }: PastChange, plan: Plan, block
 }
 
 export function summarizeFailure({ commit, subject }: PastChange, reason: string): ReplayedChange {
-  const gaps = [{ what: "the whole change", reason, remedy: "Mend what keeps the change from being planned." }];
+  const gaps = [
+    {
+      what: "the whole change",
+      cause: "not-planned",
+      reason,
+      remedy: "Mend what keeps the change from being planned.",
+    },
+  ];
   return { commit, subject, verdict: "none", blocks: true, applications: 0, errors: [], gaps };
 }
 
