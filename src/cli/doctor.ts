@@ -8,12 +8,13 @@ import { list, plural } from "../model/prose.ts";
 import { describeAssumption } from "../model/wording/assumption.ts";
 import { describeSource } from "../model/wording/discovery.ts";
 import { describeCauses } from "../model/wording/unchecked.ts";
-import { draftFromGit, printDraft } from "./doctor/draft.ts";
+import { adviceOn, draftFrom } from "./advice/advice.ts";
+import { printDraft } from "./advice/draft.ts";
 import type { LiveDiagnosis } from "./doctor/live.ts";
 import { compareWithArgo } from "./doctor/live.ts";
-import { printable, withProgress } from "./progress.ts";
 import { resultOf } from "./render.ts";
 import { type RepositoryOptions, runtimeFor } from "./runtime.ts";
+import { printable, withProgress } from "./shared/progress.ts";
 
 const MARKS = { ok: "✓", problem: "✗", unknown: "!" };
 
@@ -90,9 +91,11 @@ function asProblem(error: unknown): UnusableInput {
   throw error;
 }
 
-function clusterDraft(found: Survey | UnusableInput): string {
-  const draft = found instanceof Error ? undefined : draftFromGit(found);
-  return draft ? printDraft(draft, "Take the real values from argocd cluster list -o yaml.") : "";
+function draftFor(found: Survey | UnusableInput, live: LiveDiagnosis | undefined): string {
+  if (live?.differs) return printDraft(live.draft, "It says what Argo CD has. Each key replaces yours.");
+  if (found instanceof Error) return "";
+  const how = "Replace its made-up values, and add it to yours. syncplan init tries a draft on your last merges.";
+  return printDraft(draftFrom(adviceOn(found)), how);
 }
 
 export async function doctorCommand(
@@ -108,7 +111,7 @@ export async function doctorCommand(
     const setup = await inspectSetup({ runtime, argocdVersion, install, ...hooks });
     if (!surveyed || !hasLiveAccess(runtime)) return { found, setup };
     const live = await compareWithArgo(request).catch(
-      (error): LiveDiagnosis => ({ lines: [{ state: "problem", message: asProblem(error).message }] }),
+      (error): LiveDiagnosis => ({ lines: [{ state: "problem", message: asProblem(error).message }], draft: {} }),
     );
     return { found, setup, live };
   });
@@ -119,6 +122,6 @@ export async function doctorCommand(
     ["Argo CD", live?.lines ?? []],
   ];
   const text = sections.flatMap(([title, lines]) => printSection(title, lines)).join("\n");
-  process.stdout.write(printable(text + (live?.draft ?? clusterDraft(found))));
+  process.stdout.write(printable(text + draftFor(found, live)));
   process.exitCode = sections.some(([, lines]) => lines.some(({ state }) => state === "problem")) ? 1 : 0;
 }

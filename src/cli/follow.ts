@@ -25,10 +25,10 @@ import type { LoadRequest } from "../load/open/request.ts";
 import type { Config } from "../model/config/config.ts";
 import { plan } from "../plan/index.ts";
 import { plain } from "../report/outline/text.ts";
-import { printable, withProgress } from "./progress.ts";
 import type { RepositoryOptions } from "./runtime.ts";
 import { runtimeFor } from "./runtime.ts";
 import { resolveBranch } from "./shared/branch.ts";
+import { printable, withProgress } from "./shared/progress.ts";
 
 interface FollowFlags extends RepositoryOptions {
   base?: string;

@@ -67,6 +67,14 @@ repositoryCommand("doctor", "check the set-up, and list what syncplan finds")
   .addHelpText("after", "\nExit codes: 0 nothing is broken; 1 something is.")
   .action(async (options) => (await import("./doctor.ts")).doctorCommand(options));
 
+repositoryCommand("init", "draft .syncplan.yaml")
+  .description("Drafts a configuration, tries it on the last merges, and says what only you can supply.")
+  .option("--last <count>", "how many merges to try it on", wholeNumber, 10)
+  .option("--branch <ref>", "the branch to look at (default: the default branch)")
+  .option("--out <file>", "where to write it (default: .syncplan.yaml in the repository). It must not exist")
+  .addHelpText("after", "\nExit codes: 0 written; 2 unusable input.")
+  .action(async (options) => (await import("./init.ts")).initCommand(options));
+
 repositoryCommand("replay", "plan the last merges, to see what syncplan would have said")
   .description("Says what would have blocked, what was not checked, and which settings would close most of the gaps.")
   .option("--last <count>", "how many merges", wholeNumber, 30)

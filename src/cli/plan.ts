@@ -2,8 +2,8 @@ import type { Verdict } from "../model/plan.ts";
 import { plan } from "../plan/index.ts";
 import { rules } from "../predict/index.ts";
 import { type Format, renderReport } from "../report/index.ts";
-import { withProgress } from "./progress.ts";
 import { type RepositoryOptions, runtimeFor } from "./runtime.ts";
+import { withProgress } from "./shared/progress.ts";
 
 interface PlanOptions extends RepositoryOptions {
   base?: string;

@@ -4,8 +4,8 @@ import type { Document } from "../model/kube/document.ts";
 import { parseYamlExactly } from "../model/kube/yaml.ts";
 import { describeSource } from "../model/wording/discovery.ts";
 import { describeCauses } from "../model/wording/unchecked.ts";
-import { printable, withProgress } from "./progress.ts";
 import { type RepositoryOptions, runtimeFor } from "./runtime.ts";
+import { printable, withProgress } from "./shared/progress.ts";
 
 interface RenderOptions extends RepositoryOptions {
   ref?: string;

@@ -1,19 +1,21 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { withoutLiveAccess } from "../follow/live-access.ts";
 import { UnusableInput } from "../io/errors.ts";
+import { git } from "../io/git/git.ts";
 import { Snapshot } from "../io/git/snapshot.ts";
-import { readConfig } from "../load/open/config.ts";
-import type { LoadRequest } from "../load/open/request.ts";
-import type { Config } from "../model/config/config.ts";
-import { plan } from "../plan/index.ts";
+import { CONFIG_FILES, readConfig } from "../load/open/config.ts";
 import { clip, shortCommit } from "../report/outline/text.ts";
-import { printable, withProgress } from "./progress.ts";
+import { replayChange } from "./replay/change.ts";
 import type { PastChange } from "./replay/history.ts";
 import { lastChanges } from "./replay/history.ts";
 import { printReplay } from "./replay/print.ts";
 import type { ReplayedChange, ReplaySummary } from "./replay/summary.ts";
-import { rankRemedies, summarizeFailure, summarizePlan } from "./replay/summary.ts";
+import { rankRemedies } from "./replay/summary.ts";
 import type { RepositoryOptions } from "./runtime.ts";
 import { runtimeFor } from "./runtime.ts";
+import { resolveBranch } from "./shared/branch.ts";
+import { printStep, withProgress } from "./shared/progress.ts";
 
 interface ReplayOptions extends RepositoryOptions {
   last: number;
@@ -21,35 +23,32 @@ interface ReplayOptions extends RepositoryOptions {
   format: "terminal" | "json";
 }
 
-async function replayChange(change: PastChange, request: LoadRequest): Promise<ReplayedChange> {
-  let blockIncomplete: boolean | undefined;
-  // The first configuration is the one that governs. A plan may go on to load earlier commits.
-  const onConfig = ({ gate }: Config): void => {
-    blockIncomplete ??= gate.blockIncomplete;
-  };
-  try {
-    const planned = await plan({ ...request, base: change.parent, head: change.commit, onConfig });
-    return summarizePlan(change, planned, blockIncomplete ?? true);
-  } catch (error) {
-    if (request.signal?.aborted) throw error;
-    return summarizeFailure(change, error instanceof UnusableInput ? error.message : `syncplan failed (${error}).`);
-  }
+/** A file that was just written, by hand or by `init`, stands in for the configuration that earlier commits lack. */
+async function configFor({ parent }: PastChange, root: string): Promise<string | undefined> {
+  const file = CONFIG_FILES.map((name) => join(root, name)).find((path) => existsSync(path));
+  return file && !(await git(root, ["ls-tree", parent, "--", ...CONFIG_FILES])) ? file : undefined;
 }
 
 export async function replayCommand(options: ReplayOptions): Promise<void> {
-  const { repo, config: configFile, last, format } = options;
-  const { branch: targetBranch, changes } = await lastChanges(repo, options.branch, last);
+  const { repo, config, last, format } = options;
+  const { commit, branch: targetBranch, root } = await resolveBranch(repo, options.branch);
+  const changes = await lastChanges(repo, commit, last);
+  if (!changes.length)
+    throw new UnusableInput(
+      `${targetBranch ?? commit} has no history here. In a shallow clone, run git fetch --unshallow.`,
+    );
   // A file that cannot be used is the user's to mend now. A commit's own configuration is history.
-  if (configFile) await readConfig(Snapshot.of([]), { configFile });
+  if (config) await readConfig(Snapshot.of([]), { configFile: config });
   const runtime = withoutLiveAccess(runtimeFor(options));
 
   const replayed: ReplayedChange[] = [];
   for (const change of changes) {
     const position = `[${replayed.length + 1}/${changes.length}] ${shortCommit(change.commit)}`;
+    const configFile = config ?? (await configFor(change, root));
     const result = await withProgress(({ onProgress, signal }) =>
       replayChange(change, { repo, configFile, targetBranch, runtime, signal, onProgress }),
     );
-    console.error(printable(`${position} ${result.verdict.padEnd(10)} ${clip(change.subject, 80)}`));
+    printStep(`${position} ${result.verdict.padEnd(10)} ${clip(change.subject, 80)}`);
     replayed.push(result);
   }
   const summary: ReplaySummary = { schemaVersion: 1, changes: replayed, remedies: rankRemedies(replayed) };

@@ -1,16 +1,19 @@
-import { causeOf, UnusableInput } from "../io/errors.ts";
+import { UnusableInput } from "../io/errors.ts";
 import { mapWithProgress } from "../io/progress.ts";
 import { applicationId } from "../model/ids.ts";
 import type { Assumption } from "../model/inputs/assumption.ts";
 import type { ApplicationInput } from "../model/inputs/inputs.ts";
 import type { DeclaringSource, UncheckedCause } from "../model/unchecked.ts";
+import { uniqueBy } from "../util/group.ts";
+import { keyOf } from "../util/hash.ts";
 import { nearest } from "../util/nearest.ts";
 import { discover } from "./discover/discoverer.ts";
 import type { ClusterEntry } from "./discover/scan/clusters.ts";
+import { isGuessedRoot, whySkipped } from "./discover/skipped.ts";
 import { assumptionsAbout } from "./inspect/assumptions.ts";
 import { usesThisRepository } from "./ledger/claims.ts";
 import { guessAllApplications } from "./ledger/guesses.ts";
-import { aliasHint } from "./open/identity.ts";
+import { aliasHint, relatedRepositories } from "./open/identity.ts";
 import { withRepository } from "./open/open.ts";
 import type { LoadRequest } from "./open/request.ts";
 import type { Candidate } from "./select/candidate.ts";
@@ -26,7 +29,9 @@ export interface Survey {
   /** Where discovery could not go on, and why. */
   skipped: { source: DeclaringSource; cause: UncheckedCause }[];
   /** The clusters that ApplicationSets select, where neither Git nor configuration describes any. */
-  unknownClusters: Pick<ClusterEntry, "instance" | "labels" | "annotations">[];
+  unknownClusters: (Pick<ClusterEntry, "instance" | "labels" | "annotations"> & { names: string[] })[];
+  /** Where no Application here uses this repository: the repositories of the same owner that its files name. */
+  relatedRepositories: string[];
   assumptions: Assumption[];
 }
 
@@ -69,13 +74,16 @@ export function surveyChosen(request: LoadRequest, choose: (candidates: Candidat
     );
     const unresolved = discovery.unresolved.head
       .filter(({ isApplication }) => !isApplication)
-      .map(({ source, error }) => ({ source, cause: causeOf(error) }));
+      .map((one) => ({ source: one.source, cause: whySkipped(one, isGuessedRoot(one)) }));
     return {
       url: repos.subject.url,
       argocdVersion: discovery.contexts.head.versions.of({ path: "" }).version,
       applications: rendered.map(({ input }) => ({ ...input, base: undefined })),
-      skipped: [...unresolved, ...discovery.unread],
-      unknownClusters: discovery.roots.head.flatMap(({ sets }) => sets.flatMap(({ standIns }) => standIns)),
+      skipped: [...uniqueBy(unresolved, keyOf), ...discovery.unread],
+      unknownClusters: discovery.roots.head
+        .flatMap(({ sets }) => sets)
+        .flatMap(({ standIns, clusterNames }) => standIns.map((cluster) => ({ ...cluster, names: clusterNames }))),
+      relatedRepositories: isUsed ? [] : await relatedRepositories(repos),
       assumptions: [...opened.assumptions, ...(isUsed ? [] : await aliasHint(repos)), ...assumptionsAbout(chosen)],
     };
   });

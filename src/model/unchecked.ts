@@ -39,6 +39,11 @@ export interface LeftOut {
   cause: UncheckedCause;
 }
 
+/** An entry of `plugins` in `.syncplan.yaml`. */
+export type PluginSetting =
+  | { kustomize: Record<string, never>; buildOptions: string }
+  | { directory: { include: string; jsonnet: Partial<Record<"extVars" | "tlas", { name: string; value: string }[]>> } };
+
 export type RenderCause =
   | LeftOut
   | { kind: "outside-repository"; path: string; namedIn?: string }
@@ -52,8 +57,8 @@ export type RenderCause =
   | { kind: "kustomize-version"; version: string }
   | { kind: "kustomize-flags"; flags: string[] }
   | { kind: "kustomize-plugin" }
-  /** `file` is one that only a plugin can render, in a source that names none. */
-  | { kind: "plugin-missing"; plugin?: string; file?: string }
+  /** `file` is one that only a plugin can render, in a source that names none. `equivalent` is read from its definition in Git. */
+  | { kind: "plugin-missing"; plugin?: string; file?: string; equivalent?: PluginSetting }
   | { kind: "plugin-unsandboxed"; plugin: string }
   | { kind: "plugin-edited"; plugin: string }
   | { kind: "plugin-needs"; plugin: string; need: "cluster" | "network" | "secret" | "program" }
@@ -78,8 +83,8 @@ export type DiscoveryCause =
   | { kind: "go-template"; output: string }
   | { kind: "template-option"; option: string }
   | { kind: "nested-too-deep"; depth: number }
-  /** Argo CD refuses the file or the set, and keeps the Applications that it made from it before. */
-  | { kind: "invalid-source"; output: string }
+  /** Argo CD refuses the file or the set, and keeps the Applications that it made from it before. `looseFile`: nothing deploys the file. */
+  | { kind: "invalid-source"; output: string; looseFile?: string }
   /** `roots` are the ways to install it that the files suggest. */
   | { kind: "root-needs-values"; output?: string; roots?: RootSetting[] }
   /** With `output`, the files were rendered by themselves, and that failed. */

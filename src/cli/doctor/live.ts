@@ -8,18 +8,22 @@ import type { Survey } from "../../load/survey.ts";
 import { survey } from "../../load/survey.ts";
 import type { Config } from "../../model/config/config.ts";
 import { configSchema } from "../../model/config/config.ts";
+import type { JsonObject } from "../../model/json.ts";
 import { plural } from "../../model/prose.ts";
 import { resolveBranch } from "../shared/branch.ts";
 import type { ArgoView } from "./argocd.ts";
 import { readView } from "./argocd.ts";
 import type { LiveDifference } from "./differences.ts";
 import { differencesOf } from "./differences.ts";
-import type { LiveComparison } from "./draft.ts";
-import { draftFromArgo, printDraft } from "./draft.ts";
+import type { LiveComparison } from "./live-draft.ts";
+import { draftFromArgo } from "./live-draft.ts";
 
 export interface LiveDiagnosis {
   lines: Diagnosis[];
-  draft?: string;
+  /** The keys that say what Argo CD has. */
+  draft: JsonObject;
+  /** Without them, syncplan sees something else than Argo CD does. */
+  differs?: boolean;
 }
 
 const isReal = ({ kind }: LiveDifference): boolean => kind !== "not-compared";
@@ -63,7 +67,7 @@ function linesOf({ view, differences }: LiveComparison, remaining: LiveDifferenc
  * differ it drafts a configuration, and tries that, so as to say which differences it mends.
  */
 export async function compareWithArgo(given: LoadRequest): Promise<LiveDiagnosis> {
-  const { commit: head } = await resolveBranch(given.repo, undefined);
+  const { commit: head } = await resolveBranch(given.repo, given.head);
   const request = { ...given, head };
   let config = configSchema.parse({});
   const onConfig = (governing: Config): void => {
@@ -78,14 +82,14 @@ export async function compareWithArgo(given: LoadRequest): Promise<LiveDiagnosis
   const comparisons = answers.flatMap((view) =>
     view instanceof Error ? [] : [{ view, differences: differencesOf(found, view) }],
   );
-  if (!comparisons.some(({ differences }) => differences.some(isReal))) {
-    return { lines: [...failures, ...comparisons.flatMap((each) => linesOf(each, []))] };
-  }
-
   const draft = await draftFromArgo(found, config, comparisons);
-  const drafted = await survey({ ...request, policy: (own) => ({ ...own, ...draft }) });
+  if (!comparisons.some(({ differences }) => differences.some(isReal)))
+    return { lines: [...failures, ...comparisons.flatMap((each) => linesOf(each, []))], draft };
+
+  const drafted = await survey({ ...request, policy: (own) => ({ ...(given.policy?.(own) ?? own), ...draft }) });
   return {
     lines: [...failures, ...comparisons.flatMap((each) => linesOf(each, differencesOf(drafted, each.view)))],
-    draft: printDraft(draft, "It says what Argo CD has. Each key replaces yours."),
+    draft,
+    differs: true,
   };
 }

@@ -1,6 +1,7 @@
 import { list, plural } from "../../model/prose.ts";
 import { clip, plain, printable, shortCommit } from "../../report/outline/text.ts";
 import { groupBy } from "../../util/group.ts";
+import { mergeDrafts, printDraft } from "../advice/draft.ts";
 import type { RemedyCount, ReplayedChange, ReplaySummary } from "./summary.ts";
 
 const MOST_REMEDIES = 5;
@@ -14,7 +15,7 @@ const VERDICT_WORDS: Readonly<Record<ReplayedChange["verdict"], string>> = {
   none: "could not be planned",
 };
 
-function totals(changes: ReplayedChange[]): string {
+export function totals(changes: ReplayedChange[]): string {
   const counts = Object.entries(VERDICT_WORDS).flatMap(([verdict, words]) => {
     const { length } = changes.filter((change) => change.verdict === verdict);
     return length > 0 ? [`${length} ${length === 1 ? words.replace("were", "was") : words}`] : [];
@@ -66,5 +67,6 @@ export function printReplay({ changes, remedies }: ReplaySummary): string {
     ...section("What would close most gaps, in this order", remedies.slice(0, MOST_REMEDIES).map(remedyLine)),
     next.join("\n"),
   ];
-  return printable(`${parts.join("\n\n")}\n`);
+  const draft = mergeDrafts(changes.flatMap(({ gaps }) => gaps.map(({ suggestion }) => suggestion)));
+  return printable(`${parts.join("\n\n")}\n${printDraft(draft, "syncplan init tries it, and keeps what helps.")}`);
 }

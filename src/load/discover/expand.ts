@@ -20,7 +20,7 @@ import { generate } from "./generated.ts";
 import type { WantedValues } from "./install-values.ts";
 import { buildsSettings, mayDeclareApplications, reachOfParent, reachThroughParents } from "./may-declare-apps.ts";
 import type { Reach } from "./reach.ts";
-import { NOWHERE, reachOfManifest, reachOfTexts } from "./reach.ts";
+import { clustersNamedIn, NOWHERE, reachOfManifest, reachOfTexts } from "./reach.ts";
 import type { Root } from "./roots.ts";
 import { clusterOfSecret } from "./scan/clusters.ts";
 import { argoCmDataIn, repoServerSettings } from "./scan/settings.ts";
@@ -224,7 +224,8 @@ class Expansion {
     const manifest = manifestOf(document);
     const { applications, standIns, error, refusals } = await generate(manifest, provenance, this.#context);
     const reach = reachOfManifest(manifest, this.#context.repos);
-    this.#contents.sets.push({ ...provenance, name: document.ref.name, reach, standIns });
+    const clusterNames = clustersNamedIn(manifest);
+    this.#contents.sets.push({ ...provenance, name: document.ref.name, reach, standIns, clusterNames });
     if (error) throw error;
     for (const refusal of refusals) {
       this.#contents.unresolved.push({

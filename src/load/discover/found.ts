@@ -58,6 +58,8 @@ export interface FoundSet extends Provenance {
   reach: Reach;
   /** The clusters that had to be made up for it. */
   standIns: ClusterEntry[];
+  /** The clusters that it singles out by name. */
+  clusterNames: string[];
 }
 
 /** A place where discovery could not go on. What lies behind it is unknown, not gone. */

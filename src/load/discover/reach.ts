@@ -46,6 +46,17 @@ function generatorsIn(generators: Json[], type: string): JsonObject[] {
   ]);
 }
 
+/** A merge generator that joins a list to the clusters by their names shows what some of them are called. */
+export function clustersNamedIn(set: JsonObject): string[] {
+  return generatorsIn(listAt(set, "spec", "generators"), "merge").flatMap((merge) => {
+    const merged = listAt(merge, "generators");
+    const key = listAt(merge, "mergeKeys").find((one) => one === "name" || one === "nameNormalized");
+    if (!key || !generatorsIn(merged.slice(0, 1), "clusters").length) return [];
+    const elements = generatorsIn(merged, "list").flatMap((list) => listAt(list, "elements"));
+    return elements.flatMap((element) => stringAt(element, String(key)) ?? []);
+  });
+}
+
 function gitPatterns(generators: Json[], field: "directories" | "files", repos: Repos): string[] {
   return generatorsIn(generators, "git")
     .filter((git) => mayMove(stringAt(git, "repoURL") ?? "", stringAt(git, "revision") ?? "", repos))

@@ -3,12 +3,12 @@ import { lastChange, tryGit } from "../../io/git/git.ts";
 import type { Sides } from "../../model/inputs/inputs.ts";
 import { SIDES } from "../../model/inputs/inputs.ts";
 import type { Problem } from "../../model/inputs/problem.ts";
-import type { UncheckedCause } from "../../model/unchecked.ts";
 import { getOrCreate, unique } from "../../util/group.ts";
 import { isKnown } from "../discover/basis.ts";
 import type { Discovery } from "../discover/discovery.ts";
 import type { UnresolvedSource } from "../discover/found.ts";
 import { isUnbounded, NOWHERE } from "../discover/reach.ts";
+import { isGuessedRoot, whySkipped } from "../discover/skipped.ts";
 import { betterFoundedRoots } from "../discover/unused-defaults.ts";
 import type { Repos } from "../open/repos.ts";
 import type { Claims } from "./claims.ts";
@@ -53,8 +53,7 @@ class UnresolvedSources {
     const location = (error instanceof Refused && error.location) || latest.origin;
     const isGuess = this.#isGuess(pair, latest);
     const paths = await this.#hiddenPaths(latest, isGuess, Boolean(base && head));
-    const cause: UncheckedCause =
-      isGuess && error instanceof Refused ? { kind: "root-needs-values", output: error.message } : causeOf(error);
+    const cause = whySkipped(latest, isGuess);
     const unknown: UnknownApplications = { kind: "unknown-applications", source, paths, cause, location };
     // An Application that the change affects reports its own render. Here only its children are in question.
     if (latest.isApplication) return head && paths.length ? [unknown] : [];
@@ -66,11 +65,10 @@ class UnresolvedSources {
     return isReached ? [invalid, unknown] : [];
   }
 
-  /** A chart or a kustomization that we merely took for a root, and that never rendered, may need values that we lack. */
+  /** A root that rendered before this change lacks no values. */
   #isGuess({ base }: SourcePair, source: UnresolvedSource): boolean {
-    const { content, isListed, id } = source.root;
-    const renderedBefore = !base && this.#discovery.roots.base.some(({ root }) => root.id === id);
-    return isRoot(source) && content.type === "build" && !isListed && !renderedBefore;
+    const renderedBefore = !base && this.#discovery.roots.base.some(({ root }) => root.id === source.root.id);
+    return isGuessedRoot(source) && !renderedBefore;
   }
 
   async #hiddenPaths(source: UnresolvedSource, isGuess: boolean, isOld: boolean): Promise<string[]> {

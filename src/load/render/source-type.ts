@@ -7,6 +7,7 @@ import { helm } from "./helm/helm.ts";
 import { kustomize } from "./kustomize/kustomize.ts";
 import { kustomizationIn } from "./kustomize/references.ts";
 import type { Plugin } from "./plugin/definition.ts";
+import { equivalentOf, equivalentRenderer } from "./plugin/equivalent.ts";
 import { absentPlugin, discovers, matchesByName, pluginRenderer } from "./plugin/plugin.ts";
 
 export interface SourceType {
@@ -19,11 +20,6 @@ const BUILT_IN = { helm, kustomize, directory };
 
 function builtIn(type: keyof typeof BUILT_IN): SourceType {
   return { type, renderer: BUILT_IN[type] };
-}
-
-function unknownPlugin(name: string | undefined): SourceType {
-  const reason = new NotChecked({ kind: "plugin-missing", plugin: name });
-  return { type: "plugin", renderer: absentPlugin(reason), plugin: name };
 }
 
 /** Tells which renderer Argo CD would use for a source. */
@@ -69,7 +65,21 @@ export class SourceTypes {
       if (name)
         throw new Refused(`could not find cmp-server plugin with name "${name}" supporting the given repository`);
     }
-    const declared = name ? undefined : this.#declaredPlugins.find((plugin) => matchesByName(plugin, request));
-    return asked || declared ? unknownPlugin(name ?? declared?.name) : undefined;
+    const declared = this.#declaredPlugins.find((plugin) =>
+      name ? plugin.name === name : matchesByName(plugin, request),
+    );
+    return asked || declared ? this.#withoutPlugin(name ?? declared?.name, declared) : undefined;
+  }
+
+  #withoutPlugin(name: string | undefined, declared: Plugin | undefined): SourceType {
+    const { plugins } = this.#context.repos.config;
+    const configured = name && Object.hasOwn(plugins, name) ? plugins[name] : undefined;
+    if (configured) {
+      const type = configured.helm ? "helm" : configured.kustomize ? "kustomize" : "directory";
+      return { type, renderer: equivalentRenderer(BUILT_IN[type], configured), plugin: name };
+    }
+    const equivalent = declared && equivalentOf(declared);
+    const reason = new NotChecked({ kind: "plugin-missing", plugin: name, ...(equivalent && { equivalent }) });
+    return { type: "plugin", renderer: absentPlugin(reason), plugin: name };
   }
 }

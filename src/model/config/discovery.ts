@@ -54,6 +54,18 @@ const renderedBranch = z.strictObject({
     .describe("What CI renders, as an Argo CD source. In it, {name} and {path} are the Application's."),
 });
 
+const pluginEquivalent = sourceSchema
+  .pick({ helm: true, kustomize: true, directory: true })
+  .extend({ buildOptions: z.string().optional().describe("Flags for kustomize build, in place of argocd-cm's.") })
+  .strict()
+  .refine(
+    ({ helm, kustomize, directory }) => [helm, kustomize, directory].filter(Boolean).length === 1,
+    "expected one of helm, kustomize and directory",
+  );
+
+/** The settings of a built-in renderer that give what a plugin gives. */
+export type PluginEquivalent = z.infer<typeof pluginEquivalent>;
+
 /** The keys that say where Applications are and how they render. */
 export const discoveryConfig = {
   argocdVersion: version
@@ -70,6 +82,10 @@ export const discoveryConfig = {
   aliases: z.array(z.string()).default([]).describe("Other URLs by which Applications name this repository."),
   repositories: z.array(repository).default([]).describe("Other repositories that hold Applications for this one."),
   renderedBranches: z.array(renderedBranch).default([]).describe("Branches that CI renders from this one."),
+  plugins: z
+    .record(z.string(), pluginEquivalent)
+    .default({})
+    .describe("By plugin: the built-in renderer that gives the same output, for where the operator lacks the plugin."),
   clusters: z.array(cluster).default([]).describe("Clusters that have no Secret in Git."),
   environments: z
     .record(z.string(), environment)

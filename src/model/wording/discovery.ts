@@ -13,12 +13,14 @@ function describeRoots(roots: RootSetting[]): string {
 }
 
 export const DISCOVERY: Explainers<DiscoveryCause> = {
-  "outside-generator": ({ set, generator }) =>
-    bySetting(
+  "outside-generator": ({ set, generator }) => ({
+    ...bySetting(
       `Its ${code(generator)} generator needs an outside service.`,
       `generators.${set}`,
       (name) => `List its parameters under ${name} in \`.syncplan.yaml\`.`,
     ),
+    example: { generators: { [set]: [{ PARAMETER: "VALUE" }] } },
+  }),
   "unknown-clusters": ({ output }) => ({
     ...bySetting(
       `The clusters that it is for are not known${output ? ", and it does not render for a stand-in cluster" : ""}.`,
@@ -39,12 +41,13 @@ export const DISCOVERY: Explainers<DiscoveryCause> = {
     reason: `Applications nest more than ${depth} deep here.`,
     remedy: "Look for an Application that deploys one of its own parents, and remove it.",
   }),
-  "invalid-source": ({ output }) => ({
+  "invalid-source": ({ output, looseFile }) => ({
     ...bySetting(
       "It is invalid, and Argo CD keeps the Applications that it made from it before.",
       "ignore",
       (name) => `Correct the error in that file. If it is not deployed, add it to ${name}.`,
     ),
+    suggestion: looseFile ? { ignore: [looseFile] } : undefined,
     output,
   }),
   "root-needs-values": ({ output, roots }) => ({
@@ -66,6 +69,7 @@ export const DISCOVERY: Explainers<DiscoveryCause> = {
       (name) =>
         `Name the repository that holds its Application under ${name} in \`.syncplan.yaml\`, or add it to \`ignore\`.`,
     ),
+    example: { repositories: [{ url: "https://git.example.com/OWNER/NAME.git" }] },
     output,
   }),
 };

@@ -9,6 +9,8 @@ export interface Explanation {
   setting?: string;
   /** Keys for `.syncplan.yaml` that may close the gap. `syncplan init` tries them. */
   suggestion?: Suggestion;
+  /** Keys with made-up values, where only the team knows the real ones. */
+  example?: Suggestion;
   /** What a tool printed. */
   output?: string;
 }

@@ -71,18 +71,23 @@ export const RENDER: Explainers<Exclude<RenderCause, LeftOut>> = {
       "SYNCPLAN_PLUGINS",
       (name) => `Render it with a plugin of ${name}.`,
     ),
-  "plugin-missing": ({ plugin, file }) =>
-    file
-      ? bySetting(
-          `${code(file)} is for a config management plugin.`,
-          "SYNCPLAN_READY_PLUGINS",
-          (name) => `Give syncplan the plugin through \`SYNCPLAN_PLUGINS\` or ${name}.`,
-        )
-      : bySetting(
-          `syncplan does not have ${plugin ? `the plugin ${code(plugin)}` : "a plugin that discovers it"}.`,
-          "SYNCPLAN_PLUGINS",
-          (name) => `Put its \`plugin.yaml\` in ${name}.`,
-        ),
+  "plugin-missing": ({ plugin, file, equivalent }) => {
+    if (file)
+      return bySetting(
+        `${code(file)} is for a config management plugin.`,
+        "SYNCPLAN_READY_PLUGINS",
+        (name) => `Give syncplan the plugin through \`SYNCPLAN_PLUGINS\` or ${name}.`,
+      );
+    const missing = bySetting(
+      `syncplan does not have ${plugin ? `the plugin ${code(plugin)}` : "a plugin that discovers it"}.`,
+      "SYNCPLAN_PLUGINS",
+      (name) => `Put its \`plugin.yaml\` in ${name}.`,
+    );
+    if (!plugin || !equivalent) return missing;
+    const tool = "kustomize" in equivalent ? "Kustomize" : "Jsonnet";
+    const remedy = `It only calls ${tool}: say so under \`plugins\` in \`.syncplan.yaml\`, as \`syncplan init\` does, or put its \`plugin.yaml\` in \`SYNCPLAN_PLUGINS\`.`;
+    return { ...missing, remedy, suggestion: { plugins: { [plugin]: equivalent } } };
+  },
   "plugin-unsandboxed": ({ plugin }) =>
     bySetting(
       `The plugin ${code(plugin)} is not run without a sandbox.`,
@@ -97,12 +102,14 @@ export const RENDER: Explainers<Exclude<RenderCause, LeftOut>> = {
     ...PLUGIN_NEEDS[need],
     reason: `The plugin ${code(plugin)} ${PLUGIN_NEEDS[need].reason}`,
   }),
-  "needs-api": ({ apis }) =>
-    bySetting(
+  "needs-api": ({ apis }) => ({
+    ...bySetting(
       `Its chart renders only if the cluster serves ${list(apis.map(code))}, and nothing here says that it does.`,
       "apiVersions",
       (name) => `If it does, add that to ${name} in \`.syncplan.yaml\`.`,
     ),
+    suggestion: { apiVersions: apis },
+  }),
   "needs-kubernetes-version": ({ assumed, output }) => ({
     ...bySetting(
       `Its chart does not render for Kubernetes ${assumed}, which is only assumed.`,

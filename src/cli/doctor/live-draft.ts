@@ -1,44 +1,19 @@
-import { stringify } from "yaml";
+import { applicationStatusSchema, declaredSources } from "../../follow/status.ts";
+import { repositoryId, withoutPassword } from "../../io/git/url.ts";
 import { loadKubernetesApi } from "../../io/kubernetes.ts";
-import { IN_CLUSTER } from "../../load/discover/scan/clusters.ts";
+import { IN_CLUSTER, SECRET_TYPE } from "../../load/discover/scan/clusters.ts";
 import type { KnownCluster } from "../../load/open/request.ts";
 import type { Survey } from "../../load/survey.ts";
 import type { Config } from "../../model/config/config.ts";
 import type { JsonObject } from "../../model/json.ts";
 import { LAST_APPLIED } from "../../model/kube/annotations.ts";
-import { groupBy, unique } from "../../util/group.ts";
+import { unique, uniqueBy } from "../../util/group.ts";
 import { keyOf } from "../../util/hash.ts";
+import { joinPath } from "../../util/paths.ts";
+import { asDraft, unlessEmpty, without } from "../advice/draft.ts";
 import type { ArgoView } from "./argocd.ts";
 import type { LiveDifference } from "./differences.ts";
 import { ownApplications } from "./differences.ts";
-
-const SECRET_LABEL = "argocd.argoproj.io/secret-type";
-
-function unlessEmpty<T extends object>(value: T): T | undefined {
-  return Object.keys(value).length > 0 ? value : undefined;
-}
-
-function without(map: Record<string, string>, ...keys: string[]): Record<string, string> | undefined {
-  return unlessEmpty(Object.fromEntries(Object.entries(map).filter(([key]) => !keys.includes(key))));
-}
-
-/** Without the keys that are unset. */
-function asConfig(draft: object): JsonObject {
-  return JSON.parse(JSON.stringify(draft));
-}
-
-/** A cluster for each selector that matches none, with the labels that it selects by and the annotations that its set reads. */
-export function draftFromGit({ unknownClusters, applications }: Survey): JsonObject | undefined {
-  const hasInstances = new Set(applications.map(({ instance }) => instance)).size > 1;
-  const clusters = groupBy(unknownClusters, ({ instance, labels }) => keyOf(instance, labels)).map((alike, index) => ({
-    name: `cluster-${index + 1}`,
-    server: `https://cluster-${index + 1}.example.com`,
-    instance: hasInstances ? alike[0].instance : undefined,
-    labels: unlessEmpty(alike[0].labels),
-    annotations: unlessEmpty(Object.assign({}, ...alike.map(({ annotations }) => annotations))),
-  }));
-  return clusters.length > 0 ? asConfig({ clusters }) : undefined;
-}
 
 /** The groups that a bare cluster lacks, which are what a chart asks about. */
 async function addedApis({ apiVersions = [], kubernetesVersion = "" }: KnownCluster): Promise<string[]> {
@@ -52,7 +27,7 @@ async function draftCluster(cluster: KnownCluster, instance: string | undefined,
     name,
     server,
     instance,
-    labels: without(labels, SECRET_LABEL),
+    labels: without(labels, SECRET_TYPE),
     // The last applied configuration of a cluster's Secret holds its credentials.
     annotations: without(annotations, LAST_APPLIED, "managed-by"),
     kubernetesVersion,
@@ -63,6 +38,28 @@ async function draftCluster(cluster: KnownCluster, instance: string | undefined,
 /** Argo CD lists its own cluster even with no Secret. Under `clusters` it would count as having one, and be selected. */
 function lacksSecret({ server, labels }: KnownCluster): boolean {
   return server === IN_CLUSTER.server && Object.keys(labels).length === 0;
+}
+
+/** The sources of the parents that deploy the Applications which only Argo CD has, where those are other repositories. */
+function parentRepositories({ view, differences }: LiveComparison, ownIds: string[]): Config["repositories"] {
+  const missing = view.applications
+    .map(({ application }) => application.metadata)
+    .filter(({ name }) => differences.some(({ kind, application }) => kind === "missing" && application === name));
+  const declared = new Set(
+    missing
+      .flatMap(({ name, ownerReferences }) => [{ kind: "Application", name }, ...ownerReferences])
+      .map(({ kind, name }) => `${kind} ${name}`),
+  );
+  return view.known.applications
+    .flatMap((each) => applicationStatusSchema.safeParse(each).data ?? [])
+    .filter(({ status }) => status.resources.some(({ kind, name }) => declared.has(`${kind} ${name}`)))
+    .flatMap(declaredSources)
+    .filter(({ repoURL, path }) => typeof path === "string" && !ownIds.includes(repositoryId(repoURL)))
+    .map(({ repoURL, targetRevision, path }) => ({
+      url: withoutPassword(repoURL),
+      revision: targetRevision || "HEAD",
+      path: joinPath(String(path)),
+    }));
 }
 
 /** One Argo CD, and how this repository differs from it. */
@@ -94,16 +91,15 @@ export async function draftFromArgo(found: Survey, config: Config, comparisons: 
   const [first] = comparisons;
   const own = first?.view.known.clusters.find(lacksSecret);
   const hasRenderDifference = first?.differences.some(({ kind }) => kind === "render");
-  return asConfig({
+  const ownIds = [found.url, ...config.aliases].map(repositoryId);
+  const parents = comparisons.flatMap((each) => parentRepositories(each, ownIds));
+  return asDraft({
     kubernetesVersion: own?.kubernetesVersion,
     apiVersions:
       own && hasRenderDifference ? unlessEmpty(unique([...config.apiVersions, ...(await addedApis(own))])) : undefined,
     argocdVersion: first?.view.version,
     clusters: unlessEmpty([...(await Promise.all(clusters)), ...others]),
+    repositories: parents.length > 0 ? uniqueBy([...config.repositories, ...parents], keyOf) : undefined,
     ignore: ignored.length > 0 ? [...config.ignore, ...ignored] : undefined,
   });
-}
-
-export function printDraft(draft: JsonObject, advice: string): string {
-  return `\nA draft for .syncplan.yaml. ${advice}\n\n${stringify(draft, { aliasDuplicateObjects: false })}`;
 }

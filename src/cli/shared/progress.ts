@@ -1,5 +1,5 @@
 import { setMaxListeners } from "node:events";
-import type { Progress } from "../io/progress.ts";
+import type { Progress } from "../../io/progress.ts";
 
 const CLEAR_LINE = "\r\u001b[K";
 const SIGNALS = ["SIGINT", "SIGTERM"] as const;
@@ -30,4 +30,9 @@ export async function withProgress<T>(
 /** Text from a repository must not steer the terminal. */
 export function printable(text: string): string {
   return text.replace(/(?![\n\t])\p{Cc}/gu, "");
+}
+
+/** A line of progress that stays, on a terminal and in a log alike. */
+export function printStep(text: string): void {
+  process.stderr.write(`${process.stderr.isTTY ? CLEAR_LINE : ""}${printable(text)}\n`);
 }
