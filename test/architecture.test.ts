@@ -9,7 +9,7 @@ const MAY_IMPORT = {
   util: [],
   model: ["util"],
   io: ["util", "model"],
-  load: ["util", "model", "io"],
+  load: ["util", "model", "io", "predict/index.ts"],
   predict: ["util", "model"],
   report: ["util", "model"],
   plan: ["util", "model", "io", "load", "predict/index.ts"],

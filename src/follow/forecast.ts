@@ -1,15 +1,17 @@
 import * as z from "zod";
 import { applicationId } from "../model/ids.ts";
+import { isObject } from "../model/json.ts";
 import type { Ref } from "../model/kube/ref.ts";
 import type { PathAccount } from "../model/ledger.ts";
-import type { ApplicationPlan, Plan, ResourceDiff } from "../model/plan.ts";
+import type { ApplicationPlan, Plan } from "../model/plan.ts";
 import { planSchema } from "../model/plan.ts";
-import { revertStepsSchema } from "../model/revert.ts";
+import { REVERT_CONSEQUENCES, revertConsequenceSchema, revertStepsSchema } from "../model/revert.ts";
+import { having } from "../model/rule.ts";
 import { unique } from "../util/group.ts";
 
 const { shape: planned } = planSchema.shape.applications.element;
 
-const expectationSchema = z.object({
+const currentExpectation = z.object({
   name: z.string(),
   instance: z.string(),
   environment: z.string(),
@@ -25,10 +27,21 @@ const expectationSchema = z.object({
   declares: z.array(z.string()),
   /** Whether anything else of it changes. */
   deploys: z.boolean(),
-  /** What a revert does not undo, in a few words. */
-  revertSummary: z.string(),
+  revertConsequences: z.array(revertConsequenceSchema),
   revertSteps: revertStepsSchema.optional(),
 });
+
+/** Release 0.2.0 stored only the words of the first consequence. */
+function withConsequences(stored: unknown): unknown {
+  if (!isObject(stored) || !("revertSummary" in stored)) return stored;
+  const { options } = revertConsequenceSchema;
+  return {
+    ...stored,
+    revertConsequences: options.filter((each) => REVERT_CONSEQUENCES[each] === stored.revertSummary),
+  };
+}
+
+const expectationSchema = z.preprocess(withConsequences, currentExpectation);
 
 /** The part of a plan that is compared with what happens after the merge. It holds no manifest. */
 export const forecastSchema = z.object({
@@ -47,8 +60,6 @@ export const forecastSchema = z.object({
 export type Expectation = z.infer<typeof expectationSchema>;
 export type Forecast = z.infer<typeof forecastSchema>;
 
-const UNHEALTHY_RULES = ["pods-cannot-start", "undeclared-reference", "already-unhealthy"];
-
 function isDeclaration({ group, kind }: Ref): boolean {
   return group === "argoproj.io" && (kind === "Application" || kind === "ApplicationSet");
 }
@@ -64,10 +75,10 @@ function expectationOf(application: ApplicationPlan): Expectation {
     assumed: policy.assumed,
     trigger: sync.trigger,
     outcome: sync.outcome,
-    unhealthy: findings.some(({ rule }) => UNHEALTHY_RULES.includes(rule)),
+    unhealthy: findings.some(having("unhealthy")),
     declares: diffs.filter(isDeclaration).map(({ kind, name }) => `${kind}/${name}`),
     deploys: diffs.length === 0 || !diffs.every(isDeclaration),
-    revertSummary: goingBack.summary,
+    revertConsequences: goingBack.consequences,
     revertSteps: goingBack.steps,
   };
 }
@@ -76,18 +87,12 @@ function isInert({ status, why }: PathAccount): boolean {
   return status === "inert" && (why === "documentation" || why === "not-a-manifest");
 }
 
-function changesOnlyImages(diff: ResourceDiff): boolean {
-  const edited = diff.patch.split("\n").filter((line) => /^[-+]/.test(line));
-  const isUpdate = diff.change === "changed" && diff.folded === 0 && !isDeclaration(diff);
-  return isUpdate && edited.length > 0 && edited.every((line) => /^[-+][ -]+image: \S+$/.test(line));
-}
-
 function hasOnlyNewImages({ ledger, applications, incomplete }: Plan): boolean {
   return (
     !incomplete &&
     ledger.paths.every((path) => isInert(path) || (path.status === "read" && path.declares.length === 0)) &&
     applications.every(
-      ({ change, diffs }) => change === "changed" && diffs.length > 0 && diffs.every(changesOnlyImages),
+      ({ change, diffs }) => change === "changed" && diffs.length > 0 && diffs.every(({ imagesOnly }) => imagesOnly),
     )
   );
 }

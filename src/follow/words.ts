@@ -1,6 +1,6 @@
 import { code, list } from "../model/prose.ts";
-import type { RevertSteps } from "../model/revert.ts";
-import { asScript, revertCommands, syncCommand, terminateCommand } from "../model/revert.ts";
+import type { RevertConsequence, RevertSteps } from "../model/revert.ts";
+import { asScript, REVERT_CONSEQUENCES, revertCommands, syncCommand, terminateCommand } from "../model/revert.ts";
 import { placesOf, word } from "../report/outline/names.ts";
 import { groupBy } from "../util/group.ts";
 import type { Forecast } from "./forecast.ts";
@@ -80,14 +80,24 @@ export function wayBack(forecast: Forecast, followed: FollowedApplication[]): st
   return asScript(revertCommands(forecast, followed.map(stepsFrom)));
 }
 
+/** The commands themselves deal with the other consequences. */
+const CAVEATS: readonly RevertConsequence[] = [
+  "hangs",
+  "fails",
+  "data-not-restored",
+  "deletes-data",
+  "migration-stays",
+];
+
 /** Sentences on what those commands take back, and what they cannot. */
 export function revertCaveats({ applications }: Forecast): string[] {
   const environments = placesOf(applications, 10);
-  const limited = applications.filter(({ revertSummary }) => /^(does not|deletes|fails|hangs)/.test(revertSummary));
   return [
     `These commands revert the whole change${environments && `, in ${environments}`}.`,
-    ...groupBy(limited, ({ revertSummary }) => revertSummary).map(
-      (alike) => `In ${list(alike.map(({ name }) => code(name)))}, the revert ${alike[0].revertSummary}.`,
-    ),
+    ...CAVEATS.flatMap((type) => {
+      const limited = applications.filter(({ revertConsequences }) => revertConsequences.includes(type));
+      const names = list(limited.map(({ name }) => code(name)));
+      return names ? `In ${names}, the revert ${REVERT_CONSEQUENCES[type]}.` : [];
+    }),
   ];
 }

@@ -18,5 +18,6 @@ export function assetPath(...parts: string[]): string {
 /** `build.mjs` defines it. */
 declare const SOURCES_HASH: string | undefined;
 
-/** Changes with any change to the program. Undefined when it runs from its sources. */
-export const BUILD_ID: string | undefined = typeof SOURCES_HASH === "string" ? SOURCES_HASH : undefined;
+/** Changes with any change to the program. Run from its sources, each process counts as a build of its own. */
+export const BUILD_ID: string =
+  typeof SOURCES_HASH === "string" ? SOURCES_HASH : `${process.pid} ${performance.timeOrigin}`;

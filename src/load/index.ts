@@ -24,6 +24,8 @@ import { markAffected } from "./select/affected.ts";
 import type { Candidate } from "./select/candidate.ts";
 import { withInput } from "./select/candidate.ts";
 import { listCandidates } from "./select/candidates.ts";
+import { apiProblems } from "./select/capabilities.ts";
+import { withUnseenProjects } from "./select/instance-changes.ts";
 import type { RenderAt } from "./select/last-rendered.ts";
 import { withLastRendered } from "./select/last-rendered.ts";
 import { changedPlugins } from "./select/plugins.ts";
@@ -107,7 +109,7 @@ async function followChange(opened: Opened, request: LoadRequest): Promise<Conte
   const compared = only
     ? weighed.candidates
     : await withLastRendered(weighed.candidates, repos, historyOf(request, repos));
-  const all = await renderNeighbours(compared, renderer, request);
+  const { candidates: all, ...neighbours } = await renderNeighbours(compared, renderer, request);
   const isConfigInvalid = opened.assumptions.some(({ kind }) => kind === "config-mended");
   const accounts = await accountForPaths(discovery, claims, all, isConfigInvalid);
 
@@ -127,12 +129,14 @@ async function followChange(opened: Opened, request: LoadRequest): Promise<Conte
   );
   const policies = await readPolicyFiles(repos, request);
   return {
-    instances,
+    instances: instances.map((instance) => withUnseenProjects(instance, affected)),
     applications,
     paths: accounts.paths,
     ...policies,
     problems: [
       ...opened.problems,
+      ...neighbours.problems,
+      ...apiProblems(affected),
       ...policies.problems,
       ...(await unusedValues(affected, releases, renderer)),
       ...(await Promise.all(affected.map((candidate) => droppedValues(candidate, releases, renderer)))).flat(),
@@ -142,6 +146,7 @@ async function followChange(opened: Opened, request: LoadRequest): Promise<Conte
     ],
     assumptions: [
       ...opened.assumptions,
+      ...neighbours.assumptions,
       ...policies.assumptions,
       ...assumptionsAbout(affected),
       ...weighed.assumptions,

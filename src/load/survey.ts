@@ -18,6 +18,7 @@ import { withRepository } from "./open/open.ts";
 import type { LoadRequest } from "./open/request.ts";
 import type { Candidate } from "./select/candidate.ts";
 import { listCandidates } from "./select/candidates.ts";
+import { CapabilityRenderer } from "./select/capabilities.ts";
 import { renderPair, withHeadRender } from "./select/render-pairs.ts";
 
 /** What one commit declares. */
@@ -69,9 +70,10 @@ export function surveyChosen(request: LoadRequest, choose: (candidates: Candidat
     const isUsed = usesThisRepository(discovery);
     const { candidates } = listCandidates(discovery, await guessAllApplications(discovery));
     const chosen = choose(candidates);
-    const rendered = await mapWithProgress(chosen, "Rendering", request, async (candidate) =>
-      withHeadRender(candidate, await renderPair(candidate, "head", "head", renderer)),
-    );
+    const capabilities = new CapabilityRenderer(candidates, renderer);
+    const renderHead = async (candidate: Candidate): Promise<Candidate> =>
+      withHeadRender(candidate, await renderPair(candidate, "head", "head", renderer));
+    const rendered = await mapWithProgress(chosen, "Rendering", request, (one) => capabilities.render(one, renderHead));
     const unresolved = discovery.unresolved.head
       .filter(({ isApplication }) => !isApplication)
       .map((one) => ({ source: one.source, cause: whySkipped(one, isGuessedRoot(one)) }));

@@ -7,3 +7,9 @@ export function applicationId({ instance, name }: { instance: string; name: stri
 export function clusterId(instance: string, clusterName: string): string {
   return `${instance}/${clusterName}`;
 }
+
+/** An Application answers to the environment that it is in before a change, as well as to the one after. */
+export function environmentsOf(holder: { environment?: string; previousEnvironment?: string }): (string | undefined)[] {
+  const { environment, previousEnvironment } = holder;
+  return previousEnvironment === undefined ? [environment] : [environment, previousEnvironment];
+}

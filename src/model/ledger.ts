@@ -41,10 +41,19 @@ const gap = z.object({
   paths: z.array(z.string()).describe("The changed paths that lie behind it."),
 });
 
+const checks = z.object({
+  validationOff: z.literal(true).optional().describe("Set where the operator has turned the API server off."),
+  standIns: z
+    .array(z.object({ wanted: z.string(), used: z.string() }))
+    .describe("The Kubernetes versions whose API server could not be had, each with the one that answered."),
+  unevaluated: z.array(z.string()).describe("What may refuse a write, and can never be judged offline."),
+});
+
 export const ledgerSchema = z.object({
   paths: z.array(pathAccount).describe("Every changed path."),
   applications: z.array(applicationAccount).describe("Every Application that the change reaches."),
   gaps: z.array(gap).describe("What was not seen. With any, the plan is incomplete."),
+  checks: checks.optional().describe("What the checks of the writes left out, short of a gap."),
 });
 
 export type Ledger = z.infer<typeof ledgerSchema>;

@@ -1,18 +1,18 @@
 import * as z from "zod";
 import { basisSchema } from "./basis.ts";
 import { ledgerSchema } from "./ledger.ts";
-import { revertStepsSchema } from "./revert.ts";
+import { revertConsequenceSchema, revertStepsSchema } from "./revert.ts";
 import { riskSchema } from "./risk.ts";
+import { ruleTraitSchema, severitySchema } from "./rule.ts";
 import { upgradeSchema } from "./upgrade.ts";
 
 const ref = z.object({ group: z.string(), kind: z.string(), namespace: z.string(), name: z.string() });
 const versionChange = z.object({ name: z.string(), from: z.string().optional(), to: z.string().optional() });
 
-export const severitySchema = z.enum(["error", "warning", "note"]);
-
 const finding = z.object({
   rule: z.string(),
   severity: severitySchema,
+  traits: z.array(ruleTraitSchema).optional(),
   resource: ref.optional(),
   field: z.string().optional().describe("The field at fault, such as spec.containers[main].image."),
   title: z.string().describe("A short headline. Here and in all prose, backticks mark code."),
@@ -54,6 +54,7 @@ const diff = ref.extend({
   hook: z.boolean(),
   patch: z.string().describe("Unified diff hunks of the normalised YAML. A Secret shows key names only."),
   folded: z.number().describe("Changed fields that are noise: version labels, and values that rotate."),
+  imagesOnly: z.literal(true).optional().describe("Set where nothing but the images of containers change."),
   versionLabelsOnly: z.literal(true).optional().describe("Set where nothing but a version label changes."),
 });
 
@@ -87,6 +88,7 @@ const application = z.object({
   name: z.string(),
   instance: z.string(),
   environment: z.string(),
+  previousEnvironment: z.string().optional().describe("Set where the change moves it out of this environment."),
   noEnvironment: z
     .literal(true)
     .optional()
@@ -110,6 +112,7 @@ const application = z.object({
   revert: sync,
   goingBack: z.object({
     summary: z.string().describe("A few words, for a table cell."),
+    consequences: z.array(revertConsequenceSchema).describe("What keeps the revert from being clean."),
     effects: z.array(z.string()),
     commands: z
       .array(z.string())
@@ -142,7 +145,7 @@ export type Plan = z.infer<typeof planSchema>;
 export type Verdict = Plan["verdict"];
 export type ApplicationPlan = z.infer<typeof application>;
 export type Finding = z.infer<typeof finding>;
-export type Severity = z.infer<typeof severitySchema>;
+
 export type Sync = z.infer<typeof sync>;
 export type Step = z.infer<typeof step>;
 export type Phase = Step["phase"];

@@ -11,6 +11,32 @@ export const revertStepsSchema = z.object({
 
 export type RevertSteps = z.infer<typeof revertStepsSchema>;
 
+/** What keeps a revert from being clean, the most pressing first. */
+export const revertConsequenceSchema = z.enum([
+  "blocked-by-operation",
+  "application-stays",
+  "hangs",
+  "fails",
+  "self-managed",
+  "data-not-restored",
+  "deletes-data",
+  "migration-stays",
+]);
+
+export type RevertConsequence = z.infer<typeof revertConsequenceSchema>;
+
+/** Each in a few words, for a table cell. */
+export const REVERT_CONSEQUENCES: Readonly<Record<RevertConsequence, string>> = {
+  "blocked-by-operation": "terminate the operation first",
+  "application-stays": "delete the Application",
+  hangs: "hangs",
+  fails: "fails",
+  "self-managed": "by hand, if Argo CD stops working",
+  "data-not-restored": "does not restore the data",
+  "deletes-data": "deletes data",
+  "migration-stays": "does not undo the migration",
+};
+
 /** A pull request: its target, that branch's tip when it was planned, and its own last commit. */
 export interface RevertedChange {
   targetBranch: string;

@@ -1,4 +1,21 @@
-import type { Severity } from "./plan.ts";
+import * as z from "zod";
+
+export const severitySchema = z.enum(["error", "warning", "note"]);
+
+export type Severity = z.infer<typeof severitySchema>;
+
+export const ruleTraitSchema = z
+  .enum(["destroys-data", "outage", "unhealthy", "no-manifests", "unseen", "may-change", "hidden-values"])
+  .describe(
+    "outage: what a stopped sync leaves broken. unhealthy: pods will not run, though the sync succeeds. no-manifests: nothing was rendered. unseen: a part was not checked. may-change: something may change though no diff shows it. hidden-values: values change that cannot be read.",
+  );
+
+/** What the rest of syncplan may know about a finding, so that nothing outside a rule names its id. */
+export type RuleTrait = z.infer<typeof ruleTraitSchema>;
+
+export function having(trait: RuleTrait): (finding: { traits?: RuleTrait[] }) => boolean {
+  return ({ traits }) => traits?.includes(trait) ?? false;
+}
 
 /** What `explain`, the rule reference and SARIF say about a rule. */
 export interface RuleDescription {

@@ -26,8 +26,12 @@ export type MachineCause =
   | { kind: "tool-not-started"; tool: string; code: string }
   | { kind: "tool-failed"; tool: string; output: string }
   | { kind: "api-server-version"; version: string }
-  | { kind: "api-server-off" }
   | { kind: "missing-object"; path: string }
+  /** The API server or Kyverno should have judged a write, and did not. */
+  | { kind: "not-judged"; by: "api-server" | "kyverno"; cause: UncheckedCause }
+  | { kind: "policy-failed"; policy: string; output: string }
+  | { kind: "too-many-refusals" }
+  | { kind: "rego-calls-out"; file: string; name: string }
   | { kind: "disk"; code: string }
   | { kind: "bug"; error: string; place: string };
 
@@ -65,6 +69,8 @@ export type RenderCause =
   | { kind: "encrypted-values"; output: string }
   /** A chart renders only if the cluster serves these APIs, and nothing says whether it does. */
   | { kind: "needs-api"; apis: string[] }
+  /** Whether the change deletes these depends on whether the cluster serves those APIs. */
+  | { kind: "data-behind-api"; apis: string[]; resources: { kind: string; name: string }[] }
   /** A chart refuses the Kubernetes version that was assumed. */
   | { kind: "needs-kubernetes-version"; assumed: string; output: string };
 

@@ -1,42 +1,56 @@
 import type { ApiServerSupply } from "../io/api-server/supply.ts";
+import { BUILD_ID } from "../io/assets.ts";
 import { Cache } from "../io/disk/cache.ts";
-import { attempt, causeOf, NotChecked } from "../io/errors.ts";
+import { attempt, causeOf } from "../io/errors.ts";
 import type { KyvernoVerdict } from "../io/policy/kyverno.ts";
 import { askKyverno } from "../io/policy/kyverno.ts";
 import { withTool } from "../io/tools/toolbox.ts";
 import { KYVERNO } from "../io/tools/validators.ts";
 import type { LoadRequest } from "../load/index.ts";
-import { objectAt } from "../model/json.ts";
+import type { Json } from "../model/json.ts";
 import type { AdmissionAnswer, AdmissionQuestion, Objection } from "../model/kube/admission.ts";
-import { minorOf } from "../model/kube/api.ts";
+import type { UncheckedCause } from "../model/unchecked.ts";
 import type { Admission } from "../predict/index.ts";
-import { getOrCreate, groupBy } from "../util/group.ts";
+import { hiderFor } from "../predict/index.ts";
+import { groupBy } from "../util/group.ts";
+import { once } from "../util/memo.ts";
+import { ApiServers, notJudged } from "./api-servers.ts";
 
-const MODEL_ONLY: AdmissionAnswer = { refusals: [], warnings: [], isInconclusive: true };
+const NOT_ASKED: AdmissionAnswer = { refusals: [], warnings: [], isInconclusive: true };
 
-/** A policy's message can repeat anything in the object. */
-function withoutSecretValues(answer: AdmissionAnswer, { object, stored }: AdmissionQuestion): AdmissionAnswer {
-  if (object.kind !== "Secret") return answer;
-  const given = [object, stored].flatMap((secret) =>
-    ["data", "stringData"].flatMap((field) => Object.values(objectAt(secret, field)).map(String)),
-  );
-  const forms = given.flatMap((value) => [
-    value,
-    Buffer.from(value).toString("base64"),
-    Buffer.from(value, "base64").toString(),
-  ]);
-  const values = forms
-    .flatMap((value) => value.split("\n"))
-    .filter((value) => value.length > 2)
-    .sort((a, b) => b.length - a.length);
-  const hide = (objection: Objection): Objection => ({
-    ...objection,
-    message: values.reduce(
-      (text, value) => text.replaceAll(value, "(hidden)"),
-      objection.message.replace(/^(Invalid value): ".*?":/, "$1:"),
-    ),
-  });
-  return { ...answer, refusals: answer.refusals.map(hide), warnings: answer.warnings.map(hide) };
+/** A message can repeat anything in the object. It has been classified by now, so hiding words changes no finding. */
+function withoutSecretValues(
+  answer: AdmissionAnswer,
+  { object, stored = null }: Pick<AdmissionQuestion, "object"> & { stored?: Json },
+): AdmissionAnswer {
+  const hide = once(() => hiderFor([object, stored]));
+  // The server quotes a value too short for the masker as readily as any other.
+  const unquoted = (text: string): string =>
+    object.kind === "Secret" ? text.replace(/^(Invalid value): ".*?":/, "$1:") : text;
+  const hidden = (objection: Objection): Objection => ({ ...objection, message: hide()(unquoted(objection.message)) });
+  const inCause = (cause: UncheckedCause): UncheckedCause => {
+    if (cause.kind === "not-judged") return { ...cause, cause: inCause(cause.cause) };
+    return cause.kind === "policy-failed" || cause.kind === "tool-failed"
+      ? { ...cause, output: hide()(cause.output) }
+      : cause;
+  };
+  return {
+    ...answer,
+    refusals: answer.refusals.map(hidden),
+    warnings: answer.warnings.map(hidden),
+    gaps: answer.gaps?.map(inCause),
+  };
+}
+
+function combined(server: AdmissionAnswer, kyverno: AdmissionAnswer | undefined): AdmissionAnswer {
+  const gaps = kyverno?.gaps?.map((cause): UncheckedCause => ({ kind: "not-judged", by: "kyverno", cause })) ?? [];
+  return {
+    refusals: server.refusals.length ? server.refusals : (kyverno?.refusals ?? []),
+    warnings: [...server.warnings, ...(kyverno?.warnings ?? [])],
+    isInconclusive: server.isInconclusive,
+    unevaluated: [...(server.unevaluated ?? []), ...(kyverno?.unevaluated ?? [])],
+    gaps: [...(server.gaps ?? []), ...gaps],
+  };
 }
 
 /** Questions with the same policies and CRDs come together, as the server takes a moment to switch. */
@@ -54,94 +68,65 @@ function inServerOrder(questions: AdmissionQuestion[]): AdmissionQuestion[] {
 }
 
 /** Has one plan's questions answered: from the cache, else by Kyverno's CLI and then an API server. */
-export class AdmissionJudge {
+export class AdmissionJudge implements Admission {
   readonly answers = new Map<string, AdmissionAnswer>();
-  /** Why the API server, or Kyverno's CLI, gave no answers. */
-  readonly failures: Admission["failures"] = {};
-  /** Some answer may be better next time, so nothing that rests on it is worth keeping. */
-  hasPartialAnswers = false;
+  readonly isOff: boolean;
+  readonly asksEverything: boolean;
+  readonly servers: ApiServers;
   readonly #request: LoadRequest;
-  readonly #supply: ApiServerSupply;
   readonly #cache: Cache;
-  readonly #servers = new Map<string, ReturnType<ApiServerSupply["take"]>>();
 
   /** `scope` keeps one repository's cached answers from another's. */
   constructor(request: LoadRequest, supply: ApiServerSupply, scope: string) {
     this.#request = request;
-    this.#supply = supply;
-    if (request.runtime.apiServer === "off") this.failures.apiServer = { kind: "api-server-off" };
-    this.#cache = new Cache(request.runtime.cacheDir, `admission-v1 ${scope}`);
+    this.isOff = request.runtime.apiServer === "off";
+    this.asksEverything = request.exhaustive ?? false;
+    this.servers = new ApiServers(request, supply);
+    // An answer is kept as this build reads and masks it.
+    this.#cache = new Cache(request.runtime.cacheDir, `admission-v2 ${BUILD_ID} ${scope}`);
   }
 
-  /** Launches the server that one of these questions will need. A failure shows when the question is asked. */
-  async launchFor(questions: AdmissionQuestion[]): Promise<void> {
-    const question = questions.find(({ id, isServed }) => isServed && !this.#cache.get(id));
-    if (question && !this.failures.apiServer) await this.#serverFor(question).catch(() => {});
+  get serverVersions(): ReadonlyMap<string, string> {
+    return this.servers.versions;
   }
 
   async answerAll(questions: AdmissionQuestion[]): Promise<void> {
-    for (const { id } of questions) {
-      const cached = this.#cache.get(id);
-      if (cached) this.answers.set(id, JSON.parse(cached.toString()));
+    for (const question of questions) {
+      const cached = this.#cache.get(await this.#keyOf(question));
+      if (cached) this.answers.set(question.id, JSON.parse(cached.toString()));
     }
     const open = questions.filter(({ id }) => !this.answers.has(id));
     if (!open.length) return;
     this.#request.onProgress?.({ message: "Validating" });
     const verdicts = await this.#askKyverno(open.filter(({ kyvernoPolicies }) => kyvernoPolicies.length));
     for (const question of inServerOrder(open)) {
+      this.#request.signal?.throwIfAborted();
       const kyverno = verdicts.get(question.id);
       // Kyverno's mutations come before the API server's own checks.
-      const server = await this.#askServer({ ...question, object: kyverno?.mutated ?? question.object });
-      const { refusals, warnings, isInconclusive } = server ?? MODEL_ONLY;
-      const answer = withoutSecretValues(
-        {
-          refusals: refusals.length ? refusals : (kyverno?.refusals ?? []),
-          warnings: [...warnings, ...(kyverno?.warnings ?? [])],
-          isInconclusive,
-          unevaluated: kyverno?.unevaluated,
-        },
-        question,
-      );
+      const mutated = { ...question, object: kyverno?.mutated ?? question.object };
+      const server = question.isServed ? await this.servers.answer(mutated) : NOT_ASKED;
+      const answer = withoutSecretValues(combined(server, kyverno), question);
       this.answers.set(question.id, answer);
-      const isWhole =
-        (kyverno || !question.kyvernoPolicies.length) && (!question.isServed || (server && !isInconclusive));
-      if (isWhole) this.#cache.put(question.id, JSON.stringify(answer));
-      else this.hasPartialAnswers = true;
+      if (!answer.gaps?.length) this.#cache.put(await this.#keyOf(question), JSON.stringify(answer));
     }
   }
 
-  async close(): Promise<void> {
-    for (const taken of this.#servers.values()) await (await taken.catch(() => undefined))?.stop();
+  /** Records that these will get no answer. */
+  giveUp(questions: AdmissionQuestion[]): void {
+    for (const { id } of questions) this.answers.set(id, notJudged({ kind: "too-many-refusals" }));
   }
 
-  #serverFor({ kubernetesVersion }: AdmissionQuestion): ReturnType<ApiServerSupply["take"]> {
-    const version = `1.${minorOf(kubernetesVersion)}`;
-    return getOrCreate(this.#servers, version, () => this.#supply.take(version, this.#request));
-  }
-
-  async #askServer(question: AdmissionQuestion): Promise<AdmissionAnswer | undefined> {
-    const { signal } = this.#request;
-    signal?.throwIfAborted();
-    if (!question.isServed || this.failures.apiServer) return undefined;
-    try {
-      return await (await this.#serverFor(question)).answer(question);
-    } catch (error) {
-      signal?.throwIfAborted();
-      this.failures.apiServer =
-        error instanceof NotChecked
-          ? error.cause
-          : { kind: "tool-failed", tool: "kube-apiserver", output: "It did not answer." };
-      return undefined;
-    }
+  /** A stand-in's answer is not that of the cluster's own version. */
+  async #keyOf({ id, isServed, kubernetesVersion }: AdmissionQuestion): Promise<string> {
+    return isServed ? `${id} ${await this.servers.versionFor(kubernetesVersion)}` : id;
   }
 
   async #askKyverno(questions: AdmissionQuestion[]): Promise<Map<string, KyvernoVerdict>> {
-    if (!questions.length || this.failures.kyverno) return new Map();
+    if (!questions.length) return new Map();
     const verdicts = await attempt(
-      withTool(KYVERNO, this.#request, (tool, sandbox) => askKyverno(questions, tool, sandbox)),
+      withTool(KYVERNO, this.#request, (tool, sandbox) => askKyverno(questions, tool, sandbox, this.#cache)),
     );
     if (!(verdicts instanceof Error)) return verdicts;
-    this.failures.kyverno = causeOf(verdicts);
-    return new Map();
+    return new Map(questions.map(({ id }) => [id, { refusals: [], warnings: [], gaps: [causeOf(verdicts)] }]));
   }
 }

@@ -1,11 +1,24 @@
 import { BUILD_ID } from "../io/assets.ts";
 import { Cache } from "../io/disk/cache.ts";
+import type { LoadRequest } from "../load/open/request.ts";
 import type { Inputs } from "../model/inputs/inputs.ts";
-import { type Admission, circlesOf, type Evaluators, type KeyedCircle, type Outcomes } from "../predict/index.ts";
-import { keyOf } from "../util/hash.ts";
+import type { ApplicationOutcome } from "../predict/index.ts";
+import { circlesOf, type Evaluators, type KeyedCircle } from "../predict/index.ts";
+import { unique } from "../util/group.ts";
+import type { AdmissionJudge } from "./admission.ts";
 
 /** Below this many affected Applications, predicting costs less than looking up. */
 const LEAST_APPLICATIONS = 20;
+
+export interface PlanningRequest extends LoadRequest {
+  /** From how many affected Applications on predictions are stored and reused. It changes the cost, never the plan. */
+  reuseFrom?: number;
+}
+
+interface Entry {
+  outcomes: ApplicationOutcome[];
+  servers: [wanted: string, used: string | undefined][];
+}
 
 /** Keeps the predictions of one repository's Applications for its later plans. Only the same build reads them. */
 export class PredictionStore {
@@ -18,22 +31,35 @@ export class PredictionStore {
   }
 
   /** Undefined for a small change, and with live state, which is never the same twice. */
-  static open(inputs: Inputs, evaluators: Evaluators, cacheDir: string, build = BUILD_ID): PredictionStore | undefined {
+  static open(
+    inputs: Inputs,
+    evaluators: Evaluators,
+    { runtime, exhaustive, reuseFrom = LEAST_APPLICATIONS }: PlanningRequest,
+  ): PredictionStore | undefined {
     const { applications, repository } = inputs;
     const affected = applications.filter(({ selection }) => selection === "affected");
-    if (!build || affected.length < LEAST_APPLICATIONS || applications.some(({ live }) => live)) return undefined;
-    const cache = new Cache(cacheDir, `predictions-v1 ${build} ${repository.url}`);
+    if (exhaustive || affected.length < reuseFrom || applications.some(({ live }) => live)) return undefined;
+    const cache = new Cache(runtime.cacheDir, `predictions-v2 ${BUILD_ID} ${repository.url} ${runtime.apiServer}`);
     return new PredictionStore(cache, circlesOf(inputs, evaluators));
   }
 
-  /** What was predicted while the same programs were missing. */
-  recall({ key }: KeyedCircle, failures: Admission["failures"]): Outcomes | undefined {
-    const entry = this.#cache.get(keyOf(key, failures));
+  /** What was predicted with the API servers that would answer now. */
+  async recall({ key }: KeyedCircle, { servers }: AdmissionJudge): Promise<ApplicationOutcome[] | undefined> {
+    const text = this.#cache.get(key)?.toString();
     // The cache's checksum has shown that this is what `keep` wrote.
-    return entry && JSON.parse(entry.toString());
+    const entry: Entry | undefined = text === undefined ? undefined : JSON.parse(text);
+    for (const [wanted, used] of entry?.servers ?? [])
+      if ((await servers.versionFor(wanted)) !== used) return undefined;
+    return entry?.outcomes;
   }
 
-  keep(outcomes: ReadonlyMap<string, Outcomes>, failures: Admission["failures"]): void {
-    for (const [key, ofCircle] of outcomes) this.#cache.put(keyOf(key, failures), JSON.stringify(ofCircle));
+  /** It keeps no circle in which a check went unanswered. */
+  keep(byCircle: ReadonlyMap<string, ApplicationOutcome[]>, { serverVersions }: AdmissionJudge): void {
+    for (const [key, outcomes] of byCircle) {
+      if (outcomes.some(({ checks }) => checks.gaps.length)) continue;
+      const asked = unique(outcomes.flatMap(({ checks }) => checks.askedOf));
+      const entry: Entry = { outcomes, servers: asked.map((wanted) => [wanted, serverVersions.get(wanted)]) };
+      this.#cache.put(key, JSON.stringify(entry));
+    }
   }
 }

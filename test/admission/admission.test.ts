@@ -5,11 +5,13 @@ import * as m from "../accuracy/random/manifests.ts";
 import { SECRET_VALUE } from "../lab/compare.ts";
 import { edited } from "../predict/change.ts";
 import { sharedServer } from "../support/api-server.ts";
-import { app, findingOf, planner, raised, syncOf } from "../support/planning.ts";
+import { app, findingOf, planner, predictJudged, raised, syncOf } from "../support/planning.ts";
 import { tempFolder } from "../support/repository.ts";
+import { serve } from "../support/servers.ts";
 import { admissionPolicy, enforcing, fewReplicas, kyvernoPolicy, quota, web } from "./policies.ts";
 
-const plan = planner(sharedServer());
+const servers = sharedServer();
+const plan = planner(servers);
 const WEB = "web/web.yaml";
 const platform = (...objects) => ({ ...app("platform"), "platform/all.yaml": objects.flat() });
 const cpu = (amount) => ({ resources: { requests: { cpu: amount } } });
@@ -44,7 +46,7 @@ test("the review names a write on which the server gives no verdict", async () =
   const dualStack = service({ ipFamilyPolicy: "RequireDualStack" });
   const result = await plan({ [WEB]: service({}) }, { [WEB]: dualStack });
   expect(raised(result)).toEqual([]);
-  expect(result.assumptions.join()).toContain("no verdict on some objects of kind `Service`");
+  expect(result.ledger.checks.unevaluated).toEqual(["the addresses that Service `web` asks for"]);
 });
 
 test("a refusal is quoted, on the line of its field", async () => {
@@ -72,7 +74,26 @@ test("a load balancer keeps the port that the cluster gave it for health checks"
   expect(raised(moved)).toEqual(["error immutable-field"]);
 });
 
+test("no error rests on a placeholder for an encrypted value", async () => {
+  const secret = m.object("v1", "Secret", "login", { data: { main: "<path:vault#main>" } });
+  const verdictOf = async (render) => (await predictJudged([web()], [web(), secret], { render }, servers)).verdict;
+  expect([await verdictOf({}), await verdictOf({ placeholders: true })]).toEqual(["fail", "pass"]);
+});
+
+test("a message is classified before a Secret's values are taken out of it", async () => {
+  const secret = (password) =>
+    m.object("v1", "Secret", "login", { immutable: true, stringData: { output: "table", password } });
+  const result = await plan({ [WEB]: secret("canary-one") }, { [WEB]: secret("canary-two") });
+  expect(raised(result)).toEqual(["error immutable-field"]);
+  expect(JSON.stringify(result)).not.toMatch(/canary|immu\(hidden/);
+});
+
 describe("a ValidatingAdmissionPolicy", () => {
+  test("refuses the edit of an object that is older than it", async () => {
+    const base = { [WEB]: web(5), ...platform(admissionPolicy("object.spec.replicas < 4")) };
+    expect(raised(await plan(base, { [WEB]: web(6) }))).toEqual(["error policy-denied"]);
+  });
+
   test("takes its parameters from a third Application", async () => {
     const policy = admissionPolicy("object.spec.replicas <= int(params.data.most)", {
       policy: { paramKind: { apiVersion: "v1", kind: "ConfigMap" } },
@@ -87,7 +108,7 @@ describe("a ValidatingAdmissionPolicy", () => {
     expect(raised(await scaled(3, limits))).toEqual([]);
     const without = await scaled(4, {});
     expect(raised(without)).toEqual([]);
-    expect(without.assumptions.join()).toContain("`house`, whose parameters are not in Git");
+    expect(without.ledger.checks.unevaluated.join()).toContain("`house` (its parameters are not in Git)");
   });
 
   test("can refuse a prune", async () => {
@@ -253,7 +274,68 @@ describe("Kyverno", () => {
     policy.spec.rules[0].context = [{ name: "nodes", apiCall: { urlPath: "/api/v1/nodes" } }];
     const result = await scaledUnder(policy);
     expect(raised(result)).toEqual([]);
-    expect(result.assumptions.join()).toContain("Kyverno policy `few`, which reads more");
+    expect(result.ledger.checks.unevaluated.join()).toContain("Kyverno policy `few`");
+    expect(await renderReport(result, "markdown")).toMatch(/Checked.*Kyverno policy `few`/);
+  });
+
+  // The rest is Kyverno's alone to say, so no API server is asked.
+  const judged = (policies, more = {}) =>
+    plan({ [WEB]: web(), ...platform(policies), ...more }, { [WEB]: web(5) }, { SYNCPLAN_API_SERVER: "off" });
+  const DENIED = ["error policy-denied"];
+
+  test("enforces where an override's selector says so", async () => {
+    const policy = fewReplicas("Audit");
+    const namespaceSelector = { matchLabels: { tier: "strict" } };
+    policy.spec.rules[0].validate.failureActionOverrides = [{ action: "Enforce", namespaceSelector }];
+    const labelled = (tier) => ({
+      "web/ns.yaml": { ...m.namespace("web"), metadata: { name: "web", labels: { tier } } },
+    });
+    expect(raised(await judged([policy], labelled("strict")))).toEqual(DENIED);
+    expect(raised(await judged([policy], labelled("loose")))).toEqual(["warning policy-warns"]);
+  });
+
+  test("tells a Policy from a ClusterPolicy of the same name", async () => {
+    const local = { ...fewReplicas("Enforce"), kind: "Policy", metadata: { name: "few", namespace: "web" } };
+    expect(raised(await judged([fewReplicas("Audit"), local]))).toContain("error policy-denied");
+  });
+
+  test("honours an exception", async () => {
+    const exception = m.object("kyverno.io/v2", "PolicyException", "large", {
+      spec: {
+        exceptions: [{ policyName: "few", ruleNames: ["few"] }],
+        match: { any: [{ resources: { kinds: ["Deployment"], names: ["web"] } }] },
+      },
+    });
+    expect(raised(await judged([fewReplicas("Enforce"), exception]))).toEqual([]);
+  });
+
+  test("runs a ValidatingPolicy, which denies unless it says otherwise", async () => {
+    const [{ spec }] = admissionPolicy("object.spec.replicas < 4");
+    expect(raised(await judged([m.object("policies.kyverno.io/v1", "ValidatingPolicy", "few", { spec })]))).toEqual(
+      DENIED,
+    );
+  });
+
+  test("runs the other policies beside one that it cannot load", async () => {
+    const broken = kyvernoPolicy("broken", "Deployment", {
+      validate: { failureAction: "Enforce", patern: 7, deny: 7 },
+    });
+    expect(raised(await judged([broken, fewReplicas("Enforce")]))).toEqual(DENIED);
+    expect((await judged([broken])).verdict).toBe("incomplete");
+  });
+
+  test("never repeats a Secret's value, however Go escapes it", async () => {
+    const policy = kyvernoPolicy("none", "Secret", {
+      validate: { failureAction: "Enforce", message: "no: {{ request.object }}", deny: {} },
+    });
+    const secret = m.object("v1", "Secret", "login", { stringData: { main: "canary&<value>" } });
+    const result = await plan(
+      { [WEB]: web(), ...platform(policy) },
+      { "web/login.yaml": secret },
+      { SYNCPLAN_API_SERVER: "off" },
+    );
+    expect(raised(result)).toEqual(DENIED);
+    expect(JSON.stringify(result)).not.toContain("canary");
   });
 });
 
@@ -277,6 +359,36 @@ describe("Rego", () => {
     });
     const result = await plan({ [WEB]: web() }, { [WEB]: web(2) }, { ...off, SYNCPLAN_REGO: folder });
     expect(findingOf(result, "rego-denied")).toMatchObject({ severity: "warning", message: "It says: `web`." });
+  });
+
+  test("reads the data files beside it", async () => {
+    const base = {
+      ...configured('package main\ndeny contains "too many" if input.spec.replicas > data.most\n'),
+      "policy/limits.yml": "\uFEFF# Ours\r\nmost: 3\r\n",
+    };
+    expect(raised(await plan(base, { [WEB]: web(5) }, off))).toEqual(["error rego-denied"]);
+    expect(raised(await plan(base, { [WEB]: web(3) }, off))).toEqual([]);
+  });
+
+  test("finds a data file of a folder under that folder's name", async () => {
+    const text = 'package main\ndeny contains "too many" if input.spec.replicas > data.limits.most\n';
+    const base = { ...configured(text), "policy/limits/data.json": '{"most": 3}' };
+    expect(raised(await plan(base, { [WEB]: web(5) }, off))).toEqual(["error rego-denied"]);
+  });
+
+  test("fails the change that breaks it, on its file", async () => {
+    const result = await plan(configured(FEW), { "policy/few.rego": "package main\ndeny {{" }, off);
+    expect(result.verdict).toBe("fail");
+    expect(result.findings[0].location.path).toBe("policy/few.rego");
+  });
+
+  test("reaches no address, even without the sandbox", async () => {
+    const calls = [];
+    const listener = await serve((_request, response) => response.end());
+    listener.server.on("connection", () => calls.push("call"));
+    const text = `package main\ndeny contains "x" if http.send({"method": "GET", "url": "${listener.url}"}).status_code == 500\n`;
+    const result = await plan(configured(text), { [WEB]: web(2) }, { ...off, SYNCPLAN_SANDBOX: "false" });
+    expect([result.verdict, calls]).toEqual(["incomplete", []]);
   });
 
   test("that does not compile leaves the plan incomplete", async () => {

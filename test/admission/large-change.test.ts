@@ -1,54 +1,67 @@
-// A large change launches its server early, when a sample of its Applications has a question.
 import { expect, test, vi } from "vitest";
 import { newServers } from "../../src/io/api-server/supply.ts";
-import { load } from "../../src/load/index.ts";
-import { AdmissionJudge } from "../../src/plan/admission.ts";
-import { evaluatorsFor } from "../../src/plan/evaluators.ts";
-import { PredictionStore } from "../../src/plan/prediction-store.ts";
-import { predictWithAnswers } from "../../src/plan/settle.ts";
+import { plan } from "../../src/plan/index.ts";
+import * as m from "../accuracy/random/manifests.ts";
 import { app, raised, requestFor } from "../support/planning.ts";
 import { tempFolder } from "../support/repository.ts";
 import { web } from "./policies.ts";
 
-const NAMES = Array.from({ length: 50 }, (_, index) => `shop${index}`);
-const inEach = (filesOf) => Object.assign({}, ...NAMES.map(filesOf));
+const inEach = (count, filesOf) =>
+  Object.assign({}, ...Array.from({ length: count }, (_, index) => filesOf(`shop${index}`, index)));
 
 function change(manifestOf, env = {}) {
-  const base = inEach((name) => ({ ...app(name), [`${name}/web.yaml`]: web() }));
-  const head = inEach((name) => ({ [`${name}/web.yaml`]: manifestOf(name) }));
-  return requestFor(base, head, env);
+  const base = inEach(25, (name) => ({ ...app(name), [`${name}/web.yaml`]: web() }));
+  return requestFor(
+    base,
+    inEach(25, (name) => ({ [`${name}/web.yaml`]: manifestOf(name) })),
+    env,
+  );
 }
 
-/** Predicts in batches, as only a build does. `launches` has, for each server, how many rounds of questions came before it. */
-async function predicted(request) {
-  const inputs = await load(request);
-  const evaluators = await evaluatorsFor(inputs);
-  const launches = [];
-  const take = (version, monitor) => {
-    launches.push(rounds.mock.calls.length);
-    return newServers(request.runtime).take(version, monitor);
-  };
-  const judge = new AdmissionJudge(request, { take }, inputs.repository.url);
-  const rounds = vi.spyOn(judge, "answerAll");
-  const store = PredictionStore.open(inputs, evaluators, request.runtime.cacheDir, "test");
-  const { plan } = await predictWithAnswers(inputs, evaluators, judge, store).finally(() => judge.close());
-  return { plan, launches };
+async function counted(request) {
+  const servers = newServers(request.runtime);
+  const take = vi.spyOn(servers, "take");
+  return { result: await plan(request, servers), started: take.mock.calls.length };
 }
 
 test("new image tags in every Application start no server", async () => {
-  const { plan, launches } = await predicted(change(() => web(1, { image: "web:2" })));
-  expect([plan.verdict, plan.applications.length, launches]).toEqual(["pass", 50, []]);
+  const { result, started } = await counted(change(() => web(1, { image: "web:2" })));
+  expect([result.verdict, result.applications.length, started]).toEqual(["pass", 25, 0]);
 });
 
-test("one server, launched before the first question, answers for all, and the same commit again starts none", async () => {
+test("one server answers for all, and the same commit again starts none", async () => {
   const invalid = web(1, {}, { strategy: { rollingUpdate: { maxSurge: "1" } } });
-  const request = change((name) => (name === "shop40" ? invalid : web(2)));
-  const first = await predicted(request);
-  expect([raised(first.plan), first.launches]).toEqual([["error invalid-manifest"], [0]]);
-  expect(await predicted(request)).toEqual({ plan: first.plan, launches: [] });
+  const request = change((name) => (name === "shop20" ? invalid : web(2)));
+  const first = await counted(request);
+  expect([raised(first.result), first.started]).toEqual([["error invalid-manifest"], 1]);
+  expect(await counted(request)).toEqual({ result: first.result, started: 0 });
 });
 
-test("a server that cannot be launched is named in the review", async () => {
-  const { plan } = await predicted(change(() => web(2), { SYNCPLAN_TOOLS_DIR: tempFolder(), PATH: "/usr/bin:/bin" }));
-  expect(plan.assumptions.join()).toMatch(/No Kubernetes API server checked.*doctor --install/);
+test("a server that cannot be launched leaves a gap, which no later plan inherits", async () => {
+  const request = change(() => web(2));
+  const runtime = { ...request.runtime, toolsDir: tempFolder(), path: "/usr/bin:/bin" };
+  const { verdict, ledger } = await plan({ ...request, runtime });
+  expect([verdict, ledger.gaps.map(({ cause }) => cause)]).toEqual(["incomplete", ["tool-missing"]]);
+  expect((await plan(request)).verdict).toBe("pass");
+});
+
+// CLUSTER_RUNS=20 repeats it, to be run on a busy machine.
+test("twenty clusters are each judged by their own form of a CRD", {
+  repeats: Number(process.env.CLUSTER_RUNS ?? 1) - 1,
+}, async () => {
+  const base = inEach(20, (name, index) => {
+    const definition = m.widgetDefinition("example.com");
+    const rule = `self.size != ${index % 2 ? 1 : 100 + index} && self.size < ${200 + index}`;
+    definition.spec.versions[0].schema.openAPIV3Schema.properties.spec["x-kubernetes-validations"] = [{ rule }];
+    return { ...app(name, { destination: { name, namespace: "shop" } }), [`${name}/crd.yaml`]: definition };
+  });
+  const result = await plan(
+    requestFor(
+      base,
+      inEach(20, (name) => ({ [`${name}/one.yaml`]: m.widget("one", "example.com") })),
+    ),
+  );
+  expect(Object.fromEntries(result.applications.map(({ name, sync }) => [name, sync.outcome]))).toEqual(
+    inEach(20, (name, index) => ({ [name]: index % 2 ? "fails" : "succeeds" })),
+  );
 });

@@ -1,7 +1,10 @@
-import { readdirSync } from "node:fs";
-import { expect, test, vi } from "vitest";
+import { readdirSync, rmSync, utimesSync } from "node:fs";
+import { join } from "node:path";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { newServers, SpareServer } from "../../src/io/api-server/supply.ts";
+import { removeAbandonedScratch } from "../../src/io/disk/scratch.ts";
 import { plan } from "../../src/plan/index.ts";
+import { renderReport } from "../../src/report/index.ts";
 import * as m from "../accuracy/random/manifests.ts";
 import { edited } from "../predict/change.ts";
 import { runtime } from "../support/loading.ts";
@@ -52,19 +55,41 @@ test("a pod with a `system-` PriorityClass is admitted by a server that has only
   expect([raised(result), started]).toEqual([[], 1]);
 });
 
-test("without the programs the model answers and says so, unless a server is required", async () => {
-  const without = (mode) =>
-    plan(
-      requestFor(
-        { [WEB]: web() },
-        { [WEB]: invalid },
-        { SYNCPLAN_API_SERVER: mode, SYNCPLAN_TOOLS_DIR: tempFolder(), PATH: "/usr/bin:/bin" },
-      ),
-    );
-  const result = await without("auto");
-  expect(result.verdict).toBe("pass");
-  expect(result.assumptions.join()).toMatch(/No Kubernetes API server checked.*doctor --install/);
-  expect((await without("required")).verdict).toBe("incomplete");
+test.for(["auto", "required"])("without the programs, %s leaves the plan incomplete", async (mode) => {
+  const env = { SYNCPLAN_API_SERVER: mode, SYNCPLAN_TOOLS_DIR: tempFolder(), PATH: "/usr/bin:/bin" };
+  const { verdict, ledger } = await plan(requestFor({ [WEB]: web() }, { [WEB]: invalid }, env));
+  expect([verdict, ledger.gaps[0].remedy]).toEqual(["incomplete", expect.stringContaining("doctor --install")]);
+});
+
+test("the nearest server stands in for a version that cannot be had, unless the exact one is required", async () => {
+  const base = { [WEB]: web(), ".syncplan.yaml": { kubernetesVersion: "1.33" } };
+  const planned = (mode) => plan(requestFor(base, { [WEB]: invalid }, { SYNCPLAN_API_SERVER: mode }));
+  const result = await planned("auto");
+  expect([raised(result), result.ledger.checks.standIns]).toEqual([
+    ["error invalid-manifest"],
+    [{ wanted: "1.33", used: "1.34" }],
+  ]);
+  expect((await planned("required")).verdict).toBe("incomplete");
+});
+
+test("with the server off, the heading says so and the risk is not low", async () => {
+  const result = await plan(requestFor({ [WEB]: web() }, { [WEB]: web(2) }, { SYNCPLAN_API_SERVER: "off" }));
+  expect([result.verdict, result.risk.level]).toEqual(["pass", "medium"]);
+  expect((await renderReport(result, "markdown")).split("\n").find((line) => line.startsWith("#"))).toContain(
+    "nothing was validated",
+  );
+});
+
+test("a server that dies in mid-plan is replaced", async () => {
+  const request = requestFor({ [WEB]: web() }, { [WEB]: invalid });
+  const servers = newServers(request.runtime);
+  let started = 0;
+  const take = async (...args) => {
+    const server = await servers.take(...args);
+    if (started++ === 0) await server.stop();
+    return server;
+  };
+  expect([raised(await plan(request, { take })), started]).toEqual([["error invalid-manifest"], 2]);
 });
 
 test("even without the sandbox, the server calls no address that a manifest names", async () => {
@@ -99,7 +124,7 @@ test("even without the sandbox, the server calls no address that a manifest name
     requestFor({ [WEB]: [webhook(5), definition, widget] }, change, { SYNCPLAN_SANDBOX: "false" }),
   );
   expect([result.verdict, started, calls]).toEqual(["pass", 1, []]);
-  expect(result.assumptions.join()).toContain("cannot be evaluated offline: ValidatingWebhookConfiguration `guard`");
+  expect(result.ledger.checks.unevaluated).toContain("ValidatingWebhookConfiguration `guard`");
 });
 
 test("the service's spare server is handed out once", async () => {
@@ -111,4 +136,22 @@ test("the service's spare server is handed out once", async () => {
   const second = await spare.take("1.34", {});
   expect([first.isRunning, second.isRunning]).toEqual([false, true]);
   await second.stop();
+});
+
+test("the spare server outlasts any idle time, and one that has lost its folder is replaced", async () => {
+  const temporary = tempFolder();
+  vi.stubEnv("TMPDIR", temporary);
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const request = requestFor({ [WEB]: web() }, { [WEB]: invalid });
+  const spare = new SpareServer(request.runtime, "1.34");
+  onTestFinished(() => spare.close());
+  const sockets = () => readdirSync(temporary, { recursive: true }).filter((path) => path.endsWith(".sock"));
+  spare.refill();
+  await vi.waitFor(() => expect(sockets()).toHaveLength(1), { timeout: 60_000 });
+  const folder = join(temporary, sockets()[0].split("/")[0]);
+  utimesSync(folder, 0, 0);
+  await removeAbandonedScratch();
+  expect(sockets()).toHaveLength(1);
+  for (const socket of sockets()) rmSync(join(temporary, socket));
+  expect(raised(await plan(request, spare))).toEqual(["error invalid-manifest"]);
 });

@@ -29,7 +29,14 @@ export async function withScenario(scenario, use, argocd = undefined) {
     const commits = buildRepository(argocd ? copyForVersion(scenario, join(scratch, "copy"), argocd) : scenario, repo);
     const { PATH, HOME, XDG_CACHE_HOME, SYNCPLAN_TOOLS_DIR } = process.env;
     const own = { SYNCPLAN_PLUGINS: join(import.meta.dirname, "plugins"), SYNCPLAN_CACHE_DIR: join(scratch, "cache") };
-    const runtime = readRuntimeSettings({ PATH, HOME, XDG_CACHE_HOME, SYNCPLAN_TOOLS_DIR, ...own });
+    const runtime = readRuntimeSettings({
+      PATH,
+      HOME,
+      XDG_CACHE_HOME,
+      SYNCPLAN_TOOLS_DIR,
+      SYNCPLAN_OFFLINE: "true",
+      ...own,
+    });
     return await use({ repo, base: "main", head: "change", runtime }, commits);
   } finally {
     rmSync(scratch, { recursive: true, force: true });

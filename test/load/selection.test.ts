@@ -130,7 +130,7 @@ describe("neighbours", () => {
     "web/a.yaml": deployment("web"),
     "web/ns.yaml": { apiVersion: "v1", kind: "Namespace", metadata: { name: "old" } },
     "near/a.yaml": configMap("near"),
-    "far/a.yaml": configMap("far"),
+    "far/a.yaml": { ...configMap("far"), metadata: { name: "far", namespace: "old" } },
     "naming/a.yaml": { ...configMap("a"), metadata: { name: "a", namespace: "web" } },
   };
 
@@ -142,7 +142,7 @@ describe("neighbours", () => {
       { "web/a.yaml": deployment("web", { envFrom: [{ secretRef: { name: "db" } }] }) },
       ["naming", "near"],
     ],
-    ["a removed Namespace", { "web/ns.yaml": null }, ["far", "naming", "near"]],
+    ["a removed Namespace", { "web/ns.yaml": null }, ["far"]],
   ])("are rendered as needed for %s", async (_, change, names) => {
     const inputs = await loadChange(base, change);
     expect(

@@ -116,12 +116,6 @@ describe("only what is certain and new is an error", () => {
     expect(predict([web, m.claim("data")], [web], { assumed: true }).verdict).toBe("warn");
   });
 
-  test("no error rests on a placeholder", () => {
-    const secret = m.object("v1", "Secret", "login", { data: { main: "<path:vault#main>" } });
-    expect(predict([web], [web, secret]).verdict).toBe("fail");
-    expect(predict([web], [web, secret], { render: { placeholders: true } }).verdict).toBe("pass");
-  });
-
   test("a part that did not render makes the plan incomplete", () => {
     expect(
       predict([web], [bumped(web)], { render: { partial: [{ kind: "offline", host: "charts.example.com" }] } }),

@@ -31,6 +31,12 @@ const reselected = (workload) =>
     Object.assign(spec.selector.matchLabels, Object.assign(spec.template.metadata.labels, { a: "b" })),
   );
 const database = m.statefulSet("db");
+const retaining = (whenScaled, replicas) =>
+  withSpec(database, {
+    replicas,
+    persistentVolumeClaimRetentionPolicy: { whenScaled },
+    volumeClaimTemplates: [{ metadata: { name: "data" }, spec: claim.spec }],
+  });
 const definition = m.widgetDefinition("example.com");
 const [stored] = definition.spec.versions;
 const widget = m.widget("one", "example.com");
@@ -108,6 +114,11 @@ const REMEDIES = [
     "claim-not-bound",
     () => predict([web, classes], [mounting, classes, wave(lateClaim, -1)]),
     { "same phase and wave": () => predict([web, classes], [mounting, classes, lateClaim, after]) },
+  ],
+  [
+    "claims-deleted-with-pods",
+    () => predict([retaining("Delete", 3)], [retaining("Delete", 2)]),
+    { "whenScaled: Retain": () => predict([retaining("Delete", 3)], [retaining("Retain", 2)]) },
   ],
   [
     "data-loss",

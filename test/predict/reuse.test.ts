@@ -10,7 +10,7 @@ import { AUTOMATED, bumped, evaluators, inputsOf } from "./change.ts";
 const RUNS = Number(process.env.REUSE_RUNS ?? 15);
 const WITHOUT_SERVER = {
   ...evaluators,
-  admission: { answers: new Map(), failures: { apiServer: { kind: "api-server-off" } } },
+  admission: { answers: new Map(), isOff: true, serverVersions: new Map() },
 };
 
 /** An Application that deploys to `namespace`. With no `head`, the change leaves it alone. */
@@ -36,7 +36,7 @@ function withStore(inputs, known) {
   const batch = circles.filter(({ key }) => !known.has(key));
   const fresh = predictBatch(inputs, WITHOUT_SERVER, { batch, all: circles }).outcomes;
   for (const [key, outcomes] of fresh) known.set(key, JSON.parse(JSON.stringify(outcomes)));
-  const { plan } = predict(inputs, { ...WITHOUT_SERVER, reuse: circles.map(({ key }) => known.get(key)) });
+  const { plan } = predict(inputs, { ...WITHOUT_SERVER, reuse: circles.flatMap(({ key }) => known.get(key)) });
   return { plan, reused: circles.length - batch.length };
 }
 
@@ -92,7 +92,9 @@ describe("which Applications share a circle", () => {
   });
   const circles = (...applications) => circlesOf(fleet(applications), evaluators).map(({ ids }) => ids.length);
   const nodePort = { ...m.service("web"), spec: { type: "NodePort", ports: [{ port: 80, nodePort: 30080 }] } };
-  const link = { ...m.configMap("links"), data: { url: "http://web.right.svc" } };
+  const link = m.object("gateway.networking.k8s.io/v1", "HTTPRoute", "links", {
+    spec: { rules: [{ backendRefs: [{ name: "web", namespace: "right", port: 80 }] }] },
+  });
   const route = { ...m.ingress("web"), spec: { rules: [{ host: "example.com", http: { paths: [{ path: "/" }] } }] } };
   const group = "example.com";
 
@@ -101,8 +103,12 @@ describe("which Applications share a circle", () => {
     ["a host", release("left", [route]), release("right", [route])],
     ["node ports", release("left", [nodePort]), release("right", [nodePort])],
     ["a CRD", release("left", [m.widgetDefinition(group)]), release("right", [m.widget("first", group)])],
-    ["an object of the whole cluster", release("left", [m.storageClass("disk", true)]), release("right")],
-    ["the name of the other's namespace", release("left", [link]), release("right")],
+    [
+      "an object of the whole cluster",
+      release("left", [m.storageClass("disk", true)]),
+      release("right", [m.claim("data")]),
+    ],
+    ["a link into the other's namespace", release("left", [link]), release("right")],
   ])("two meet through %s", ([, left, right]) => {
     expect(circles(left, right)).toEqual([2]);
   });
@@ -110,7 +116,8 @@ describe("which Applications share a circle", () => {
   test("an unchanged Application joins those that write where it does, and no others", () => {
     const bystander = { name: "policies", base: [m.storageClass("disk", true)] };
     expect(circles(release("left"), release("right"), bystander)).toEqual([1, 1]);
-    expect(circles(release("left"), release("right"), { ...bystander, namespace: "left" })).toEqual([3]);
+    const claiming = release("right", [m.claim("data")]);
+    expect(circles(release("left"), claiming, { ...bystander, namespace: "left" })).toEqual([3]);
   });
 
   test("a change to what every circle can see gives each a new key", () => {

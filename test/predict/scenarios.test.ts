@@ -28,7 +28,7 @@ describe.concurrent("what a real Argo CD did", () => {
     const scenario = join(SCENARIOS, name);
     const observed = readJson(scenario, "observed.json");
     await withScenario(scenario, async (request, commits) => {
-      const result = await plan(request, servers);
+      const result = await plan({ ...request, reuseFrom: 1 }, servers);
       expect(comparePlan(planSchema.parse(result), observed, readJson(scenario, "scenario.json"))).toEqual([]);
       for (const format of formats) expect(await renderReport(result, format)).not.toMatch(SECRET_VALUE);
       expect(compareRules(name, result)).toEqual([]);
@@ -41,6 +41,13 @@ describe.concurrent("what a real Argo CD did", () => {
       }));
       if (!BEYOND_THE_FILES.includes(name))
         expect(compareRender({ applications: rendered }, readJson(scenario, "rendered.json"))).toEqual([]);
+
+      // Only where some Application is left out can the choice of neighbours be wrong.
+      if (applications.length > result.applications.length) {
+        commits.git("reset", "--quiet", "--hard", commits.base);
+        expect(await plan({ ...request, exhaustive: true }, servers)).toEqual(result);
+        commits.git("reset", "--quiet", "--hard", commits.head);
+      }
 
       // The revert of a sync that went wrong, as a pull request of its own, must get through.
       if (observed.revert.applications) return;

@@ -6,6 +6,7 @@ import {
   type ResourceDiff,
   type Sync,
 } from "../../src/model/plan.ts";
+import { rules } from "../../src/predict/index.ts";
 
 export const ref = (kind: string, name: string, namespace = "") => ({ group: "", kind, namespace, name });
 
@@ -14,7 +15,8 @@ export const unfolded = (comment: string) => comment.replace(/<details[\s\S]*/, 
 
 export function finding(fields: Partial<Finding> = {}): Finding {
   const words = { title: "A title", message: "A message.", fix: "A fix." };
-  return { rule: "a-rule", severity: "warning", cause: "a-cause", id: "an-id", ...words, ...fields };
+  const traits = rules.find(({ id }) => id === fields.rule)?.traits;
+  return { rule: "a-rule", traits, severity: "warning", cause: "a-cause", id: "an-id", ...words, ...fields };
 }
 
 export function sync(fields: Partial<Sync> = {}): Sync {
@@ -30,9 +32,9 @@ export function application(name: string, environment: string, fields: Partial<A
     ...{ name, environment, instance: "default", change: "changed", checked: "fully" },
     destination: { cluster: "in-cluster", namespace: name },
     policy: { automated: true, prune: true, selfHeal: false, assumed: false },
-    goingBack: { summary: "restores it", effects: [], commands: [] },
     ...{ sync: sync(), revert: sync(), findings: [], diffs: [], images: [], charts: [] },
     ...fields,
+    goingBack: { summary: "restores it", consequences: [], effects: [], commands: [], ...fields.goingBack },
   };
 }
 

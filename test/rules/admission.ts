@@ -1,6 +1,7 @@
 // The cases of the rules that need a real API server or Conftest.
 import { admissionPolicy, enforcing, web } from "../admission/policies.ts";
 import { sharedServer } from "../support/api-server.ts";
+import { configMap, gatedChart } from "../support/manifests.ts";
 import { planner } from "../support/planning.ts";
 
 const plan = planner(sharedServer());
@@ -17,6 +18,9 @@ export const ADMISSION = {
   "policy-refuses-existing": ["restricted", "baseline"].map(
     (level) => () =>
       plan({ [WEB]: web(), "web/namespace.yaml": enforcing("privileged") }, { "web/namespace.yaml": enforcing(level) }),
+  ),
+  "depends-on-api": [{}, { ".syncplan.yaml": { apiVersions: ["example.com/v1"] } }].map(
+    (config) => () => plan({ ...gatedChart(configMap("gated")), ...config }, { "web/values.yaml": { wanted: false } }),
   ),
   "rego-denied": scaledUnder(REGO),
 };

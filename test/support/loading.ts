@@ -39,7 +39,7 @@ export function runtime(env: Env = {}, mode: "cli" | "service" = "cli") {
 }
 
 export async function toolPath(name: string) {
-  const { tools } = await inspectSetup({ runtime: runtime() });
+  const { tools } = await inspectSetup({ runtime: runtime({ SYNCPLAN_API_SERVER: "auto" }) });
   return tools.find((tool) => tool.name === name)?.found?.program ?? name;
 }
 

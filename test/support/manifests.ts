@@ -71,3 +71,12 @@ export function plugin(name: string, script: string, more: object = {}): Files {
   const spec = { generate: { command: ["sh", "-c"], args: [script] }, ...more };
   return { [`${name}/plugin.yaml`]: { apiVersion: ARGO, kind: "ConfigManagementPlugin", metadata: { name }, spec } };
 }
+
+/** The chart `web`, which deploys `manifest` while its value `wanted` is set and the cluster meets a condition. */
+export function gatedChart(manifest: object, condition = '.Capabilities.APIVersions.Has "example.com/v1"'): Files {
+  return {
+    ...chart("web", { wanted: true }),
+    "web/templates/config.yaml": configMap("always"),
+    "web/templates/gated.yaml": `{{ if and .Values.wanted (${condition}) }}\n${yaml(manifest)}{{ end }}\n`,
+  };
+}

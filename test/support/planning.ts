@@ -1,9 +1,12 @@
+import { AdmissionJudge } from "../../src/plan/admission.ts";
 import { plan } from "../../src/plan/index.ts";
+import { predictWithAnswers } from "../../src/plan/settle.ts";
+import { evaluators, inputsOf } from "../predict/change.ts";
 import { runtime } from "./loading.ts";
 import { application, source } from "./manifests.ts";
 import { type Files, Repository } from "./repository.ts";
 
-const AUTOMATED = { syncPolicy: { automated: { prune: true }, syncOptions: ["CreateNamespace=true"] } };
+export const AUTOMATED = { syncPolicy: { automated: { prune: true }, syncOptions: ["CreateNamespace=true"] } };
 
 /** An automated Application that deploys the folder of its name into the namespace of its name. */
 export const app = (name: string, more = {}) => ({
@@ -38,3 +41,9 @@ export const findingOf = (result, rule: string) =>
   [result, ...result.applications].flatMap(({ findings }) => findings).find((finding) => finding.rule === rule);
 
 export const syncOf = (result, name = "web") => result.applications.find((one) => one.name === name)?.sync;
+
+/** As `predict` of constructed inputs, with a real API server's answers. */
+export async function predictJudged(base, head, options, servers) {
+  const judge = new AdmissionJudge({ repo: "", runtime: runtime({ SYNCPLAN_API_SERVER: "auto" }) }, servers, "");
+  return (await predictWithAnswers(inputsOf(base, head, options), evaluators, judge)).plan;
+}

@@ -40,6 +40,8 @@ const review = z.object({
   ...pullRequest,
   /** The head commit, as the event had it. */
   head: z.string().optional(),
+  /** Who pushed that commit. */
+  pusher: z.string().optional(),
   /** The target's tip, as a sweep saw it. A review of any other is out of date. */
   tip: z.string().optional(),
   /** A review against this earlier tip holds for `tip` too: nothing that it rests on has changed in between. */

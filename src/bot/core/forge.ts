@@ -1,6 +1,6 @@
 import type { IncomingHttpHeaders } from "node:http";
 import * as z from "zod";
-import { severitySchema } from "../../model/plan.ts";
+import { severitySchema } from "../../model/rule.ts";
 import type { BotEvent, EventOf, Repository, StatusTarget, User } from "./events.ts";
 
 export interface Forge {

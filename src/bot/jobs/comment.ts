@@ -1,4 +1,5 @@
 import type { EventOf, Exclusion } from "../core/events.ts";
+import { reviewKey } from "../core/events.ts";
 import type { RepositoryClient, RepositoryRole } from "../core/forge.ts";
 import { describeError, unlessRefused } from "../core/http.ts";
 import { upsertComment } from "../review/comment.ts";
@@ -45,7 +46,7 @@ export async function commentJob(context: JobContext, event: Comment, at: number
     case "accept": {
       if (!command.reason) return reply(sentence("Nothing was changed. Say why: `/syncplan accept REASON`."));
       const { accept = {} } = policyFor(context.policy, repository.name);
-      const person = await personOf(client, event, role);
+      const person = await personOf(context, client, event, role);
       const demand = await unmetDemand(accept, person);
       if (demand) return reply(sentence(`Nothing was changed. In this repository, accepting needs ${demand}.`));
       return review(await exclusionsFor(accept, person));
@@ -53,12 +54,21 @@ export async function commentJob(context: JobContext, event: Comment, at: number
   }
 }
 
-async function personOf(client: RepositoryClient, { number, user }: Comment, role: RepositoryRole): Promise<Person> {
+/** Whoever pushed to a pull request is one of its authors. */
+async function personOf(
+  context: JobContext,
+  client: RepositoryClient,
+  event: Comment,
+  role: RepositoryRole,
+): Promise<Person> {
+  const { number, user } = event;
   const { author } = await client.pull(number);
+  const { pushes = [] } = (await context.tables.states.get(reviewKey(event))) ?? {};
+  const authors = [author, ...pushes.map(({ by }) => by)];
   return {
     name: user.name,
     role,
-    isAuthor: author?.toLowerCase() === user.name.toLowerCase(),
+    isAuthor: authors.some((name) => name?.toLowerCase() === user.name.toLowerCase()),
     // A team that the forge does not show us has no members.
     isInTeam: async (team) => (await unlessRefused(client.isInTeam(team, user))) ?? false,
   };

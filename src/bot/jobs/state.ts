@@ -13,6 +13,8 @@ export const stateSchema = z.object({
   target: z.string(),
   /** When `head` took another commit's place; 0 for the first that we saw. */
   headSince: z.number(),
+  /** The pushes that we have seen. One has no `by` if its webhook never came. */
+  pushes: z.array(z.object({ head: z.string(), by: z.string().optional() })).optional(),
   /** The target's tip at the last plan. */
   base: z.string().optional(),
   /** Set while a new plan is needed. */
@@ -86,12 +88,14 @@ export function advance(previous: PullState | undefined, pull: Pull, events: Rev
     const replaces = previous !== undefined || events.some(({ event }) => event.head && event.head !== head);
     state.headSince = replaces ? (events.find(({ event }) => event.head === head)?.at ?? now) : 0;
     state.focus = undefined;
+    if (previous) notePush(state, head, undefined);
   }
   if (previous?.head !== head || previous.target !== target || !previous.open) {
     state.due = "visibly";
     state.tries = 0;
   }
   for (const { event } of events) {
+    if (event.head && event.pusher) notePush(state, event.head, event.pusher);
     if (event.authorizedCommand) applyCommand(state, event.authorizedCommand);
     if (event.again === "visibly") state.comment.digest = undefined;
     if (event.repost) for (const status of state.statuses) status.digest = undefined;
@@ -101,6 +105,12 @@ export function advance(previous: PullState | undefined, pull: Pull, events: Rev
   }
   if (state.due) state.settled = false;
   return state;
+}
+
+function notePush(state: PullState, head: string, by: string | undefined): void {
+  const others = (state.pushes ?? []).filter((push) => push.head !== head || (push.by && push.by !== by));
+  const isKnown = !by && others.some((push) => push.head === head);
+  state.pushes = isKnown ? others : [...others, { head, by }];
 }
 
 function applyCommand(state: PullState, { comment, by, at, command, exclusions }: AuthorizedCommand): void {

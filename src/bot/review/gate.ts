@@ -1,6 +1,8 @@
 import * as z from "zod";
 import { matchesGlob } from "../../model/argocd/glob.ts";
+import { environmentsOf } from "../../model/ids.ts";
 import type { ApplicationPlan, Finding, Plan } from "../../model/plan.ts";
+import { having } from "../../model/rule.ts";
 import { unique } from "../../util/group.ts";
 import { keyOf } from "../../util/hash.ts";
 import type { Exclusion } from "../core/events.ts";
@@ -28,6 +30,8 @@ export interface Blocker {
   /** Absent for what belongs to no one Application. */
   application?: string;
   environment?: string;
+  /** Set where the change moves the Application out of this environment. */
+  previousEnvironment?: string;
   /** Manifests lie unseen behind it. A later commit could do anything there, so an acceptance holds for one commit. */
   hidesManifests: boolean;
   accepted?: Acceptance;
@@ -40,11 +44,8 @@ export interface GateRules {
   commit: string;
 }
 
-/** The rules that say that an Application has no manifests to look at. */
-const RENDER_RULES = ["render-failed", "revision-missing", "invalid-file"];
-
 function errorsOf(findings: Finding[], owner?: ApplicationPlan): Blocker[] {
-  const { instance = "", name = "", environment } = owner ?? {};
+  const { instance = "", name = "", environment, previousEnvironment } = owner ?? {};
   // An error of no one Application, such as a conflict or an unreadable file, stopped the search for them.
   const hidesManifests = !owner || !wasSeen(owner);
   return findings
@@ -55,27 +56,29 @@ function errorsOf(findings: Finding[], owner?: ApplicationPlan): Blocker[] {
       rule,
       application: owner?.name,
       environment,
+      previousEnvironment,
       hidesManifests,
     }));
 }
 
 function wasSeen({ checked, findings }: ApplicationPlan): boolean {
-  return checked === "fully" && !findings.some(({ rule }) => RENDER_RULES.includes(rule));
+  return checked === "fully" && !findings.some(having("no-manifests"));
 }
 
 function gapsOf(plan: Plan): Blocker[] {
   const gaps: Blocker[] = plan.applications
     .filter(({ checked }) => checked !== "fully")
-    .map(({ instance, name, environment }) => ({
+    .map(({ instance, name, environment, previousEnvironment }) => ({
       id: keyOf("unchecked", instance, name),
       application: name,
       environment,
+      previousEnvironment,
       hidesManifests: true,
     }));
   if (!plan.incomplete && plan.verdict !== "incomplete") return gaps;
   const ids = plan.findings.filter(({ severity }) => severity !== "note").map(({ id }) => id);
   // Where all that is unseen lies in known Applications of one environment, so does the plan's own gap.
-  const [environment, another] = unique(gaps.map((gap) => gap.environment));
+  const [environment, another] = unique(gaps.flatMap(environmentsOf));
   const isConfined = another === undefined && plan.ledger.gaps.every(({ applications }) => applications.length > 0);
   return [
     ...gaps,
@@ -84,10 +87,11 @@ function gapsOf(plan: Plan): Blocker[] {
 }
 
 /** What is unseen could break any rule, and what has no environment could be in any. */
-export function excludes({ environments, rules }: Exclusion, { environment, rule, hidesManifests }: Blocker): boolean {
+export function excludes({ environments, rules }: Exclusion, blocker: Blocker): boolean {
   const fits = (globs: string[] | undefined, value: string | undefined): boolean =>
     globs === undefined || value === undefined || globs.some((glob) => matchesGlob(glob, value));
-  return fits(environments, environment) && fits(rules, hidesManifests ? undefined : rule);
+  const isThere = environmentsOf(blocker).some((environment) => fits(environments, environment));
+  return isThere && fits(rules, blocker.hidesManifests ? undefined : blocker.rule);
 }
 
 export function blockersOf(plan: Plan, { blockIncomplete, acceptances, commit }: GateRules): Blocker[] {

@@ -61,7 +61,17 @@ export function presentNoPlan(
     targetBranch: change.target,
     commits: { base: "", head: change.head },
     applications: [],
-    findings: [{ ...reason, title: `Not checked: ${title}`, rule: "not-checked", severity: "error", cause: title, id }],
+    findings: [
+      {
+        ...reason,
+        title: `Not checked: ${title}`,
+        rule: "not-checked",
+        traits: ["unseen"],
+        severity: "error",
+        cause: title,
+        id,
+      },
+    ],
     assumptions: [],
     silenced: [],
     incomplete: true,

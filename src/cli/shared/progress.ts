@@ -2,7 +2,7 @@ import { setMaxListeners } from "node:events";
 import type { Progress } from "../../io/progress.ts";
 
 const CLEAR_LINE = "\r\u001b[K";
-const SIGNALS = ["SIGINT", "SIGTERM"] as const;
+const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
 /** Shows one line of progress on a terminal, and lets an interrupt end the renderers before the process ends. */
 export async function withProgress<T>(

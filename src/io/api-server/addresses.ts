@@ -70,8 +70,8 @@ export class Addresses {
   }
 
   async #discover(apiVersion: string): Promise<Map<string, string>> {
-    const { body } = await this.#client.call({ method: "GET", path: prefixOf(apiVersion) });
-    const resources = discoverySchema.safeParse(body).data?.resources ?? [];
+    const { status, body } = await this.#client.call({ method: "GET", path: prefixOf(apiVersion) });
+    const { resources } = status === 404 ? { resources: [] } : discoverySchema.parse(body);
     return new Map(resources.filter(({ name }) => !name.includes("/")).map(({ kind, name }) => [kind, name]));
   }
 }

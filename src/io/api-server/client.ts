@@ -61,18 +61,21 @@ export class ControlPlaneClient {
       throw new NotChecked({ kind: "tool-failed", tool: "etcd", output: `status ${reply.statusCode}` });
   }
 
-  /** Repeats a call until its reply shows that the server has caught up. Throws `NotChecked`. */
-  async until(call: ApiCall, isProof: (reply: ApiReply) => boolean): Promise<void> {
-    for (const start = performance.now(); performance.now() - start < PROOF_MS; await sleep(POLL_MS)) {
+  /** Repeats a call until its reply shows that the server has caught up. False if that takes too long. */
+  async shows(call: ApiCall, isProof: (reply: ApiReply) => boolean, withinMs: number): Promise<boolean> {
+    for (const start = performance.now(); performance.now() - start < withinMs; await sleep(POLL_MS)) {
       this.#plane.ended.throwIfAborted();
       const reply = await this.call(call).catch(() => undefined);
-      if (reply && isProof(reply)) return;
+      if (reply && isProof(reply)) return true;
     }
-    throw new NotChecked({
-      kind: "tool-failed",
-      tool: "kube-apiserver",
-      output: `${call.path} was not ready after ${PROOF_MS / 1000} s`,
-    });
+    return false;
+  }
+
+  /** As `shows`, and throws `NotChecked` if that takes too long. */
+  async until(call: ApiCall, isProof: (reply: ApiReply) => boolean): Promise<void> {
+    if (await this.shows(call, isProof, PROOF_MS)) return;
+    const output = `${call.path} was not ready after ${PROOF_MS / 1000} s`;
+    throw new NotChecked({ kind: "tool-failed", tool: "kube-apiserver", output });
   }
 
   async close(): Promise<void> {

@@ -4,11 +4,13 @@ import type { HeldObject } from "../../model/kube/admission.ts";
 import { groupKind, refOf } from "../../model/kube/ref.ts";
 import { unique } from "../../util/group.ts";
 import { addressIn } from "./addresses.ts";
-import type { ControlPlaneClient } from "./client.ts";
+import type { ApiCall, ApiReply, ControlPlaneClient } from "./client.ts";
 import { awaitProof, PROOFS } from "./proofs.ts";
 import { madeSafe, storedForm } from "./stored-form.ts";
 
 const CRD = "apiextensions.k8s.io/CustomResourceDefinition";
+
+const USUAL_CRD_MS = 2000;
 
 interface Placed extends HeldObject {
   kind: string;
@@ -28,6 +30,8 @@ function listPathOf(crd: JsonObject): string | undefined {
  * than a policy or a CRD's rule must be there even though the server would refuse it now.
  */
 export class ServerContents {
+  /** The hashes of the CRDs that the server would refuse, and so does not serve. */
+  readonly invalidCrds = new Set<string>();
   readonly #client: ControlPlaneClient;
   readonly #placed = new Map<string, Placed>();
   #turn = 0;
@@ -67,8 +71,18 @@ export class ServerContents {
     await this.#client.store(key, storedForm(madeSafe(held.object), `uid-${++this.#turn}`));
     this.#placed.set(key, { ...held, kind });
     const path = kind === CRD ? listPathOf(held.object) : undefined;
-    if (path) await this.#client.until({ method: "GET", path }, ({ status }) => status !== 404);
+    if (path) await this.#awaitCrd(held, { method: "GET", path });
     return kind;
+  }
+
+  /** The server answers 404 and then 500 while it takes a CRD in. For an invalid one, it never gets further. */
+  async #awaitCrd({ hash, object }: HeldObject, list: ApiCall): Promise<void> {
+    const isServed = ({ status }: ApiReply): boolean => status === 200;
+    if (await this.#client.shows(list, isServed, USUAL_CRD_MS)) return;
+    const path = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions?dryRun=All";
+    const { status } = await this.#client.call({ method: "POST", path, body: madeSafe(object) });
+    if (status === 422) this.invalidCrds.add(hash);
+    else await this.#client.until(list, isServed);
   }
 
   async #remove(key: string, { kind, object }: Placed): Promise<void> {

@@ -1,11 +1,10 @@
 import { generateKeyPairSync, randomUUID } from "node:crypto";
 import { once } from "node:events";
-import { mkdtemp, realpath, rm, writeFile } from "node:fs/promises";
-import { tmpdir } from "node:os";
+import { rm, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { minorOf } from "../../model/kube/api.ts";
 import { assetPath } from "../assets.ts";
-import { SCRATCH_PREFIX } from "../disk/scratch.ts";
+import { makeScratchFolder } from "../disk/scratch.ts";
 import { NotChecked } from "../errors.ts";
 import { Sandbox } from "../process/sandbox.ts";
 import type { Monitor } from "../progress.ts";
@@ -90,7 +89,7 @@ export interface ControlPlane {
 
 /** Returns as soon as the programs are started, before they answer. Throws `NotChecked`. */
 export async function launch(version: string, runtime: RuntimeSettings, monitor: Monitor): Promise<ControlPlane> {
-  const root = await realpath(await mkdtemp(join(tmpdir(), SCRATCH_PREFIX)));
+  const root = makeScratchFolder();
   const remove = (): Promise<void> => rm(root, { recursive: true, force: true, maxRetries: 3 });
   try {
     const sandbox = new Sandbox(runtime, root);

@@ -1,5 +1,7 @@
 import * as z from "zod";
+import { isObject, stringAt } from "../../model/json.ts";
 import type { AdmissionAnswer, Objection, Objector } from "../../model/kube/admission.ts";
+import { NotChecked } from "../errors.ts";
 import type { ApiReply } from "./client.ts";
 
 const statusSchema = z.object({
@@ -23,9 +25,12 @@ const OBJECTORS: readonly [Objector, RegExp][] = [
   ["limit-range", /usage per (?:Container|Pod|PersistentVolumeClaim) is|limit to request ratio per/],
 ];
 
-/** These depend on how the real cluster is set up, or on how we set ours up. */
-const INCONCLUSIVE =
-  /failed to allocate IP|not configured (on this cluster|for dual-stack)|failed to configure (policy|binding)|Internal error|Timeout:|status unknown for quota/;
+/** These depend on how the real cluster's network is set up. */
+const NETWORK_SETUP = /failed to allocate IP|not configured (on this cluster|for dual-stack)/;
+/** The server's own trouble, or ours in preparing it. */
+const NO_VERDICT = /failed to configure (policy|binding)|Internal error|Timeout:|status unknown for quota/;
+const IMMUTABLE =
+  /immutable|Forbidden: (updates to|pod updates|field can not be less)|may not (be )?change|cannot change|storedVersions|previously a storage version/i;
 const DOES_NOT_DECODE =
   /cannot be handled as a|cannot unmarshal|failed to create typed patch object|illegal base64|quantities must match|unable to parse quantity/;
 
@@ -43,18 +48,28 @@ function byPolicy(text: string): Objection | undefined {
   return undefined;
 }
 
+export function dependsOnNetwork({ body }: ApiReply): boolean {
+  return NETWORK_SETUP.test(stringAt(body, "message") ?? "");
+}
+
+/** Throws `NotChecked` for a reply that neither takes the write nor refuses it. */
 export function readReply({ status, body, warnings: headers }: ApiReply): AdmissionAnswer {
   const texts = headers.map((header) => header.replace(/^\d+ \S+ "(.*)"$/, "$1").replace(/\\(.)/g, "$1"));
   const warnings = texts.flatMap((text) => byPolicy(text) ?? []);
-  if (status < 300) return { refusals: [], warnings };
+  if (status < 300 && isObject(body)) return { refusals: [], warnings };
 
-  const inconclusive = { refusals: [], warnings, isInconclusive: true };
   const { reason, message = "", details } = statusSchema.safeParse(body).data ?? {};
   // The check against escalating rights comes before validation, and reports this as an internal error.
   if (message.includes("unsupported role reference kind")) {
     return { refusals: [{ by: "validation", field: "roleRef.kind", message: withoutStructures(message) }], warnings };
   }
-  if (INCONCLUSIVE.test(message)) return inconclusive;
+  // Its message may quote the object.
+  const noVerdict = new NotChecked({
+    kind: "tool-failed",
+    tool: "kube-apiserver",
+    output: `It answered with status ${status}, and no verdict.`,
+  });
+  if (NO_VERDICT.test(message)) throw noVerdict;
   const policy = / is forbidden: /.test(message) ? byPolicy(message) : undefined;
   if (policy) return { refusals: [policy], warnings };
   const undecodable = DOES_NOT_DECODE.exec(message);
@@ -65,7 +80,10 @@ export function readReply({ status, body, warnings: headers }: ApiReply): Admiss
       warnings,
     };
   }
-  if (reason !== "Invalid" && reason !== "RequestEntityTooLarge") return inconclusive;
+  // An admission plugin that we do not know by its words may be off in the real cluster.
+  if (reason === "Forbidden" || reason === "BadRequest")
+    return { refusals: [{ by: "validation", message: withoutStructures(message), isDoubtful: true }], warnings };
+  if (reason !== "Invalid" && reason !== "RequestEntityTooLarge") throw noVerdict;
   // After a fault of the schema, the server adds that it skipped a CRD's rules.
   const causes =
     details?.causes.filter((cause) => !cause.message.includes("some validation rules were not checked")) ?? [];
@@ -74,6 +92,7 @@ export function readReply({ status, body, warnings: headers }: ApiReply): Admiss
       by: "validation",
       field: cause.field === "<nil>" ? undefined : cause.field,
       message: withoutStructures(cause.message),
+      isImmutable: IMMUTABLE.test(cause.message.replace(/^\w+ value: ".*": /, "")),
     }),
   );
   return { refusals, warnings };

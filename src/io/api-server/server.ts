@@ -1,10 +1,12 @@
+import { existsSync } from "node:fs";
 import { generate as mergePatchBetween } from "json-merge-patch";
 import type { Json, JsonObject } from "../../model/json.ts";
 import { at, stringAt } from "../../model/json.ts";
 import type { AdmissionAnswer, AdmissionQuestion, HeldObject } from "../../model/kube/admission.ts";
 import { ADMISSION_BINDING, ADMISSION_POLICY, nodePortsOf } from "../../model/kube/admission.ts";
 import { groupKind, refOf } from "../../model/kube/ref.ts";
-import { withValue } from "../../model/path.ts";
+import { withField, withValue } from "../../model/path.ts";
+import { code } from "../../model/prose.ts";
 import { unique } from "../../util/group.ts";
 import { keyOf } from "../../util/hash.ts";
 import type { Monitor } from "../progress.ts";
@@ -17,10 +19,18 @@ import { ServerContents } from "./contents.ts";
 import type { ControlPlane } from "./launch.ts";
 import { launch } from "./launch.ts";
 import { prepareProofs, SETUP_NAMESPACE } from "./proofs.ts";
-import { readReply } from "./replies.ts";
-import { madeSafe, withAssignedValues, withHealthCheckPort } from "./stored-form.ts";
+import { dependsOnNetwork, readReply } from "./replies.ts";
+import { inStorageVersion, madeSafe, withAssignedValues, withHealthCheckPort } from "./stored-form.ts";
 
-const INCONCLUSIVE: AdmissionAnswer = { refusals: [], warnings: [], isInconclusive: true };
+const ADDRESS_FIELDS = ["clusterIP", "clusterIPs", "ipFamilies", "ipFamilyPolicy"];
+
+function neverJudged(what: string): AdmissionAnswer {
+  return { refusals: [], warnings: [], isInconclusive: true, unevaluated: [what] };
+}
+
+function withoutAddresses(service: JsonObject): JsonObject {
+  return ADDRESS_FIELDS.reduce((rest, field) => withField(rest, ["spec", field], undefined), service);
+}
 
 /** Stored, these would take effect: an APIService makes the server call its address. None has an immutable field. */
 const NEVER_STORED: readonly string[] = [
@@ -36,7 +46,9 @@ const WITHOUT_SYSTEM_CLASSES = "?exclude=poststarthook/scheduling/bootstrap-syst
 const isKind = (object: JsonObject, kind: string): boolean => groupKind(refOf(object)) === kind;
 
 function callFor({ verb, object, stored }: AdmissionQuestion, { collection, path }: ObjectAddress): ApiCall {
-  if (verb === "apply") return { method: "PATCH", path, body: object, contentType: "application/apply-patch+yaml" };
+  // The server explains a name that cannot stand in a path only where it is in the body.
+  if (verb === "apply" && !/^\.{0,2}$|[/%]/.test(refOf(object).name))
+    return { method: "PATCH", path, body: object, contentType: "application/apply-patch+yaml" };
   if (!stored) return { method: "POST", path: collection, body: object };
   if (verb === "delete") return { method: "DELETE", path };
   if (verb === "replace") return { method: "PUT", path, body: object };
@@ -50,7 +62,6 @@ export class ApiServer {
   readonly #client: ControlPlaneClient;
   readonly #addresses: Addresses;
   readonly #contents: ServerContents;
-  #prepared: Promise<void> | undefined;
 
   private constructor(plane: ControlPlane) {
     this.#plane = plane;
@@ -59,16 +70,12 @@ export class ApiServer {
     this.#contents = new ServerContents(this.#client);
   }
 
-  /** Returns before the server is ready: its first answer waits for that. Throws `NotChecked`. */
-  static async launch(version: string, runtime: RuntimeSettings, monitor: Monitor = {}): Promise<ApiServer> {
-    return new ApiServer(await launch(version, runtime, monitor));
-  }
-
   /** Returns when the server is ready. Throws `NotChecked`. */
-  static async start(version: string, runtime: RuntimeSettings): Promise<ApiServer> {
-    const server = await ApiServer.launch(version, runtime);
+  static async start(version: string, runtime: RuntimeSettings, monitor: Monitor = {}): Promise<ApiServer> {
+    const server = new ApiServer(await launch(version, runtime, monitor));
     try {
-      await server.#prepare();
+      await server.#ready(WITHOUT_SYSTEM_CLASSES);
+      await prepareProofs(server.#client);
       return server;
     } catch (error) {
       await server.stop();
@@ -76,17 +83,12 @@ export class ApiServer {
     }
   }
 
-  #prepare(): Promise<void> {
-    this.#prepared ??= this.#ready(WITHOUT_SYSTEM_CLASSES).then(() => prepareProofs(this.#client));
-    return this.#prepared;
-  }
-
   #ready(query = ""): Promise<void> {
     return this.#client.until({ method: "GET", path: `/readyz${query}` }, ({ status }) => status === 200);
   }
 
   get isRunning(): boolean {
-    return !this.#plane.ended.aborted;
+    return !this.#plane.ended.aborted && existsSync(this.#plane.apiSocket);
   }
 
   async stop(): Promise<void> {
@@ -94,11 +96,26 @@ export class ApiServer {
     await this.#plane.stop();
   }
 
-  /** One question at a time. */
+  /** One question at a time. It throws where the server gives no verdict. */
   async answer(asked: AdmissionQuestion): Promise<AdmissionAnswer> {
-    await this.#prepare();
+    const answer = await this.#answer(asked);
+    if (answer) return answer;
+    // The server stops at an address that it cannot give, before it has looked at the rest.
+    const { object, stored } = asked;
+    const rest = await this.#answer({
+      ...asked,
+      object: withoutAddresses(object),
+      stored: stored && withoutAddresses(stored),
+    });
+    const unknown = neverJudged(`the addresses that Service ${code(refOf(object).name)} asks for`);
+    return { ...unknown, ...rest };
+  }
+
+  /** Undefined where the answer depends on the cluster's address ranges. */
+  async #answer(asked: AdmissionQuestion): Promise<AdmissionAnswer | undefined> {
+    const kind = code(refOf(asked.object).kind);
     const isStorable = !NEVER_STORED.includes(groupKind(refOf(asked.object)));
-    if (!isStorable && asked.verb === "delete") return INCONCLUSIVE;
+    if (!isStorable && asked.verb === "delete") return neverJudged(`the deletion of a ${kind}`);
     const { object, surroundings } = asked;
     if (stringAt(object, "spec", "priorityClassName")?.startsWith("system-")) await this.#ready();
     const stored = isStorable && asked.stored ? withHealthCheckPort(asked.stored, object) : undefined;
@@ -106,7 +123,7 @@ export class ApiServer {
       .map((held) => held.object)
       .filter((one) => isKind(one, "apiextensions.k8s.io/CustomResourceDefinition"));
     const address = await this.#addresses.of(object, crds);
-    if (!address) return INCONCLUSIVE;
+    if (!address) return neverJudged(`the kind ${kind}, which this API server does not serve`);
 
     const wanted = new Map<string, HeldObject>();
     const services = surroundings.filter((held) => isKind(held.object, "/Service"));
@@ -114,14 +131,17 @@ export class ApiServer {
       const key = (await this.#addresses.of(held.object, crds))?.etcdKey;
       if (key && key !== address.etcdKey) wanted.set(key, held);
     }
-    if (stored) wanted.set(address.etcdKey, { hash: keyOf(stored), object: stored });
+    const held = stored && inStorageVersion(stored, crds);
+    if (held) wanted.set(address.etcdKey, { hash: keyOf(held), object: held });
     await this.#contents.arrange(wanted, address.etcdKey);
+    if (surroundings.some(({ hash }) => this.#contents.invalidCrds.has(hash)))
+      return neverJudged(`the kind ${kind}, whose CRD is not valid`);
 
     const call = await this.#withResourceVersion(callFor({ ...asked, stored }, address));
     const asksForNodePorts = isKind(object, "/Service") && call.method !== "DELETE" && nodePortsOf(object).length > 0;
     if (!asksForNodePorts) {
       const answer = await this.#send(call, "&dryRun=All");
-      return stored && !crds.length ? this.#withDoubts(answer, address) : answer;
+      return answer && stored && !crds.length ? this.#withDoubts(answer, address) : answer;
     }
     return this.#writeService(
       call,
@@ -130,17 +150,18 @@ export class ApiServer {
     );
   }
 
-  async #send(call: ApiCall, query = ""): Promise<AdmissionAnswer> {
+  async #send(call: ApiCall, query = ""): Promise<AdmissionAnswer | undefined> {
     const force = call.contentType?.includes("apply") ? "&force=true" : "";
     const path = `${call.path}?fieldManager=argocd-controller&fieldValidation=Ignore${force}${query}`;
-    return readReply(await this.#client.call({ ...call, path, user: "argocd" }));
+    const reply = await this.#client.call({ ...call, path, user: "argocd" });
+    return dependsOnNetwork(reply) ? undefined : readReply(reply);
   }
 
   /** A built-in object in a real cluster always passes an empty update. What fails one may be a flaw in our copy of it. */
   async #withDoubts(answer: AdmissionAnswer, { path }: ObjectAddress): Promise<AdmissionAnswer> {
     if (!answer.refusals.some(({ by }) => by === "validation")) return answer;
     const empty: ApiCall = { method: "PATCH", path, body: {}, contentType: "application/merge-patch+json" };
-    const { refusals } = await this.#send(empty, "&dryRun=All");
+    const { refusals = [] } = (await this.#send(empty, "&dryRun=All")) ?? {};
     const regardless = refusals.filter(({ by }) => by === "validation").map(({ message }) => message);
     const marked = answer.refusals.map((one) =>
       regardless.includes(one.message) ? { ...one, isDoubtful: true } : one,
@@ -157,11 +178,16 @@ export class ApiServer {
   }
 
   /** A dry run allocates no node port, so this write is real. Another Service holds the ports that are taken. */
-  async #writeService(call: ApiCall, address: ObjectAddress, takenPorts: number[]): Promise<AdmissionAnswer> {
+  async #writeService(
+    call: ApiCall,
+    address: ObjectAddress,
+    takenPorts: number[],
+  ): Promise<AdmissionAnswer | undefined> {
     const holder = addressIn("v1", "services", { namespace: SETUP_NAMESPACE, name: "node-ports" });
     const ports = unique(takenPorts).map((nodePort) => ({ name: `port-${nodePort}`, port: nodePort, nodePort }));
     const body = { metadata: { name: "node-ports" }, spec: { type: "NodePort", ports } };
-    if (ports.length) await this.#client.call({ method: "POST", path: holder.collection, body });
+    // It may be refused, where a port is out of range. It may not go unanswered.
+    if (ports.length) readReply(await this.#client.call({ method: "POST", path: holder.collection, body }));
     const answer = await this.#send(call);
     // Deleting gives the ports back. A finalizer would keep the Service, and so its ports, for ever.
     const noFinalizers = { metadata: { finalizers: null } };

@@ -76,3 +76,11 @@ export function storedForm(object: JsonObject, uid: string): JsonObject {
   const metadata = { ...objectAt(stored, "metadata"), uid: jobUid ?? uid, generation: 1, creationTimestamp: LONG_AGO };
   return { ...stored, metadata, status: statusOf(stored) };
 }
+
+/** etcd holds a custom resource in its CRD's storage version, whichever version it was written in. */
+export function inStorageVersion(object: JsonObject, crds: JsonObject[]): JsonObject {
+  const { group, kind } = refOf(object);
+  const crd = crds.find((one) => at(one, "spec", "group") === group && at(one, "spec", "names", "kind") === kind);
+  const storage = listAt(crd, "spec", "versions").find((version) => at(version, "storage"));
+  return storage ? { ...object, apiVersion: `${group}/${stringAt(storage, "name")}` } : object;
+}

@@ -2,6 +2,7 @@ import { minorOf } from "../../model/kube/api.ts";
 import type { Monitor } from "../progress.ts";
 import type { RuntimeSettings } from "../settings/settings.ts";
 import type { ApiServer } from "./server.ts";
+import { serverVersionFor } from "./versions.ts";
 
 /** Where a plan gets its API servers. It gives each one back when it ends. */
 export interface ApiServerSupply {
@@ -9,14 +10,12 @@ export interface ApiServerSupply {
 }
 
 /** The module brings an HTTP client, which a plan that asks nothing should not have to load. */
-const serverClass = async (): Promise<typeof ApiServer> => (await import("./server.ts")).ApiServer;
-
-async function launch(version: string, runtime: RuntimeSettings, monitor: Monitor): Promise<ApiServer> {
-  return (await serverClass()).launch(version, runtime, monitor);
+async function start(version: string, runtime: RuntimeSettings, monitor?: Monitor): Promise<ApiServer> {
+  return (await import("./server.ts")).ApiServer.start(version, runtime, monitor);
 }
 
 export function newServers(runtime: RuntimeSettings): ApiServerSupply {
-  return { take: (version, monitor) => launch(version, runtime, monitor) };
+  return { take: (version, monitor) => start(version, runtime, monitor) };
 }
 
 /** For the service: keeps one unused server started, of the version that was asked for last. No server serves twice. */
@@ -33,21 +32,23 @@ export class SpareServer implements ApiServerSupply {
   /** Call it between plans, so that no plan shares the processor with a start. A failure shows when one is taken. */
   refill(): void {
     if (this.#runtime.apiServer === "off") return;
-    const version = this.#version;
-    this.#spare ??= serverClass()
-      .then((servers) => servers.start(version, this.#runtime))
+    this.#spare ??= serverVersionFor(this.#version, { runtime: this.#runtime })
+      .then((version) => {
+        this.#version = version;
+        return start(version, this.#runtime);
+      })
       .catch(() => undefined);
   }
 
   async take(version: string, monitor: Monitor): Promise<ApiServer> {
     const spare = this.#spare;
-    const isSameVersion = minorOf(version) === minorOf(this.#version);
     this.#spare = undefined;
-    this.#version = version;
     const server = await spare;
+    const isSameVersion = minorOf(version) === minorOf(this.#version);
+    this.#version = version;
     if (server?.isRunning && isSameVersion) return server;
     await server?.stop();
-    return launch(version, this.#runtime, monitor);
+    return start(version, this.#runtime, monitor);
   }
 
   async close(): Promise<void> {

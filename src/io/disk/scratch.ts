@@ -1,7 +1,8 @@
-import { mkdtempSync, rmSync } from "node:fs";
+import { existsSync, mkdtempSync, readlinkSync, realpathSync, rmSync } from "node:fs";
 import { lstat, readdir, rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
+import { hostname, tmpdir } from "node:os";
 import { join } from "node:path";
+import { keyOf } from "../../util/hash.ts";
 
 /** A private folder that lasts for one piece of work. */
 export interface Scratch {
@@ -10,11 +11,22 @@ export interface Scratch {
   defer(cleanUp: () => unknown): void;
 }
 
-export const SCRATCH_PREFIX = "syncplan-load-";
+const SCRATCH_PREFIX = "syncplan-load-";
 const ABANDONED_MS = 6 * 3_600_000;
 
+/** The processes that can see each other by their ids. Containers may share a temporary folder. */
+function processScope(): string {
+  const namespace = existsSync("/proc/self/ns/pid") ? readlinkSync("/proc/self/ns/pid") : "";
+  return keyOf(hostname(), namespace).slice(0, 6);
+}
+
+/** Its name says which process it belongs to. */
+export function makeScratchFolder(): string {
+  return realpathSync(mkdtempSync(join(tmpdir(), `${SCRATCH_PREFIX}${processScope()}-${process.pid}-`)));
+}
+
 export async function withScratch<T>(work: (scratch: Scratch) => Promise<T>): Promise<T> {
-  const folder = mkdtempSync(join(tmpdir(), SCRATCH_PREFIX));
+  const folder = makeScratchFolder();
   const cleanUps: (() => unknown)[] = [];
   try {
     return await work({ folder, defer: (cleanUp) => cleanUps.push(cleanUp) });
@@ -24,12 +36,22 @@ export async function withScratch<T>(work: (scratch: Scratch) => Promise<T>): Pr
   }
 }
 
-/** A service that is killed in mid-plan leaves its folder behind. */
+function isRunning(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code === "EPERM";
+  }
+}
+
+/** Removes what killed processes left behind. Of a process that we cannot see, only the folder's age can tell. */
 export async function removeAbandonedScratch(): Promise<void> {
   for (const name of (await readdir(tmpdir())).filter((entry) => entry.startsWith(SCRATCH_PREFIX))) {
     const path = join(tmpdir(), name);
-    const { uid, mtimeMs } = await lstat(path);
-    if (uid === process.getuid?.() && Date.now() - mtimeMs > ABANDONED_MS)
-      await rm(path, { recursive: true, force: true });
+    const stats = await lstat(path).catch(() => undefined);
+    if (!stats || stats.uid !== process.getuid?.()) continue;
+    const [scope, pid] = name.slice(SCRATCH_PREFIX.length).split("-");
+    const isAbandoned = scope === processScope() ? !isRunning(Number(pid)) : Date.now() - stats.mtimeMs > ABANDONED_MS;
+    if (isAbandoned) await rm(path, { recursive: true, force: true });
   }
 }

@@ -1,33 +1,26 @@
-import { writeFile } from "node:fs/promises";
-import { join } from "node:path";
-import * as z from "zod";
-import { matchesGlob } from "../../model/argocd/glob.ts";
-import type { JsonObject } from "../../model/json.ts";
-import { at, isObject, listAt, objectAt, stringAt } from "../../model/json.ts";
-import type { AdmissionAnswer, AdmissionQuestion, Objection } from "../../model/kube/admission.ts";
+import { generate as mergePatchBetween } from "json-merge-patch";
+import type { Json, JsonObject } from "../../model/json.ts";
+import { at, isObject, listAt, objectAt } from "../../model/json.ts";
+import type {
+  AdmissionAnswer,
+  AdmissionQuestion,
+  HeldObject,
+  HeldPolicy,
+  Objection,
+} from "../../model/kube/admission.ts";
 import { refOf } from "../../model/kube/ref.ts";
-import { tryParseYamlDocuments } from "../../model/kube/yaml.ts";
 import { formatPath, matchPaths, withField } from "../../model/path.ts";
+import { code } from "../../model/prose.ts";
+import type { UncheckedCause } from "../../model/unchecked.ts";
 import type { Group } from "../../util/group.ts";
 import { getOrCreate, groupBy, unique, uniqueBy } from "../../util/group.ts";
 import { keyOf } from "../../util/hash.ts";
+import type { Cache } from "../disk/cache.ts";
 import type { Sandbox } from "../process/sandbox.ts";
 import type { Tool } from "../tools/toolbox.ts";
-
-const reportSchema = z.object({
-  results: z
-    .array(
-      z.object({
-        policy: z.string(),
-        rule: z.string().default(""),
-        result: z.string(),
-        message: z.string().default(""),
-        resources: z.array(z.custom<JsonObject>(isObject)).default([]),
-      }),
-    )
-    .nullish(),
-});
-type KyvernoResult = NonNullable<z.infer<typeof reportSchema>["results"]>[number];
+import type { KyvernoResult } from "./kyverno-cli.ts";
+import { identityOf, runKyverno } from "./kyverno-cli.ts";
+import { unloadable } from "./kyverno-loading.ts";
 
 export interface KyvernoVerdict extends AdmissionAnswer {
   /** The object as the mutating rules leave it. */
@@ -36,54 +29,80 @@ export interface KyvernoVerdict extends AdmissionAnswer {
 
 const OPERATIONS = { create: "CREATE", apply: "CREATE", patch: "UPDATE", replace: "UPDATE", delete: "DELETE" } as const;
 
-/** Kyverno's report gives an object that has no namespace the `default` one. */
-function identityOf(object: JsonObject): string {
-  const { kind, namespace, name } = refOf(object);
-  return `${kind}/${namespace || "default"}/${name}`;
+/** One object, and the policies to run on it. */
+interface Trial {
+  question: AdmissionQuestion;
+  object: JsonObject;
+  policies: HeldPolicy[];
 }
+
+type Judged = Trial & { results: KyvernoResult[] | undefined; mutated: JsonObject | undefined };
+
+const isCel = ({ object }: HeldObject): boolean => refOf(object).group === "policies.kyverno.io";
+const isException = ({ object }: HeldObject): boolean => object.kind === "PolicyException";
 
 function namespaceOf({ surroundings }: AdmissionQuestion): JsonObject | undefined {
   return surroundings.find(({ object }) => object.kind === "Namespace")?.object;
 }
 
-/** The report says that a rule failed, but not whether it is enforced. */
-function isEnforced(policy: JsonObject | undefined, ruleName: string, { object }: AdmissionQuestion): boolean {
-  const spec = at(policy, "spec");
-  if (!at(spec, "rules")) return listAt(spec, "validationActions").includes("Deny");
-  const names = [ruleName, ruleName.replace(/^autogen-(cronjob-)?/, "")];
-  const validate = at(
-    listAt(spec, "rules").find((rule) => names.includes(stringAt(rule, "name") ?? "")),
-    "validate",
-  );
-  const override = [
-    ...listAt(validate, "failureActionOverrides"),
-    ...listAt(spec, "validationFailureActionOverrides"),
-  ].find((one) => listAt(one, "namespaces").some((pattern) => matchesGlob(String(pattern), refOf(object).namespace)));
-  const action =
-    stringAt(override, "action") ?? stringAt(validate, "failureAction") ?? stringAt(spec, "validationFailureAction");
-  return action?.toLowerCase() === "enforce";
+/** A report names a policy without its kind. Its source tells a CEL policy that validates from the others. */
+function policyOf({ source, policy }: KyvernoResult, policies: HeldPolicy[]): HeldPolicy | undefined {
+  const named = policies.filter((one) => {
+    const { namespace, name } = refOf(one.object);
+    return !isException(one) && policy === (namespace ? `${namespace}/${name}` : name);
+  });
+  return named.find(({ object }) => source.includes(String(object.kind))) ?? named[0];
 }
 
-function verdictOf(
-  question: AdmissionQuestion,
-  results: KyvernoResult[],
-  mutated: JsonObject | undefined,
-): KyvernoVerdict {
-  const verdict = { refusals: [] as Objection[], warnings: [] as Objection[], unevaluated: [] as string[], mutated };
-  for (const { policy: reported, rule, result, message } of results) {
-    const name = reported.split("/").at(-1) ?? "";
-    const policy = question.kyvernoPolicies.find(({ object }) => refOf(object).name === name)?.object;
-    if (result === "error") verdict.unevaluated.push(name);
-    if (result !== "fail" && result !== "warn") continue;
-    const field = /failed at path (\S+)/.exec(message)?.[1];
-    const steps = field
-      ?.split("/")
-      .filter(Boolean)
-      .map((step) => (/^\d+$/.test(step) ? Number(step) : step));
-    const objection: Objection = { by: "kyverno", policy: name, field: steps && formatPath(steps), message };
-    (result === "fail" && isEnforced(policy, rule, question) ? verdict.refusals : verdict.warnings).push(objection);
+/** The report tells an enforced rule from an audited one, except for a CEL policy. That denies unless it says otherwise. */
+function isRefusal({ result }: KyvernoResult, policy: HeldPolicy | undefined): boolean {
+  if (!policy || !isCel(policy)) return result === "fail";
+  const actions = listAt(policy.object, "spec", "validationActions");
+  return !actions.length || actions.includes("Deny");
+}
+
+function fieldIn(message: string): string | undefined {
+  const steps = /failed at path (\S+)/.exec(message)?.[1]?.split("/").filter(Boolean);
+  return steps && formatPath(steps.map((step) => (/^\d+$/.test(step) ? Number(step) : step)));
+}
+
+function verdictOf(question: AdmissionQuestion, trials: Judged[], faults: ReadonlyMap<string, string>): KyvernoVerdict {
+  const verdict = {
+    refusals: [] as Objection[],
+    warnings: [] as Objection[],
+    unevaluated: [] as string[],
+    gaps: [] as UncheckedCause[],
+  };
+  function notRun({ object }: HeldObject, isNeeded: boolean, output: string): void {
+    const policy = refOf(object).name;
+    if (isNeeded) verdict.gaps.push({ kind: "policy-failed", policy, output });
+    else verdict.unevaluated.push(`Kyverno policy ${code(policy)}`);
   }
-  return verdict;
+  for (const { results, policies } of trials) {
+    if (!results) verdict.gaps.push({ kind: "tool-failed", tool: "kyverno", output: "It gave no report." });
+    for (const one of results ?? []) {
+      const { result, message } = one;
+      const policy = policyOf(one, policies);
+      if (result === "error" && policy)
+        notRun(policy, policy.isNeeded && at(policy.object, "spec", "failurePolicy") !== "Ignore", message);
+      if (result !== "fail" && result !== "warn") continue;
+      const objection: Objection = {
+        by: "kyverno",
+        policy: one.policy.split("/").at(-1),
+        field: fieldIn(message),
+        message,
+      };
+      (isRefusal(one, policy) ? verdict.refusals : verdict.warnings).push(objection);
+    }
+  }
+  for (const policy of question.kyvernoPolicies) {
+    const output = faults.get(policy.hash);
+    if (output === undefined || !(policy.isNeeded || isException(policy))) continue;
+    if (!isException(policy)) notRun(policy, true, output);
+    // It may be the one that lets this write through.
+    else if (verdict.refusals.splice(0).length) notRun(policy, true, output);
+  }
+  return { ...verdict, mutated: trials.find(({ object }) => object.kind === question.object.kind)?.mutated };
 }
 
 /** For an update the CLI takes the old object to equal the new one, and so would excuse every fault as an old one. */
@@ -92,67 +111,74 @@ function withoutExcuses(policy: JsonObject): JsonObject {
   return rules.reduce((edited, path) => withField(edited, [...path, "allowExistingViolations"], false), policy);
 }
 
-/** One run of the CLI: the same policies and operation, and each object once. */
-async function runBatch(
-  questions: Group<AdmissionQuestion>,
-  tool: Tool,
-  sandbox: Sandbox,
-): Promise<[string, KyvernoVerdict][]> {
-  const [{ kyvernoPolicies, verb }] = questions;
-  const namespaces = uniqueBy(questions.map(namespaceOf).filter(isObject), identityOf);
-  const values = {
-    apiVersion: "cli.kyverno.io/v1alpha1",
-    kind: "Values",
-    metadata: { name: "values" },
-    globalValues: { "request.operation": OPERATIONS[verb] },
-    namespaceSelector: namespaces.map((namespace) => ({
-      name: refOf(namespace).name,
-      labels: objectAt(namespace, "metadata", "labels"),
-    })),
-  };
-  const all = kyvernoPolicies.map(({ object }) => object);
-  const exceptions = all.filter(({ kind }) => kind === "PolicyException");
-  const policies = all.filter((object) => !exceptions.includes(object)).map(withoutExcuses);
-  const files = {
-    "policies.yaml": policies,
-    "exceptions.yaml": exceptions,
-    "resources.yaml": questions.map(({ object }) => object),
-    "values.yaml": [values],
-  };
-  const args = [
-    "apply",
-    "policies.yaml",
-    "--resource=resources.yaml",
-    "--values-file=values.yaml",
-    "--policy-report",
-    "--output-format=json",
-  ];
-  if (exceptions.length) args.push("--exception=exceptions.yaml");
-  const { stdout } = await sandbox.within(async (root) => {
-    for (const [name, objects] of Object.entries(files))
-      await writeFile(join(root, name), objects.map((object) => JSON.stringify(object)).join("\n---\n"));
-    return sandbox.run({ program: tool.program, args, root, mounts: [tool.mount] });
-  });
+/** The CLI merges these into its copy of the new object, and knows an object here by its name alone. */
+function oldObjectsOf(trials: Group<Trial>): Json {
+  const resources = trials.map(({ question: { stored = {} }, object }) => ({
+    name: refOf(object).name,
+    values: { "request.oldObject": (mergePatchBetween(object, stored) ?? {}) as Json },
+  }));
+  return unique(trials[0].policies.map(({ object }) => refOf(object).name)).map((name) => ({ name, resources }));
+}
 
-  const output = stdout.toString();
-  const line = /^\{"kind":"\w*Report".*$/m.exec(output)?.[0];
-  // A policy that the CLI finds invalid is left out of the run, and with none left there is no report.
-  const skipped = policies
-    .map((policy) => refOf(policy).name)
-    .filter((name) => !line || output.includes(`. ${name}\n`));
-  const results = line ? (reportSchema.parse(JSON.parse(line)).results ?? []) : [];
-  const printed = [...output.matchAll(/^policy .* applied to .*:\n([\s\S]*?)^---$/gm)].flatMap(([, text = ""]) =>
-    tryParseYamlDocuments(text).filter(isObject),
-  );
-  const mutated = new Map(printed.map((object) => [identityOf(object), object]));
-  return questions.map((question) => {
-    const identity = identityOf(question.object);
-    const own = results.filter(({ resources }) =>
-      resources.some(({ kind, namespace, name }) => identityOf({ kind, metadata: { namespace, name } }) === identity),
+/** Runs as many trials at once as the CLI can tell apart. */
+async function judge(trials: Trial[], withOldObjects: boolean, tool: Tool, sandbox: Sandbox): Promise<Judged[]> {
+  const versions = new Map<string, string[]>();
+  function versionNumber(name: string, content: string): number {
+    const known = getOrCreate(versions, name, () => []);
+    return known.includes(content) ? known.indexOf(content) : known.push(content) - 1;
+  }
+  const batches = groupBy(trials, ({ question, object, policies }) => {
+    const run = keyOf(
+      OPERATIONS[question.verb],
+      policies.map(({ hash }) => hash),
     );
-    const verdict = verdictOf(question, own, mutated.get(identity));
-    return [question.id, { ...verdict, unevaluated: unique([...(verdict.unevaluated ?? []), ...skipped]) }];
+    const ofNamespace = versionNumber(`${run} ${refOf(object).namespace}`, keyOf(namespaceOf(question)));
+    const name = withOldObjects ? refOf(object).name : identityOf(object);
+    return `${run} ${ofNamespace} ${versionNumber(`${run} ${ofNamespace} ${name}`, question.id)}`;
   });
+  const judged: Judged[] = [];
+  for (const batch of batches) {
+    const [{ question, policies }] = batch;
+    const namespaces = uniqueBy(batch.map((trial) => namespaceOf(trial.question)).filter(isObject), identityOf);
+    const values = {
+      globalValues: { "request.operation": OPERATIONS[question.verb] },
+      namespaces,
+      namespaceSelector: namespaces.map((one) => ({
+        name: refOf(one).name,
+        labels: objectAt(one, "metadata", "labels"),
+      })),
+      policies: withOldObjects ? oldObjectsOf(batch) : [],
+    };
+    const run = {
+      policies: policies.map(({ object }) => (withOldObjects ? object : withoutExcuses(object))),
+      objects: batch.map(({ object }) => object),
+      values,
+    };
+    const first = await runKyverno(run, tool, sandbox);
+    const output = run.objects.every(first.resultsOf) ? first : await runKyverno(run, tool, sandbox);
+    for (const trial of batch)
+      judged.push({ ...trial, results: output.resultsOf(trial.object), mutated: output.mutated(trial.object) });
+  }
+  return judged;
+}
+
+/** An update may keep a fault that the object has already, and a rule may compare the two. */
+function needsOldObject({ question, policies, results }: Judged): boolean {
+  if (OPERATIONS[question.verb] !== "UPDATE" || policies.every(isCel)) return false;
+  const fails = results?.some(({ result }) => result === "fail");
+  return fails || policies.some(({ object }) => JSON.stringify(object).includes("oldObject"));
+}
+
+function trialsOf(question: AdmissionQuestion, faults: ReadonlyMap<string, string>): Trial[] {
+  const { object, celKind } = question;
+  const policies = question.kyvernoPolicies.filter(({ hash }) => !faults.has(hash));
+  const trials = celKind
+    ? [
+        { question, object, policies: policies.filter((policy) => !isCel(policy)) },
+        { question, object: { ...object, apiVersion: "v1", kind: celKind }, policies: policies.filter(isCel) },
+      ]
+    : [{ question, object, policies }];
+  return trials.filter((trial) => !trial.policies.every(isException));
 }
 
 /** Runs each question's Kyverno policies with Kyverno's own CLI. Gives the verdicts by question id. */
@@ -160,22 +186,25 @@ export async function askKyverno(
   questions: AdmissionQuestion[],
   tool: Tool,
   sandbox: Sandbox,
+  cache: Cache,
 ): Promise<Map<string, KyvernoVerdict>> {
-  // A run knows an object by its name, and a namespace by its name too, so a second version of either needs another.
-  const versions = new Map<string, string[]>();
-  function versionNumber(name: string, content: string): number {
-    const known = getOrCreate(versions, name, () => []);
-    return known.includes(content) ? known.indexOf(content) : known.push(content) - 1;
-  }
-  const batches = groupBy(questions, (question) => {
-    const run = keyOf(
-      OPERATIONS[question.verb],
-      question.kyvernoPolicies.map(({ hash }) => hash),
-    );
-    const ofNamespace = versionNumber(`${run} ${refOf(question.object).namespace}`, keyOf(namespaceOf(question)));
-    return `${run} ${ofNamespace} ${versionNumber(`${run} ${ofNamespace} ${identityOf(question.object)}`, question.id)}`;
-  });
-  const verdicts: [string, KyvernoVerdict][] = [];
-  for (const batch of batches) verdicts.push(...(await runBatch(batch, tool, sandbox)));
-  return new Map(verdicts);
+  const policies = uniqueBy(
+    questions.flatMap(({ kyvernoPolicies }) => kyvernoPolicies),
+    ({ hash }) => hash,
+  );
+  const faults = await unloadable(policies, tool, sandbox, cache);
+  const first = await judge(
+    questions.flatMap((question) => trialsOf(question, faults)),
+    false,
+    tool,
+    sandbox,
+  );
+  const all = [
+    ...first.filter((trial) => !needsOldObject(trial)),
+    ...(await judge(first.filter(needsOldObject), true, tool, sandbox)),
+  ];
+  const byQuestion = new Map(groupBy(all, ({ question }) => question.id).map((group) => [group[0].question.id, group]));
+  return new Map(
+    questions.map((question) => [question.id, verdictOf(question, byQuestion.get(question.id) ?? [], faults)]),
+  );
 }

@@ -13,6 +13,7 @@ export interface RunOptions {
 export interface Finished {
   /** Null when a signal ended it. */
   code: number | null;
+  signal: NodeJS.Signals | null;
   stdout: Buffer;
   stderr: string;
   exceeded?: "time" | "output";
@@ -67,10 +68,10 @@ export function run(program: string, args: readonly string[], options: RunOption
       release();
       reject(error);
     });
-    child.on("close", (code) => {
+    child.on("close", (code, endedBy) => {
       release();
       if (signal?.aborted) reject(signal.reason);
-      else resolve({ code, stdout: Buffer.concat(chunks), stderr, exceeded });
+      else resolve({ code, signal: endedBy, stdout: Buffer.concat(chunks), stderr, exceeded });
     });
   });
 }

@@ -98,19 +98,26 @@ export class Sandbox {
     return spawn(program, args, { env, cwd });
   }
 
-  /** Throws `NotChecked` past a limit, which is ours and not Argo CD's. */
+  /** Throws `NotChecked` past a limit, or when it crashes twice: neither says anything of what Argo CD would get. */
   async run(command: SandboxCommand): Promise<Finished> {
+    const first = await this.#runOnce(command);
+    const result = hasCrashed(first) ? await this.#runOnce(command) : first;
+    const tool = nameOf(command.program);
+    const limit = limitPassed(result);
+    if (limit) throw new NotChecked({ kind: "limit", limit, subject: tool });
+    if (hasCrashed(result)) throw new NotChecked({ kind: "tool-failed", tool, output: "It crashed, or was stopped." });
+    return result;
+  }
+
+  async #runOnce(command: SandboxCommand): Promise<Finished> {
     const { limits } = this.#runtime;
     const { program, args, env, cwd } = await this.#confined(command);
     const tool = nameOf(command.program);
     const bounds = { timeoutSeconds: limits.renderSeconds, maxOutputBytes: limits.outputBytes };
-    const result = await run(program, args, { env, cwd, signal: this.#signal, ...bounds }).catch((error) => {
+    return run(program, args, { env, cwd, signal: this.#signal, ...bounds }).catch((error) => {
       this.#signal?.throwIfAborted();
       throw new NotChecked({ kind: "tool-not-started", tool, code: error.code });
     });
-    const limit = limitPassed(result);
-    if (limit) throw new NotChecked({ kind: "limit", limit, subject: tool });
-    return result;
   }
 
   async #confined(
@@ -143,9 +150,14 @@ export class Sandbox {
   }
 }
 
-function limitPassed({ code, exceeded, stderr }: Finished): "time" | "output" | "memory" | undefined {
+/** bubblewrap reports a signal as 128 and its number. Go catches some signals, and prints their name. */
+function hasCrashed({ code, exceeded, stderr }: Finished): boolean {
+  return !exceeded && (code === null || (code > 128 && code < 160) || (code !== 0 && /^SIG[A-Z]+: /m.test(stderr)));
+}
+
+function limitPassed({ code, signal, exceeded, stderr }: Finished): "time" | "output" | "memory" | undefined {
   if (exceeded) return exceeded;
-  const killed = code === null || code === 137;
+  const killed = signal === "SIGKILL" || code === 137;
   const exhausted =
     code !== 0 && /^(fatal error:|runtime:).*(out of|allocate) memory|^MemoryError|bad_alloc/m.test(stderr);
   return killed || exhausted ? "memory" : undefined;

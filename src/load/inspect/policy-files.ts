@@ -5,7 +5,10 @@ import type { Inputs } from "../../model/inputs/inputs.ts";
 import type { Problem } from "../../model/inputs/problem.ts";
 import type { Document } from "../../model/kube/document.ts";
 import { YamlError } from "../../model/kube/yaml.ts";
-import { joinPath } from "../../util/paths.ts";
+import { REGO_FILE, REGO_MODULE } from "../../model/rego.ts";
+import { unique } from "../../util/group.ts";
+import { keyOf } from "../../util/hash.ts";
+import { isWithin, joinPath } from "../../util/paths.ts";
 import { CONFIG_FILES, readConfig } from "../open/config.ts";
 import type { Repos } from "../open/repos.ts";
 import type { LoadRequest } from "../open/request.ts";
@@ -28,17 +31,27 @@ async function documentsIn(files: Snapshot, path: string): Promise<Document[]> {
   }
 }
 
-type PolicyFiles = Pick<Inputs, "clusterManifests" | "regoModules">;
+type PolicyFiles = Pick<Inputs, "clusterManifests" | "rego">;
 
 async function policyFilesIn(files: Snapshot, config: Config): Promise<PolicyFiles> {
   const clusterManifests = config.clusterManifests.map(async ({ path, clusters }) => {
     const paths = filesUnder(files, path, /\.(ya?ml|json)$/, "clusterManifests");
     return { clusters, documents: (await Promise.all(paths.map((file) => documentsIn(files, file)))).flat() };
   });
-  const modules = config.rego.paths.flatMap((path) => filesUnder(files, path, /(?<!_test)\.rego$/, "rego.paths"));
+  const paths = unique(config.rego.paths.flatMap((path) => filesUnder(files, path, REGO_FILE, "rego.paths")));
+  if (paths.length && !paths.some((path) => REGO_MODULE.test(path)))
+    throw new UnusableInput(`rego.paths names "${config.rego.paths.join('", "')}", where there is no .rego file.`);
+  const regoFiles = paths.map(async (path) => {
+    const root = config.rego.paths.map((named) => joinPath(named)).find((named) => isWithin(path, named));
+    return {
+      path,
+      text: await files.text(path),
+      folders: path.split("/").slice(root ? root.split("/").length : 0, -1),
+    };
+  });
   return {
     clusterManifests: await Promise.all(clusterManifests),
-    regoModules: await Promise.all(modules.map((path) => files.text(path))),
+    rego: { files: await Promise.all(regoFiles), version: config.rego.version },
   };
 }
 
@@ -55,7 +68,7 @@ const orError = <T>(result: Promise<T>): Promise<T | UnusableInput> =>
 export async function readPolicyFiles(
   { subject: { trees }, config, changes }: Repos,
   request: LoadRequest,
-): Promise<PolicyFiles & Pick<Inputs, "problems" | "assumptions">> {
+): Promise<PolicyFiles & Pick<Inputs, "editedRego" | "problems" | "assumptions">> {
   const current = await orError(policyFilesIn(trees.base.files, config));
   const [edited] = changes.within([...CONFIG_FILES, ...pathsIn(config)]);
   const nextConfig = edited ? await orError(readConfig(trees.head.files, request)) : undefined;
@@ -68,5 +81,6 @@ export async function readPolicyFiles(
   }
   const problems: Problem[] =
     next instanceof Error ? [{ kind: "invalid-config", faults: next.message, location: { path } }] : [];
-  return { ...current, problems, assumptions: [] };
+  const rego = next instanceof Error || keyOf(next.rego) === keyOf(current.rego) ? undefined : next.rego;
+  return { ...current, editedRego: rego && { ...rego, path }, problems, assumptions: [] };
 }

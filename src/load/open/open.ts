@@ -143,7 +143,7 @@ async function open(request: LoadRequest, mode: Mode, scratch: Scratch): Promise
   };
   const cache = new Cache(runtime.cacheDir, runtime.untrusted ? repositoryId(subject.url) : "");
   const repos = await openRepos(request, subject, config, cache, scratch);
-  if (runtime.untrusted) scratch.defer(() => removeAbandonedScratch().catch(() => {}));
+  scratch.defer(() => removeAbandonedScratch().catch(() => {}));
   scratch.defer(() => cache.trim(runtime.limits.cacheBytes));
   const toolchain = openToolchain(request, cache, scratch.folder);
   if (files.head.files().some((path) => nameOf(path) === "Chart.yaml")) {

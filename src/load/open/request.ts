@@ -29,6 +29,8 @@ export interface LoadRequest extends Monitor {
   known?: KnownInstance[];
   /** Render only the Applications of these names, and their neighbours. */
   only?: ReadonlySet<string>;
+  /** Take no shortcut: render every Application and ask every question. Tests hold the ordinary plan equal to this one. */
+  exhaustive?: boolean;
   runtime: RuntimeSettings;
 }
 

@@ -38,8 +38,7 @@ export class ClusterGuesses {
     retry: Retry,
   ): Promise<{ result: RecipeResult; assumedApis: string[] }> {
     const stated = request.source.helm ?? request.source.kustomize;
-    const isSettled = target.listsAllApis || Boolean(stated?.apiVersions?.length) || !checks.apis.length;
-    const wanted = isSettled ? [] : await unserved(checks.apis, target);
+    const wanted = await openApis(checks, request, target);
     const withApis = (apis: string[]): RenderTarget => ({ ...target, apiVersions: [...target.apiVersions, ...apis] });
     const hopeful = wanted.length ? await retry(withApis(wanted)) : failure;
     if (!("status" in hopeful)) {
@@ -64,11 +63,18 @@ export class ClusterGuesses {
   }
 }
 
-/** Old versions of built-in groups are left out: charts ask for those to support old clusters. */
-async function unserved(apis: string[], target: RenderTarget): Promise<string[]> {
+/** The APIs that a chart asks about, where nothing that it is told settles the answer. */
+export async function openApis(
+  { apis }: ClusterChecks,
+  { source }: ManifestRequest,
+  target: RenderTarget,
+): Promise<string[]> {
+  if (!apis.length || target.listsAllApis || (source.helm ?? source.kustomize)?.apiVersions?.length) return [];
   const { resources } = await loadKubernetesApi(target.kubernetesVersion);
   const builtIn = new Set(resources.map(({ group }) => group));
-  return apis.filter((api) => !builtIn.has(api.split("/")[0] ?? "") && !target.apiVersions.includes(api));
+  const isTold = (api: string): boolean => target.apiVersions.some((told) => `${told}/`.startsWith(`${api}/`));
+  // Charts ask for old versions of built-in groups to support old clusters.
+  return apis.filter((api) => !builtIn.has(api.split("/")[0] ?? "") && !isTold(api));
 }
 
 /** Leaves out one item at a time, for as long as the rest is enough. */

@@ -6,16 +6,17 @@ import type { Application } from "../../model/argocd/application.ts";
 import type { Side } from "../../model/inputs/inputs.ts";
 import type { Render, Rendered, RenderFailure, ResolvedSource } from "../../model/inputs/render.ts";
 import type { UncheckedCause } from "../../model/unchecked.ts";
-import { uniqueBy } from "../../util/group.ts";
+import { unique, uniqueBy } from "../../util/group.ts";
 import { keyOf } from "../../util/hash.ts";
 import type { Repos } from "../open/repos.ts";
-import { ClusterGuesses } from "./cluster-guesses.ts";
+import { ClusterGuesses, openApis } from "./cluster-guesses.ts";
 import { CapabilityLists } from "./core/capabilities.ts";
 import { ChartReader } from "./core/chart.ts";
 import type { RenderContext } from "./core/context.ts";
 import { DocumentPool } from "./core/documents.ts";
 import type { ManifestRequest, Recipe } from "./core/source-renderer.ts";
 import type { RenderTarget, RepoServer } from "./core/target.ts";
+import type { WorkspacePart } from "./core/workspace.ts";
 import { lfsPointerIn } from "./lfs.ts";
 import { type Plugin, readPlugins } from "./plugin/definition.ts";
 import { ReadsIndex } from "./reads.ts";
@@ -29,6 +30,7 @@ type Part = Pick<Rendered, "documents" | "unstable" | "placeholders"> &
   Pick<ResolvedSource, "charts"> & {
     missing: UncheckedCause[];
     assumedApis: string[];
+    openApis: string[];
     tools: NonNullable<Rendered["tools"]>;
   };
 
@@ -63,6 +65,26 @@ export class Renderer {
     return result instanceof Error ? failedRender(result) : result;
   }
 
+  /** Fetches all that a render would read, and runs nothing. `missing` says why some of it could not be had. */
+  async filesOf(
+    application: Application,
+    side: Side,
+    target: RenderTarget,
+  ): Promise<{ parts: WorkspacePart[]; missing: UncheckedCause[] }> {
+    const prepare = async (request: ManifestRequest): Promise<Recipe> =>
+      (await this.sourceTypes.of(request)).renderer.prepare(request, target, this.context);
+    const recipes = await attempt(
+      openSources(application, side, this.context.repos).then((opened) =>
+        Promise.all(opened.flatMap(({ request }) => request ?? []).map(prepare)),
+      ),
+    );
+    if (recipes instanceof Error) return { parts: [], missing: recipes instanceof NotChecked ? [recipes.cause] : [] };
+    return {
+      parts: recipes.flatMap(({ workspace }) => workspace.parts()),
+      missing: recipes.flatMap(({ missing }) => missing ?? []),
+    };
+  }
+
   async #renderSources(
     application: Application,
     side: Side,
@@ -83,6 +105,7 @@ export class Renderer {
       keyOf,
     );
     const assumedApis = parts.flatMap((part) => part.assumedApis);
+    const open = unique(parts.flatMap((part) => part.openApis));
     return {
       status: "rendered",
       documents: parts.flatMap(({ documents }) => documents),
@@ -91,6 +114,7 @@ export class Renderer {
       placeholders: parts.some(({ placeholders }) => placeholders),
       tools: parts.flatMap(({ tools }) => tools.map(({ name, version }) => ({ name, version }))),
       ...(assumedApis.length > 0 && { assumedApis }),
+      ...(open.length > 0 && { openApis: open }),
       ...(missing.length > 0 && { partial: missing }),
     };
   }
@@ -118,7 +142,9 @@ export class Renderer {
         : { result: first, assumedApis: [] };
     if ("status" in result) throw errorOf(result, recipe);
     this.context.documents.checkCount(result.documents.length);
-    return { ...result, missing, placeholders, charts, assumedApis, tools: recipe.tools ?? [] };
+    const open = clusterChecks ? await openApis(clusterChecks, request, target) : [];
+    const apis = { assumedApis, openApis: open.filter((api) => !assumedApis.includes(api)) };
+    return { ...result, ...apis, missing, placeholders, charts, tools: recipe.tools ?? [] };
   }
 }
 

@@ -123,11 +123,13 @@ function describeApplication(
   }
   const environment = (destinations.head ?? destinations.base)?.environment ?? instance.name;
   const latest = found.head ?? found.base;
+  const previousEnvironment = destinations.base?.environment ?? environment;
   const identity = {
     name: found.name,
     instance: instance.name,
     environment,
     basis: latest ? basisOf(latest) : "found",
+    ...(previousEnvironment !== environment && { previousEnvironment }),
   };
   return {
     found,

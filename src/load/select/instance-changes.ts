@@ -3,6 +3,7 @@ import type { Instance } from "../../model/inputs/inputs.ts";
 import { eachSide } from "../../model/inputs/sides.ts";
 import type { Json } from "../../model/json.ts";
 import { equal } from "../../model/json.ts";
+import type { Candidate } from "./candidate.ts";
 
 const same = (a: unknown, b: unknown): boolean => equal(a as Json, b as Json);
 
@@ -56,5 +57,18 @@ export function instanceChanges({ settings, projects }: Instance): InstanceChang
     kustomize: settings.base.kustomizeBuildOptions !== settings.head.kustomizeBuildOptions,
     projects: new Set(names.filter((name) => !same(specs.base.get(name), specs.head.get(name)))),
     widened: new Set(names.filter((name) => onlyPermitsMore(specs.base.get(name), specs.head.get(name)))),
+  };
+}
+
+/** A project that is gone from what was seen may have moved into an Application that could not be rendered. */
+export function withUnseenProjects(instance: Instance, affected: Candidate[]): Instance {
+  const isUnseen = ({ input }: Candidate): boolean =>
+    input.instance === instance.name && input.head?.renders.head?.status === "unchecked";
+  if (!affected.some(isUnseen)) return instance;
+  const { base, head } = instance.projects;
+  const kept = new Set(head.map(({ object }) => object.metadata.name));
+  return {
+    ...instance,
+    projects: { base, head: [...head, ...base.filter(({ object }) => !kept.has(object.metadata.name))] },
   };
 }

@@ -1,112 +1,146 @@
-import type { Snapshot } from "../../io/git/snapshot.ts";
+import { loadKubernetesApi } from "../../io/kubernetes.ts";
 import { clusterId } from "../../model/ids.ts";
 import type { ApplicationInput, Side } from "../../model/inputs/inputs.ts";
-import { refKey } from "../../model/kube/ref.ts";
-import { uniqueBy } from "../../util/group.ts";
+import { SIDES } from "../../model/inputs/inputs.ts";
+import { bothSides } from "../../model/inputs/sides.ts";
+import type { KubernetesApi } from "../../model/kube/api.ts";
+import type { ManifestReach, Place } from "../../model/kube/reach.ts";
+import { placeKey } from "../../model/kube/reach.ts";
+import { admissionOf, passedOnBy, placedIn, reachOfChange } from "../../predict/index.ts";
+import { getOrCreate, groupBy } from "../../util/group.ts";
 import { Memo } from "../../util/memo.ts";
-import { lineageOf } from "../../util/paths.ts";
-import { TEXT_FILE } from "../discover/scan/scan.ts";
 import type { Candidate } from "./candidate.ts";
-import type { ChangedDocument, Search } from "./searches.ts";
-import { searchesBehind, searchesFor } from "./searches.ts";
+import type { Vocabularies } from "./vocabularies.ts";
+import type { Search } from "./vocabulary.ts";
+import { matches, searchesForAffected, searchesForWriters, type Vocabulary } from "./vocabulary.ts";
 
-/** Each side's objects by place. Undefined for a side that did not render. */
-function documentsOn(input: ApplicationInput, side: Side): Map<string, ChangedDocument> | undefined {
+/** A search among the Applications of one cluster. */
+type ClusterSearch = Search & { cluster: string };
+
+/** An Application that is not rendered yet. */
+interface Unrendered {
+  candidate: Candidate;
+  cluster: string;
+  vocabularies: Vocabulary[];
+}
+
+/** One side's objects by cluster and key. Undefined for a side that did not render. */
+async function manifestsOn(
+  input: ApplicationInput,
+  side: Side,
+  apis: Apis,
+): Promise<Map<string, PlacedManifest> | undefined> {
   const version = input[side];
   const render = version?.renders[side];
   if (!version) return new Map();
   if (render?.status !== "rendered") return undefined;
   const cluster = clusterId(input.instance, version.cluster.name);
-  return new Map(
-    render.documents.map((document) => {
-      const namespace = document.ref.namespace || version.object.spec.destination.namespace;
-      return [`${cluster} ${refKey({ ...document.ref, namespace })}`, { cluster, namespace, document }];
-    }),
+  const { kubernetesVersion } = version.cluster;
+  const api = await apis.get(kubernetesVersion, () => loadKubernetesApi(kubernetesVersion));
+  const manifests = placedIn(api, version.object.spec.destination.namespace, render.documents);
+  return new Map(manifests.map((manifest) => [`${cluster} ${manifest.key}`, { cluster, manifest }]));
+}
+
+type Apis = Memo<Promise<KubernetesApi>>;
+
+interface PlacedManifest {
+  cluster: string;
+  manifest: ReturnType<typeof placedIn>[number];
+}
+
+/** What an affected Application's change reaches, in those of its clusters that `isWanted`. */
+async function* reachOfApplication(
+  input: ApplicationInput,
+  isWanted: (cluster: string) => boolean,
+  apis: Apis,
+): AsyncGenerator<ManifestReach & { cluster: string }> {
+  const clusters = SIDES.flatMap((side) => input[side] ?? []).map(({ cluster }) =>
+    clusterId(input.instance, cluster.name),
   );
+  if (!clusters.some(isWanted)) return;
+  const { base: before, head: after } = await bothSides((side) => manifestsOn(input, side, apis));
+  if (!before || !after) return;
+  for (const [key, { cluster, manifest }] of new Map([...before, ...after])) {
+    const [old, now] = [before.get(key)?.manifest, after.get(key)?.manifest];
+    if (!now?.isSameTextAs(old)) yield { cluster, ...reachOfChange(old, now) };
+    // A hook is written at every sync, and so is all else under server-side apply.
+    else yield { cluster, reads: admissionOf(manifest.ref), writes: [] };
+  }
 }
 
-function changedDocuments(input: ApplicationInput): ChangedDocument[] {
-  const before = documentsOn(input, "base");
-  const after = documentsOn(input, "head");
-  if (!before || !after) return [];
-  return [...new Map([...before, ...after])]
-    .map(([key, placed]) => ({ ...placed, before: before.get(key)?.document, after: after.get(key)?.document }))
-    .filter((changed) => changed.before?.hash !== changed.after?.hash);
-}
-
-/** Finds the Applications that a change can meet, by looking through their text instead of rendering them all. */
+/** Finds the Applications that a change can meet, by looking through their files instead of rendering them all. */
 export class NeighbourFinder {
-  readonly #files: Snapshot;
-  readonly #texts = new Memo<Promise<[path: string, text: string][]>>();
-  readonly #matches = new Memo<Promise<Set<string>>>();
+  readonly vocabularies: Vocabularies;
+  readonly #apis: Apis = new Memo();
+  /** The places that the change reads, each with its cluster. */
+  readonly #read = new Set<string>();
+  #unrendered: Unrendered[] = [];
 
-  constructor(files: Snapshot) {
-    this.#files = files;
+  constructor(vocabularies: Vocabularies) {
+    this.vocabularies = vocabularies;
   }
 
-  /** Those that hold a policy, a CRD or a Namespace for what changes, or whose objects it can reach. */
-  reachedByChange(candidates: Candidate[]): Promise<Candidate[]> {
-    return this.#among(candidates, (clusters) =>
-      this.#changes(candidates)
-        .filter(({ cluster }) => clusters.has(cluster))
-        .flatMap(searchesFor),
-    );
-  }
-
-  /** Those on which the rendered quotas and policies depend. */
-  behindRules(candidates: Candidate[]): Promise<Candidate[]> {
-    return this.#among(candidates, () => {
-      const namespaces = new Set(this.#changes(candidates).map(({ namespace }) => namespace));
-      const rendered = candidates.flatMap(({ input }) => [...(documentsOn(input, "head")?.values() ?? [])]);
-      return namespaces.size ? rendered.flatMap((placed) => searchesBehind(placed, namespaces)) : [];
-    });
-  }
-
-  #changes(candidates: Candidate[]): ChangedDocument[] {
-    return candidates.flatMap(({ input }) => (input.selection === "affected" ? changedDocuments(input) : []));
-  }
-
-  async #among(candidates: Candidate[], searchesIn: (clusters: ReadonlySet<string>) => Search[]): Promise<Candidate[]> {
+  /** Those that write what the change reads, or that have a part in what it writes. */
+  async reachedByChange(candidates: Candidate[]): Promise<Candidate[]> {
     const others = candidates.flatMap((candidate) => {
       const { selection, head, instance } = candidate.input;
       if (selection === "affected" || selection === "neighbour" || !head || head.assumed) return [];
-      const paths = candidate.found.head?.reads.paths ?? [];
-      return {
-        candidate,
-        cluster: clusterId(instance, head.cluster.name),
-        paths,
-        spec: JSON.stringify(head.object.spec),
-      };
+      return { candidate, cluster: clusterId(instance, head.cluster.name) };
     });
-    if (!others.length) return [];
-    const found = new Set<Candidate>();
-    for (const { cluster, patterns } of uniqueBy(searchesIn(new Set(others.map((other) => other.cluster))), (search) =>
-      JSON.stringify(search),
-    )) {
-      let fitting = others.filter((other) => other.cluster === cluster && !found.has(other.candidate));
-      for (const pattern of patterns) {
-        if (!fitting.length) break;
-        const expression = new RegExp(pattern, "m");
-        const matching = await this.#pathsMatching(expression);
-        fitting = fitting.filter(
-          ({ paths, spec }) => paths.some((path) => matching.has(path)) || expression.test(spec),
-        );
+    const clusters = new Set(others.map(({ cluster }) => cluster));
+    const searches = new Map<string, ClusterSearch[]>();
+    const add = (cluster: string, place: Place, find: (place: Place) => Search[]): unknown =>
+      getOrCreate(searches, `${cluster} ${find.name} ${JSON.stringify(place)}`, () =>
+        find(place).map((search) => ({ ...search, cluster })),
+      );
+    for (const { input } of candidates.filter((one) => one.input.selection === "affected")) {
+      for await (const { cluster, reads, writes } of reachOfApplication(
+        input,
+        (one) => clusters.has(one),
+        this.#apis,
+      )) {
+        for (const place of reads) add(cluster, place, searchesForWriters);
+        for (const place of reads) this.#read.add(`${cluster} ${placeKey(place)}`);
+        for (const place of writes) add(cluster, place, searchesForAffected);
       }
-      for (const { candidate } of fitting) found.add(candidate);
     }
-    return [...found];
+    const all = [...searches.values()].flat();
+    const searched = new Set(all.map(({ cluster }) => cluster));
+    this.#unrendered = await Promise.all(
+      others
+        .filter(({ cluster }) => searched.has(cluster))
+        .map(async (other) => ({ ...other, vocabularies: await this.vocabularies.of(other.candidate) })),
+    );
+    return this.#take(all);
   }
 
-  /** The files whose text matches, and the folders above them. */
-  #pathsMatching(expression: RegExp): Promise<Set<string>> {
-    return this.#matches.get(expression.source, async () => {
-      const texts = await this.#texts.get("", () => {
-        const paths = this.#files.files().filter((path) => TEXT_FILE.test(path));
-        return Promise.all(
-          paths.map(async (path): Promise<[string, string]> => [path, await this.#files.text(path).catch(() => "")]),
-        );
-      });
-      return new Set(texts.flatMap(([path, text]) => (expression.test(text) ? lineageOf(path) : [])));
-    });
+  /** Those on which the policies that admit the change depend in their turn, such as what a quota counts. */
+  async behindPolicies(candidates: Candidate[]): Promise<Candidate[]> {
+    const searches: ClusterSearch[] = [];
+    for (const { input } of this.#unrendered.length ? candidates : []) {
+      for (const { cluster, manifest } of (await manifestsOn(input, "head", this.#apis))?.values() ?? []) {
+        const { reads = [], writes = [] } = passedOnBy(manifest) ?? {};
+        if (writes.some((place) => this.#read.has(`${cluster} ${placeKey(place)}`)))
+          searches.push(...reads.flatMap(searchesForWriters).map((search) => ({ ...search, cluster })));
+      }
+    }
+    return this.#take(searches);
+  }
+
+  /** Whether its files show a policy for the whole cluster. */
+  async holdsPolicies(candidate: Candidate): Promise<boolean> {
+    const vocabularies = await this.vocabularies.of(candidate);
+    const [anyKind] = searchesForWriters({ type: "policies", namespace: "" });
+    // Other operators have a `ClusterPolicy` too.
+    return ["kyverno", "admissionregistration"].some((group) => matches({ ...anyKind, words: [group] }, vocabularies));
+  }
+
+  #take(searches: ClusterSearch[]): Candidate[] {
+    const byCluster = new Map(groupBy(searches, ({ cluster }) => cluster).map((group) => [group[0].cluster, group]));
+    const isFound = ({ cluster, vocabularies }: Unrendered): boolean =>
+      byCluster.get(cluster)?.some((search) => matches(search, vocabularies)) ?? false;
+    const found = new Set(this.#unrendered.filter(isFound));
+    this.#unrendered = this.#unrendered.filter((one) => !found.has(one));
+    return [...found].map(({ candidate }) => candidate);
   }
 }

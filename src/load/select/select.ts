@@ -2,16 +2,20 @@ import { limitGarbageFor } from "../../io/process/heap.ts";
 import type { Monitor } from "../../io/progress.ts";
 import { mapWithProgress } from "../../io/progress.ts";
 import { sourcesOf } from "../../model/argocd/application.ts";
+import type { Inputs } from "../../model/inputs/inputs.ts";
 import { groupBy, unique } from "../../util/group.ts";
 import type { LoadRequest } from "../open/request.ts";
 import type { Renderer } from "../render/renderer.ts";
 import type { Candidate } from "./candidate.ts";
 import { withInput } from "./candidate.ts";
+import { CapabilityRenderer } from "./capabilities.ts";
 import { NeighbourFinder } from "./neighbours.ts";
 import { syncedByAnyCommit } from "./out-of-sync.ts";
 import { pluginsUsedBy } from "./plugins.ts";
 import { renderSides, withHeadRender } from "./render-pairs.ts";
 import { sameOutput } from "./same-output.ts";
+import { unseenNeighbours } from "./unseen-neighbours.ts";
+import { Vocabularies } from "./vocabularies.ts";
 
 function chartOf({ input: { base, head } }: Candidate): string {
   const application = (head ?? base)?.object;
@@ -51,8 +55,9 @@ export function renderAffected(
     const { selection } = candidate.input;
     return selection === "affected" || (selection === "untouched" && unclaimed.length > 0 && usesPlugin(candidate));
   });
+  const capabilities = new CapabilityRenderer(candidates, renderer);
   return update(candidates, chosen, "Rendering", monitor, async (candidate) => {
-    const rendered = await renderSides(candidate, renderer);
+    const rendered = await capabilities.render(candidate, (one) => renderSides(one, renderer));
     const { selection, base, head } = rendered.input;
     if (selection === "untouched" && !sameOutput(base?.renders.base, head?.renders.head))
       return withInput(rendered, { selection: "affected", changedPaths: unclaimed });
@@ -71,17 +76,21 @@ export async function renderNeighbours(
   candidates: Candidate[],
   renderer: Renderer,
   request: LoadRequest,
-): Promise<Candidate[]> {
-  const finder = new NeighbourFinder(renderer.context.repos.subject.trees.head.files);
-  const render = (all: Candidate[], neighbours: Candidate[]): Promise<Candidate[]> =>
-    update(all, neighbours, "Rendering neighbours", request, (candidate) => {
+): Promise<{ candidates: Candidate[] } & Pick<Inputs, "problems" | "assumptions">> {
+  const finder = new NeighbourFinder(new Vocabularies(renderer));
+  const done = new Set<Candidate["found"]>();
+  const render = (all: Candidate[], chosen: Candidate[]): Promise<Candidate[]> => {
+    const neighbours = unique(chosen).filter(({ found }) => !done.has(found));
+    for (const { found } of neighbours) done.add(found);
+    return update(all, neighbours, "Rendering neighbours", request, (candidate) => {
       const isUntouched = candidate.input.selection === "untouched";
       return renderSides(isUntouched ? withInput(candidate, { selection: "neighbour" }) : candidate, renderer);
     });
-  const nearby = unique([
-    ...(await finder.reachedByChange(candidates)),
-    ...syncedByAnyCommit(candidates, request.known),
-  ]);
-  const rendered = await render(candidates, nearby);
-  return render(rendered, await finder.behindRules(rendered));
+  };
+  const nearby = [...(await finder.reachedByChange(candidates)), ...syncedByAnyCommit(candidates, request.known)];
+  const first = await render(candidates, nearby);
+  const all = await render(first, await finder.behindPolicies(first));
+  const unseen = await unseenNeighbours(all, done, finder);
+  const rest = all.filter(({ input }) => input.selection === "untouched" && !input.head?.assumed);
+  return { candidates: request.exhaustive ? await render(all, rest) : all, ...unseen };
 }

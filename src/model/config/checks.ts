@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { severitySchema } from "../plan.ts";
+import { severitySchema } from "../rule.ts";
 
 const ruleSetting = z.union([
   severitySchema,

@@ -23,6 +23,8 @@ export type Assumption =
   | { kind: "stand-in-cluster"; sets: string[] }
   /** Charts ask for these APIs, and the repository defines or uses them. */
   | { kind: "served-apis"; apis: string[] }
+  /** Unchanged Applications of the same cluster whose files could not all be had. */
+  | { kind: "neighbours-unseen"; names: string[] }
   | RenderedBranch
   | { kind: "live-applications-missed"; cause: UncheckedCause };
 

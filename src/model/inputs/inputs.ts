@@ -10,6 +10,7 @@ import type { Document } from "../kube/document.ts";
 import type { Ref } from "../kube/ref.ts";
 import type { PathAccount } from "../ledger.ts";
 import type { Location } from "../location.ts";
+import type { RegoPolicies } from "../rego.ts";
 import type { UncheckedCause } from "../unchecked.ts";
 import type { ChartUpgrade } from "../upgrade.ts";
 import type { Assumption } from "./assumption.ts";
@@ -37,8 +38,9 @@ export interface Inputs {
   applications: ApplicationInput[];
   /** What clusters have from elsewhere than Argo CD. `clusters` are globs on their names. */
   clusterManifests?: { clusters: string[]; documents: Document[] }[];
-  /** The texts of the target branch's Rego policies. */
-  regoModules?: string[];
+  /** The target branch's Rego policies, and the change's own where it edits them. */
+  rego?: RegoPolicies;
+  editedRego?: RegoPolicies & { path: string };
   problems: Problem[];
   assumptions: Assumption[];
 }
@@ -66,6 +68,8 @@ export interface ApplicationInput {
   name: string;
   instance: string;
   environment: string;
+  /** Set where the change moves it out of this environment. */
+  previousEnvironment?: string;
   /** It is in no environment, and `environment` is `default`. */
   noEnvironment?: true;
   /**

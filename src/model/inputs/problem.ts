@@ -2,6 +2,15 @@ import type { Ref } from "../kube/ref.ts";
 import type { Location } from "../location.ts";
 import type { DeclaringSource, UncheckedCause } from "../unchecked.ts";
 
+/** How a change would differ if the cluster served `apis`, or without `isServed` if it did not. */
+export interface OtherWay {
+  apis: string[];
+  isServed: boolean;
+  edits: { ref: Ref; change: "added" | "changed" | "removed"; fields: string[] }[];
+  /** The objects that it would then leave alone. */
+  dropped: Ref[];
+}
+
 /** Something that `load` saw. One rule turns it into a finding. */
 export type Problem = { application?: { name: string; instance: string }; location?: Location } & (
   | { kind: "merge-conflict"; targetBranch: string; paths: string[] }
@@ -19,10 +28,13 @@ export type Problem = { application?: { name: string; instance: string }; locati
   | { kind: "dropped-values"; charts: string[]; keys: string[]; suggestions: string[] }
   /** What a team's Rego says of a changed manifest, or without `resource` of the plan. `isOld`: it says so of the target branch too. */
   | { kind: "rego"; regoPackage: string; denies: boolean; output: string; resource?: Ref; isOld: boolean }
-  /** A check that the team or the operator requires could not be run. It makes the plan incomplete. */
-  | { kind: "not-validated"; by: "api-server" | "kyverno" | "rego"; cause: UncheckedCause }
   /** The change puts an Application in a namespace other than `own`, and nothing shows that Argo CD watches it. */
   | { kind: "unwatched-namespace"; name: string; namespace: string; own: string }
+  /** The Rego policies could not be run. It makes the plan incomplete. */
+  | { kind: "rego-not-run"; cause: UncheckedCause }
+  /** An unchanged Application that may hold what admits the change could not be rendered. It makes the plan incomplete. */
+  | { kind: "neighbour-unseen"; name: string; cause: UncheckedCause }
+  | ({ kind: "depends-on-api" } & OtherWay)
   | { kind: "encrypted-change"; file: string; keys: string[] }
   | { kind: "plugin-changed"; plugin: string; users: string[] }
 );

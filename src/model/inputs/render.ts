@@ -16,6 +16,8 @@ export interface Rendered {
   partial?: UncheckedCause[];
   /** The APIs that a chart insists on, and that were taken to be served because the repository has them. */
   assumedApis?: string[];
+  /** The APIs that a chart asks about, and that it was not told of though the cluster may serve them. */
+  openApis?: string[];
   /** The Helm and the Kustomize that rendered it. */
   tools?: { name: string; version: string }[];
   /** Fields that came out differently when the same input was rendered twice. */

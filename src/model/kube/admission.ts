@@ -1,10 +1,17 @@
 import type { JsonObject } from "../json.ts";
 import { listAt, numberAt } from "../json.ts";
+import type { UncheckedCause } from "../unchecked.ts";
 
 /** An object that the cluster holds, under a hash of its content. */
 export interface HeldObject {
   hash: string;
   object: JsonObject;
+}
+
+/** A Kyverno policy or exception, in the form that Kyverno's CLI can run. */
+export interface HeldPolicy extends HeldObject {
+  /** It may refuse or change this write, so the write is not checked if the policy cannot be run. */
+  isNeeded: boolean;
 }
 
 /** "Would the cluster take this write?" It holds all that the answer depends on, so equal ids have equal answers. */
@@ -19,7 +26,9 @@ export interface AdmissionQuestion {
   stored?: JsonObject;
   /** Its Namespace, CRD, quotas and LimitRanges, the admission policies, and Services that have its node ports. */
   surroundings: HeldObject[];
-  kyvernoPolicies: HeldObject[];
+  kyvernoPolicies: HeldPolicy[];
+  /** Kyverno's CLI runs a CEL policy only on built-in kinds, so to those a custom resource is shown as this kind. */
+  celKind?: string;
   /** False for a custom resource whose CRD we do not have: only Kyverno can judge it. */
   isServed: boolean;
 }
@@ -36,15 +45,19 @@ export interface Objection {
   message: string;
   /** The server has it against an update that changes nothing, too. */
   isDoubtful?: boolean;
+  /** It says that a field cannot change. */
+  isImmutable?: boolean;
 }
 
 export interface AdmissionAnswer {
   refusals: Objection[];
   warnings: Objection[];
-  /** The API server did not judge the write, so the model's own tables stand. */
+  /** The API server did not judge the write, so the tables of immutable fields stand. */
   isInconclusive?: boolean;
-  /** The policies that could not be evaluated. */
+  /** What can never be judged offline, each as a few words. */
   unevaluated?: string[];
+  /** What should have been judged, and was not. Such an answer is never kept. */
+  gaps?: UncheckedCause[];
 }
 
 /** Stands for a value that the cluster chose and Git does not hold. */
@@ -52,6 +65,11 @@ export const ASSIGNED = "assigned-by-the-cluster";
 
 export const ADMISSION_POLICY = "admissionregistration.k8s.io/ValidatingAdmissionPolicy";
 export const ADMISSION_BINDING = "admissionregistration.k8s.io/ValidatingAdmissionPolicyBinding";
+
+/** Spares parsing most Services. It is true of `nodePort` and `healthCheckNodePort`. */
+export function mayHaveNodePorts(text: string): boolean {
+  return /[nN]odePort/.test(text);
+}
 
 /** The node ports that a Service asks for by number. */
 export function nodePortsOf(service: JsonObject): number[] {

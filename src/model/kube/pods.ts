@@ -1,4 +1,5 @@
 import { at, isObject, type Json, type JsonObject, listAt, type Path, stringAt } from "../json.ts";
+import { changedPaths } from "../path.ts";
 
 const TEMPLATES: Path[] = [
   ["spec", "template", "spec"],
@@ -20,4 +21,15 @@ export function podSpecOf(manifest: JsonObject): JsonObject | undefined {
 export function containersOf(manifest: JsonObject): Json[] {
   const spec = podSpecOf(manifest);
   return [...listAt(spec, "initContainers"), ...listAt(spec, "containers")];
+}
+
+/** No built-in validation minds which image a container has, as long as it is one word. */
+export function isImageAt(object: JsonObject, path: Path): boolean {
+  return (
+    path.at(-1) === "image" && /ontainers$/.test(String(path.at(-3))) && /^\S+$/.test(stringAt(object, ...path) ?? "")
+  );
+}
+
+export function differsOnlyInImages(old: JsonObject, next: JsonObject): boolean {
+  return changedPaths(old, next).every((path) => isImageAt(next, path));
 }

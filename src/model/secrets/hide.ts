@@ -7,10 +7,21 @@ export const SHORTEST_SECRET = 4;
 
 const URL_PASSWORD = /(\b[a-z][\w+.-]{1,20}:\/\/[^\s:/@]{0,200}:)(?!\$|\{\{|\(hidden)[^\s/@]{1,200}(?=@)/gi;
 
-/** As it is, and as YAML, JSON, a URL or a Secret's `data` would write it. */
+const hex = (character: string, digits: number): string => character.charCodeAt(0).toString(16).padStart(digits, "0");
+const asJson = (value: string): string => JSON.stringify(value).slice(1, -1);
+/** Go's JSON escapes what HTML would read too. */
+const asGoJson = (value: string): string => asJson(value).replace(/[<>&\u2028\u2029]/g, (one) => `\\u${hex(one, 4)}`);
+/** Go's `%q` has its own escapes for control characters. */
+const asGoQuoted = (value: string): string =>
+  asJson(value).replace(/\\\\|\\u00(..)/g, (all, byte) =>
+    byte ? ({ "07": "\\a", "0b": "\\v" }[byte as string] ?? `\\x${byte}`) : all,
+  );
+
+/** As it is, and as YAML, JSON, Go, a URL or a Secret's `data` would write it. A message often quotes a quotation. */
 function spellingsOf(value: string): string[] {
   const bytes = Buffer.from(value);
-  const escaped = [JSON.stringify(value).slice(1, -1), value.replaceAll("'", "''")];
+  const escapes = (text: string): string[] => [asJson(text), asGoJson(text), asGoQuoted(text)];
+  const escaped = [...escapes(value), ...escapes(value).flatMap(escapes), value.replaceAll("'", "''")];
   return [value, ...escaped, encodeURIComponent(bytes.toString()), bytes.toString("base64")];
 }
 
@@ -18,7 +29,10 @@ function spellingsOf(value: string): string[] {
 function standsAt(text: string, start: number, value: string): boolean {
   if (!text.startsWith(value, start)) return false;
   if (!/^([a-z]+|\d+)$/i.test(value)) return true;
-  return !/[\w.-]/.test(text[start - 1] ?? "") && !/^([\w-]|\.\w)/.test(text.slice(start + value.length).slice(0, 2));
+  // What stands before it may be an escape, such as `\n`.
+  const isStart =
+    !/[\w.-]/.test(text[start - 1] ?? "") || /\\([nrt]|u\w{4})$/.test(text.slice(Math.max(0, start - 6), start));
+  return isStart && !/^([\w-]|\.\w)/.test(text.slice(start + value.length).slice(0, 2));
 }
 
 /** Returns a function that takes these values, and any URL's password, out of a text in one pass. */

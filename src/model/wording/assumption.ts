@@ -49,6 +49,8 @@ export function describeAssumption(assumption: Assumption): string {
       return `The clusters of ${list(assumption.sets.map(code))} are not known, so one stand-in cluster is planned. \`syncplan doctor\` drafts the list.`;
     case "served-apis":
       return `A chart asks for ${list(assumption.apis.map(code))}. The cluster is taken to serve that, since this repository defines or uses it.`;
+    case "neighbours-unseen":
+      return `Not all the files of ${list(assumption.names.map(code))} could be had. Nothing in them is taken to bear on this change.`;
     case "rendered-branch":
       return describeRenderedBranch(assumption);
     case "live-applications-missed":

@@ -12,7 +12,7 @@ const LIMITS = {
   memory: ["went past the limit on its memory", "SYNCPLAN_RENDER_MEMORY_MB"],
 } as const;
 
-export const MACHINE: Explainers<MachineCause> = {
+export const MACHINE: Explainers<Exclude<MachineCause, { kind: "not-judged" }>> = {
   limit: ({ limit, subject }) => {
     const [what, setting] = LIMITS[limit];
     return bySetting(`${limit === "objects" ? subject : code(subject)} ${what}.`, setting, (name) => `Raise ${name}.`);
@@ -35,10 +35,22 @@ export const MACHINE: Explainers<MachineCause> = {
       "kubernetesVersion",
       (name) => `Set ${name} to the nearest version that it has.`,
     ),
-  "api-server-off": () => bySetting("The API server is turned off.", "SYNCPLAN_API_SERVER", (name) => `Unset ${name}.`),
   "missing-object": ({ path }) => ({
     reason: `This clone lacks the Git object of ${code(path)}.`,
     remedy: "Run `git fetch --refetch`, or clone the repository again without a filter.",
+  }),
+  "policy-failed": ({ policy, output }) => ({
+    reason: `Kyverno's CLI could not run ${code(policy)}.`,
+    remedy: "Correct the policy, or put the `kyverno` of the cluster's version on the PATH.",
+    output,
+  }),
+  "too-many-refusals": () => ({
+    reason: "Each refusal led to another, and the last writes were not tried.",
+    remedy: "Fix the errors that were found, and plan again.",
+  }),
+  "rego-calls-out": ({ file, name }) => ({
+    reason: `${code(file)} uses ${code(name)}, and a policy may read neither the network nor this machine's files.`,
+    remedy: "Put what it needs in a data file beside it.",
   }),
   disk: (cause) => ({
     reason: `Its files could not be written to a temporary folder (${cause.code}).`,

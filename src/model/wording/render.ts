@@ -110,6 +110,14 @@ export const RENDER: Explainers<Exclude<RenderCause, LeftOut>> = {
     ),
     suggestion: { apiVersions: apis },
   }),
+  "data-behind-api": ({ apis, resources }) => ({
+    ...bySetting(
+      `Whether it deletes ${list(resources.map(({ kind, name }) => `${kind} ${code(name)}`))} depends on whether the cluster serves ${list(apis.map(code))}, and nothing here says.`,
+      "apiVersions",
+      (name) => `If it does, add that to ${name} in \`.syncplan.yaml\`. Live access settles it either way.`,
+    ),
+    suggestion: { apiVersions: apis },
+  }),
   "needs-kubernetes-version": ({ assumed, output }) => ({
     ...bySetting(
       `Its chart does not render for Kubernetes ${assumed}, which is only assumed.`,

@@ -17,6 +17,11 @@ const EXPLAINERS: Explainers<UncheckedCause> = {
   ...DISCOVERY,
   ...LEDGER,
   ...LIVE,
+  "not-judged": ({ by, cause }) => {
+    const inner = explainCause(cause);
+    const lead = by === "kyverno" ? "Not every Kyverno policy was run" : "No Kubernetes API server judged some writes";
+    return { ...inner, reason: `${lead}: ${inner.reason}` };
+  },
   "left-out": ({ part, name, cause }) => {
     const inner = explainCause(cause);
     const subject = part === "resource" ? code(name) : `The ${part} ${code(name)}`;

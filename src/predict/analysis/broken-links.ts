@@ -1,7 +1,7 @@
 import { equal } from "../../model/json.ts";
+import { differsOnlyInImages } from "../../model/kube/pods.ts";
 import { uniqueBy } from "../../util/group.ts";
 import { keyOf } from "../../util/hash.ts";
-import { differsOnlyInImages } from "../cluster/admission/questions.ts";
 import type { Manifest } from "../cluster/api/manifest.ts";
 import type { LinkTarget } from "../cluster/kinds/link.ts";
 import { kindOf, LINKING_KINDS } from "../cluster/registry.ts";

@@ -6,6 +6,7 @@ import { once } from "../../util/memo.ts";
 import type { Operation } from "../argocd/trace.ts";
 import { CRD } from "../cluster/api/kind-names.ts";
 import type { Manifest } from "../cluster/api/manifest.ts";
+import { kindOf } from "../cluster/registry.ts";
 import type { LiveObject } from "../cluster/state/cluster.ts";
 import type { RenderCatalog } from "../simulate/catalog.ts";
 import type { Simulation } from "../simulate/simulate.ts";
@@ -17,6 +18,8 @@ export interface Effect {
   action: Action;
   /** A plan lists neither hooks nor the Namespace that is made for an Application. */
   listed: boolean;
+  /** The data that an update destroys, as the end of "deletes …". */
+  sheds?: string;
 }
 
 function present(world: World, cluster: string, key: string): LiveObject | undefined {
@@ -66,7 +69,10 @@ export function effectsReader(
       const now = present(after, cluster, key);
       const action = actionOf(old, now);
       const live = now ?? old;
-      if (action && live) effects.set(`${cluster} ${key}`, { manifest: live.stored, action, listed: isListed(live) });
+      if (!action || !live) continue;
+      const sheds =
+        old && action === "update" ? kindOf(live.stored.ref).sheds?.(old.stored.object, live.stored.object) : undefined;
+      effects.set(`${cluster} ${key}`, { manifest: live.stored, action, listed: isListed(live), sheds });
     }
     const own = new Set(
       declaredBy(after.applications.get(id)).map(({ cluster, manifest }) => `${cluster} ${manifest.key}`),

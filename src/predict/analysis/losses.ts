@@ -8,9 +8,13 @@ export function isDestructive({ action }: Effect): boolean {
   return action === "delete" || action === "recreate";
 }
 
+export function losesData(effect: Effect, { lossOf }: Pick<SyncResult, "lossOf">): boolean {
+  return Boolean(isDestructive(effect) ? lossOf(effect.manifest) : effect.sheds);
+}
+
 /** The data that a sync destroys, without the claims that go with a Namespace. */
 export function dataLostIn({ effects, lossOf }: SyncResult): Effect[] {
-  const lost = effects.filter((effect) => isDestructive(effect) && lossOf(effect.manifest));
+  const lost = effects.filter((effect) => losesData(effect, { lossOf }));
   const namespaces = lost.filter(({ manifest }) => manifest.is(NAMESPACE)).map(({ manifest }) => manifest.ref.name);
   return lost.filter(({ manifest }) => !namespaces.includes(manifest.ref.namespace));
 }

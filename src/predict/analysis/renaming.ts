@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { type Application, sourcesOf } from "../../model/argocd/application.ts";
 import type { ApplicationInput } from "../../model/inputs/inputs.ts";
-import type { RenderCatalog } from "../simulate/catalog.ts";
+import type { CircleView } from "./circle-view.ts";
 
 /** What it deploys and where. Versions and values are left out, since they may change along with its name. */
 function purposeOf(application: Application): unknown {
@@ -12,16 +12,16 @@ function purposeOf(application: Application): unknown {
 }
 
 /** The new Application that deploys the same sources to the same place as this removed one. */
-export function successorOf(catalog: RenderCatalog, removed: ApplicationInput): ApplicationInput | undefined {
+export function successorOf(circle: CircleView, removed: ApplicationInput): ApplicationInput | undefined {
   if (!removed.base || removed.head) return undefined;
   const purpose = purposeOf(removed.base.object);
-  return catalog.inputs.applications.find(
+  return circle.applications(
     ({ instance, base, head }) =>
       head && !base && instance === removed.instance && isDeepStrictEqual(purposeOf(head.object), purpose),
-  );
+  )[0];
 }
 
 /** Whether this Application is a removed one under a new name. */
-export function isSuccessor(catalog: RenderCatalog, input: ApplicationInput): boolean {
-  return !input.base && catalog.inputs.applications.some((other) => successorOf(catalog, other)?.name === input.name);
+export function isSuccessor(circle: CircleView, input: ApplicationInput): boolean {
+  return !input.base && circle.applications((other) => successorOf(circle, other)?.name === input.name).length > 0;
 }

@@ -5,7 +5,8 @@ import type { Render } from "../../model/inputs/render.ts";
 import type { Jq } from "../argocd/context.ts";
 import type { ClusterState } from "../cluster/state/cluster.ts";
 import type { Change } from "../diff/changes.ts";
-import type { RenderCatalog, Targets } from "../simulate/catalog.ts";
+import type { Targets } from "../simulate/catalog.ts";
+import type { CircleView } from "./circle-view.ts";
 import type { SyncResult } from "./sync-result.ts";
 
 /** All that a rule may look at, for one Application. */
@@ -31,7 +32,9 @@ export interface RuleContext {
   after: ClusterState;
   /** Its cluster after the revert. */
   reverted: ClusterState;
-  catalog: RenderCatalog;
+  circle: CircleView;
+  /** Its `manifest-generate-paths` tells Argo CD that the change does not concern it. */
+  isOutsideGeneratePaths: boolean;
   jq: Jq;
 }
 

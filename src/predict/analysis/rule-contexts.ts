@@ -1,11 +1,13 @@
 import { applicationId } from "../../model/ids.ts";
 import type { ApplicationInput } from "../../model/inputs/inputs.ts";
 import { groupBy } from "../../util/group.ts";
+import { isOutsideGeneratePaths } from "../argocd/generate-paths.ts";
 import type { Operation } from "../argocd/trace.ts";
 import { changesOf } from "../diff/changes.ts";
 import type { RenderCatalog } from "../simulate/catalog.ts";
 import { type Simulation, simulate } from "../simulate/simulate.ts";
 import { clusterIn, type World } from "../simulate/world.ts";
+import { CircleView } from "./circle-view.ts";
 import type { RuleContext } from "./rule-context.ts";
 import { syncResultReader } from "./sync-result.ts";
 
@@ -73,13 +75,14 @@ export function* ruleContexts(catalog: RenderCatalog, world: World): Generator<R
     const isComparable =
       [renders.base, renders.head].every((render) => render?.status !== "unchecked") &&
       renders.head?.status !== "failed";
+    const settings = catalog.settingsOf(input, "head");
     const after = clusterIn(merge.after, key);
     yield {
       id,
       input,
       version,
       application: version.object,
-      settings: catalog.settingsOf(input, "head"),
+      settings,
       renders,
       base,
       head,
@@ -91,7 +94,8 @@ export function* ruleContexts(catalog: RenderCatalog, world: World): Generator<R
       before: clusterIn(world, key),
       after,
       reverted: clusterIn(revert.after, key),
-      catalog,
+      circle: new CircleView(catalog, input),
+      isOutsideGeneratePaths: isOutsideGeneratePaths(version.object, settings.behaviour, catalog.inputs.changedPaths),
       jq: catalog.jq,
     };
   }

@@ -1,7 +1,7 @@
 import type { Problem } from "../../model/inputs/problem.ts";
 import type { Location } from "../../model/location.ts";
-import type { Finding, Severity } from "../../model/plan.ts";
-import type { RuleDescription } from "../../model/rule.ts";
+import type { Finding } from "../../model/plan.ts";
+import type { RuleDescription, RuleTrait, Severity } from "../../model/rule.ts";
 import type { Certainty, Obstacle, ObstacleOf } from "../argocd/trace.ts";
 import type { Manifest } from "../cluster/api/manifest.ts";
 import type { RuleContext } from "./rule-context.ts";
@@ -23,6 +23,7 @@ export interface Observation
 }
 
 export interface Rule extends RuleDescription {
+  traits?: RuleTrait[];
   /** With an assumed sync policy, it warns at most. */
   dependsOnPolicy?: boolean;
   check?: (context: RuleContext) => Iterable<Observation>;

@@ -1,9 +1,8 @@
-import { matchesGlob } from "../../model/argocd/glob.ts";
-import { groupKind } from "../../model/kube/ref.ts";
 import type { Sync } from "../../model/plan.ts";
 import type { UnknownHealth } from "../argocd/trace.ts";
 import { type Obstacle, type Operation, obstaclesOf, type Trace } from "../argocd/trace.ts";
 import type { Manifest } from "../cluster/api/manifest.ts";
+import { isProtected } from "../cluster/protected.ts";
 import { kindOf } from "../cluster/registry.ts";
 import type { RenderCatalog } from "../simulate/catalog.ts";
 import type { Simulation } from "../simulate/simulate.ts";
@@ -54,13 +53,9 @@ function lossReader(catalog: RenderCatalog, before: World, id: string): SyncResu
   return (manifest) => {
     const { ref } = manifest;
     const cluster = input && version && clusterIn(before, catalog.clusterKey(input, version));
-    const isProtected = catalog.inputs.config.protected.some(
-      ({ kind, name }) =>
-        matchesGlob(kind, kind.includes("/") ? groupKind(ref) : ref.kind) && matchesGlob(name, ref.name),
-    );
     return (
       (cluster && kindOf(ref).destroys?.(manifest, cluster)) ??
-      (isProtected ? "its data, which `protected` guards" : undefined)
+      (isProtected(ref, catalog.inputs.config) ? "its data, which `protected` guards" : undefined)
     );
   };
 }

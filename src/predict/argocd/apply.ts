@@ -118,6 +118,7 @@ export function applyObject(context: SyncContext, target: Manifest, isHook: bool
     live.written?.method === method &&
     manifest.tracking?.mark === live.stored.tracking?.mark;
   // Client-side apply sends nothing for an unchanged manifest. Server-side apply sends it, and a policy can refuse it.
-  if (isUnchanged && (method === "client" || (method === "server" && !isGoverned(cluster, manifest)))) return refused;
+  if (isUnchanged && (method === "client" || (method === "server" && !isGoverned(cluster, manifest, "UPDATE"))))
+    return refused;
   return [...refused, ...update(context, manifest, method, live, force)];
 }

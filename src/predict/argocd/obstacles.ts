@@ -36,13 +36,16 @@ export function violationObstacles(
 ): ObstacleOf<"violation">[] {
   if (!violations.length) return [];
   const old = violationsIn(oldRefusals(context.cluster, resource.key));
+  const live = context.cluster.get(resource.key);
+  const isEdit = live !== undefined && !resource.isSameTextAs(live.written?.manifest);
   function certaintyOf({ type, path, likely, objection }: Violation): Certainty {
     const isOld = old.some(
       (other) =>
         other.type === type && equal([...other.path], [...path]) && other.objection?.policy === objection?.policy,
     );
-    // Kyverno and validation let an old fault through. A quota or a ValidatingAdmissionPolicy does not, yet the object exists.
-    if (isOld) return type === "policy" && objection?.by !== "kyverno" ? "likely" : "old";
+    // A policy judges an edit whatever the object was before, and Kyverno has been shown what it may excuse.
+    const isPolicy = objection?.by === "admission-policy" || objection?.by === "kyverno";
+    if (isOld && !(isPolicy && isEdit)) return type === "policy" && objection?.by !== "kyverno" ? "likely" : "old";
     const mayNotApply = type === "immutable" && (mayHaveExpired(context, resource) || context.render.placeholders);
     return likely || mayNotApply ? "likely" : "certain";
   }

@@ -6,7 +6,7 @@ import type { Json } from "../../model/json.ts";
 import { refKey } from "../../model/kube/ref.ts";
 import type { ApplicationPlan, Finding, Sync } from "../../model/plan.ts";
 import { describeCauses } from "../../model/wording/unchecked.ts";
-import { isDestructive } from "../analysis/losses.ts";
+import { losesData } from "../analysis/losses.ts";
 import type { RuleContext } from "../analysis/rule-context.ts";
 import type { SyncResult } from "../analysis/sync-result.ts";
 import { unstablePaths } from "../diff/noise.ts";
@@ -31,24 +31,21 @@ function checkedOf(coverage: Coverage | undefined): Pick<ApplicationPlan, "check
 
 /** Its own manifests, and those of the children to which it hands values. */
 function familyOf(context: RuleContext): Sides<ManifestFamily> {
-  const { changes, input, catalog } = context;
+  const { changes, input, circle } = context;
   const declaringManifests = changes
     .filter(({ manifest }) => manifest.ref.group === "argoproj.io")
     .map(({ manifest }) => manifest.ref);
   const inSets = declaringManifests.some(({ kind }) => kind === "ApplicationSet")
-    ? catalog.inputs.applications.filter((child) => (child.head ?? child.base)?.parent === input.name)
+    ? circle.applications((child) => (child.head ?? child.base)?.parent === input.name)
     : [];
   const children = [
     ...inSets,
     ...declaringManifests.flatMap(
-      ({ name }) => catalog.application(applicationId({ instance: input.instance, name })) ?? [],
+      ({ name }) => circle.application(applicationId({ instance: input.instance, name })) ?? [],
     ),
   ];
   return eachSide((side) => ({
-    manifests: [
-      ...context[side].targets,
-      ...children.flatMap((child) => catalog.targetsOf(child, child[side], side).targets),
-    ],
+    manifests: [...context[side].targets, ...children.flatMap((child) => circle.targetsOf(child, side))],
     applications: [input, ...inSets].flatMap((each) => {
       const spec = each[side]?.object.spec;
       return spec ? [{ kind: "Application", spec } as Json] : [];
@@ -57,9 +54,7 @@ function familyOf(context: RuleContext): Sides<ManifestFamily> {
 }
 
 function withLosses(sync: Sync, { effects, lossOf }: SyncResult): Sync {
-  const lost = new Set(
-    effects.filter((effect) => isDestructive(effect) && lossOf(effect.manifest)).map(({ manifest }) => manifest.key),
-  );
+  const lost = new Set(effects.filter((effect) => losesData(effect, { lossOf })).map(({ manifest }) => manifest.key));
   const resources = sync.resources.map((each) =>
     lost.has(refKey(each)) ? { ...each, losesData: true as const } : each,
   );
@@ -116,6 +111,7 @@ export function applicationPlanOf(
     name: input.name,
     instance: input.instance,
     environment: input.environment,
+    previousEnvironment: input.previousEnvironment,
     noEnvironment: input.noEnvironment,
     basis: input.basis,
     destination: { cluster: version.cluster.name, namespace: application.spec.destination.namespace },

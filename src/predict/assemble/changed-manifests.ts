@@ -1,8 +1,11 @@
 import { applicationId } from "../../model/ids.ts";
-import type { Json } from "../../model/json.ts";
+import type { ApplicationInput, ApplicationVersion } from "../../model/inputs/inputs.ts";
+import type { Json, JsonObject } from "../../model/json.ts";
+import { objectAt } from "../../model/json.ts";
 import type { Ref } from "../../model/kube/ref.ts";
-import { refKey } from "../../model/kube/ref.ts";
+import { refKey, refOf } from "../../model/kube/ref.ts";
 import type { Location } from "../../model/location.ts";
+import { isSpecChanged } from "../analysis/root.ts";
 import type { Manifest } from "../cluster/api/manifest.ts";
 import { asSent } from "../cluster/state/answers.ts";
 import { maskSecrets } from "../diff/secrets.ts";
@@ -17,6 +20,24 @@ export interface ChangedManifest {
   after: Json;
 }
 
+/** An Application that no other deploys is in no render, and is a manifest of the change all the same. */
+function appliedByHand(input: ApplicationInput): ChangedManifest[] {
+  const { name, instance, base, head } = input;
+  if (!head || head.parent || head.assumed || !isSpecChanged({ input })) return [];
+  const shown = ({ object: { metadata, spec } }: ApplicationVersion): JsonObject =>
+    objectAt(
+      maskSecrets(
+        JSON.parse(JSON.stringify({ apiVersion: "argoproj.io/v1alpha1", kind: "Application", metadata, spec })),
+        undefined,
+        "new",
+      ),
+    );
+  const after = shown(head);
+  return [
+    { application: { name, instance }, ref: refOf(after), origin: head.origin, before: base && shown(base), after },
+  ];
+}
+
 export function changedManifests({ draft, catalog }: Prediction): ChangedManifest[] {
   const shown = (manifest: Manifest): Json => maskSecrets(asSent(manifest), undefined, "new");
   return draft.applications.flatMap(({ name, instance, diffs }) => {
@@ -26,7 +47,7 @@ export function changedManifests({ draft, catalog }: Prediction): ChangedManifes
     const olds = new Map(
       catalog.targetsOf(input, input.base, "base").targets.map((manifest) => [manifest.key, manifest]),
     );
-    return catalog
+    const manifests = catalog
       .targetsOf(input, input.head, "head")
       .targets.filter(({ key }) => changed.has(key))
       .map((manifest) => {
@@ -39,5 +60,6 @@ export function changedManifests({ draft, catalog }: Prediction): ChangedManifes
           after: shown(manifest),
         };
       });
+    return [...appliedByHand(input), ...manifests];
   });
 }

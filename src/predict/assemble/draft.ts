@@ -4,11 +4,11 @@ import { compareText } from "../../model/json.ts";
 import type { ApplicationPlan, Plan } from "../../model/plan.ts";
 import { code, list } from "../../model/prose.ts";
 import { describeAssumption } from "../../model/wording/assumption.ts";
-import type { Admission } from "./admission-notes.ts";
-import { admissionAssumptions } from "./admission-notes.ts";
+import type { Admission } from "./checks.ts";
+import { ledgerChecks } from "./checks.ts";
 import { problemFinding } from "./findings.ts";
 import { ledgerOf } from "./ledger.ts";
-import type { Outcomes } from "./outcomes.ts";
+import type { ApplicationOutcome } from "./outcomes.ts";
 import { toFinding } from "./qualify.ts";
 
 /** The plan before the team's severities and silences, and so before its verdict. */
@@ -20,33 +20,28 @@ function hasNothingToSay({ diffs, findings, sync, checked, charts, live }: Appli
   return isIdle && checked === "fully" && [diffs, findings, charts, live?.drift ?? []].every((items) => !items.length);
 }
 
-export function draftPlan(inputs: Inputs, parts: Outcomes[], admission: Admission | undefined): DraftPlan {
-  const outcomes = parts.flatMap((part) => part.applications);
+export function draftPlan(inputs: Inputs, outcomes: ApplicationOutcome[], admission: Admission | undefined): DraftPlan {
   const applications = new Map(
     outcomes.map(({ plan }) => [applicationId(plan), { ...plan, findings: [...plan.findings] }]),
   );
   const coverages = outcomes.flatMap(({ coverage }) => coverage ?? []);
   const keptSpecs = new Set(outcomes.filter(({ keepsSpec }) => keepsSpec).map(({ plan }) => applicationId(plan)));
   const unknownKinds = new Set(outcomes.flatMap(({ kindsWithoutSchema }) => kindsWithoutSchema.map(code)));
-  const unjudged = parts.flatMap((part) => part.unjudged);
   const findings: Plan["findings"] = [];
   for (const finding of inputs.problems.map(problemFinding)) {
     (applications.get(finding.owner)?.findings ?? findings).push(toFinding(finding));
   }
   for (const [id, application] of applications)
     if (keptSpecs.has(id) && hasNothingToSay(application)) applications.delete(id);
-  const ledger = ledgerOf(inputs, coverages);
+  const checks = outcomes.filter(({ plan }) => applications.has(applicationId(plan))).map((outcome) => outcome.checks);
+  const ledger = { ...ledgerOf(inputs, coverages), checks: admission && ledgerChecks(checks, admission) };
   const unknown = `Schemas and immutable fields were not checked for ${list([...unknownKinds].sort(), 5)}: no CRD was among the rendered manifests.`;
   return {
     targetBranch: inputs.repository.targetBranch,
     commits: inputs.commits,
     applications: [...applications].sort(([a], [b]) => compareText(a, b)).map(([, application]) => application),
     findings,
-    assumptions: [
-      ...inputs.assumptions.map(describeAssumption),
-      ...(unknownKinds.size ? [unknown] : []),
-      ...(admission ? admissionAssumptions(unjudged, admission) : []),
-    ],
+    assumptions: [...inputs.assumptions.map(describeAssumption), ...(unknownKinds.size ? [unknown] : [])],
     incomplete: ledger.gaps.length > 0,
     ledger,
   };

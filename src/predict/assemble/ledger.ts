@@ -51,11 +51,15 @@ function partialGaps(context: RuleContext, findings: RawFinding[]): UncheckedCau
 }
 
 /** Undefined for an Application that follows another revision, which the change does not reach. */
-export function coverageOf(context: RuleContext, findings: RawFinding[]): Coverage | undefined {
+export function coverageOf(
+  context: RuleContext,
+  findings: RawFinding[],
+  notJudged: UncheckedCause[],
+): Coverage | undefined {
   const { id, input } = context;
   if (input.selection === "pinned") return undefined;
   const unseen = [...whyUnseen(context, "head"), ...whyUnseen(context, "base")];
-  const gaps = uniqueBy(unseen.length ? unseen : partialGaps(context, findings), keyOf);
+  const gaps = uniqueBy(unseen.length ? unseen : [...partialGaps(context, findings), ...notJudged], keyOf);
   return {
     id,
     base: sideCoverage(input, "base"),
@@ -74,7 +78,7 @@ interface Unseen {
 
 /** A part that is left out counts under the reason why it is, since that is what a setting changes. */
 function rootCause(cause: UncheckedCause): UncheckedCause {
-  return cause.kind === "left-out" ? rootCause(cause.cause) : cause;
+  return cause.kind === "left-out" || cause.kind === "not-judged" ? rootCause(cause.cause) : cause;
 }
 
 function toGaps(unseen: Unseen[]): Gap[] {
@@ -102,7 +106,8 @@ export function ledgerOf({ changedPaths, paths, problems }: Inputs, coverages: C
   const unseen = problems.flatMap((problem): Unseen[] => {
     if (problem.kind === "merge-conflict")
       return [{ cause: { kind: "merge-conflict" }, applications: [], paths: changedPaths }];
-    if (problem.kind === "not-validated") return [{ cause: problem.cause, applications: [], paths: [] }];
+    if (problem.kind === "rego-not-run" || problem.kind === "neighbour-unseen")
+      return [{ cause: problem.cause, applications: [], paths: [] }];
     return problem.kind === "unknown-applications"
       ? [{ cause: problem.cause, applications: [], paths: problem.paths }]
       : [];

@@ -2,25 +2,22 @@ import type { ApplicationPlan } from "../../model/plan.ts";
 import { isSpecChanged } from "../analysis/root.ts";
 import type { RuleContext } from "../analysis/rule-context.ts";
 import { ruleContexts } from "../analysis/rule-contexts.ts";
-import type { Unjudged } from "../cluster/state/answers.ts";
 import { Differ } from "../diff/patch.ts";
 import type { RenderCatalog } from "../simulate/catalog.ts";
 import { seedWorld } from "../simulate/seed.ts";
 import { applicationPlanOf } from "./application.ts";
+import type { Checks } from "./checks.ts";
+import { WriteRecords } from "./checks.ts";
 import { findingsOf } from "./findings.ts";
 import { type Coverage, coverageOf } from "./ledger.ts";
 
 /** All that a plan needs of one Application's simulation, as plain data. */
-interface ApplicationOutcome {
+export interface ApplicationOutcome {
   plan: ApplicationPlan;
   coverage?: Coverage;
   keepsSpec: boolean;
   kindsWithoutSchema: string[];
-}
-
-export interface Outcomes {
-  applications: ApplicationOutcome[];
-  unjudged: Unjudged[];
+  checks: Checks;
 }
 
 function kindsWithoutSchema({ changes, after }: RuleContext): string[] {
@@ -32,17 +29,20 @@ function kindsWithoutSchema({ changes, after }: RuleContext): string[] {
 }
 
 /** Simulates all of the catalog's Applications together, and runs the rules. */
-export function outcomesOf(catalog: RenderCatalog, failedCommits: ReadonlyMap<string, string>): Outcomes {
+export function outcomesOf(catalog: RenderCatalog, failedCommits: ReadonlyMap<string, string>): ApplicationOutcome[] {
   const differ = new Differ();
-  const applications = Array.from(ruleContexts(catalog, seedWorld(catalog)), (context) => {
-    const found = findingsOf(context, failedCommits);
-    const coverage = coverageOf(context, found);
+  const records = new WriteRecords();
+  return Array.from(ruleContexts(catalog, seedWorld(catalog)), (context) => {
+    const [found, checks] = records.of(context, () => findingsOf(context, failedCommits));
+    const coverage = coverageOf(context, found, checks.gaps);
+    const plan = applicationPlanOf(context, found, coverage, differ);
+    const isOpen = checks.gaps.length > 0 && plan.sync.outcome === "succeeds";
     return {
-      plan: applicationPlanOf(context, found, coverage, differ),
+      plan: isOpen ? { ...plan, sync: { ...plan.sync, outcome: "unknown" } } : plan,
       coverage,
       keepsSpec: !isSpecChanged(context),
       kindsWithoutSchema: kindsWithoutSchema(context),
+      checks,
     };
   });
-  return { applications, unjudged: [...catalog.facts.values()].flatMap(({ unjudged }) => unjudged) };
 }

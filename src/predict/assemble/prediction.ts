@@ -3,21 +3,21 @@ import type { KubernetesApi } from "../../model/kube/api.ts";
 import type { Plan } from "../../model/plan.ts";
 import type { Jq } from "../argocd/context.ts";
 import type { RenderCatalog } from "../simulate/catalog.ts";
-import type { Admission } from "./admission-notes.ts";
+import type { Admission } from "./checks.ts";
 import type { DraftPlan } from "./draft.ts";
-import type { Outcomes } from "./outcomes.ts";
+import type { ApplicationOutcome } from "./outcomes.ts";
 
 /** What `predict` needs from outside, besides its inputs. */
 export interface Evaluators {
   /** By Kubernetes version. */
   apis: ReadonlyMap<string, KubernetesApi>;
   jq: Jq;
-  /** Absent where nothing is asked, and the model alone answers. */
+  /** Absent where no program is asked. */
   admission?: Admission;
   /** By finding id: the earlier commit, with a failed sync, that an error only takes back. */
   failedCommits?: ReadonlyMap<string, string>;
   /** The outcomes of every circle. Without them, all the Applications are simulated together. */
-  reuse?: Outcomes[];
+  reuse?: ApplicationOutcome[];
 }
 
 /** What a real program should answer before the plan is final. */
@@ -32,11 +32,12 @@ export interface Prediction {
   questions: OpenQuestion[];
   /** For comparing one prediction with another, which the team's silences must not affect. */
   draft: DraftPlan;
+  outcomes: ApplicationOutcome[];
   catalog: RenderCatalog;
 }
 
 export interface BatchPrediction {
   /** By the key of their circle. Absent if something happened outside the circles. */
-  outcomes?: Map<string, Outcomes>;
+  outcomes?: Map<string, ApplicationOutcome[]>;
   questions: OpenQuestion[];
 }

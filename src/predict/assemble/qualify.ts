@@ -1,6 +1,7 @@
 import { refKey } from "../../model/kube/ref.ts";
-import type { Finding, Severity } from "../../model/plan.ts";
+import type { Finding } from "../../model/plan.ts";
 import { code } from "../../model/prose.ts";
+import type { Severity } from "../../model/rule.ts";
 import { keyOf } from "../../util/hash.ts";
 import type { Observation, Rule } from "../analysis/rule.ts";
 
@@ -102,6 +103,7 @@ export function toFinding(finding: RawFinding): Finding {
   return {
     rule: rule.id,
     severity: severityOf(finding),
+    traits: rule.traits,
     resource: resource?.ref,
     ...details,
     ...qualifiers.reduce(reworded, { title: details.title, message: details.message, fix }),

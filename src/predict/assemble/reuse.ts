@@ -7,7 +7,7 @@ import { keyOf } from "../../util/hash.ts";
 import { isOutsideGeneratePaths } from "../argocd/generate-paths.ts";
 import type { RenderCatalog } from "../simulate/catalog.ts";
 import { isRendered } from "../simulate/circles.ts";
-import type { Outcomes } from "./outcomes.ts";
+import type { ApplicationOutcome } from "./outcomes.ts";
 
 /** Applications that meet no others. Equal keys mean equal outcomes. */
 export interface KeyedCircle {
@@ -71,16 +71,10 @@ export function keyedCircles(catalog: RenderCatalog): KeyedCircle[] {
   }));
 }
 
-type Outcome = Outcomes["applications"][number];
-
 /** The commands for going back name a commit, so outcomes are kept without them. */
-export function withCommands(outcome: Outcome, inputs: Inputs | undefined): Outcome {
+export function withCommands(outcome: ApplicationOutcome, inputs: Inputs | undefined): ApplicationOutcome {
   const { goingBack } = outcome.plan;
   const change = inputs && { targetBranch: inputs.repository.targetBranch, commits: inputs.commits };
   const commands = change && goingBack.steps ? revertCommands(change, [goingBack.steps]) : [];
   return { ...outcome, plan: { ...outcome.plan, goingBack: { ...goingBack, commands } } };
-}
-
-export function reusedOutcomes(parts: Outcomes[], inputs: Inputs): Outcomes[] {
-  return parts.map((part) => ({ ...part, applications: part.applications.map((one) => withCommands(one, inputs)) }));
 }

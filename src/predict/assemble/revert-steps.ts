@@ -15,12 +15,12 @@ interface SpecHolder {
 }
 
 /** The Applications through which the old spec comes back, from the topmost root down. */
-export function specHolders({ input, catalog }: Pick<RuleContext, "input" | "catalog">): SpecHolder[] {
+export function specHolders({ input, circle }: Pick<RuleContext, "input" | "circle">): SpecHolder[] {
   const holders: SpecHolder[] = [];
   let child: ApplicationInput | undefined = input;
   while (child?.base?.parent !== undefined && isSpecChanged({ input: child })) {
     const { parent: name, set, object }: ApplicationVersion = child.base;
-    const parent: ApplicationInput | undefined = catalog.application(applicationId({ ...input, name: name ?? "" }));
+    const parent: ApplicationInput | undefined = circle.application(applicationId({ ...input, name: name ?? "" }));
     const version = parent?.base ?? parent?.head;
     // A root may manage itself.
     if (!parent || !version || parent === child || holders.some((holder) => holder.name === name)) break;

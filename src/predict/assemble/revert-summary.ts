@@ -1,7 +1,8 @@
 import { automationOf } from "../../model/argocd/options.ts";
 import type { ApplicationPlan } from "../../model/plan.ts";
 import { code, list } from "../../model/prose.ts";
-import { revertCommands } from "../../model/revert.ts";
+import type { RevertConsequence } from "../../model/revert.ts";
+import { REVERT_CONSEQUENCES, revertCommands } from "../../model/revert.ts";
 import { dataLostIn, hookJobsIn, migrationsIn } from "../analysis/losses.ts";
 import { whyRevertStops } from "../analysis/revert-obstacle.ts";
 import { isSpecChanged } from "../analysis/root.ts";
@@ -10,9 +11,9 @@ import { ownPartsIn } from "../analysis/self-managed.ts";
 import { allNamed, command } from "../analysis/words.ts";
 import { revertStepsOf, specHolders } from "./revert-steps.ts";
 
-/** A sentence for the reader, and for the gravest of them a few words for the table. */
+/** A sentence for the reader. Without a type, the revert is still clean. */
 interface Consequence {
-  summary?: string;
+  type?: RevertConsequence;
   text: string;
 }
 
@@ -21,14 +22,7 @@ function* selfManaged(context: RuleContext): Generator<Consequence> {
   const undo = restarted.map(({ ref }) =>
     code(command("kubectl", "-n", ref.namespace, "rollout", "undo", `${ref.kind.toLowerCase()}/${ref.name}`)),
   );
-  const render = command(
-    "syncplan",
-    "render",
-    "--ref",
-    context.catalog.inputs.commits.base,
-    "--app",
-    context.input.name,
-  );
+  const render = command("syncplan", "render", "--ref", context.circle.commits.base, "--app", context.input.name);
   const steps = [
     others.length > 0 && `Apply the old ${allNamed(others)} with kubectl, from what ${code(render)} prints.`,
     undo.length > 0 && `Run ${list(undo)}.`,
@@ -37,7 +31,7 @@ function* selfManaged(context: RuleContext): Generator<Consequence> {
   ].filter(Boolean);
   if (!steps.length) return;
   yield {
-    summary: "by hand, if Argo CD stops working",
+    type: "self-managed",
     text: `Argo CD deploys itself here, so if this change breaks it, nothing applies the revert. In that case merge the revert, and go on by hand. ${steps.join(" ")}`,
   };
 }
@@ -46,32 +40,33 @@ function* consequences(context: RuleContext): Generator<Consequence> {
   const { merge, revert, input } = context;
   if (revert.trace.queued)
     yield {
-      summary: "terminate the operation first",
+      type: "blocked-by-operation",
       text: "The stuck sync blocks every later one, the revert too, until someone terminates it.",
     };
   const stays = !input.base && revert.after.applications.get(context.id)?.version;
   if (stays)
     yield {
-      summary: "delete the Application",
+      type: "application-stays",
       text: "Nothing in Git deploys this Application, so a revert does not delete it.",
     };
   const why = stays ? undefined : whyRevertStops(context);
   if (why)
     yield {
-      summary: revert.operation?.outcome === "hangs" ? "hangs" : "fails",
+      type: revert.operation?.outcome === "hangs" ? "hangs" : "fails",
       text: `The revert does not get through: ${why}.`,
     };
 
   if (merge.operation) yield* selfManaged(context);
 
   const lost = dataLostIn({ ...merge, effects: merge.done }).map(({ manifest }) => manifest);
-  if (lost.length)
-    yield { summary: "does not restore the data", text: `The data in ${allNamed(lost)} does not come back.` };
-  const toDelete = dataLostIn(revert).map(({ manifest }) => manifest);
+  if (lost.length) yield { type: "data-not-restored", text: `The data in ${allNamed(lost)} does not come back.` };
+  const destroyed = dataLostIn(revert);
+  const toDelete = destroyed.map(({ manifest }) => manifest);
+  const what = destroyed.some(({ sheds }) => sheds) ? "data of " : "";
   if (toDelete.length)
     yield {
-      summary: "deletes data",
-      text: `The revert deletes ${allNamed(toDelete)}, with all that was written there since.`,
+      type: "deletes-data",
+      text: `The revert deletes ${what}${allNamed(toDelete)}, with all that was written there since.`,
     };
   // A migration that this change does not touch has nothing new to do.
   const migrations = migrationsIn(merge).filter(({ key }) =>
@@ -79,7 +74,7 @@ function* consequences(context: RuleContext): Generator<Consequence> {
   );
   if (migrations.length)
     yield {
-      summary: "does not undo the migration",
+      type: "migration-stays",
       text: `What ${allNamed(migrations)} did stays done, so the old code must work with it.`,
     };
 
@@ -114,14 +109,21 @@ function* hints(context: RuleContext): Generator<string> {
 export function goingBackOf(context: RuleContext): ApplicationPlan["goingBack"] {
   const { merge, revert } = context;
   if (merge.trigger === "unknown" || revert.trigger === "unknown")
-    return { summary: "not checked", effects: [], commands: [] };
+    return { summary: "not checked", consequences: [], effects: [], commands: [] };
   const all = [...consequences(context)];
   if (!all.length && !merge.operation && merge.isUnobstructed && !revert.operation)
-    return { summary: isWhollyRendered(context) ? "nothing to undo" : "not checked", effects: [], commands: [] };
-  const { repository, commits } = context.catalog.inputs;
+    return {
+      summary: isWhollyRendered(context) ? "nothing to undo" : "not checked",
+      consequences: [],
+      effects: [],
+      commands: [],
+    };
+  const { repository, commits } = context.circle;
   const steps = revertStepsOf(context);
+  const types = all.flatMap(({ type }) => type ?? []);
   return {
-    summary: all.find(({ summary }) => summary)?.summary ?? "clean",
+    summary: types[0] ? REVERT_CONSEQUENCES[types[0]] : "clean",
+    consequences: types,
     effects: [...all.map(({ text }) => text), ...hints(context)],
     commands: revertCommands({ targetBranch: repository.targetBranch, commits }, [steps]),
     steps,

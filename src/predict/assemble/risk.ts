@@ -1,6 +1,7 @@
 import type { ApplicationPlan, Plan, Sync } from "../../model/plan.ts";
 import { code } from "../../model/prose.ts";
 import type { Risk } from "../../model/risk.ts";
+import { having } from "../../model/rule.ts";
 import { type VersionStep, versionStep } from "../../model/versions.ts";
 import { unique } from "../../util/group.ts";
 
@@ -50,7 +51,7 @@ function* mediumRisks(application: ApplicationPlan): Iterable<string> {
   if (upgrade?.rightsGained.length) yield "a role gains rights";
   if (upgrade?.crds.some(({ fieldsRestricted }) => fieldsRestricted.length)) yield "a CRD gets stricter";
   if (upgrade?.crds.some(({ storageVersion }) => storageVersion)) yield "a CRD gets a new storage version";
-  if (findings.some(({ rule }) => rule === "encrypted-change")) yield "encrypted values change";
+  if (findings.some(having("hidden-values"))) yield "encrypted values change";
 }
 
 /** A coarse level, from the verdict and from what the syncs do. Silencing a finding does not hide a deletion from it. */
@@ -64,6 +65,7 @@ export function riskOf({ verdict, applications, ledger }: Assessed): Risk {
   const medium = [
     ...(verdict === "warn" ? ["it has a warning"] : []),
     ...applications.flatMap((application) => [...mediumRisks(application)]),
+    ...(ledger.checks?.validationOff ? ["nothing was validated"] : []),
     ...(ledger.paths.some(({ why }) => why === "configuration") ? ["it changes what syncplan checks"] : []),
   ];
   return { level: medium.length > 0 ? "medium" : "low", reasons: unique(medium) };

@@ -3,7 +3,6 @@ import type { Step, Sync } from "../../model/plan.ts";
 import { code } from "../../model/prose.ts";
 import type { RuleContext } from "../analysis/rule-context.ts";
 import type { SyncResult } from "../analysis/sync-result.ts";
-import { isOutsideGeneratePaths } from "../argocd/generate-paths.ts";
 import { isCertain, type Operation, type TraceStep } from "../argocd/trace.ts";
 
 function stepsOf({ operation, obstacles }: SyncResult): Step[] {
@@ -33,7 +32,7 @@ function stepsOf({ operation, obstacles }: SyncResult): Step[] {
 }
 
 function whyOf(
-  { input, changes, version, catalog, settings }: RuleContext,
+  { input, changes, version, isOutsideGeneratePaths }: RuleContext,
   { trace, operation, after }: SyncResult,
   id: string,
 ): string | undefined {
@@ -56,9 +55,7 @@ function whyOf(
     case "only-prunes":
       return "prune is off";
     case "already-attempted":
-      return isOutsideGeneratePaths(version.object, settings.behaviour, catalog.inputs.changedPaths)
-        ? "outside its `manifest-generate-paths`"
-        : "this revision was synced before";
+      return isOutsideGeneratePaths ? "outside its `manifest-generate-paths`" : "this revision was synced before";
     case "unchecked":
       return "not checked";
     case undefined:

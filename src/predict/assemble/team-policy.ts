@@ -1,5 +1,6 @@
 import { matchesGlob } from "../../model/argocd/glob.ts";
 import type { Config } from "../../model/config/config.ts";
+import { environmentsOf } from "../../model/ids.ts";
 import type { Inputs } from "../../model/inputs/inputs.ts";
 import { compareText } from "../../model/json.ts";
 import type { ApplicationPlan, Finding, Plan } from "../../model/plan.ts";
@@ -26,7 +27,7 @@ function covers(
     fits(silence.resource, resource?.name, resource && `${resource.kind}/${resource.name}`) &&
     fits(silence.path, location?.path) &&
     fits(silence.application, application?.name) &&
-    fits(silence.environment, application?.environment)
+    environmentsOf(application ?? {}).every((environment) => fits(silence.environment, environment))
   );
 }
 
@@ -90,7 +91,9 @@ export function conclude(plan: DraftPlan, { config, now }: Pick<Inputs, "config"
     });
     return sortFindings(
       kept.map((finding) =>
-        withSeverity(finding, config, application?.environment ?? "", severities.get(finding.rule)),
+        environmentsOf(application ?? {})
+          .map((environment = "") => withSeverity(finding, config, environment, severities.get(finding.rule)))
+          .reduce((a, b) => (compareSeverities(a.severity, b.severity) <= 0 ? a : b)),
       ),
     );
   }

@@ -29,6 +29,14 @@ export function kindOf(ref: GroupKind): Kind {
 export const LINKING_KINDS: readonly string[] = ALL_KINDS.filter(({ links }) => links).map((kind) => kind.groupKind);
 export const ROUTING_KINDS: readonly string[] = ALL_KINDS.filter(({ routes }) => routes).map((kind) => kind.groupKind);
 
+export const WEBHOOK_KINDS: readonly string[] = ALL_KINDS.filter(({ admits }) => admits === "webhooks").map(
+  (kind) => kind.groupKind,
+);
+
+export function policyKindsOf(scope: "cluster" | "namespace"): string[] {
+  return ALL_KINDS.filter(({ admits }) => admits === scope).map((kind) => kind.groupKind);
+}
+
 export function runsPods(manifest: Manifest): boolean {
   return kindOf(manifest.ref).startsPods === true && numberAt(manifest.object, "spec", "replicas") !== 0;
 }

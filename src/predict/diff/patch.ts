@@ -2,6 +2,7 @@ import { type StructuredPatchHunk, structuredPatch } from "diff";
 import { dump } from "js-yaml";
 import { isHook } from "../../model/argocd/hooks.ts";
 import { at, isObject, type Json, type Path } from "../../model/json.ts";
+import { differsOnlyInImages } from "../../model/kube/pods.ts";
 import { withValue } from "../../model/path.ts";
 import type { ResourceDiff } from "../../model/plan.ts";
 import { keyOf } from "../../util/hash.ts";
@@ -62,7 +63,7 @@ function overlaps(a: StructuredPatchHunk, b: StructuredPatchHunk): boolean {
   return a.oldStart < b.oldStart + b.oldLines && b.oldStart < a.oldStart + a.oldLines;
 }
 
-/** The true diff, less the hunks that only version labels cause. So every line that it shows is on one side. */
+/** The diff without the hunks that only version labels cause. Whole hunks are dropped, so that no line is made up. */
 function patchOf({ old, now, labels }: SortedNoise): string {
   const before = toYaml(old, now, "old");
   const hunksTo = (side: Json | undefined): StructuredPatchHunk[] => hunksOf(before, toYaml(side, old, "new"));
@@ -76,10 +77,10 @@ function patchOf({ old, now, labels }: SortedNoise): string {
 
 /** Makes diffs, each distinct one once: environments mostly share them. */
 export class Differ {
-  readonly #known = new Map<string, Pick<ResourceDiff, "patch" | "folded" | "versionLabelsOnly">>();
+  readonly #known = new Map<string, Pick<ResourceDiff, "patch" | "folded" | "imagesOnly" | "versionLabelsOnly">>();
 
   diff(change: Change, unstable: Path[]): ResourceDiff {
-    const { manifest, before, after, paths } = change;
+    const { manifest, before, after, old, now, paths } = change;
     const key = JSON.stringify([before?.content.hash, after?.content.hash, unstable]);
     let result = this.#known.get(key);
     if (!result) {
@@ -87,7 +88,11 @@ export class Differ {
       const isRelabelled = paths.length > 0 && noise.labels.length === paths.length;
       result = isRelabelled
         ? { patch: "", folded: noise.folded, versionLabelsOnly: true }
-        : { patch: patchOf(noise), folded: noise.folded };
+        : {
+            patch: patchOf(noise),
+            folded: noise.folded,
+            ...(old && now && differsOnlyInImages(old, now) && { imagesOnly: true }),
+          };
       this.#known.set(key, result);
     }
     return {

@@ -84,3 +84,10 @@ export function scrubberFor({ base, head }: Sides<ManifestFamily>): (text: strin
   const names = new Set([...base.manifests, ...head.manifests].flatMap(({ ref }) => [ref.name, ref.namespace]));
   return hiderOf(secrets.filter((value) => value.length >= SHORTEST_REPEATED && !names.has(value)));
 }
+
+/** For a program's message about these very objects, which can quote any value of theirs, or any line of one. */
+export function hiderFor(objects: Json[]): (text: string) => string {
+  const secrets = objects.flatMap(valuesIn).filter(({ role }) => role === "secret");
+  const texts = secrets.flatMap((secret) => [secret.value, decoded(secret)]);
+  return hiderOf(texts.flatMap((text) => [text, ...text.split("\n").map((line) => line.trim())]));
+}

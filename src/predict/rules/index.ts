@@ -30,6 +30,7 @@ import { replicasRemoved } from "./drift/replicas-removed.ts";
 import { ridesAlong } from "./drift/rides-along.ts";
 import { staysOutOfSync } from "./drift/stays-out-of-sync.ts";
 import { unstableOutput } from "./drift/unstable-output.ts";
+import { dependsOnApi } from "./inputs/depends-on-api.ts";
 import { droppedValue } from "./inputs/dropped-value.ts";
 import { duplicateResource } from "./inputs/duplicate-resource.ts";
 import { encryptedChange } from "./inputs/encrypted-change.ts";
@@ -107,6 +108,7 @@ export const ruleGroups: readonly { title: string; rules: Rule[] }[] = [
   {
     title: "What cannot be read or rendered",
     rules: [
+      dependsOnApi,
       droppedValue,
       duplicateResource,
       encryptedChange,

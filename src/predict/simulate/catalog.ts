@@ -13,7 +13,6 @@ import {
 } from "../../model/inputs/inputs.ts";
 import type { Render } from "../../model/inputs/render.ts";
 import { compareText, stringAt } from "../../model/json.ts";
-import { ADMISSION_POLICY } from "../../model/kube/admission.ts";
 import type { KubernetesApi } from "../../model/kube/api.ts";
 import type { Document } from "../../model/kube/document.ts";
 import { groupKind, type Ref } from "../../model/kube/ref.ts";
@@ -186,9 +185,7 @@ export class RenderCatalog {
       ...(render?.status === "rendered" ? render.documents : []),
     ];
     for (const document of documents) {
-      const kind = groupKind(document.ref);
-      if (kind === ADMISSION_POLICY && document.text.includes("paramKind")) facts.hasPolicyParameters = true;
-      if (kind !== CRD) continue;
+      if (groupKind(document.ref) !== CRD) continue;
       facts.api.declare(
         new Manifest({ ...document, ref: { ...document.ref, namespace: "" } }, this.#contents.of(document)),
       );

@@ -6,49 +6,32 @@ import {
   SIDES,
   type Side,
 } from "../../model/inputs/inputs.ts";
-import { groupKind, type Ref } from "../../model/kube/ref.ts";
+import type { Place } from "../../model/kube/reach.ts";
+import { placeKey } from "../../model/kube/reach.ts";
 import { getOrCreate, groupBy } from "../../util/group.ts";
-import { CRD, NAMESPACE } from "../cluster/api/kind-names.ts";
 import type { Manifest } from "../cluster/api/manifest.ts";
-import { kindOf } from "../cluster/registry.ts";
-import type { ClusterFacts } from "../cluster/state/facts.ts";
+import { passedOnBy, reachOf } from "../cluster/reach.ts";
 
 /** What is rendered, and where it goes. */
 interface Placements {
   inputs: Inputs;
-  facts: ReadonlyMap<string, ClusterFacts>;
   clusterKey(input: ApplicationInput, version: ApplicationVersion): string;
   targetsOf(input: ApplicationInput, version: ApplicationVersion, side: Side): { targets: Manifest[] };
 }
 
-/** Namespaced, and yet read for objects of every namespace. */
-const ACTS_ON_CLUSTER = /^((policies\.)?kyverno\.io\/|acid\.zalan\.do\/OperatorConfiguration$)/;
 const ACTS_ON_INSTANCE = /^argoproj\.io\/(Application|ApplicationSet|AppProject)$/;
-const WORD = /[a-z0-9][a-z0-9-]*/g;
-const WHOLE_CLUSTER = "*";
 
-/** The places that an Application can change, and those that it only looks at. */
+/** Places, each with its cluster, and what Argo CD itself has Applications share. */
 interface Footprint {
+  /** Two that write the same meet. */
   writes: Set<string>;
+  /** It meets only those who read it. */
+  offers: Set<string>;
   reads: Set<string>;
 }
 
 const applicationPlace = (id: string): string => `application ${id}`;
 const instancePlace = ({ instance }: ApplicationInput): string => `instance ${instance}`;
-
-/** Where in its cluster an object has its effect: in one namespace, on one API group, or anywhere. */
-export function placeOf(cluster: string, ref: Ref): string {
-  const kind = groupKind(ref);
-  if (kind === CRD) return `${cluster} group ${ref.name.slice(ref.name.indexOf(".") + 1)}`;
-  if (kind === NAMESPACE) return `${cluster} ${ref.name}`;
-  return `${cluster} ${ref.namespace && !ACTS_ON_CLUSTER.test(kind) ? ref.namespace : WHOLE_CLUSTER}`;
-}
-
-/** What objects of different namespaces compete for. */
-function claimsOf(manifest: Manifest): string[] {
-  if (manifest.is("/Service")) return manifest.content.mentions("odePort") ? ["node ports"] : [];
-  return (kindOf(manifest.ref).routes?.(manifest) ?? []).map(({ host }) => `host ${host}`);
-}
 
 /** One whose render is never the same twice is synced by every commit. */
 function isChanging({ selection, head }: ApplicationInput): boolean {
@@ -66,55 +49,34 @@ function manifestsOf(catalog: Placements, input: ApplicationInput, version: Appl
   return (version.parent ? SIDES : ([own] as const)).flatMap((side) => catalog.targetsOf(input, version, side).targets);
 }
 
-class Footprints {
-  readonly #catalog: Placements;
-  readonly #namespaces = new Set<string>();
-  readonly #named = new Map<Manifest["content"], string[]>();
+/** The members of a set are compared when their ignore rules change. */
+function sharesWithSet({ base, head }: ApplicationInput, { set }: ApplicationVersion): boolean {
+  const [before, after] = [base, head].map((one) => JSON.stringify(one?.object.spec.ignoreDifferences ?? []));
+  return Boolean(set?.rollout) || (set !== undefined && before !== after);
+}
 
-  constructor(catalog: Placements, applications: ApplicationInput[]) {
-    this.#catalog = catalog;
-    for (const input of applications) {
-      for (const version of SIDES.flatMap((side) => input[side] ?? [])) {
-        this.#namespaces.add(version.object.spec.destination.namespace);
-        for (const { ref } of manifestsOf(catalog, input, version))
-          this.#namespaces.add(groupKind(ref) === NAMESPACE ? ref.name : ref.namespace);
-      }
+/** `passedOn` collects, by the place of a policy, what the writes that it admits depend on through it. */
+function footprintOf(catalog: Placements, input: ApplicationInput, passedOn: Map<string, string[]>): Footprint {
+  const writes = new Set([applicationPlace(applicationId(input))]);
+  const offers = new Set<string>();
+  const reads = new Set([instancePlace(input)]);
+  for (const version of SIDES.flatMap((side) => input[side] ?? [])) {
+    const cluster = catalog.clusterKey(input, version);
+    const keyIn = (place: Place): string => `${cluster} ${placeKey(place)}`;
+    writes.add(keyIn({ type: "namespace", name: version.object.spec.destination.namespace }));
+    if (version.parent) reads.add(applicationPlace(applicationId({ ...input, name: version.parent })));
+    if (sharesWithSet(input, version)) writes.add(`set ${input.instance}/${version.set?.name}`);
+    for (const manifest of manifestsOf(catalog, input, version)) {
+      const reach = reachOf(manifest);
+      for (const place of reach.writes) (place.type === "kind" ? offers : writes).add(keyIn(place));
+      for (const place of reach.reads) reads.add(keyIn(place));
+      if (ACTS_ON_INSTANCE.test(manifest.groupKind)) writes.add(instancePlace(input));
+      const policy = passedOnBy(manifest);
+      for (const place of policy?.writes ?? [])
+        getOrCreate(passedOn, keyIn(place), () => []).push(...(policy?.reads ?? []).map(keyIn));
     }
   }
-
-  of(input: ApplicationInput): Footprint {
-    const writes = new Set([applicationPlace(applicationId(input))]);
-    const reads = new Set([instancePlace(input)]);
-    for (const version of SIDES.flatMap((side) => input[side] ?? [])) {
-      const cluster = this.#catalog.clusterKey(input, version);
-      writes.add(`${cluster} ${version.object.spec.destination.namespace}`);
-      reads.add(`${cluster} ${WHOLE_CLUSTER}`);
-      if (version.parent) reads.add(applicationPlace(applicationId({ ...input, name: version.parent })));
-      if (version.set?.rollout) writes.add(`rollout ${input.instance}/${version.set.name}`);
-      if (this.#hasPolicyParameters(cluster)) writes.add(`${cluster} ${WHOLE_CLUSTER}`);
-      for (const manifest of manifestsOf(this.#catalog, input, version)) {
-        writes.add(placeOf(cluster, manifest.ref));
-        for (const claim of claimsOf(manifest)) writes.add(`${cluster} ${claim}`);
-        if (ACTS_ON_INSTANCE.test(groupKind(manifest.ref))) writes.add(instancePlace(input));
-        reads.add(`${cluster} group ${manifest.ref.group}`);
-        for (const namespace of this.#namespacesNamedIn(manifest)) reads.add(`${cluster} ${namespace}`);
-      }
-    }
-    return { writes, reads };
-  }
-
-  /** By text, so that it holds for every kind of reference: whatever reaches into a namespace spells its name. */
-  #namespacesNamedIn(manifest: Manifest): string[] {
-    if (manifest.is(CRD)) return [];
-    return getOrCreate(this.#named, manifest.content, () =>
-      (manifest.content.text().match(WORD) ?? []).filter((word) => this.#namespaces.has(word)),
-    );
-  }
-
-  /** A policy's parameters are ordinary objects of any namespace, and decide what every other may write. */
-  #hasPolicyParameters(cluster: string): boolean {
-    return this.#catalog.facts.get(cluster)?.hasPolicyParameters === true;
-  }
+  return { writes, offers, reads };
 }
 
 /**
@@ -125,7 +87,6 @@ export class Circles {
   /** Each in the order of the inputs. */
   readonly all: ApplicationInput[][];
   readonly #leaders = new Map<ApplicationInput, ApplicationInput>();
-  readonly #writers = new Map<string, ApplicationInput>();
 
   constructor(catalog: Placements) {
     const { applications } = catalog.inputs;
@@ -142,16 +103,16 @@ export class Circles {
     return applicationId(this.#leaderOf(input));
   }
 
-  /** The circle that writes to a place, if any does. */
-  nameAt(place: string): string | undefined {
-    const writer = this.#writers.get(place);
-    return writer && this.nameOf(writer);
+  /** Whether the change can move it. */
+  has(input: ApplicationInput): boolean {
+    return this.#leaders.has(input);
   }
 
   #divide(catalog: Placements): void {
     const seen = catalog.inputs.applications.filter((input) => isChanging(input) || isRendered(input));
-    const reader = new Footprints(catalog, seen);
-    const footprints = new Map(seen.map((input) => [input, reader.of(input)]));
+    const passedOn = new Map<string, string[]>();
+    const footprints = new Map(seen.map((input) => [input, footprintOf(catalog, input, passedOn)]));
+    const writers = new Map<string, ApplicationInput[]>();
     const bystanders = new Map<string, ApplicationInput[]>();
     for (const [input, { writes }] of footprints) {
       if (!isChanging(input)) for (const place of writes) getOrCreate(bystanders, place, () => []).push(input);
@@ -161,16 +122,20 @@ export class Circles {
     for (const input of moving) {
       if (!this.#leaders.has(input)) this.#leaders.set(input, input);
       for (const place of footprints.get(input)?.writes ?? []) {
-        this.#join(
-          input,
-          getOrCreate(this.#writers, place, () => input),
-        );
+        this.#join(input, getOrCreate(writers, place, () => [input])[0] ?? input);
         for (const bystander of bystanders.get(place) ?? []) moving.add(bystander);
         bystanders.delete(place);
       }
+      for (const place of footprints.get(input)?.offers ?? []) getOrCreate(writers, place, () => []).push(input);
     }
     for (const input of moving) {
-      for (const place of footprints.get(input)?.reads ?? []) this.#join(input, this.#writers.get(place) ?? input);
+      const own = [...(footprints.get(input)?.reads ?? [])];
+      for (const place of own.flatMap((one) => [one, ...(passedOn.get(one) ?? [])])) {
+        // Once they share a circle, one of them stands for all.
+        const found = writers.get(place) ?? [];
+        for (const writer of found) this.#join(input, writer);
+        found.splice(1);
+      }
     }
   }
 

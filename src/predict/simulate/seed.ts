@@ -92,12 +92,14 @@ export function seedWorld(catalog: RenderCatalog): World {
     );
     if (!head) continue;
     const { facts } = clusterIn(world, catalog.clusterKey(input, head));
-    for (const manifest of catalog.targetsOf(input, head, "head").targets) facts.addDeclared(manifest);
+    for (const manifest of catalog.targetsOf(input, head, "head").targets)
+      facts.addDeclared(manifest, applicationId(input));
     // Until a parent delivers its new destination, it sends the new files to the old one.
     const isMoving = JSON.stringify(base?.object.spec.destination) !== JSON.stringify(head.object.spec.destination);
     if (base && head.parent && isMoving && input.changedPaths.length) {
       const old = clusterIn(world, catalog.clusterKey(input, base)).facts;
-      for (const manifest of catalog.targetsOf(input, base, "head").targets) old.addDeclared(manifest);
+      for (const manifest of catalog.targetsOf(input, base, "head").targets)
+        old.addDeclared(manifest, applicationId(input));
     }
     if (head.assumed) facts.addExisting(namespaceRef(head.object.spec.destination.namespace));
   }

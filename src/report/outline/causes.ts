@@ -1,4 +1,5 @@
 import type { ApplicationPlan, Finding, Plan } from "../../model/plan.ts";
+import { having } from "../../model/rule.ts";
 import { type Group, groupBy, unique } from "../../util/group.ts";
 
 export interface FindingHit {
@@ -17,17 +18,13 @@ export interface Cause {
 
 const SEVERITY_RANK = { error: 0, warning: 1, note: 2 };
 
-export function destroys({ rule }: Finding): boolean {
-  return rule === "data-loss" || rule === "application-deleted";
-}
-
 /** Within one severity: what no revert undoes, what blocks later syncs, what fails, and what was not seen. */
 function harmRank({ finding, application }: FindingHit): number {
   if (finding.side === "revert") return 6;
-  if (destroys(finding)) return 1;
+  if (having("destroys-data")(finding)) return 1;
   if (application?.sync.outcome === "hangs") return 2;
   if (application?.sync.outcome === "fails") return 3;
-  return finding.rule === "not-checked" ? 4 : 5;
+  return having("unseen")(finding) ? 4 : 5;
 }
 
 export function causeOf(hits: Group<FindingHit>): Cause {

@@ -1,5 +1,6 @@
 import { refKey } from "../../model/kube/ref.ts";
 import type { Action, ApplicationPlan } from "../../model/plan.ts";
+import { having } from "../../model/rule.ts";
 
 /** What the merge does. `relabel` is an update of nothing but a version label, and is not among the `update`s. */
 export type Counts = Record<Action | "relabel" | "unchecked" | "partly" | "unchanged", number>;
@@ -30,7 +31,7 @@ export function isUnchanged({ change, diffs, sync }: ApplicationPlan): boolean {
 /** A row for it would say nothing. One that follows another revision keeps its row: its reader expected a change. */
 export function isIdle(application: ApplicationPlan): boolean {
   const { checked, sync, findings } = application;
-  const isQuiet = !hasError(application) && findings.every(({ rule }) => rule !== "pinned-revision");
+  const isQuiet = !hasError(application) && !findings.some(having("may-change"));
   return (
     isUnchanged(application) && checked === "fully" && sync.trigger === "none" && sync.outcome === "succeeds" && isQuiet
   );

@@ -1,5 +1,6 @@
-import type { ApplicationPlan, Finding, Plan, Severity } from "../../model/plan.ts";
+import type { ApplicationPlan, Finding, Plan } from "../../model/plan.ts";
 import { code, list, NO_FIX, plural } from "../../model/prose.ts";
+import type { Severity } from "../../model/rule.ts";
 import { groupBy, unique } from "../../util/group.ts";
 import { type Cause, causeOf, causes, type FindingHit } from "./causes.ts";
 import { matchesFocus, resourceName, type Where } from "./names.ts";

@@ -36,7 +36,18 @@ function describeApplications({ applications }: Ledger): string[] {
   return [`${whole.length} of ${plural(applications.length, "Application")} rendered before and after.`];
 }
 
+function describeChecks({ checks }: Ledger): string[] {
+  const { validationOff, standIns = [], unevaluated = [] } = checks ?? {};
+  return [
+    ...(validationOff ? ["No API server validated the manifests, as `SYNCPLAN_API_SERVER` is `off`."] : []),
+    ...standIns.map(({ wanted, used }) => `The API server of Kubernetes ${used} stood in for that of ${wanted}.`),
+    ...(unevaluated.length ? [`Cannot be evaluated offline: ${list(unevaluated, 5)}.`] : []),
+  ];
+}
+
 /** What was seen of the change, in one line; none for a change with no files. */
 export function ledgerLines({ ledger }: Plan): string[] {
-  return ledger.paths.length ? [[describePaths(ledger), ...describeApplications(ledger)].join(" ")] : [];
+  return ledger.paths.length
+    ? [[describePaths(ledger), ...describeApplications(ledger), ...describeChecks(ledger)].join(" ")]
+    : [];
 }

@@ -1,4 +1,5 @@
-import type { ApplicationPlan, Severity, Step } from "../../model/plan.ts";
+import type { ApplicationPlan, Step } from "../../model/plan.ts";
+import type { Severity } from "../../model/rule.ts";
 
 import type { Group } from "../../util/group.ts";
 

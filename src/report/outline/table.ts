@@ -1,7 +1,7 @@
 import type { ApplicationPlan, Plan, Sync } from "../../model/plan.ts";
 import { code, list } from "../../model/prose.ts";
+import { having } from "../../model/rule.ts";
 import { type Group, groupBy, unique } from "../../util/group.ts";
-import { destroys } from "./causes.ts";
 import { countsOf, hasError, isIdle, isUnchanged } from "./counts.ts";
 import { hasEnvironment, word } from "./names.ts";
 
@@ -124,7 +124,7 @@ function outcome(application: ApplicationPlan): Cell {
   const partly = checked === "partly" ? ", partly checked" : "";
   if (sync.outcome === "fails" || sync.outcome === "hangs") return { text: stop(sync) + partly, tone: "bad" };
   if (sync.resources.some(({ losesData }) => losesData)) return { text: `deletes data${partly}`, tone: "bad" };
-  if (findings.some((each) => destroys(each) && each.severity === "error"))
+  if (findings.some((each) => having("destroys-data")(each) && each.severity === "error"))
     return { text: `deletes its resources${partly}`, tone: "bad" };
   if (checked === "no" || changesUnseen(application)) return { text: "not checked", tone: "unsure" };
   const text = sync.outcome === "succeeds" && sync.trigger === "none" ? "nothing runs" : sync.outcome;

@@ -1,12 +1,17 @@
 import type { Plan } from "../../model/plan.ts";
 import { code, list, plural } from "../../model/prose.ts";
-import { type Cause, causes, destroys } from "./causes.ts";
+import { having } from "../../model/rule.ts";
+import { type Cause, causes } from "./causes.ts";
 import { COUNT_KINDS, COUNT_WORDS, type Counts, countsOf, hasError, isUnchanged } from "./counts.ts";
 import { hasEnvironment, placesOf } from "./names.ts";
 import { clip, shortCommit } from "./text.ts";
 
 /** The verdict and its reason, in one line. */
 export function headline(plan: Plan): string {
+  return `${verdictInWords(plan)}${plan.ledger.checks?.validationOff ? "; nothing was validated" : ""}`;
+}
+
+function verdictInWords(plan: Plan): string {
   const found = causes(plan);
   const count = (severity: string): number => found.filter(({ finding }) => finding.severity === severity).length;
   switch (plan.verdict) {
@@ -22,7 +27,8 @@ export function headline(plan: Plan): string {
       return `${plural(count("warning"), "warning")} to review`;
     case "pass":
       if (plan.applications.length === 0) return "no Application is affected";
-      if (plan.applications.every(isUnchanged)) return "no changes to what is deployed";
+      if (plan.applications.every((each) => isUnchanged(each) && !each.findings.some(having("unseen"))))
+        return "no changes to what is deployed";
       return plan.risk.level === "high"
         ? `nothing blocks the merge, but ${clip(list(plan.risk.reasons.slice(0, 2)), 200)}`
         : "no problems found";
@@ -33,9 +39,9 @@ function failure(plan: Plan, worst: Cause | undefined): string {
   const broken = plan.applications.filter(hasError);
   const hanging = broken.filter(({ sync }) => sync.outcome === "hangs");
   const failing = broken.filter(({ sync }) => sync.outcome === "fails" && sync.trigger !== "none");
-  const damage = broken.flatMap(({ findings }) => findings).find(({ rule }) => rule === "half-applied");
+  const damage = broken.flatMap(({ findings }) => findings).find(having("outage"));
   const leaving = damage ? `, and then ${clip(damage.title, 120)}` : "";
-  if (damage || !worst || !destroys(worst.finding)) {
+  if (damage || !worst || !having("destroys-data")(worst.finding)) {
     if (hanging.length > 0) return `the sync will hang in ${placesOf(hanging)}${leaving}`;
     if (failing.length > 0) return `the sync will fail in ${placesOf(failing)}${leaving}`;
   }

@@ -12,7 +12,11 @@ export function verify(secret: string, headers: IncomingHttpHeaders, body: strin
 }
 
 const envelope = z.object({ action: z.string().optional(), repository: giteaRepository });
-const pullEvent = z.object({ number: z.number(), pull_request: z.object({ head: z.object({ sha: z.string() }) }) });
+const pullEvent = z.object({
+  number: z.number(),
+  sender: giteaUser.optional(),
+  pull_request: z.object({ head: z.object({ sha: z.string() }) }),
+});
 const commentEvent = z.object({
   is_pull: z.boolean(),
   issue: z.object({ number: z.number() }),
@@ -29,9 +33,10 @@ export function translate(name: string, payload: unknown): BotEvent[] {
   if (name === "push") return pushEvents(repository, z.object({ ref: z.string() }).parse(payload).ref);
   if (name === "pull_request") {
     if (!PULL_ACTIONS.includes(action)) return [];
-    const { number, pull_request } = pullEvent.parse(payload);
+    const { number, sender, pull_request } = pullEvent.parse(payload);
     const again = action === "reopened" ? "visibly" : undefined;
-    return [{ type: "review", repository, number, head: pull_request.head.sha, again }];
+    const pusher = action === "synchronized" ? sender?.login : undefined;
+    return [{ type: "review", repository, number, head: pull_request.head.sha, pusher, again }];
   }
   // Anyone with write access can edit anyone's comment, so only a new one is its author's word.
   if (action !== "created") return [];

@@ -6,6 +6,8 @@ import { isBot, mergeGroupPayload, repositoryPayload, toGroupEvent, toRepository
 
 const envelope = z.object({ repository: repositoryPayload, installation: z.object({ id: z.number() }) });
 const pullEvent = z.object({
+  action: z.string(),
+  sender: userPayload.partial().optional(),
   number: z.number().optional(),
   pull_request: z.object({ number: z.number(), head: z.object({ sha: z.string() }) }).partial(),
 });
@@ -29,7 +31,8 @@ const pull =
   (repository, payload) => {
     const event = pullEvent.parse(payload);
     const { number = z.number().parse(event.number), head } = event.pull_request;
-    return [{ type: "review", repository, number, head: head?.sha, again }];
+    const pusher = event.action === "synchronize" ? event.sender?.login : undefined;
+    return [{ type: "review", repository, number, head: head?.sha, pusher, again }];
   };
 
 const rerun =

@@ -45,7 +45,10 @@ const event = z.discriminatedUnion("object_kind", [
   z.object({
     object_kind: z.literal("merge_request"),
     project,
+    user: z.object({ username: z.string() }).nullish(),
     object_attributes: mergeRequest.extend({
+      /** Set where the update is a push. */
+      oldrev: z.string().nullish(),
       action: z.string().nullish(),
       last_commit: z.object({ id: z.string() }).nullish(),
     }),
@@ -86,9 +89,10 @@ export function translate(payload: unknown): BotEvent[] {
     case "push":
       return parsed.ref ? pushEvents(repository, parsed.ref) : [{ type: "repository", repository }];
     case "merge_request": {
-      const { iid: number, action, last_commit } = parsed.object_attributes;
+      const { iid: number, action, last_commit, oldrev } = parsed.object_attributes;
       const again = action === "reopen" ? "visibly" : undefined;
-      return [{ type: "review", repository, number, head: last_commit?.id, again }];
+      const pusher = oldrev ? parsed.user?.username : undefined;
+      return [{ type: "review", repository, number, head: last_commit?.id, pusher, again }];
     }
     case "note": {
       const { id: comment, note, action, system, author_id } = parsed.object_attributes;

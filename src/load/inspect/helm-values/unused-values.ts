@@ -25,6 +25,8 @@ function mayBeValues(path: string): boolean {
 async function usesOf(candidate: Candidate, releases: HelmReleases, baseFiles: Snapshot): Promise<Use[]> {
   const { base, head } = candidate.found;
   const specChanges = Boolean(base && head && !sameApplication(base, head));
+  // A value may be read only where the cluster serves some API.
+  if (candidate.otherWay) return [];
   if (!head || (!specChanges && !candidate.input.changedPaths.some(mayBeValues))) return [];
   const earlier = base && specChanges ? await releases.of(base.object, "base") : [];
   const uses: Use[] = [];

@@ -15,6 +15,11 @@ interface Item {
   executable?: boolean;
 }
 
+export interface WorkspacePart {
+  key: string;
+  read: () => Promise<Item[]>;
+}
+
 export type FileEdit = (path: string, content: Buffer) => Buffer;
 
 /** The files that one render may see, and nothing else: what is not in its key cannot be read. */
@@ -54,6 +59,22 @@ export class Workspace {
       this.#archives.map(({ at, files, folder }) => [at, ids(files, files.reach([folder]))]),
       [...this.#written.keys()],
     );
+  }
+
+  /** Its files in parts that other workspaces share. Equal keys mean equal files. */
+  parts(): WorkspacePart[] {
+    const partOf = (files: Snapshot, path: string): WorkspacePart => ({
+      key: `${path} ${files.entry(path)?.id}`,
+      read: () => contentsOf(files, path),
+    });
+    return [
+      ...this.#mounts.flatMap(({ files, paths }) => paths.map((path) => partOf(files, path))),
+      ...this.#archives.map(({ files, folder }) => partOf(files, folder)),
+      ...[...this.#written].map(([path, content]) => ({
+        key: hash("sha256", content),
+        read: async () => [{ path, content }],
+      })),
+    ];
   }
 
   /** Every plain file, those in archives too. */
@@ -149,4 +170,13 @@ async function filesIn(files: Snapshot, folder: string, depth = 0): Promise<Item
     return inner.map((item) => ({ ...item, path: `${path}/${item.path}` }));
   });
   return (await Promise.all(read)).flat();
+}
+
+/** The files at or below a path. One that is too large to read counts as empty. */
+export function contentsOf(files: Snapshot, path: string): Promise<Item[]> {
+  const read = async (file: string): Promise<Item> => ({
+    path: file,
+    content: (await files.read(file).catch(() => undefined)) ?? Buffer.alloc(0),
+  });
+  return Promise.all(files.files(path).map(read));
 }

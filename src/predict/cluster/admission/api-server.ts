@@ -1,5 +1,6 @@
 import type { Path } from "../../../model/json.ts";
 import type { Objection } from "../../../model/kube/admission.ts";
+import { differsOnlyInImages } from "../../../model/kube/pods.ts";
 import { parsePath, startsWith } from "../../../model/path.ts";
 import { uniqueBy } from "../../../util/group.ts";
 import { keyOf } from "../../../util/hash.ts";
@@ -8,14 +9,12 @@ import type { ClusterState } from "../state/cluster.ts";
 import type { Violation } from "../validation/violation.ts";
 import { policiesFor } from "./policies.ts";
 import type { Trial, TrialResult } from "./questions.ts";
-import { differsOnlyInImages, hasQuota, isAsOnTargetBranch, isGoverned, tryWrite } from "./questions.ts";
+import { hasQuota, isAsOnTargetBranch, isGoverned, takeOnTrust, tryWrite } from "./questions.ts";
 import type { AdmissionRequest, Refusal } from "./step.ts";
 import { modelViolations } from "./validation.ts";
 
 /** kubectl or the typed decoding of server-side apply finds these, and we send the server the merged object. */
 const NOT_ASKED: readonly Violation["type"][] = ["too-large", "unknown-field", "duplicate", "list-key"];
-const IMMUTABLE =
-  /immutable|Forbidden: (updates to|pod updates|field can not be less)|may not (be )?change|cannot change|storedVersions|previously a storage version/i;
 
 function trialOf({ manifest, method, live, result }: AdmissionRequest, modelRefuses: boolean): Trial {
   if (!live)
@@ -30,7 +29,7 @@ function violationOf(objection: Objection, modelled: Violation[], result: TrialR
   const path = parsePath(objection.field ?? "");
   const likely = result.isDoubtful(objection);
   if (objection.by !== "validation") return { type: "policy", path, detail: "is refused", objection, likely };
-  const isImmutable = IMMUTABLE.test(objection.message);
+  const { isImmutable = false } = objection;
   const keys = (steps: Path): Path => steps.filter((step) => typeof step === "string");
   const overlaps = (one: Violation): boolean =>
     startsWith(keys(one.path), keys(path)) || startsWith(keys(path), keys(one.path));
@@ -59,7 +58,7 @@ function combined(modelled: Violation[], result: TrialResult | undefined): Viola
   ).reverse();
 }
 
-/** What the real API server and Kyverno refuse or warn of. Until they have answered, our own tables stand in. */
+/** What the real API server and Kyverno refuse or warn of. Where the server has no say, the tables of immutable fields stand. */
 export function judge(
   request: AdmissionRequest,
   cluster: ClusterState,
@@ -75,22 +74,30 @@ export function judge(
 /** The target branch is taken to work, so a write that differs from it only in images is asked about only under a policy. */
 export function validation(request: AdmissionRequest, cluster: ClusterState): Refusal[] {
   const { manifest, method, live, result } = request;
-  if (isGoverned(cluster, manifest)) return judge(request, cluster);
+  const operation = live ? "UPDATE" : "CREATE";
+  if (cluster.facts.answers.asksEverything || isGoverned(cluster, manifest, operation)) return judge(request, cluster);
+  // A CRD's rules may look at an image too.
+  const isBuiltIn = cluster.facts.api.isBuiltIn(manifest.ref);
   if (!live) {
-    const isRepeat = cluster.facts.baselineOf(manifest.key)?.method === method && isAsOnTargetBranch(cluster, manifest);
-    return isRepeat && !hasQuota(cluster, manifest) ? [] : judge(request, cluster);
+    const baseline = cluster.facts.baselineOf(manifest.key);
+    const isRepeat =
+      baseline?.method === method &&
+      (isBuiltIn ? isAsOnTargetBranch(cluster, manifest) : manifest.isSameTextAs(baseline.manifest));
+    return isRepeat && !hasQuota(cluster, manifest)
+      ? takeOnTrust(cluster, manifest, operation)
+      : judge(request, cluster);
   }
   const modelled = modelViolations(request);
-  return !modelled.length && differsOnlyInImages(live.stored.object, result.object)
-    ? []
+  return isBuiltIn && !modelled.length && differsOnlyInImages(live.stored.object, result.object)
+    ? takeOnTrust(cluster, manifest, operation)
     : judge(request, cluster, modelled);
 }
 
 /** Only a policy that names the operation refuses a deletion. */
 export function deletionViolations(cluster: ClusterState, stored: Manifest): Violation[] {
-  const { builtIn, kyverno } = policiesFor(cluster, stored);
+  const { builtIn, kyverno } = policiesFor(cluster, stored, "DELETE");
   if (![...builtIn, ...kyverno].some(({ object }) => /"DELETE"|"operations":\["\*"/.test(JSON.stringify(object))))
-    return [];
+    return takeOnTrust(cluster, stored, "DELETE");
   const result = tryWrite(cluster, { manifest: stored, verb: "delete", stored, usage: {} });
   return combined([], result).filter(({ type }) => type === "policy");
 }

@@ -6,7 +6,7 @@ import { withField } from "../../../model/path.ts";
 import { contentOf, Manifest } from "../api/manifest.ts";
 import type { ClusterState } from "../state/cluster.ts";
 import type { Trial } from "./questions.ts";
-import { hasQuota, isAsOnTargetBranch, isGoverned, tryWrite } from "./questions.ts";
+import { hasQuota, isAsOnTargetBranch, isGoverned, takeOnTrust, tryWrite } from "./questions.ts";
 import { claimTemplateUsage, replicasOf } from "./quota-usage.ts";
 
 export interface PodRefusal {
@@ -77,7 +77,7 @@ export function tryPods(cluster: ClusterState, workload: Manifest, running: Mani
   const path = workload.is("/Pod") ? undefined : podSpecPath(workload.object);
   if (!path) return [];
   const refusalsOf = (trial: Trial, isSurge: boolean): PodRefusal[] => {
-    const result = tryWrite(cluster, trial);
+    const result = tryWrite(cluster, { ...trial, madeBy: workload });
     return result?.refusals.map((objection) => ({ objection, likely: result.isDoubtful(objection), isSurge })) ?? [];
   };
   const pods = podTrials(cluster, workload, podOf(workload, path), running).map((trial, index) =>
@@ -95,11 +95,13 @@ export function isSameObjection(a: Objection, b: Objection): boolean {
 export function newPodRefusals(cluster: ClusterState, workload: Manifest, running: Manifest | undefined): PodRefusal[] {
   const path = podSpecPath(workload.object);
   if (!path) return [];
+  const pod = podOf(workload, path);
   const mayBeRefused =
+    cluster.facts.answers.asksEverything ||
     hasQuota(cluster, workload) ||
-    isGoverned(cluster, podOf(workload, path)) ||
+    isGoverned(cluster, pod, "CREATE") ||
     !isAsOnTargetBranch(cluster, lastWritten(cluster, workload));
-  const refusals = mayBeRefused ? tryPods(cluster, workload, running) : [];
+  const refusals = mayBeRefused ? tryPods(cluster, workload, running) : takeOnTrust(cluster, pod, "CREATE", workload);
   const deployed = refusals.length
     ? (cluster.base.get(workload.key)?.stored ?? cluster.facts.baselineOf(workload.key)?.manifest)
     : undefined;

@@ -2,7 +2,7 @@ import { selectorSchema, selects } from "../../../model/argocd/application-set.t
 import { matchesGlob } from "../../../model/argocd/glob.ts";
 import type { Json } from "../../../model/json.ts";
 import { at, listAt, objectAt, stringAt } from "../../../model/json.ts";
-import type { HeldObject } from "../../../model/kube/admission.ts";
+import type { HeldPolicy } from "../../../model/kube/admission.ts";
 import { ADMISSION_BINDING, ADMISSION_POLICY } from "../../../model/kube/admission.ts";
 import { labelsOf } from "../../../model/kube/labels.ts";
 import { podSpecOf } from "../../../model/kube/pods.ts";
@@ -11,26 +11,27 @@ import { code } from "../../../model/prose.ts";
 import { unique } from "../../../util/group.ts";
 import type { Manifest } from "../api/manifest.ts";
 import { pluralOf } from "../api/plural.ts";
+import { ADMISSION_WEBHOOKS } from "../kinds/admission.ts";
 import { gatekeeperPolicyKinds } from "../operators/gatekeeper.ts";
-import { callsOut, KYVERNO_EXCEPTION, KYVERNO_POLICIES, kyvernoApplies } from "../operators/kyverno.ts";
+import { KYVERNO_CEL, KYVERNO_EXCEPTIONS, KYVERNO_POLICIES } from "../operators/kyverno.ts";
+import { heldObject } from "../state/answers.ts";
 import type { ClusterState, LiveObject } from "../state/cluster.ts";
+import type { AdmissionOperation, KyvernoSubject } from "./kyverno.ts";
+import { isInForce, mayRefuseOrChange, runnableForm } from "./kyverno.ts";
 
 /** The admission policies that have a say in one write. */
 export interface Policies {
   /** ValidatingAdmissionPolicies, with their bindings and parameters. */
   builtIn: Manifest[];
-  kyverno: HeldObject[];
+  kyverno: HeldPolicy[];
+  celKind?: string;
   /** Those that we cannot run, by name. */
   unevaluated: string[];
   /** One of those may change the object before anything validates it. */
   mayMutate: boolean;
+  /** An exception that we cannot run may let the write past Kyverno. */
+  mayBeExempt?: boolean;
 }
-
-const WEBHOOKS = [
-  "admissionregistration.k8s.io/ValidatingWebhookConfiguration",
-  "admissionregistration.k8s.io/MutatingWebhookConfiguration",
-  "admissionregistration.k8s.io/MutatingAdmissionPolicy",
-];
 
 function* namedKinds(value: Json | undefined): Generator<string> {
   for (const [key, item] of Object.entries(typeof value === "object" && value ? value : {})) {
@@ -80,34 +81,57 @@ function builtInPolicies(cluster: ClusterState, { ref }: Manifest): Pick<Policie
     const parameters = policy && parametersOf(cluster, policy, binding);
     if (parameters) found.builtIn.push(...parameters, policy, binding);
     else if (policy && mayMatch(policy, ref.kind))
-      found.unevaluated.push(`ValidatingAdmissionPolicy ${code(policy.ref.name)}, whose parameters are not in Git`);
+      found.unevaluated.push(`ValidatingAdmissionPolicy ${code(policy.ref.name)} (its parameters are not in Git)`);
   }
   return { ...found, builtIn: unique(found.builtIn) };
 }
 
-function kyvernoPolicies(cluster: ClusterState, manifest: Manifest): Omit<Policies, "builtIn"> {
-  const { answers, api } = cluster.facts;
+function subjectOf(
+  cluster: ClusterState,
+  { ref, apiVersion }: Manifest,
+  operation: AdmissionOperation,
+): KyvernoSubject {
+  if (cluster.facts.api.isBuiltIn(ref)) return { operation };
+  const plural = stringAt(cluster.crdOf(ref)?.object, "spec", "names", "plural") ?? pluralOf(ref.kind);
+  const celKind = ref.namespace ? "PodTemplate" : "PersistentVolume";
+  return { operation, custom: { ...splitApiVersion(apiVersion), plural, celKind } };
+}
+
+function kyvernoPolicies(
+  cluster: ClusterState,
+  manifest: Manifest,
+  operation: AdmissionOperation,
+): Omit<Policies, "builtIn"> {
   const { ref } = manifest;
-  const applicable = KYVERNO_POLICIES.flatMap((kind) => storedOf(cluster.ofKind(kind))).filter((policy) =>
-    kyvernoApplies(policy, ref, api.isBuiltIn(ref)),
-  );
+  const inForce = (kinds: readonly string[]): Manifest[] =>
+    kinds.flatMap((kind) => storedOf(cluster.ofKind(kind))).filter((policy) => isInForce(policy, ref.namespace));
+  const policies = inForce(KYVERNO_POLICIES);
+  if (!policies.length) return { kyverno: [], unevaluated: [], mayMutate: false };
+  const subject = subjectOf(cluster, manifest, operation);
   // Kyverno extends a rule on pods to the workloads that make them.
-  const kinds = applicable.length && podSpecOf(manifest.object) ? [ref.kind, "Pod"] : [ref.kind];
-  const matching = applicable.filter((policy) => kinds.some((kind) => mayMatch(policy, kind)));
-  const offline = matching.filter(callsOut);
-  const runnable = applicable.filter((policy) => !callsOut(policy));
-  const exceptions = storedOf(cluster.ofKind(KYVERNO_EXCEPTION));
+  const kinds = podSpecOf(manifest.object) ? [ref.kind, "Pod"] : [ref.kind];
+  const formOf = (policy: Manifest): { policy: Manifest; held?: HeldPolicy; isLeftOut: boolean } =>
+    cluster.facts.answers.derived(policy, JSON.stringify([subject, kinds]), () => {
+      const { object, isPartial } = runnableForm(policy, subject);
+      const isNamed =
+        subject.custom && policy.ref.group === KYVERNO_CEL ? true : kinds.some((kind) => mayMatch(policy, kind));
+      const held = object && { ...heldObject(object), isNeeded: isNamed && mayRefuseOrChange(policy) };
+      return { policy, held, isLeftOut: isPartial && (isNamed || policy.ref.kind === "PolicyException") };
+    });
+  const forms = policies.map(formOf);
+  const exceptions = inForce(KYVERNO_EXCEPTIONS).map(formOf);
+  const leftOut = forms.filter(({ isLeftOut }) => isLeftOut).map(({ policy }) => policy);
   return {
-    kyverno: matching.length > offline.length ? [...runnable, ...exceptions].map((policy) => answers.held(policy)) : [],
-    unevaluated: offline.map(
-      (policy) => `Kyverno policy ${code(policy.ref.name)}, which reads more than the new object`,
-    ),
-    mayMutate: offline.some(({ object }) => JSON.stringify(object).includes('"mutat')),
+    kyverno: forms.some(({ held }) => held) ? [...forms, ...exceptions].flatMap(({ held }) => held ?? []) : [],
+    celKind: subject.custom?.celKind,
+    unevaluated: leftOut.map((policy) => `Kyverno policy ${code(policy.ref.name)}`),
+    mayMutate: leftOut.some(({ object }) => /"mutat(e|ions)":/.test(JSON.stringify(object))),
+    mayBeExempt: exceptions.some(({ isLeftOut }) => isLeftOut),
   };
 }
 
 function otherPolicies(cluster: ClusterState, { ref }: Manifest): Pick<Policies, "unevaluated" | "mayMutate"> {
-  const kinds = [...WEBHOOKS, ...gatekeeperPolicyKinds(cluster)];
+  const kinds = [...ADMISSION_WEBHOOKS, ...gatekeeperPolicyKinds(cluster)];
   const matching = kinds
     .flatMap((kind) => storedOf(cluster.ofKind(kind)))
     .filter((policy) => mayMatch(policy, ref.kind));
@@ -117,13 +141,13 @@ function otherPolicies(cluster: ClusterState, { ref }: Manifest): Pick<Policies,
   };
 }
 
-export function policiesFor(cluster: ClusterState, manifest: Manifest): Policies {
+export function policiesFor(cluster: ClusterState, manifest: Manifest, operation: AdmissionOperation): Policies {
   const builtIn = builtInPolicies(cluster, manifest);
-  const kyverno = kyvernoPolicies(cluster, manifest);
+  const kyverno = kyvernoPolicies(cluster, manifest, operation);
   const others = otherPolicies(cluster, manifest);
   return {
+    ...kyverno,
     builtIn: builtIn.builtIn,
-    kyverno: kyverno.kyverno,
     unevaluated: [builtIn, kyverno, others].flatMap(({ unevaluated }) => unevaluated),
     mayMutate: kyverno.mayMutate || others.mayMutate,
   };

@@ -1,17 +1,17 @@
 import { isHook, syncPhases } from "../../../model/argocd/hooks.ts";
-import type { Json, JsonObject, Path } from "../../../model/json.ts";
-import { at, equal, listAt, objectAt, stringAt } from "../../../model/json.ts";
+import type { Json, JsonObject } from "../../../model/json.ts";
+import { at, equal, listAt, objectAt } from "../../../model/json.ts";
 import type { AdmissionAnswer, AdmissionQuestion, HeldObject, Objection } from "../../../model/kube/admission.ts";
-import { nodePortsOf } from "../../../model/kube/admission.ts";
+import { mayHaveNodePorts, nodePortsOf } from "../../../model/kube/admission.ts";
 import { labelsOf } from "../../../model/kube/labels.ts";
-import { podSpecPath } from "../../../model/kube/pods.ts";
+import { differsOnlyInImages, isImageAt, podSpecPath } from "../../../model/kube/pods.ts";
 import { refOf } from "../../../model/kube/ref.ts";
-import { changedPaths, withField, withFieldIfUnset } from "../../../model/path.ts";
-import { code } from "../../../model/prose.ts";
+import { withField, withFieldIfUnset } from "../../../model/path.ts";
 import type { Manifest } from "../api/manifest.ts";
 import { asSent, heldObject } from "../state/answers.ts";
 import type { ClusterState } from "../state/cluster.ts";
 import { namespaceRef } from "../state/facts.ts";
+import type { AdmissionOperation } from "./kyverno.ts";
 import type { Policies } from "./policies.ts";
 import { policiesFor } from "./policies.ts";
 import type { UsageAdjustment } from "./quota-usage.ts";
@@ -27,6 +27,8 @@ export interface Trial {
   stored?: Manifest;
   usage: UsageAdjustment;
   modelRefuses?: boolean;
+  /** For a pod or a claim: the workload that would make it. */
+  madeBy?: Manifest;
 }
 
 export interface TrialResult extends AdmissionAnswer {
@@ -53,26 +55,27 @@ function hasPolicies({ builtIn, kyverno }: Policies): boolean {
 }
 
 /** Whether a policy, or a change to the namespace or the CRD, could refuse a write that the target branch got through. */
-export function isGoverned(cluster: ClusterState, manifest: Manifest): boolean {
+export function isGoverned(cluster: ClusterState, manifest: Manifest, operation: AdmissionOperation): boolean {
   return (
-    hasPolicies(policiesFor(cluster, manifest)) ||
+    hasPolicies(policiesFor(cluster, manifest, operation)) ||
     !equal(rulesOn(cluster, manifest) as Json, rulesOn(cluster.base, manifest) as Json)
   );
 }
 
+/** For a write that no program is asked about: a policy that we cannot run has a say in it all the same. */
+export function takeOnTrust(
+  cluster: ClusterState,
+  manifest: Manifest,
+  operation: AdmissionOperation,
+  madeBy = manifest,
+): [] {
+  const { unevaluated } = policiesFor(cluster, manifest, operation);
+  if (unevaluated.length) cluster.facts.writes.push({ key: madeBy.key, unevaluated, gaps: [] });
+  return [];
+}
+
 export function hasQuota(cluster: ClusterState, { ref }: Manifest): boolean {
   return limitsIn(cluster, ref.namespace, QUOTA).length > 0;
-}
-
-/** No validation minds which image a container has, as long as it is one word. */
-function isImage(object: JsonObject, path: Path): boolean {
-  return (
-    path.at(-1) === "image" && /ontainers$/.test(String(path.at(-3))) && /^\S+$/.test(stringAt(object, ...path) ?? "")
-  );
-}
-
-export function differsOnlyInImages(old: JsonObject, next: JsonObject): boolean {
-  return changedPaths(old, next).every((path) => isImage(next, path));
 }
 
 /** With one name for all images, a later push that changes only a tag asks a question that is answered already. */
@@ -81,7 +84,7 @@ function withoutImages(object: JsonObject): JsonObject {
   if (!podSpec) return object;
   return ["containers", "initContainers"]
     .flatMap((list) => listAt(object, ...podSpec, list).map((_, index) => [...podSpec, list, index, "image"]))
-    .filter((path) => isImage(object, path))
+    .filter((path) => isImageAt(object, path))
     .reduce((result, path) => withField(result, path, "image"), object);
 }
 
@@ -104,7 +107,7 @@ function rivalsForNodePorts(cluster: ClusterState, service: Manifest): Manifest[
   const others = cluster
     .ofKind("/Service")
     .map(({ stored }) => stored)
-    .filter(({ key, content }) => key !== service.key && content.mentions("odePort"));
+    .filter(({ key, content }) => key !== service.key && mayHaveNodePorts(content.text()));
   return others.filter(({ object }) => nodePortsOf(object).some((port) => wanted.includes(port)));
 }
 
@@ -185,24 +188,33 @@ function doubtsAbout(cluster: ClusterState, { ref }: Manifest, policies: Policie
       ref.namespace !== "" &&
       !cluster.get(namespaceRef(ref.namespace)) &&
       /namespaceSelector":\{"|namespaceObject/.test(text);
-    return policies.mayMutate || readsUnknownLabels || ASKS_WHO.test(text);
+    return (
+      policies.mayMutate || (by === "kyverno" && policies.mayBeExempt) || readsUnknownLabels || ASKS_WHO.test(text)
+    );
   };
 }
 
 /** Puts a write to the real API server and to Kyverno. Undefined until they have answered, or when neither can. */
 export function tryWrite(cluster: ClusterState, trial: Trial): TrialResult | undefined {
-  const { answers, api, unjudged } = cluster.facts;
-  const { manifest, verb, stored } = trial;
-  const policies = policiesFor(cluster, manifest);
+  const { answers, api, writes } = cluster.facts;
+  const { manifest, verb, stored, madeBy = manifest } = trial;
+  const policies = policiesFor(cluster, manifest, verb === "delete" ? "DELETE" : stored ? "UPDATE" : "CREATE");
   const isKnownKind = cluster.typeOf(manifest) !== undefined;
-  const isModelOnly = isKnownKind && !answers.hasServer;
-  if (isModelOnly || policies.unevaluated.length)
-    unjudged.push({ ref: manifest.ref, policies: policies.unevaluated, isModelOnly });
   const isServed =
     isKnownKind && answers.hasServer && (manifest.ref.namespace !== "" || !api.isNamespaced(manifest.ref));
-  if (!isServed && !policies.kyverno.length) return undefined;
+  const record = (answer?: AdmissionAnswer): undefined =>
+    void writes.push({
+      key: madeBy.key,
+      askedOf: isServed ? api.version : undefined,
+      unevaluated: [...policies.unevaluated, ...(answer?.unevaluated ?? [])],
+      gaps: answer?.gaps ?? [],
+    });
+  if (!isServed && !policies.kyverno.length) return record();
   // A Job's image is immutable, and a policy or a CRD's rule may look at any.
-  const ignoresImages = !hasPolicies(policies) && (manifest.ref.group === "apps" || (manifest.is("/Pod") && !stored));
+  const ignoresImages =
+    !answers.asksEverything &&
+    !hasPolicies(policies) &&
+    (manifest.ref.group === "apps" || (manifest.is("/Pod") && !stored));
   const simplified = (object: JsonObject): JsonObject => (ignoresImages ? withoutImages(object) : object);
   const question = {
     kubernetesVersion: api.version,
@@ -211,12 +223,10 @@ export function tryWrite(cluster: ClusterState, trial: Trial): TrialResult | und
     stored: stored && simplified(asSent(stored)),
     surroundings: surroundingsOf(cluster, trial, policies),
     kyvernoPolicies: policies.kyverno,
+    celKind: policies.celKind,
     isServed,
   };
   const answer = answers.ask(question, trial.modelRefuses ?? false);
-  const skipped = answer?.unevaluated?.map((policy) => `Kyverno policy ${code(policy)}`) ?? [];
-  if (skipped.length) unjudged.push({ ref: manifest.ref, policies: skipped, isModelOnly });
-  if (isServed && answer?.isInconclusive)
-    unjudged.push({ ref: manifest.ref, policies: [], isModelOnly, inconclusiveKind: manifest.ref.kind });
+  record(answer);
   return answer && { ...answer, isDoubtful: doubtsAbout(cluster, manifest, policies) };
 }

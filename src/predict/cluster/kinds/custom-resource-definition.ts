@@ -1,19 +1,9 @@
 import type { JsonObject } from "../../../model/json.ts";
 import { at, listAt, stringAt } from "../../../model/json.ts";
-import { code } from "../../../model/prose.ts";
 import { CRD } from "../api/kind-names.ts";
 import type { Manifest } from "../api/manifest.ts";
 import type { Violation } from "../validation/violation.ts";
-import { invalid } from "../validation/violation.ts";
 import type { Kind } from "./kind.ts";
-
-function* checkDefinition(object: JsonObject): Generator<Violation> {
-  const name = `${stringAt(object, "spec", "names", "plural")}.${stringAt(object, "spec", "group")}`;
-  if (stringAt(object, "metadata", "name") !== name) yield invalid(["metadata", "name"], `must be ${code(name)}`);
-  if (listAt(object, "spec", "versions").filter((version) => at(version, "storage")).length !== 1) {
-    yield invalid(["spec", "versions"], "must have exactly one storage version");
-  }
-}
 
 /** Old stored versions stay in a CRD's status until someone migrates the objects. */
 function* checkStoredVersion(live: JsonObject, next: JsonObject): Generator<Violation> {
@@ -37,7 +27,6 @@ export function definedKind({ object }: Manifest): string {
 
 export const customResourceDefinition: Kind = {
   groupKind: CRD,
-  validate: checkDefinition,
   immutable: () => ["spec.scope", "spec.names.kind"],
   validateUpdate: checkStoredVersion,
   contents: (crd, cluster) => cluster.ofKind(definedKind(crd)),

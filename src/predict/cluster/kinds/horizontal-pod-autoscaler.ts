@@ -1,20 +1,11 @@
-import type { JsonObject } from "../../../model/json.ts";
-import { at, equal, numberAt, stringAt } from "../../../model/json.ts";
+import { at, equal, stringAt } from "../../../model/json.ts";
 import type { Ref } from "../../../model/kube/ref.ts";
 import { splitApiVersion } from "../../../model/kube/ref.ts";
 import { AUTOSCALER } from "../api/kind-names.ts";
 import type { Manifest } from "../api/manifest.ts";
 import { knownIn } from "../state/presence.ts";
-import type { Violation } from "../validation/violation.ts";
-import { invalid } from "../validation/violation.ts";
 import type { Kind } from "./kind.ts";
 import type { Link } from "./link.ts";
-
-function* checkAutoscaler(object: JsonObject): Generator<Violation> {
-  if ((numberAt(object, "spec", "maxReplicas") ?? Number.NaN) < (numberAt(object, "spec", "minReplicas") ?? 1)) {
-    yield invalid(["spec", "maxReplicas"], "must be at least `minReplicas`");
-  }
-}
 
 export function scaleTargetOf({ object, ref }: Manifest, field = "scaleTargetRef"): Ref {
   const scaled = at(object, "spec", field);
@@ -32,7 +23,6 @@ export function scaleLinks(autoscaler: Manifest): Link[] {
 
 export const horizontalPodAutoscaler: Kind = {
   groupKind: AUTOSCALER,
-  validate: checkAutoscaler,
   autoscales: true,
   links: scaleLinks,
   *waits({ stored }, cluster) {

@@ -1,3 +1,4 @@
+import { admissionKinds } from "./admission.ts";
 import { configMap } from "./config-map.ts";
 import { cronJob } from "./cron-job.ts";
 import { customResourceDefinition } from "./custom-resource-definition.ts";
@@ -14,15 +15,13 @@ import { persistentVolume } from "./persistent-volume.ts";
 import { persistentVolumeClaim } from "./persistent-volume-claim.ts";
 import { pod } from "./pod.ts";
 import { podDisruptionBudget } from "./pod-disruption-budget.ts";
-import { replicaSet, replicationController } from "./replica-set.ts";
-import { clusterRole, role } from "./role.ts";
+import { replicaSet } from "./replica-set.ts";
 import { clusterRoleBinding, roleBinding } from "./role-binding.ts";
 import { secret } from "./secret.ts";
 import { service } from "./service.ts";
 import { statefulSet } from "./stateful-set.ts";
 
 export const builtInKinds: readonly Kind[] = [
-  clusterRole,
   clusterRoleBinding,
   configMap,
   cronJob,
@@ -39,11 +38,10 @@ export const builtInKinds: readonly Kind[] = [
   pod,
   podDisruptionBudget,
   replicaSet,
-  replicationController,
-  role,
   roleBinding,
   secret,
   service,
   statefulSet,
+  ...admissionKinds,
   ...otherKinds,
 ];

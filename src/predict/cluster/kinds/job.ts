@@ -2,8 +2,6 @@ import { at, numberAt, objectAt, stringAt } from "../../../model/json.ts";
 import { ASSIGNED } from "../../../model/kube/admission.ts";
 import { withField, withFieldIfUnset } from "../../../model/path.ts";
 import { JOB } from "../api/kind-names.ts";
-import { SUBDOMAIN } from "../validation/names.ts";
-import { checkBatchWorkload } from "../validation/workload.ts";
 import type { Kind } from "./kind.ts";
 import { leftToController, pausedBy, podWaits } from "./workload.ts";
 
@@ -23,9 +21,6 @@ const UID_LABEL = "batch.kubernetes.io/controller-uid";
 
 export const job: Kind = {
   groupKind: JOB,
-  // Its name becomes a label on its pods.
-  nameFormat: { ...SUBDOMAIN, longest: 63 },
-  validate: checkBatchWorkload,
   immutable(live) {
     const completions = stringAt(live, "spec", "completionMode") === "Indexed" ? [] : ["spec.completions"];
     if (at(live, "spec", "suspend") !== true) return [...FIXED, ...completions];

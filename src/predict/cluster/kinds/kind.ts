@@ -1,10 +1,10 @@
 import type { JsonObject } from "../../../model/json.ts";
+import type { Place } from "../../../model/kube/reach.ts";
 import type { Manifest } from "../api/manifest.ts";
 import type { ClusterState, LiveObject } from "../state/cluster.ts";
 import type { Product, QuotaTraits } from "../state/facts.ts";
 import type { WaitReason } from "../state/wait.ts";
 import type { ImmutableField } from "../validation/immutable.ts";
-import type { NameFormat } from "../validation/names.ts";
 import type { Violation } from "../validation/violation.ts";
 import type { Link, Route } from "./link.ts";
 
@@ -15,9 +15,6 @@ export interface Kind extends QuotaTraits {
   /** For a custom kind, in case its CRD is not in Git. */
   clusterScoped?: boolean;
 
-  nameFormat?: NameFormat;
-  /** What the API server checks of a normalised object beyond its schema. */
-  validate?: (object: JsonObject) => Iterable<Violation>;
   /** `test/lab/dry-run.lab.ts` holds these against a real API server. */
   immutable?: (live: JsonObject, next: JsonObject) => ImmutableField[];
   validateUpdate?: (live: JsonObject, next: JsonObject) => Iterable<Violation>;
@@ -46,6 +43,8 @@ export interface Kind extends QuotaTraits {
   contents?: (manifest: Manifest, cluster: ClusterState) => LiveObject[];
   /** What deleting it destroys, as the end of "deletes it with …". Undefined where nothing is lost. */
   destroys?: (manifest: Manifest, cluster: ClusterState) => string | undefined;
+  /** The data that an update destroys, as the end of "deletes …". */
+  sheds?: (live: JsonObject, next: JsonObject) => string | undefined;
   /** Its operator's own way to keep the data when the object goes, as the end of "first set …". */
   keptBy?: string;
   /** A data server whose claims outlive it only because that is its operator's default. */
@@ -53,6 +52,10 @@ export interface Kind extends QuotaTraits {
 
   /** What it depends on. */
   links?: (manifest: Manifest) => Link[];
+  /** What else of other namespaces, or of the whole cluster, its module or a rule about it looks at. */
+  reads?: (manifest: Manifest) => Place[];
+  /** It admits the writes of the whole cluster or of its own namespace, or is among the webhooks, which we cannot run. */
+  admits?: "cluster" | "namespace" | "webhooks";
   /** What it serves to the outside. */
   routes?: (manifest: Manifest) => Route[];
   /** The custom kinds, as `group/Kind`, whose CRDs its operator makes from it. */

@@ -1,7 +1,6 @@
 import type { Kind } from "./kind.ts";
 
 const IMMUTABLE: Readonly<Record<string, string[]>> = {
-  "/ResourceQuota": ["spec.scopes"],
   "apps/ControllerRevision": ["data"],
   "discovery.k8s.io/EndpointSlice": ["addressType"],
   "networking.k8s.io/IngressClass": ["spec.controller"],

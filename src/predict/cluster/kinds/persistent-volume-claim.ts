@@ -2,27 +2,17 @@ import type { Json, JsonObject, Path } from "../../../model/json.ts";
 import { at, stringAt } from "../../../model/json.ts";
 import { ASSIGNED } from "../../../model/kube/admission.ts";
 import { parseQuantity } from "../../../model/kube/quantity.ts";
+import { kindPlace } from "../../../model/kube/reach.ts";
 import type { Ref } from "../../../model/kube/ref.ts";
 import { withFieldIfUnset } from "../../../model/path.ts";
 import { CLAIM } from "../api/kind-names.ts";
 import type { Manifest } from "../api/manifest.ts";
 import type { ClusterState, LiveObject } from "../state/cluster.ts";
 import { clusterPresenceOf } from "../state/presence.ts";
-import { bindingModeOf, claimsOf, storageClassRef } from "../state/storage.ts";
+import { bindingModeOf, claimsOf, STORAGE_CLASS, storageClassRef } from "../state/storage.ts";
 import type { WaitReason } from "../state/wait.ts";
-import type { Violation } from "../validation/violation.ts";
-import { invalid } from "../validation/violation.ts";
 import type { Kind } from "./kind.ts";
 import { missingReferences } from "./workload.ts";
-
-function* checkClaim(object: JsonObject): Generator<Violation> {
-  for (const path of [
-    ["spec", "accessModes"],
-    ["spec", "resources", "requests", "storage"],
-  ]) {
-    if (at(object, ...path) === undefined) yield invalid(path, "is required");
-  }
-}
 
 /** A pod reaches the scheduler, which binds its claims, once its account and all its claims exist. */
 function isScheduled(cluster: ClusterState, workload: Manifest, claim: Ref): boolean {
@@ -71,7 +61,7 @@ export function claimUsage(claim: Json): [string, Json | undefined][] {
 
 export const persistentVolumeClaim: Kind = {
   groupKind: CLAIM,
-  validate: checkClaim,
+  reads: () => [kindPlace(STORAGE_CLASS)],
   immutable(live) {
     const isBound = at(live, "spec", "volumeName") !== undefined;
     return [

@@ -1,6 +1,5 @@
 import { stringAt } from "../../../model/json.ts";
 import type { WaitReason } from "../state/wait.ts";
-import { checkPodSpec } from "../validation/pod.ts";
 import type { Kind } from "./kind.ts";
 import { podWaits } from "./workload.ts";
 
@@ -14,7 +13,6 @@ const MUTABLE = [
 
 export const pod: Kind = {
   groupKind: "/Pod",
-  validate: (object) => checkPodSpec(object, ["spec"], []),
   immutable: () => [{ within: "spec", except: MUTABLE }],
   startsPods: true,
   waits(live, cluster) {

@@ -1,24 +1,9 @@
-import type { JsonObject } from "../../../model/json.ts";
-import { at, listAt, stringAt } from "../../../model/json.ts";
+import { at, stringAt } from "../../../model/json.ts";
 import type { Ref } from "../../../model/kube/ref.ts";
 import type { Manifest } from "../api/manifest.ts";
-import type { Violation } from "../validation/violation.ts";
-import { invalid } from "../validation/violation.ts";
 import type { Kind } from "./kind.ts";
 import type { Link } from "./link.ts";
 import { linksAt } from "./link.ts";
-
-function* checkBinding(object: JsonObject): Generator<Violation> {
-  const isClusterWide = object.kind === "ClusterRoleBinding";
-  if (isClusterWide && stringAt(object, "roleRef", "kind") === "Role")
-    yield invalid(["roleRef", "kind"], "must be `ClusterRole`");
-  for (const [index, subject] of listAt(object, "subjects").entries()) {
-    if (!at(subject, "name")) yield invalid(["subjects", index, "name"], "is required");
-    if (isClusterWide && at(subject, "kind") === "ServiceAccount" && !at(subject, "namespace")) {
-      yield invalid(["subjects", index, "namespace"], "is required");
-    }
-  }
-}
 
 export function roleOf({ object, ref }: Manifest): Ref {
   const kind = stringAt(object, "roleRef", "kind") ?? "";
@@ -43,7 +28,6 @@ function links(binding: Manifest): Link[] {
 
 export const roleBinding: Kind = {
   groupKind: "rbac.authorization.k8s.io/RoleBinding",
-  validate: checkBinding,
   links,
   immutable: () => ["roleRef"],
 };

@@ -2,42 +2,10 @@ import type { JsonObject, Path } from "../../../model/json.ts";
 import { at, isObject, listAt, objectAt, stringAt } from "../../../model/json.ts";
 import { ASSIGNED } from "../../../model/kube/admission.ts";
 import { withField, withFieldIfUnset } from "../../../model/path.ts";
-import { code } from "../../../model/prose.ts";
 import type { Manifest } from "../api/manifest.ts";
-import { checkFormat, checkLabels, DNS_LABEL } from "../validation/names.ts";
-import { checkPort, checkUnique } from "../validation/pod.ts";
-import type { Violation } from "../validation/violation.ts";
-import { invalid } from "../validation/violation.ts";
 import type { Kind } from "./kind.ts";
 import type { Link } from "./link.ts";
 import { selectorLink } from "./link.ts";
-
-function* checkService(object: JsonObject): Generator<Violation> {
-  const type = stringAt(object, "spec", "type");
-  const ports = listAt(object, "spec", "ports");
-  const isHeadless = stringAt(object, "spec", "clusterIP") === "None";
-  if (!ports.length && !isHeadless && type !== "ExternalName") yield invalid(["spec", "ports"], "is required");
-  if (isHeadless && (type === "NodePort" || type === "LoadBalancer")) {
-    yield invalid(["spec", "clusterIP"], `may not be \`None\` for a Service of type ${code(type)}`);
-  }
-  if (type === "ExternalName" && !at(object, "spec", "externalName"))
-    yield invalid(["spec", "externalName"], "is required");
-  const seen = new Set<string>();
-  for (const [index, port] of ports.entries()) {
-    const path = ["spec", "ports", index];
-    if (ports.length > 1 && !at(port, "name"))
-      yield invalid([...path, "name"], "is required when there are several ports");
-    yield* checkFormat(at(port, "name"), DNS_LABEL, [...path, "name"]);
-    for (const field of ["port", "targetPort"]) yield* checkPort(at(port, field), [...path, field]);
-    if (type === "ClusterIP" && at(port, "nodePort"))
-      yield invalid([...path, "nodePort"], "may not be set on a `ClusterIP` Service");
-    const key = `${at(port, "port")}/${at(port, "protocol")}`;
-    if (seen.has(key)) yield invalid(path, "repeats a port and protocol");
-    seen.add(key);
-  }
-  yield* checkUnique(ports, "name", ["spec", "ports"]);
-  yield* checkLabels(object, ["spec", "selector"]);
-}
 
 const ADDRESS: Path = ["spec", "clusterIP"];
 
@@ -88,12 +56,6 @@ export function exposureOf({ object }: Manifest): string | undefined {
 
 export const service: Kind = {
   groupKind: "/Service",
-  nameFormat: {
-    ...DNS_LABEL,
-    pattern: /^[a-z]([-a-z0-9]*[a-z0-9])?$/,
-    words: "lower-case letters, digits and `-`, starting with a letter",
-  },
-  validate: checkService,
   immutable(live, next) {
     const types = [live, next].map((object) => stringAt(object, "spec", "type"));
     const balancer = types.every((type) => type === "LoadBalancer") ? ["spec.loadBalancerClass"] : [];

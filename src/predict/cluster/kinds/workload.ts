@@ -9,7 +9,7 @@ import type { ClusterState, LiveObject } from "../state/cluster.ts";
 import { clusterPresenceOf, knownIn, presenceOf, providersOf } from "../state/presence.ts";
 import type { WaitReason } from "../state/wait.ts";
 
-const POD_CLASSES = [
+export const POD_CLASSES = [
   ["priorityClassName", "scheduling.k8s.io", "PriorityClass"],
   ["runtimeClassName", "node.k8s.io", "RuntimeClass"],
 ] as const;

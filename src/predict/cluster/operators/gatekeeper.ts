@@ -1,5 +1,6 @@
 import { stringAt } from "../../../model/json.ts";
 import type { Manifest } from "../api/manifest.ts";
+import type { Kind } from "../kinds/kind.ts";
 import type { ClusterState } from "../state/cluster.ts";
 import type { Operator } from "./operator.ts";
 import { clusterScopedKind } from "./operator.ts";
@@ -21,7 +22,9 @@ export function gatekeeperPolicyKinds(cluster: ClusterState): string[] {
 export const gatekeeper: Operator = {
   name: "Gatekeeper",
   kinds: [
-    { ...clusterScopedKind(TEMPLATE), defines: (template) => [constraintKindOf(template)] },
-    ...["constraints.gatekeeper.sh/*", ...MUTATORS].map(clusterScopedKind),
+    { ...clusterScopedKind(TEMPLATE), admits: "webhooks", defines: (template) => [constraintKindOf(template)] },
+    ...["constraints.gatekeeper.sh/*", ...MUTATORS].map(
+      (kind): Kind => ({ ...clusterScopedKind(kind), admits: "webhooks" }),
+    ),
   ],
 };

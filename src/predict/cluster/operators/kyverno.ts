@@ -1,39 +1,24 @@
-import { at, listAt } from "../../../model/json.ts";
-import type { Ref } from "../../../model/kube/ref.ts";
-import type { Manifest } from "../api/manifest.ts";
+import type { Kind } from "../kinds/kind.ts";
 import type { Operator } from "./operator.ts";
 import { clusterScopedKind } from "./operator.ts";
 
-export const KYVERNO_POLICIES: readonly string[] = [
-  "kyverno.io/ClusterPolicy",
-  "kyverno.io/Policy",
-  "policies.kyverno.io/ValidatingPolicy",
-  "policies.kyverno.io/MutatingPolicy",
-];
-export const KYVERNO_EXCEPTION = "kyverno.io/PolicyException";
+export const KYVERNO_CEL = "policies.kyverno.io";
 
-/** As Kyverno's chart installs it, its webhook leaves these alone. */
-const EXEMPT_NAMESPACES = ["kube-system", "kube-public", "kube-node-lease", "kyverno"];
-const CALLS_OUT =
-  /"(apiCall|imageRegistry|globalReference|verifyImages)":|"context":\[[^\]]*"configMap":|\b(http|resource|globalContext|image)\.(Get|List|Post|GetMetadata)\(|\boldObject\b/;
+const CEL_KINDS = ["ValidatingPolicy", "MutatingPolicy", "ImageValidatingPolicy"];
+const CLUSTER_POLICIES = ["kyverno.io/ClusterPolicy", ...CEL_KINDS.map((kind) => `${KYVERNO_CEL}/${kind}`)];
+const NAMESPACED_POLICIES = ["kyverno.io/Policy", ...CEL_KINDS.map((kind) => `${KYVERNO_CEL}/Namespaced${kind}`)];
 
-export function kyvernoApplies(policy: Manifest, ref: Ref, isBuiltIn: boolean): boolean {
-  if (EXEMPT_NAMESPACES.includes(ref.namespace) || at(policy.object, "spec", "admission") === false) return false;
-  // Kyverno's CLI runs a CEL policy only on the kinds that it knows.
-  if (policy.ref.group === "policies.kyverno.io") return isBuiltIn;
-  const actsOnAdmission = listAt(policy.object, "spec", "rules").some(
-    (rule) =>
-      at(rule, "validate") || at(rule, "verifyImages") || (at(rule, "mutate") && !at(rule, "mutate", "targets")),
-  );
-  return actsOnAdmission && (!policy.ref.namespace || policy.ref.namespace === ref.namespace);
-}
-
-/** It reads the cluster, a registry or a URL, or the old object, which Kyverno's CLI cannot be given. */
-export function callsOut({ object }: Manifest): boolean {
-  return CALLS_OUT.test(JSON.stringify(object));
-}
+/** The kinds of policy that have a say in admission. */
+export const KYVERNO_POLICIES: readonly string[] = [...CLUSTER_POLICIES, ...NAMESPACED_POLICIES];
+export const KYVERNO_EXCEPTIONS: readonly string[] = ["kyverno.io/PolicyException", `${KYVERNO_CEL}/PolicyException`];
 
 export const kyverno: Operator = {
   name: "Kyverno",
-  kinds: KYVERNO_POLICIES.filter((kind) => kind !== "kyverno.io/Policy").map(clusterScopedKind),
+  kinds: [
+    ...CLUSTER_POLICIES.map((kind): Kind => ({ ...clusterScopedKind(kind), admits: "cluster" })),
+    ...NAMESPACED_POLICIES.map((groupKind): Kind => ({ groupKind, admits: "namespace" })),
+    // An exception lies in one namespace, and can exempt the objects of any.
+    ...KYVERNO_EXCEPTIONS.map((groupKind): Kind => ({ groupKind, admits: "cluster" })),
+    ...["GeneratingPolicy", "DeletingPolicy"].map((kind) => clusterScopedKind(`${KYVERNO_CEL}/${kind}`)),
+  ],
 };

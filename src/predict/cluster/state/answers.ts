@@ -1,28 +1,33 @@
 import type { JsonObject } from "../../../model/json.ts";
 import type { AdmissionAnswer, AdmissionQuestion, HeldObject } from "../../../model/kube/admission.ts";
 import { withField } from "../../../model/path.ts";
+import type { UncheckedCause } from "../../../model/unchecked.ts";
+import { getOrCreate } from "../../../util/group.ts";
 import { keyOf } from "../../../util/hash.ts";
 import type { Manifest } from "../api/manifest.ts";
 
-/** What the real programs left out of their judgement. */
-export interface Unjudged {
-  /** The policies and webhooks that may apply, and that were not evaluated. */
-  policies: string[];
-  /** It deserved the API server's judgement, and got only the model's. */
-  isModelOnly: boolean;
-  /** The object's kind, when the API server was asked and gave no verdict. */
-  inconclusiveKind?: string;
+/** What became of the checks of one write. */
+export interface WriteRecord {
+  /** The key of the object in Git: for a pod, its workload's. */
+  key: string;
+  /** The Kubernetes version whose API server was asked. */
+  askedOf?: string;
+  unevaluated: readonly string[];
+  gaps: readonly UncheckedCause[];
 }
 
 /** The real programs' answers so far, and the questions that a prediction has for them. */
 export class AdmissionAnswers {
   readonly hasServer: boolean;
+  /** No write is taken on trust. */
+  readonly asksEverything: boolean;
   /** The questions without an answer. `modelRefuses` is what the prediction went on with. */
   readonly open = new Map<string, { question: AdmissionQuestion; modelRefuses: boolean }>();
   readonly #known: ReadonlyMap<string, AdmissionAnswer>;
-  readonly #held = new WeakMap<Manifest, HeldObject>();
+  readonly #derived = new WeakMap<Manifest, Map<string, unknown>>();
 
-  constructor(known: ReadonlyMap<string, AdmissionAnswer>, hasServer: boolean) {
+  constructor(known: ReadonlyMap<string, AdmissionAnswer>, hasServer: boolean, asksEverything = false) {
+    this.asksEverything = asksEverything;
     this.#known = known;
     this.hasServer = hasServer;
   }
@@ -41,9 +46,14 @@ export class AdmissionAnswers {
 
   /** Each object is hashed once: a CRD can run to megabytes. */
   held(manifest: Manifest): HeldObject {
-    const held = this.#held.get(manifest) ?? heldObject(asSent(manifest));
-    this.#held.set(manifest, held);
-    return held;
+    return this.derived(manifest, "held", () => heldObject(asSent(manifest)));
+  }
+
+  /** Works out something about a manifest once. Each `name` stands for one type. */
+  derived<T>(manifest: Manifest, name: string, compute: () => T): T {
+    const known = this.#derived.get(manifest) ?? new Map();
+    this.#derived.set(manifest, known);
+    return getOrCreate(known, name, compute);
   }
 }
 

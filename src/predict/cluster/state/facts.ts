@@ -5,7 +5,7 @@ import { getOrCreate } from "../../../util/group.ts";
 import type { ServedKinds } from "../api/api.ts";
 import type { Manifest } from "../api/manifest.ts";
 import type { Method } from "../api/merge.ts";
-import type { AdmissionAnswers, Unjudged } from "./answers.ts";
+import type { AdmissionAnswers, WriteRecord } from "./answers.ts";
 
 export function namespaceRef(name: string): Ref {
   return { group: "", kind: "Namespace", namespace: "", name };
@@ -42,10 +42,8 @@ export class ClusterFacts {
   readonly api: ServedKinds;
   readonly kinds: KindLookup;
   readonly answers: AdmissionAnswers;
-  /** A ValidatingAdmissionPolicy of it takes parameters. */
-  hasPolicyParameters = false;
-  /** The writes that the real programs did not judge in full. */
-  readonly unjudged: ({ ref: Ref } & Unjudged)[] = [];
+  /** What became of the checks of each write, in order. */
+  readonly writes: WriteRecord[] = [];
   readonly #baseline = new Map<string, { manifest: Manifest; method: Method }>();
   readonly #deployed = new Map<string, Manifest[]>();
   readonly #declared = new Map<string, Manifest[]>();
@@ -68,9 +66,9 @@ export class ClusterFacts {
   }
 
   /** The merge result has this manifest. */
-  addDeclared(manifest: Manifest): void {
+  addDeclared(manifest: Manifest, application: string): void {
     getOrCreate(this.#declared, manifest.ref.namespace, () => []).push(manifest);
-    if (manifest.tracking) getOrCreate(this.#declarers, manifest.key, () => []).push(manifest.tracking.application);
+    getOrCreate(this.#declarers, manifest.key, () => []).push(application);
   }
 
   /** It exists, though we do not hold its content. */

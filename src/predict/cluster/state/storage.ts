@@ -6,7 +6,7 @@ import { CLAIM } from "../api/kind-names.ts";
 import type { Manifest } from "../api/manifest.ts";
 import type { ClusterState } from "./cluster.ts";
 
-const STORAGE_CLASS = "storage.k8s.io/StorageClass";
+export const STORAGE_CLASS = "storage.k8s.io/StorageClass";
 
 export function storageClassRef(claim: Manifest): Ref | undefined {
   const name = stringAt(claim.object, "spec", "storageClassName");

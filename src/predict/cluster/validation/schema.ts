@@ -1,4 +1,4 @@
-import { equal, isObject, type Json, type JsonObject, type Path } from "../../../model/json.ts";
+import { isObject, type Json, type JsonObject, type Path } from "../../../model/json.ts";
 import { parseQuantity } from "../../../model/kube/quantity.ts";
 import type { Schema } from "../../../model/kube/schema.ts";
 import { code, list } from "../../../model/prose.ts";
@@ -6,7 +6,6 @@ import { nearest } from "../../../util/nearest.ts";
 import { itemKey, listKeysOf } from "../api/merge.ts";
 import type { Type } from "../api/type.ts";
 import { fieldOf, resolve } from "../api/type.ts";
-import { matchesPattern } from "./pattern.ts";
 import { invalid, type Violation } from "./violation.ts";
 
 const EXPECTED: Readonly<Record<NonNullable<Schema["type"]>, [string, (value: Json) => boolean]>> = {
@@ -20,44 +19,9 @@ const EXPECTED: Readonly<Record<NonNullable<Schema["type"]>, [string, (value: Js
   quantity: ["a quantity such as `512Mi` or `250m`", (value) => parseQuantity(value) !== undefined],
 };
 
-const BASE64 = /^[A-Za-z0-9+/]*={0,2}$/;
-
 function nameOfType(value: Json): string {
   if (Array.isArray(value)) return "a list";
   return isObject(value) ? "a map" : `a ${typeof value}`;
-}
-
-function* checkBounds(value: Json, schema: Schema, path: Path): Generator<Violation> {
-  const { minimum, maximum, minLength, maxLength, minItems, maxItems, pattern } = schema;
-  const outside = (size: number, low = size, high = size): string | undefined =>
-    size < low ? `at least ${low}` : size > high ? `at most ${high}` : undefined;
-  const number = typeof value === "number" && outside(value, minimum, maximum);
-  const length = typeof value === "string" && outside([...value].length, minLength, maxLength);
-  const items = Array.isArray(value) && outside(value.length, minItems, maxItems);
-  if (number) yield invalid(path, `must be ${number}`);
-  if (length) yield invalid(path, `must be ${length} characters long`);
-  if (items) yield invalid(path, `must have ${items} items`);
-  if (typeof value === "string" && pattern && !matchesPattern(pattern, value))
-    yield invalid(path, `must match ${code(pattern)}`);
-}
-
-function* checkScalar(value: Json, schema: Schema, path: Path, type: Type): Generator<Violation> {
-  if (schema.enum && !(type.builtIn && value === "") && !schema.enum.some((allowed) => equal(allowed, value))) {
-    yield invalid(
-      path,
-      `must be one of ${list(
-        schema.enum.map((allowed) => code(String(allowed))),
-        6,
-      )}`,
-    );
-  }
-  if (schema.format === "int32" && typeof value === "number" && Math.abs(value) >= 2 ** 31) {
-    yield invalid(path, "does not fit in 32 bits");
-  }
-  if (schema.format === "byte" && typeof value === "string") {
-    const text = value.replace(/[\r\n]/g, "");
-    if (text.length % 4 !== 0 || !BASE64.test(text)) yield invalid(path, "is not valid base64");
-  }
 }
 
 function* checkFields(value: JsonObject, schema: Schema, path: Path, type: Type): Generator<Violation> {
@@ -69,13 +33,6 @@ function* checkFields(value: JsonObject, schema: Schema, path: Path, type: Type)
       const suggestion = nearest(key, Object.keys(schema.properties));
       yield { type: "unknown-field", path: [...path, key], detail: "is not a field of this kind", suggestion };
     }
-  }
-  // Built-in kinds do not enforce all that their schemas call required: `required.ts` has what they do.
-  if (type.builtIn) return;
-  for (const key of schema.required ?? []) {
-    const field = fieldOf(schema, key);
-    const isMissing = value[key] === undefined || (value[key] === null && !field?.nullable);
-    if (isMissing && field?.default === undefined) yield invalid([...path, key], "is required");
   }
 }
 
@@ -91,9 +48,8 @@ function* checkItems(items: Json[], field: Schema, path: Path, type: Type): Gene
       yield { type: "list-key", path: [...path, index], detail: `has no ${names}`, fix };
     }
     if (field.items) yield* checkValue(item, field.items, [...path, index], type);
-    if (keys && seen.has(itemKey(item, keys))) {
-      yield { type: type.builtIn ? "duplicate" : "invalid", path: [...path, index], detail: "appears twice" };
-    }
+    if (type.builtIn && keys && seen.has(itemKey(item, keys)))
+      yield { type: "duplicate", path: [...path, index], detail: "appears twice" };
     if (keys) seen.add(itemKey(item, keys));
   }
 }
@@ -109,13 +65,11 @@ function* checkValue(value: Json, declared: Schema, path: Path, type: Type): Gen
       : { type: "wrong-type", path, detail: `must be ${expected}, not ${nameOfType(value)}` };
     return;
   }
-  yield* checkBounds(value, schema, path);
   if (isObject(value)) yield* checkFields(value, schema, path, type);
   else if (Array.isArray(value)) yield* checkItems(value, schema, path, type);
-  else yield* checkScalar(value, schema, path, type);
 }
 
-/** Checks a manifest as written. Unknown fields, duplicates and missing keys are refused by server-side apply alone. */
+/** Decodes a manifest as written, as Argo CD does to compare it. Unknown fields, duplicates and missing keys are refused by server-side apply alone. */
 export function checkSchema(object: JsonObject, type: Type): Violation[] {
   return [...checkValue(object, type.root, [], type)];
 }

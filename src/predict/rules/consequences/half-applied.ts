@@ -6,6 +6,7 @@ import { describeLink, isStopped } from "./link.ts";
 export const halfApplied: Rule = {
   id: "half-applied",
   severity: "warning",
+  traits: ["outage"],
   summary: "The sync stops halfway, and leaves something broken",
   reason:
     "Argo CD does not roll back. What it applied before the failure stays, though the rest of the change never comes.",

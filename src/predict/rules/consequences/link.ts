@@ -29,10 +29,10 @@ function faultOf({ target, state, found }: BrokenLink): { headline: string; deta
 }
 
 /** Says what a link lacks. `moment` starts the sentence, such as "After the sync". */
-export function describeLink({ catalog, id }: RuleContext, link: BrokenLink, moment: string): Observation {
+export function describeLink({ circle, id }: RuleContext, link: BrokenLink, moment: string): Observation {
   const { from, field, formerly } = link;
   const { headline, detail } = faultOf(link);
-  const owner = from.tracking?.application === id ? undefined : catalog.application(from.tracking?.application ?? "");
+  const owner = from.tracking?.application === id ? undefined : circle.application(from.tracking?.application ?? "");
   const subject = `${named(from)}${owner ? ` in ${code(owner.name)}` : ""}`;
   const traffic = from.is("/Service") || kindOf(from.ref).routes ? " Its traffic goes nowhere." : "";
   return {

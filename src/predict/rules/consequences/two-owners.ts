@@ -1,3 +1,5 @@
+import type { ApplicationInput } from "../../../model/inputs/inputs.ts";
+import { equal } from "../../../model/json.ts";
 import { groupKind } from "../../../model/kube/ref.ts";
 import { code, list } from "../../../model/prose.ts";
 import { keyOf } from "../../../util/hash.ts";
@@ -35,19 +37,19 @@ function* contestedRoutes({ changes, after }: RuleContext): Generator<Observatio
   }
 }
 
-function* contestedCrds({ changes, catalog, input, version }: RuleContext): Generator<Observation> {
-  const added = changes.filter(({ before, manifest }) => !before && manifest.is(CRD)).map(({ manifest }) => manifest);
-  if (!added.length) return;
-  const cluster = catalog.clusterKey(input, version);
-  const others = catalog.inputs.applications.filter(
-    (other) => other !== input && other.head && catalog.clusterKey(other, other.head) === cluster,
-  );
-  for (const resource of added) {
-    const rivals = others.filter((other) =>
-      catalog.targetsOf(other, other.head, "head").targets.some(({ key }) => key === resource.key),
-    );
-    if (!rivals.length) continue;
-    const names = list(rivals.map(({ name }) => code(name)));
+function* contestedCrds({ changes, circle, after, id }: RuleContext): Generator<Observation> {
+  for (const { before, after: resource } of changes) {
+    if (!resource?.is(CRD)) continue;
+    const rivals = after.facts
+      .declarersOf(resource)
+      .flatMap((other) => (other !== id && circle.application(other)) || []);
+    const keepsOldForm = (rival: ApplicationInput): boolean =>
+      circle
+        .targetsOf(rival, "head")
+        .some(({ key, object }) => key === resource.key && !equal(object.spec, resource.object.spec));
+    const contesting = before ? rivals.filter(keepsOldForm) : rivals;
+    if (!contesting.length) continue;
+    const names = list(contesting.map(({ name }) => code(name)));
     yield {
       resource,
       title: `A CRD is also in ${names}`,

@@ -11,12 +11,12 @@ export const versionUnserved: Rule = {
   summary: "A CRD stops serving a version that manifests use",
   reason: "The objects stay, but the Application that declares them can no longer be compared or synced.",
   fix: "First move those manifests to a version that both the old and the new CRD serve.",
-  *check({ changes, before, after, catalog }) {
+  *check({ changes, before, after, circle }) {
     for (const { manifest: crd } of changes.filter(
       (change) => change.manifest.is(CRD) && change.before && change.after,
     )) {
       for (const { stored: resource } of after.ofKind(definedKind(crd))) {
-        const owner = catalog.application(resource.tracking?.application ?? "");
+        const owner = circle.application(resource.tracking?.application ?? "");
         const declared = after.facts.declaredIn(resource.ref.namespace).find(({ key }) => key === resource.key);
         if (
           !owner ||

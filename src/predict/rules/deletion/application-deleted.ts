@@ -8,13 +8,14 @@ const ACCEPT = "If the deletion is meant, accept the finding.";
 export const applicationDeleted: Rule = {
   id: "application-deleted",
   severity: "error",
+  traits: ["destroys-data"],
   dependsOnPolicy: true,
   summary: "An Application is deleted with its resources",
   reason:
     "With the resources finalizer, deleting an Application deletes what it deployed, whatever `prune` says. An ApplicationSet adds that finalizer, and a renamed Application is a deleted one.",
   fix: `To keep the resources, first remove the finalizer \`resources-finalizer.argocd.argoproj.io\` in a change of its own. ${ACCEPT}`,
   *check(context) {
-    const { merge, input, version, catalog } = context;
+    const { merge, input, version, circle } = context;
     if (merge.operation?.trigger !== "deletion") return;
     const tasks = merge.operation.steps.flatMap((step) => step.tasks).filter(({ prune, hook }) => prune && !hook);
     const deleted = [...merge.effects.filter(({ action, listed }) => action === "delete" && listed), ...tasks].map(
@@ -23,7 +24,7 @@ export const applicationDeleted: Rule = {
     if (deleted.every((manifest) => manifest.is("argoproj.io/Application"))) return;
     const data = deleted.filter(merge.lossOf);
     const { set, object } = merge.operation.version;
-    const newName = successorOf(catalog, input)?.name;
+    const newName = successorOf(circle, input)?.name;
     const actor = set ? `ApplicationSet ${code(set.name)}` : "This change";
     const what = newName
       ? `${actor} renames ${code(input.name)} to ${code(newName)}. Argo CD deletes the old Application`

@@ -2,7 +2,7 @@ import { isHook } from "../../../model/argocd/hooks.ts";
 import { code, list } from "../../../model/prose.ts";
 import { unique } from "../../../util/group.ts";
 import type { Effect } from "../../analysis/effects.ts";
-import { dataLostIn } from "../../analysis/losses.ts";
+import { dataLostIn, isDestructive } from "../../analysis/losses.ts";
 import { successorOf } from "../../analysis/renaming.ts";
 import type { Observation, Rule } from "../../analysis/rule.ts";
 import { allNamed, named } from "../../analysis/words.ts";
@@ -48,23 +48,24 @@ function lostWithOtherApplication(resource: Manifest, other: string, loss: strin
 export const dataLoss: Rule = {
   id: "data-loss",
   severity: "error",
+  traits: ["destroys-data"],
   dependsOnPolicy: true,
   summary: "The sync deletes data: a claim, a Namespace, a CRD or an operator's database",
   reason:
     "Its data, its contents or its objects go with it, and a revert brings back only an empty one. Helm's keep policy does not stop a prune, and a hook is deleted on every sync.",
   fix: `To keep it, first sync ${GUARD} onto it, in a change of its own. If the deletion is meant, take a backup and accept the finding.`,
-  *check({ merge, before, catalog, id, input, changes }) {
+  *check({ merge, before, circle, id, input, changes }) {
     if (merge.operation?.trigger === "deletion") return;
-    for (const effect of dataLostIn(merge)) {
+    for (const effect of dataLostIn(merge).filter(isDestructive)) {
       const { manifest: resource, action, listed } = effect;
       const old = before.get(resource.key)?.stored;
       const isOldHook = !listed && old !== undefined && isHook(old.annotations);
       if (isOldHook && isScratch(before, old)) continue;
       const deleter =
-        old?.tracking && old.tracking.application !== id ? catalog.application(old.tracking.application) : undefined;
+        old?.tracking && old.tracking.application !== id ? circle.application(old.tracking.application) : undefined;
       if (deleter && !deleter.head) {
         // A renaming is reported once, for the old Application, and that finding names the data.
-        if (successorOf(catalog, deleter)?.name !== input.name)
+        if (successorOf(circle, deleter)?.name !== input.name)
           yield lostWithOtherApplication(resource, deleter.name, merge.lossOf(resource));
         continue;
       }
@@ -72,7 +73,7 @@ export const dataLoss: Rule = {
       const owners = unique(
         inside.flatMap(({ tracking }) => (tracking && tracking.application !== id ? tracking.application : [])),
       );
-      const others = owners.flatMap((owner) => catalog.application(owner)?.name ?? []);
+      const others = owners.flatMap((owner) => circle.application(owner)?.name ?? []);
       const successor = changes.find(
         ({ before, manifest }) => !before && manifest.ref.kind === resource.ref.kind && action === "delete",
       )?.manifest;

@@ -16,7 +16,7 @@ export const syncRace: Rule = {
   reason:
     "Applications poll and sync independently. An object that moves between two is pruned by one or adopted by the other, and a child can sync new files under its old spec.",
   fix: "Split the change in two, so that each part has one outcome. To move an object, first sync `Prune=false` onto it.",
-  *check({ merge, reversedOrder, catalog, input }) {
+  *check({ merge, reversedOrder, circle, input }) {
     if (!reversedOrder) return;
     const ours = summaryOf(merge);
     const theirs = summaryOf(reversedOrder);
@@ -32,7 +32,7 @@ export const syncRace: Rule = {
     if (isSame && !differing.length) return;
     const destroyed = differing.filter(isDestructive).map(({ manifest }) => manifest);
     // The finding on the renaming says so already.
-    if (destroyed.length && isSuccessor(catalog, input)) return;
+    if (destroyed.length && isSuccessor(circle, input)) return;
     const subject = destroyed.length
       ? `${allNamed(destroyed)} may or may not be deleted`
       : differing.length

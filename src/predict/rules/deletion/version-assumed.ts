@@ -46,7 +46,7 @@ export const versionAssumed: Rule = {
     "Before 3.4, `Prune=false` and `Delete=false` count only on a resource, not on an Application. Before 3.1, `automated.enabled: false` does not stop automated syncs.",
   fix: "Set `argocdVersion` in `.syncplan.yaml` to what `argocd version` prints, or give syncplan live access.",
   *check(context) {
-    const instance = context.catalog.instanceOf(context.input);
+    const instance = context.circle.instance;
     const isAssumed = instance?.argocdVersionFrom === "assumed";
     if (instance?.argocdVersion === "3.4") yield* reboundRoles(context, isAssumed);
     if (!isAssumed) return;

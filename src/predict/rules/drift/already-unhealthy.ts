@@ -5,6 +5,7 @@ import { describeWait, waitsFor } from "../waits/wait.ts";
 export const alreadyUnhealthy: Rule = {
   id: "already-unhealthy",
   severity: "warning",
+  traits: ["unhealthy"],
   summary: "The sync waits for a resource that is unhealthy now",
   reason:
     "Each step waits for all its resources, unchanged ones too, and this change does not replace the broken pods.",

@@ -1,4 +1,5 @@
 import { dump } from "js-yaml";
+import type { ApplicationVersion } from "../../../model/inputs/inputs.ts";
 import { equal } from "../../../model/json.ts";
 import { code, list } from "../../../model/prose.ts";
 import type { Rule } from "../../analysis/rule.ts";
@@ -7,15 +8,19 @@ import { allNamed } from "../../analysis/words.ts";
 import { pathsNamedBy, ruleCovers } from "../../argocd/ignore.ts";
 import { canHold } from "../../cluster/api/type.ts";
 
-/** A set's template serves many Applications, not all of which have the kind. One that was not rendered may have it. */
-function servesSibling({ catalog, version, input }: RuleContext, rule: Parameters<typeof ruleCovers>[0]): boolean {
+/** A set's template serves many Applications, not all of which have the kind. A rule that one had before is not new. */
+function servesSibling({ circle, version, input }: RuleContext, rule: Parameters<typeof ruleCovers>[0]): boolean {
   const { set } = version;
   if (!set) return false;
-  return catalog.inputs.applications.some((sibling) => {
-    if (sibling.instance !== input.instance || sibling.head?.set?.name !== set.name) return false;
-    const render = sibling.head.renders.head;
-    if (render?.status !== "rendered" || render.partial) return true;
-    return catalog.targetsOf(sibling, sibling.head, "head").targets.some(({ ref }) => ruleCovers(rule, ref));
+  const has = (one: ApplicationVersion | undefined): boolean =>
+    one?.object.spec.ignoreDifferences.some((other) => equal(rule, other)) ?? false;
+  const siblings = circle.applications(
+    ({ instance, head }) => instance === input.instance && head?.set?.name === set.name && has(head),
+  );
+  return siblings.some((sibling) => {
+    const render = sibling.head?.renders.head;
+    if (has(sibling.base) || render?.status !== "rendered" || render.partial) return true;
+    return circle.targetsOf(sibling, "head").some(({ ref }) => ruleCovers(rule, ref));
   });
 }
 

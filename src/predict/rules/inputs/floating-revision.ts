@@ -9,10 +9,10 @@ export const floatingRevision: Rule = {
   reason:
     "A version range, or a branch other than this one, deploys whatever is published next, with no pull request here.",
   fix: "Pin an exact chart version, a tag or a commit.",
-  *check({ input, renders: { base, head }, catalog }) {
+  *check({ input, renders: { base, head }, circle }) {
     if (
       head?.status !== "rendered" ||
-      !catalog.inputs.config.production.some((pattern) => matchesGlob(pattern, input.environment))
+      !circle.config.production.some((pattern) => matchesGlob(pattern, input.environment))
     )
       return;
     const old = base?.status === "rendered" ? base.sources : [];

@@ -5,6 +5,7 @@ import type { Rule } from "../../analysis/rule.ts";
 export const invalidFile: Rule = {
   id: "invalid-file",
   severity: "error",
+  traits: ["no-manifests"],
   summary: "A file, Application or ApplicationSet cannot be read",
   reason: "Argo CD cannot use what does not parse, and the Applications that it would declare cannot be planned.",
   fix: "Correct the YAML at the line, or the field, that the message names.",

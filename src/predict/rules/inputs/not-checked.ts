@@ -4,28 +4,24 @@ import { explainCause } from "../../../model/wording/unchecked.ts";
 import { keyOf } from "../../../util/hash.ts";
 import type { Rule } from "../../analysis/rule.ts";
 
-const NOT_RUN = {
-  "api-server": "No Kubernetes API server checked the manifests, and the operator requires one.",
-  kyverno: "The Kyverno policies were not run, and the operator requires that.",
-  rego: "The Rego policies were not run.",
-};
-
 export const notChecked: Rule = {
   id: "not-checked",
   severity: "warning",
+  traits: ["unseen"],
   summary: "A part of the change could not be followed",
   reason: "What was not checked may deploy anything, so the plan is incomplete and never says that nothing changes.",
   fix: "Give syncplan what the message says is missing.",
   explain(problem) {
-    if (problem.kind === "not-validated") {
+    if (problem.kind === "rego-not-run" || problem.kind === "neighbour-unseen") {
       const { reason, remedy, output } = explainCause(problem.cause);
-      return {
-        title: "Not checked",
-        message: `${NOT_RUN[problem.by]} ${reason}`,
-        fix: remedy,
-        snippet: output,
-        key: problem.by,
-      };
+      const [lead, key] =
+        problem.kind === "rego-not-run"
+          ? ["The Rego policies were not run.", "rego"]
+          : [
+              `${code(problem.name)} may hold a policy or a definition that this change must meet, and was not rendered.`,
+              problem.name,
+            ];
+      return { title: "Not checked", message: `${lead} ${reason}`, fix: remedy, snippet: output, key };
     }
     if (problem.kind !== "unknown-applications") return undefined;
     const { source, paths, cause } = problem;

@@ -4,6 +4,7 @@ import { obstacles, type Rule, SEVERITY_OF } from "../../analysis/rule.ts";
 export const renderFailed: Rule = {
   id: "render-failed",
   severity: "error",
+  traits: ["no-manifests"],
   summary: "Argo CD cannot render the Application",
   reason:
     "An Application that does not render is stuck at its last deployed state: nothing syncs until it renders again.",

@@ -3,6 +3,7 @@ import { obstacles, type Rule, SEVERITY_OF } from "../../analysis/rule.ts";
 export const revisionMissing: Rule = {
   id: "revision-missing",
   severity: "error",
+  traits: ["no-manifests"],
   summary: "A `targetRevision` does not exist",
   reason: "Argo CD cannot resolve the tag, branch or chart version, so the Application stops syncing.",
   fix: "Push the tag or publish the chart first, or name a revision that exists.",

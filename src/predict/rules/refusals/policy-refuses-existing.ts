@@ -54,7 +54,7 @@ export const policyRefusesExisting: Rule = {
   reason:
     "Admission looks only at writes, so nothing fails now. It fails at the next pod, the next edit, or when the cluster is rebuilt.",
   fix: "Change what it refuses first, or make the new rule audit before it enforces.",
-  *check({ changes, before, after, catalog }) {
+  *check({ changes, before, after, circle }) {
     for (const change of changes) {
       for (const live of governedBy(change, after)) {
         const old = before.get(live.stored.key);
@@ -66,7 +66,7 @@ export const policyRefusesExisting: Rule = {
           ({ objection }) => !known.some((other) => isSameObjection(objection, other.objection)),
         );
         if (!first) continue;
-        const owner = code(catalog.application(live.stored.tracking.application)?.name ?? "");
+        const owner = code(circle.application(live.stored.tracking.application)?.name ?? "");
         const effect = first.toPods
           ? "keeps its running pods, but no new one is admitted"
           : "stays, but could not be created again, and an edit may be refused";

@@ -12,8 +12,8 @@ export const sharedResource: Rule = {
     "The last to sync owns it, and the other is then out of sync. With `FailOnSharedResource=true` the sync fails.",
   fix: "Declare it in one Application only.",
   *check(context) {
-    const { after, catalog, changes, id, merge } = context;
-    const nameOf = (other: string): string => code(catalog.application(other)?.name ?? other);
+    const { after, circle, changes, id, merge } = context;
+    const nameOf = (other: string): string => code(circle.application(other)?.name ?? other);
     const refused = obstacles(context, "shared");
     for (const { resource, owner } of refused) {
       const message = `${named(resource)} belongs to ${nameOf(owner)}, and this Application has \`FailOnSharedResource=true\`, so the sync fails.`;

@@ -1,7 +1,6 @@
 import { isHook, isSkipped } from "../../../model/argocd/hooks.ts";
 import type { Rule } from "../../analysis/rule.ts";
 import { allNamed, command } from "../../analysis/words.ts";
-import { isOutsideGeneratePaths } from "../../argocd/generate-paths.ts";
 
 export const notSynced: Rule = {
   id: "not-synced",
@@ -10,7 +9,7 @@ export const notSynced: Rule = {
   reason:
     "Argo CD syncs a revision and source once. A later change to the destination or the policy, or a deleted object, waits for self-heal or the next commit.",
   fix: "Sync it by hand after the merge, or turn on `selfHeal`.",
-  *check({ merge, application, head, after, changes, catalog, settings }) {
+  *check({ merge, application, head, after, changes, isOutsideGeneratePaths }) {
     if (merge.trace.idle?.why === "skip-reconcile" && changes.length > 0) {
       yield {
         key: "skip-reconcile",
@@ -19,7 +18,7 @@ export const notSynced: Rule = {
         fix: "Remove that annotation when the change should be deployed.",
       };
     }
-    if (isOutsideGeneratePaths(application, settings.behaviour, catalog.inputs.changedPaths)) return;
+    if (isOutsideGeneratePaths) return;
     if (merge.trace.idle?.why !== "already-attempted" || !merge.isUnobstructed) return;
     const missing = head.targets.filter(
       ({ key, annotations }) => !isHook(annotations) && !isSkipped(annotations) && !after.get(key),

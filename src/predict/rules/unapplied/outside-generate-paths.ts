@@ -4,7 +4,7 @@ import { keyOf } from "../../../util/hash.ts";
 import { parentOf } from "../../../util/paths.ts";
 import type { Observation, Rule } from "../../analysis/rule.ts";
 import type { RuleContext } from "../../analysis/rule-context.ts";
-import { coversAny, GENERATE_PATHS, generatePathsOf, isOutsideGeneratePaths } from "../../argocd/generate-paths.ts";
+import { coversAny, GENERATE_PATHS, generatePathsOf } from "../../argocd/generate-paths.ts";
 
 export const outsideGeneratePaths: Rule = {
   id: "outside-generate-paths",
@@ -14,11 +14,11 @@ export const outsideGeneratePaths: Rule = {
     "That annotation lists the files that concern an Application. For a commit that changes none of them, Argo CD keeps the manifests that it rendered before.",
   fix: "Add the file's folder to the annotation. Entries are separated by `;`, and one that starts with `/` is relative to the repository.",
   *check(context) {
-    const { application, input, catalog, changes, settings, merge } = context;
+    const { application, input, changes, settings, merge } = context;
     const [file] = input.changedPaths;
     const isSameSource = input.base && keyOf(sourcesOf(input.base.object)) === keyOf(sourcesOf(application));
     if (!file || !input.head || !isSameSource || !changes.length) return;
-    if (!isOutsideGeneratePaths(application, settings.behaviour, catalog.inputs.changedPaths)) return;
+    if (!context.isOutsideGeneratePaths) return;
     const overlooked = `${code(file)} is outside the Application's \`manifest-generate-paths\`, so Argo CD overlooks this commit`;
     const advice = { ...remedy(context, file), location: input.head.origin };
     if (settings.hardRefreshEvery && merge.operation) {

@@ -5,6 +5,7 @@ import type { Rule } from "../../analysis/rule.ts";
 export const pinnedRevision: Rule = {
   id: "pinned-revision",
   severity: "note",
+  traits: ["may-change"],
   summary: "This merge does not deploy an Application whose files it changes",
   reason: "An Application that follows a tag, a commit or another branch sees the change only when that moves.",
   fix: "To deploy it there, move its `targetRevision`.",

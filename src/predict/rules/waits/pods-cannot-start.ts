@@ -7,6 +7,7 @@ import { neededName } from "./reference.ts";
 export const podsCannotStart: Rule = {
   id: "pods-cannot-start",
   severity: "warning",
+  traits: ["unhealthy"],
   summary: "The sync succeeds, but new pods cannot start",
   reason: "Argo CD does not wait for its last step, so it reports success while the rollout is stuck.",
   fix: "Add the missing object to the Application, or remove the pods' reference to it.",

@@ -35,7 +35,7 @@ interface Absence {
 }
 
 function absenceOf(context: RuleContext, { resource, cause: { target, reference } }: ReferenceWait): Absence {
-  const { after, before, head, merge, catalog } = context;
+  const { after, before, head, merge, circle } = context;
   const provides = (makers: readonly Manifest[]): Manifest | undefined =>
     providersOf(
       after,
@@ -70,7 +70,7 @@ function absenceOf(context: RuleContext, { resource, cause: { target, reference 
       why: "which this sync does not apply",
       fix: `Remove the hook annotation from ${named(provider)}, or sync it first.`,
     };
-  const owner = catalog.application(provides(after.facts.declaredIn(target.namespace))?.tracking?.application ?? "");
+  const owner = circle.application(provides(after.facts.declaredIn(target.namespace))?.tracking?.application ?? "");
   if (owner)
     return { why: `which only a sync of ${code(owner.name)} creates`, fix: `Get ${code(owner.name)} synced first.` };
   return { why: "which this change removes", fix: `Keep it, or stop ${named(resource)} from using it.` };

@@ -8,6 +8,7 @@ import { describeWait } from "./wait.ts";
 export const undeclaredReference: Rule = {
   id: "undeclared-reference",
   severity: "warning",
+  traits: ["unhealthy"],
   summary: "A pod starts to need something that Git does not declare",
   reason: "It may exist in the cluster. If it does not, the pod cannot start.",
   fix: "Check the name, and that it exists in the cluster. If an operator creates it, say so under `operators` in `.syncplan.yaml`.",
