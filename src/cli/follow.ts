@@ -1,12 +1,14 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { ancestryTest } from "../follow/ancestry.ts";
+import { checklistAfterMerge } from "../follow/checklist.ts";
 import type { Forecast } from "../follow/forecast.ts";
 import { forecastOf } from "../follow/forecast.ts";
-import { hasLiveAccess, withoutLiveAccess } from "../follow/live-access.ts";
+import { withoutLiveAccess } from "../follow/live-access.ts";
 import type { FollowedMerge } from "../follow/observe.ts";
 import { followedIn, observe, pauseMs } from "../follow/observe.ts";
 import type { FollowedApplication } from "../follow/progress.ts";
 import { isAsPredicted, wentWrong } from "../follow/progress.ts";
+import { survivalAt } from "../follow/survival.ts";
 import type { DeploymentResult } from "../follow/words.ts";
 import {
   describeAll,
@@ -17,17 +19,17 @@ import {
   revertCaveats,
   wayBack,
 } from "../follow/words.ts";
-import { UnusableInput } from "../io/errors.ts";
-import { commitOf, git } from "../io/git/git.ts";
+import { git } from "../io/git/git.ts";
 import type { RuntimeSettings } from "../io/settings/settings.ts";
 import { withArgoCds } from "../load/live/live.ts";
 import type { LoadRequest } from "../load/open/request.ts";
 import type { Config } from "../model/config/config.ts";
 import { plan } from "../plan/index.ts";
+import { describeItem } from "../report/outline/checklist.ts";
 import { plain } from "../report/outline/text.ts";
 import type { RepositoryOptions } from "./runtime.ts";
-import { runtimeFor } from "./runtime.ts";
 import { resolveBranch } from "./shared/branch.ts";
+import { cloneWith, liveRuntimeFor, secretHider } from "./shared/live.ts";
 import { printable, withProgress } from "./shared/progress.ts";
 
 interface FollowFlags extends RepositoryOptions {
@@ -35,7 +37,8 @@ interface FollowFlags extends RepositoryOptions {
   head?: string;
   targetBranch?: string;
   timeout: number;
-  stuckAfter: number;
+  stuckAfter?: number;
+  watch?: number;
   format: "terminal" | "json";
 }
 
@@ -61,13 +64,17 @@ async function openMerge(flags: FollowFlags, runtime: RuntimeSettings): Promise<
   const forecast = await withProgress((hooks) =>
     forecastFromGit({ repo, base, head, targetBranch, configFile, runtime, ...hooks }),
   );
-  const isMergeOrLater = ancestryTest(head, {}, async (revision) => {
-    if (!(await commitOf(repo, revision)))
-      await git(repo, ["fetch", "--quiet", "--no-write-fetch-head", "origin", revision]);
-    return repo;
-  });
+  const isMergeOrLater = ancestryTest(head, {}, (revision) => cloneWith(repo, revision));
   const committedAt = Number(await git(repo, ["log", "-1", "--format=%ct", head, "--"])) * 1000;
-  return { forecast, mergedAt: Math.min(committedAt, Date.now()), urls: [origin], defaultBranch, isMergeOrLater };
+  return {
+    forecast,
+    mergedAt: Math.min(committedAt, Date.now()),
+    urls: [origin],
+    defaultBranch,
+    isMergeOrLater,
+    survivalAt: (later, paths) => survivalAt(repo, { before: forecast.commits.base, merge: head, later }, paths),
+    hideSecrets: secretHider({ repo, targetBranch, configFile, runtime }, [forecast.commits.base, head]),
+  };
 }
 
 function lineOf(followed: FollowedApplication): string {
@@ -86,9 +93,11 @@ async function watch(
   let followed = followedIn(merge.forecast);
   for (;;) {
     const said = new Set(followed.map(lineOf));
-    followed = await observe(merge, followed, { runtime, stuckSeconds: flags.stuckAfter });
+    followed = await observe(merge, followed, { runtime, watchSeconds: flags.watch ?? 0 });
     for (const line of followed.map(lineOf)) if (!said.has(line)) console.error(printable(line));
-    if (resultOfAll(followed) !== "running" || Date.now() >= deadline) return followed;
+    const result = resultOfAll(followed);
+    const isWatched = result === "healthy" && followed.some(({ progress }) => !progress.final);
+    if ((result !== "running" && !isWatched) || Date.now() >= deadline) return followed;
     await sleep(Math.min(pauseMs(followed, deadline - flags.timeout * 1000), LONGEST_PAUSE_MS, deadline - Date.now()));
   }
 }
@@ -99,6 +108,9 @@ function asText(forecast: Forecast, followed: FollowedApplication[]): string {
   const parts = [
     followed.length > 0 ? `${titles[result]}: ${plain(describeAll(followed))}` : "The change starts no sync.",
     followed.map((each) => `  ${lineOf(each)}`).join("\n"),
+    checklistAfterMerge(followed)
+      .flatMap(({ item, status }) => (status === "due" ? `Due now. ${plain(describeItem(item))}` : []))
+      .join("\n"),
     forecast.incomplete
       ? "The change was not checked in full, so it may reach Applications that were not followed."
       : "",
@@ -118,14 +130,12 @@ function asJson(forecast: Forecast, followed: FollowedApplication[]): string {
 }
 
 export async function followCommand(flags: FollowFlags): Promise<void> {
-  const runtime = runtimeFor(flags);
-  if (!hasLiveAccess(runtime)) {
-    throw new UnusableInput("follow needs live access. Set ARGOCD_SERVER and ARGOCD_AUTH_TOKEN, as docs/live.md says.");
-  }
+  const runtime = liveRuntimeFor("follow", flags);
   const merge = await openMerge(flags, runtime);
   const followed = await watch(merge, flags, runtime);
   process.stdout.write((flags.format === "json" ? asJson : asText)(merge.forecast, followed));
   // With nothing to follow, a gap in the plan may be the reason.
   const isUnseen = followed.length === 0 && merge.forecast.incomplete;
-  process.exitCode = isUnseen ? EXIT_CODES.unknown : EXIT_CODES[resultOfAll(followed)];
+  const isHeldUp = followed.some(({ progress }) => progress.state === "held-up");
+  process.exitCode = isUnseen ? EXIT_CODES.unknown : EXIT_CODES[isHeldUp ? "wrong" : resultOfAll(followed)];
 }

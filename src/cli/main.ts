@@ -30,6 +30,13 @@ function wholeNumber(text: string): number {
   throw new InvalidArgumentError("Expected a whole number above 0.");
 }
 
+function stuckAfter(): Option {
+  return new Option(
+    "--stuck-after <seconds>",
+    "a sync or a rollout that takes longer is stuck (default: 900)",
+  ).argParser(wholeNumber);
+}
+
 function format(...choices: [string, ...string[]]): Option {
   return new Option("--format <format>", "what to print").choices(choices).default(choices[0]);
 }
@@ -89,13 +96,24 @@ repositoryCommand("follow", "wait until Argo CD has deployed a merged change")
   .option("--base <ref>", "the branch's tip before the merge (default: the first parent of --head)")
   .option("--target-branch <name>", "the branch that it was merged into, when --head is a commit")
   .option("--timeout <seconds>", "give up after this long", wholeNumber, 1800)
-  .option("--stuck-after <seconds>", "a sync or a rollout that takes longer is stuck", wholeNumber, 900)
+  .addOption(stuckAfter())
+  .option("--watch <seconds>", "go on watching for crashes this long after all is healthy", wholeNumber)
   .addOption(format("terminal", "json"))
   .addHelpText(
     "after",
     "\nExit codes: 0 synced and healthy; 1 failed, stuck or not healthy; 2 timed out, unknown, or unusable input.",
   )
   .action(async (options) => (await import("./follow.ts")).followCommand(options));
+
+repositoryCommand("status", "list what is wrong in Argo CD now, and what brought it")
+  .description(
+    "Lists what is stuck, failed, unhealthy, drifted or waiting for a manual sync, with its cause, its commit and the next command.",
+  )
+  .argument("[app-or-environment]", "only this one")
+  .addOption(stuckAfter())
+  .addOption(format("terminal", "json"))
+  .addHelpText("after", "\nExit codes: 0 all is well; 1 something is not; 2 still syncing, unknown, or unusable input.")
+  .action(async (focus, options) => (await import("./status.ts")).statusCommand(focus, options));
 
 program
   .command("explain")

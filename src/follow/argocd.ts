@@ -14,6 +14,8 @@ const MOST_BY_NAME = 8;
 
 const listReply = z.object({ items: listOf(z.unknown()) });
 
+type Named = Pick<Expectation, "name" | "instance">;
+
 /** An Application with the Argo CD that holds it. */
 export interface HeldApplication {
   client: ArgoClient;
@@ -23,12 +25,12 @@ export interface HeldApplication {
 /** What the Argo CDs show in one round of requests. */
 export interface ArgoSnapshot {
   /** The Applications that it may be. Throws `NotChecked` if none is found and a server could not be asked. */
-  candidates(expected: Expectation): HeldApplication[];
+  candidates(expected: Named): HeldApplication[];
   nodes(held: HeldApplication): Promise<LiveNode[]>;
 }
 
 /** A plan calls an Application `NAMESPACE/NAME` where its name alone would not tell. */
-function splitName({ name }: Expectation): { name: string; namespace?: string } {
+function splitName({ name }: Named): { name: string; namespace?: string } {
   const [last = "", namespace] = name.split("/").reverse();
   return { name: last, namespace };
 }
@@ -49,7 +51,7 @@ async function listApplications(
 /** Asks each Argo CD for these Applications, and lends the answers to `work`. It only reads. */
 export async function withSnapshot<T>(
   runtime: RuntimeSettings,
-  wanted: Expectation[],
+  wanted: Named[],
   work: (snapshot: ArgoSnapshot) => Promise<T>,
 ): Promise<T> {
   const clients = await Promise.all(runtime.live.servers.map((server) => ArgoClient.open(server, runtime)));

@@ -1,13 +1,14 @@
 import * as z from "zod";
+import { checklistItemSchema } from "../model/checklist.ts";
 import { applicationId } from "../model/ids.ts";
 import { isObject } from "../model/json.ts";
-import type { Ref } from "../model/kube/ref.ts";
 import type { PathAccount } from "../model/ledger.ts";
 import type { ApplicationPlan, Plan } from "../model/plan.ts";
 import { planSchema } from "../model/plan.ts";
 import { REVERT_CONSEQUENCES, revertConsequenceSchema, revertStepsSchema } from "../model/revert.ts";
 import { having } from "../model/rule.ts";
-import { unique } from "../util/group.ts";
+import { checklistOf, isDeclaration } from "../report/outline/checklist.ts";
+import { getOrCreate, unique } from "../util/group.ts";
 
 const { shape: planned } = planSchema.shape.applications.element;
 
@@ -29,6 +30,14 @@ const currentExpectation = z.object({
   deploys: z.boolean(),
   revertConsequences: z.array(revertConsequenceSchema),
   revertSteps: revertStepsSchema.optional(),
+  // The rest is absent from what release 0.2.0 stored.
+  /** The changed paths that make its part of the change. */
+  paths: z.array(z.string()).optional(),
+  /** The resources that the change edits, as `Kind/name`. */
+  touches: z.array(z.string()).optional(),
+  /** It deploys a change to an AppProject, which other Applications may need first. */
+  editsProject: z.boolean().optional(),
+  checklist: z.array(checklistItemSchema).optional(),
 });
 
 /** Release 0.2.0 stored only the words of the first consequence. */
@@ -60,11 +69,7 @@ export const forecastSchema = z.object({
 export type Expectation = z.infer<typeof expectationSchema>;
 export type Forecast = z.infer<typeof forecastSchema>;
 
-function isDeclaration({ group, kind }: Ref): boolean {
-  return group === "argoproj.io" && (kind === "Application" || kind === "ApplicationSet");
-}
-
-function expectationOf(application: ApplicationPlan): Expectation {
+function expectationOf(application: ApplicationPlan, paths: string[] = []): Expectation {
   const { name, instance, environment, change, policy, sync, findings, diffs, goingBack } = application;
   return {
     name,
@@ -74,12 +79,17 @@ function expectationOf(application: ApplicationPlan): Expectation {
     removed: change === "removed",
     assumed: policy.assumed,
     trigger: sync.trigger,
-    outcome: sync.outcome,
+    // What follows once the stuck sync is out of the way was not told.
+    outcome: findings.some(having("held-up")) ? "unknown" : sync.outcome,
     unhealthy: findings.some(having("unhealthy")),
     declares: diffs.filter(isDeclaration).map(({ kind, name }) => `${kind}/${name}`),
     deploys: diffs.length === 0 || !diffs.every(isDeclaration),
     revertConsequences: goingBack.consequences,
     revertSteps: goingBack.steps,
+    paths,
+    touches: diffs.map(({ kind, name }) => `${kind}/${name}`),
+    editsProject: diffs.some(({ kind }) => kind === "AppProject"),
+    checklist: checklistOf(application).map(({ item }) => item),
   };
 }
 
@@ -109,13 +119,16 @@ function pathsOf({ ledger, applications }: Plan): Forecast["paths"] {
 }
 
 export function forecastOf(plan: Plan, aliases: string[]): Forecast {
-  const { targetBranch, commits, incomplete, applications } = plan;
+  const { targetBranch, commits, incomplete, applications, ledger } = plan;
+  const paths = new Map<string, string[]>();
+  for (const { path, readBy, declares } of ledger.paths)
+    for (const id of unique([...readBy, ...declares])) getOrCreate(paths, id, () => []).push(path);
   return {
     targetBranch,
     commits,
     aliases,
     incomplete,
-    applications: applications.map(expectationOf),
+    applications: applications.map((each) => expectationOf(each, paths.get(applicationId(each)))),
     paths: pathsOf(plan),
     onlyNewImages: hasOnlyNewImages(plan),
   };

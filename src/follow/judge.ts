@@ -1,11 +1,10 @@
+import { hasFailed } from "../io/argocd-api/replies.ts";
 import type { LiveNode } from "../model/argocd/live.ts";
-import { gist } from "../model/argocd/messages.ts";
-import type { Ref } from "../model/kube/ref.ts";
-import { refKey } from "../model/kube/ref.ts";
-import { hiderOf } from "../model/secrets/hide.ts";
+import { cannotStart, graceOf, isRunning, topOwner, whyStuck } from "../model/argocd/stuck.ts";
 import type { SyncProgress } from "./progress.ts";
+import { wentWell, wentWrong } from "./progress.ts";
 import type { ApplicationStatus, OperationState } from "./status.ts";
-import { isAutomated } from "./status.ts";
+import { isAutomated, revisionsIn, syncedRevisions } from "./status.ts";
 
 /** What Argo CD shows of one Application, with what has been worked out about the merge. */
 export interface Sighting {
@@ -14,8 +13,10 @@ export interface Sighting {
   hasSeenMerge: boolean;
   /** Its last operation syncs that. */
   operationHasMerge: boolean;
-  /** Its resources and their pods. Only read while they are not healthy. */
+  /** Its resources and their pods. Only read once they can tell something. */
   nodes: LiveNode[];
+  /** The resources that must end up in sync, as `Kind/name`. By default all. */
+  touches?: string[];
 }
 
 export interface FollowClock {
@@ -24,39 +25,31 @@ export interface FollowClock {
   stuckMs: number;
 }
 
-/** A Degraded resource gets this share of the time to recover: an autoscaler's first minute is often Degraded. */
-const GRACE_SHARE = 1 / 15;
-
 /** Argo CD could not reach repo-server, Git or the cluster. It tries again by itself. */
 const TEMPORARY =
   /Unavailable|DeadlineExceeded|deadline exceeded|connection re(fused|set)|i\/o timeout|failed to list refs/;
 
-/** Reasons for which a pod does not start until someone acts. A crash is not one: its program may only be waiting. */
-const CANNOT_START = /^(ErrImagePull|ImagePullBackOff|InvalidImageName|CreateContainerConfigError)$/;
-
-type Trouble = Pick<SyncProgress, "resource" | "message">;
+/** The message is Argo CD's, whole, and may quote a Secret. */
+export type Trouble = Pick<SyncProgress, "resource" | "message">;
 
 function trouble(resource: { kind: string; name: string } | undefined, message: string): Trouble {
-  return { resource: resource && { kind: resource.kind, name: resource.name }, message: hiderOf([])(gist(message)) };
+  return { resource: resource && { kind: resource.kind, name: resource.name }, message };
 }
 
-function topOwner(node: LiveNode, nodes: LiveNode[]): Ref {
-  const owner = node.owner && nodes.find(({ ref }) => node.owner && refKey(ref) === refKey(node.owner));
-  return owner ? topOwner(owner, nodes.toSpliced(nodes.indexOf(node), 1)) : node.ref;
-}
-
-function unhealthyNode(nodes: LiveNode[], isMeant: (node: LiveNode) => boolean): Trouble | undefined {
+export function unhealthyNode(nodes: LiveNode[], isMeant: (node: LiveNode) => boolean): Trouble | undefined {
   const node = nodes.find(isMeant);
   return node && trouble(topOwner(node, nodes), [node.reason, node.health?.message].filter(Boolean).join(": "));
 }
 
-const cannotStart = ({ reason }: LiveNode): boolean => CANNOT_START.test(reason ?? "");
 const isDegraded = ({ health }: LiveNode): boolean => health?.status === "Degraded";
 const isProgressing = ({ health }: LiveNode): boolean => health?.status === "Progressing";
+/** A program may restart once or twice while it waits for another. */
+const keepsCrashing = ({ reason = "", restarts = 0 }: LiveNode): boolean =>
+  /CrashLoop|OOMKilled/.test(reason) && restarts > 2;
 
-function operationTrouble({ message, syncResult }: OperationState): Trouble {
+export function operationTrouble({ message, syncResult }: OperationState): Trouble {
   const results = syncResult?.resources ?? [];
-  const failed = results.find(({ status, hookPhase }) => status === "SyncFailed" || /Failed|Error/.test(hookPhase));
+  const failed = results.find(hasFailed);
   if (failed) return trouble(failed, failed.message || message);
   return trouble(
     results.find(({ kind, name }) => message.includes(`${kind}/${name}`)),
@@ -75,15 +68,25 @@ function blockingCondition({ application, hasSeenMerge }: Sighting, { mergedAt }
   return condition && trouble(undefined, condition.message);
 }
 
-type Judged = Omit<SyncProgress, "final" | "automated" | "operationRuns" | "seconds"> & { at?: number };
+type Judged = Pick<SyncProgress, "state"> & Trouble & { at?: number };
 
 function whileRunning({ nodes, operationHasMerge }: Sighting, operation: OperationState, clock: FollowClock): Judged {
-  // An earlier sync that is still running counts from the merge: it holds this one up since then.
-  const waited = clock.now - Math.max(operation.startedAt ?? 0, clock.mergedAt);
-  const pod = operationHasMerge ? unhealthyNode(nodes, cannotStart) : undefined;
-  if (pod && waited >= clock.stuckMs * GRACE_SHARE) return { state: "stuck", ...pod };
-  if (waited >= clock.stuckMs) return { state: "stuck", ...operationTrouble(operation) };
-  return { state: operationHasMerge ? "syncing" : "waiting" };
+  const stuck = whyStuck(operation.message, nodes, clock.now - (operation.startedAt ?? clock.now), clock.stuckMs);
+  if (!stuck) return { state: operationHasMerge ? "syncing" : "waiting" };
+  const why = stuck.pod ? trouble(stuck.pod.owner, stuck.pod.reason) : operationTrouble(operation);
+  return { state: operationHasMerge ? "stuck" : "held-up", ...why };
+}
+
+/** What a sync does not prune leaves an Application OutOfSync too, and so does drift that the change has no part in. */
+function unsynced({ application, touches }: Sighting): Trouble | undefined {
+  const { resources, sync } = application.status;
+  // Against a later revision, being out of sync says nothing of this one.
+  if (String(revisionsIn(application, sync)) !== String(syncedRevisions(application))) return undefined;
+  const resource = resources.find(
+    ({ kind, name, status, requiresPruning }) =>
+      status === "OutOfSync" && !requiresPruning && (touches?.includes(`${kind}/${name}`) ?? true),
+  );
+  return resource && trouble(resource, resource.health?.status === "Missing" ? "Missing" : "OutOfSync");
 }
 
 function afterSync({ application, nodes }: Sighting, syncedAt: number, clock: FollowClock): Judged {
@@ -93,8 +96,8 @@ function afterSync({ application, nodes }: Sighting, syncedAt: number, clock: Fo
     return { state: "healthy", at: Math.max(syncedAt, health.lastTransitionTime ?? reconciledAt) };
   }
   const waited = clock.now - syncedAt;
-  const pod = unhealthyNode(nodes, cannotStart);
-  if ((pod || health?.status === "Degraded") && waited >= clock.stuckMs * GRACE_SHARE) {
+  const pod = unhealthyNode(nodes, cannotStart) ?? unhealthyNode(nodes, keepsCrashing);
+  if ((pod || health?.status === "Degraded") && waited >= graceOf(clock.stuckMs)) {
     return { state: "degraded", ...(pod ?? unhealthyNode(nodes, isDegraded)) };
   }
   if (waited < clock.stuckMs) return { state: "syncing" };
@@ -115,29 +118,29 @@ function stateOf(sighting: Sighting, clock: FollowClock): Judged {
   const syncedAt = operationHasMerge ? operation?.finishedAt : undefined;
   if (sync?.status === "Synced") return afterSync(sighting, syncedAt ?? clock.mergedAt, clock);
   if (syncedAt === undefined) return { state: isAutomated(application) ? "waiting" : "manual" };
-  // What a sync does not prune leaves it OutOfSync. Its health counts once it has been compared again.
-  return reconciledAt > syncedAt ? afterSync(sighting, syncedAt, clock) : { state: "syncing" };
-}
-
-function isRunning({ phase }: OperationState): boolean {
-  return phase === "Running" || phase === "Terminating";
+  // Its state counts once it has been compared again.
+  if (reconciledAt < syncedAt) return { state: "syncing" };
+  const left = unsynced(sighting);
+  if (!left) return reconciledAt > syncedAt ? afterSync(sighting, syncedAt, clock) : { state: "syncing" };
+  return clock.now - syncedAt >= graceOf(clock.stuckMs) ? { state: "out-of-sync", ...left } : { state: "syncing" };
 }
 
 export function secondsSinceMerge(at: number, { mergedAt }: FollowClock): number {
   return Math.max(Math.round((at - mergedAt) / 1000), 0);
 }
 
-/** How far an Application that should be there has come. */
+/** What one look shows of an Application that should be there. */
 export function judge(sighting: Sighting, clock: FollowClock): SyncProgress {
   const { at = clock.now, ...judged } = stateOf(sighting, clock);
-  const { operationState } = sighting.application.status;
-  const final = !["waiting", "manual", "syncing"].includes(judged.state);
+  const { application } = sighting;
+  const { operationState } = application.status;
   return {
     ...judged,
-    final,
-    seconds: final ? secondsSinceMerge(at, clock) : undefined,
-    automated: isAutomated(sighting.application),
+    final: false,
+    seconds: wentWell(judged) || wentWrong(judged) ? secondsSinceMerge(at, clock) : undefined,
+    automated: isAutomated(application),
     operationRuns: operationState !== undefined && isRunning(operationState),
+    synced: String(syncedRevisions(application)),
   };
 }
 
@@ -147,5 +150,5 @@ export function judgeRemoval({ metadata, status }: ApplicationStatus, clock: Fol
   if (clock.now - metadata.deletionTimestamp < clock.stuckMs) return { state: "syncing", final: false };
   const message =
     status.conditions.find(({ type }) => type === "DeletionError")?.message ?? "Its deletion does not end";
-  return { state: "stuck", final: true, seconds: secondsSinceMerge(clock.now, clock), ...trouble(undefined, message) };
+  return { state: "stuck", final: false, seconds: secondsSinceMerge(clock.now, clock), ...trouble(undefined, message) };
 }

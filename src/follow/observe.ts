@@ -2,16 +2,24 @@ import pLimit from "p-limit";
 import { attempt } from "../io/errors.ts";
 import { repositoryId } from "../io/git/url.ts";
 import type { RuntimeSettings } from "../io/settings/settings.ts";
+import { graceOf, isRunning } from "../model/argocd/stuck.ts";
 import type { ArgoSnapshot, HeldApplication } from "./argocd.ts";
 import { withSnapshot } from "./argocd.ts";
+import { withChecklist } from "./checklist.ts";
 import type { Expectation, Forecast } from "./forecast.ts";
 import { isFollowed } from "./forecast.ts";
 import type { FollowClock, Sighting } from "./judge.ts";
 import { judge, judgeRemoval, secondsSinceMerge } from "./judge.ts";
+import type { SecretHider } from "./messages.ts";
+import { withSafeMessages } from "./messages.ts";
+import { newPodsIn } from "./pods.ts";
 import type { FollowedApplication, SyncProgress } from "./progress.ts";
-import { wentWell } from "./progress.ts";
+import { wentWell, wentWrong } from "./progress.ts";
 import type { ApplicationStatus, StatusSource } from "./status.ts";
-import { declaredSources, isStatusCurrent, revisionsIn } from "./status.ts";
+import { declaredSources, isStatusCurrent, revisionsIn, syncedRevisions } from "./status.ts";
+import type { Survival } from "./survival.ts";
+import type { Look } from "./timeline.ts";
+import { nextProgress } from "./timeline.ts";
 
 /** A merge that is being followed. */
 export interface FollowedMerge {
@@ -23,12 +31,15 @@ export interface FollowedMerge {
   defaultBranch?: string;
   /** Whether a commit is the merge or comes after it. */
   isMergeOrLater(revision: string): Promise<boolean>;
+  /** What such a commit has made of the change to these paths. */
+  survivalAt(revision: string, paths: string[]): Promise<Survival>;
+  hideSecrets: SecretHider;
 }
 
 export interface FollowOptions {
   runtime: RuntimeSettings;
-  /** A sync or a rollout that takes longer is stuck. */
-  stuckSeconds: number;
+  /** How long a healthy Application is still watched. */
+  watchSeconds: number;
 }
 
 const AT_ONCE = 8;
@@ -86,11 +97,32 @@ class Observation {
     });
   }
 
-  /** Undefined if none of its sources follows the target branch. */
-  async #hasMerge(application: ApplicationStatus, revisions: string[]): Promise<boolean | undefined> {
-    const own = declaredSources(application).flatMap((source, index) =>
+  #ofTarget(application: ApplicationStatus, revisions: string[]): string[] {
+    return declaredSources(application).flatMap((source, index) =>
       this.#followsTarget(source) ? [revisions[index] ?? ""] : [],
     );
+  }
+
+  /** What has become of the change in the commit that was last synced, or else in the one that will be. */
+  async #survival(expected: Expectation, application?: ApplicationStatus): Promise<Survival> {
+    const parent = this.#parentOf(expected, application)?.parent;
+    for (const holder of [application, parent && this.#find(parent)?.application]) {
+      if (!holder || !expected.paths?.length) continue;
+      const { operationState: operation, sync } = holder.status;
+      const [synced, compared] = [syncedRevisions(holder), revisionsIn(holder, sync)];
+      // A sync that failed at once leaves the old state, which a revert then finds in sync with no operation.
+      const isOver = sync?.status === "Synced" && !(operation && isRunning(operation));
+      const revisions = !isOver && (await this.#hasMerge(holder, synced)) ? synced : compared;
+      const [revision] = (await this.#hasMerge(holder, revisions)) ? this.#ofTarget(holder, revisions) : [];
+      const survival = revision ? await this.#merge.survivalAt(revision, expected.paths) : "holds";
+      if (survival !== "holds") return survival;
+    }
+    return "holds";
+  }
+
+  /** Undefined if none of its sources follows the target branch. */
+  async #hasMerge(application: ApplicationStatus, revisions: string[]): Promise<boolean | undefined> {
+    const own = this.#ofTarget(application, revisions);
     if (own.length === 0) return undefined;
     return (await Promise.all(own.map((revision) => this.#merge.isMergeOrLater(revision)))).every(Boolean);
   }
@@ -106,15 +138,11 @@ class Observation {
     return Math.max(parent.status.operationState?.startedAt ?? 0, this.#clock.mergedAt);
   }
 
-  async #sight(held: HeldApplication, deliveredAt: number): Promise<Sighting> {
+  async #sight(held: HeldApplication, deliveredAt: number, { touches }: Expectation): Promise<Sighting> {
     const { application } = held;
-    const { sync, operationState: operation, reconciledAt = 0, health } = application.status;
-    const synced =
-      operation?.syncResult?.revision || operation?.syncResult?.revisions.length
-        ? operation.syncResult
-        : operation?.operation?.sync;
+    const { sync, operationState: operation, reconciledAt = 0 } = application.status;
     const compared = await this.#hasMerge(application, revisionsIn(application, sync));
-    const syncs = await this.#hasMerge(application, revisionsIn(application, synced));
+    const syncs = await this.#hasMerge(application, syncedRevisions(application));
     // Argo CD gives times in whole seconds.
     const isAfterDelivery = (time = 0): boolean => time >= Math.floor(deliveredAt / 1000) * 1000;
     const awaitsSpec = deliveredAt > this.#clock.mergedAt;
@@ -122,9 +150,9 @@ class Observation {
       hasMerge !== false && ((hasMerge === true && !awaitsSpec) || isAfterDelivery(time));
     const operationHasMerge = isLateEnough(syncs, operation?.startedAt);
     const hasSeenMerge = isStatusCurrent(application) && isLateEnough(compared, reconciledAt);
-    const needsNodes =
-      (hasSeenMerge || operationHasMerge) && (health?.status !== "Healthy" || operation?.phase === "Running");
-    return { application, hasSeenMerge, operationHasMerge, nodes: needsNodes ? await this.#snapshot.nodes(held) : [] };
+    const needsNodes = hasSeenMerge || operationHasMerge || (operation !== undefined && isRunning(operation));
+    const nodes = needsNodes ? await this.#snapshot.nodes(held) : [];
+    return { application, hasSeenMerge, operationHasMerge, nodes, touches };
   }
 
   #whenAbsent(expected: Expectation, earlier: SyncProgress, deliveredAt: number): SyncProgress {
@@ -137,21 +165,41 @@ class Observation {
     return { state: "unknown", final: now - deliveredAt >= stuckMs, message: NOT_FOUND };
   }
 
-  async progressOf({ expected, progress: earlier }: FollowedApplication): Promise<SyncProgress> {
+  async lookAt(followed: FollowedApplication): Promise<Look> {
+    const { expected, progress: earlier } = followed;
+    const { now, mergedAt } = this.#clock;
     const held = this.#find(expected);
-    if (held && expected.removed) return judgeRemoval(held.application, this.#clock);
-    const deliveredAt = await this.#specDeliveredAt(expected, held?.application);
-    if (deliveredAt === undefined) return { state: "waiting", final: false };
-    return held
-      ? judge(await this.#sight(held, deliveredAt), this.#clock)
-      : this.#whenAbsent(expected, earlier, deliveredAt);
+    const survival = await this.#survival(expected, held?.application);
+    if (survival !== "holds")
+      return { progress: { state: survival, final: true, seconds: secondsSinceMerge(now, this.#clock) } };
+    if (held && expected.removed) return { progress: judgeRemoval(held.application, this.#clock) };
+    // Once it has its spec, a later sync of its parent does not take that away.
+    const deliveredAt = earlier.watch ? mergedAt : await this.#specDeliveredAt(expected, held?.application);
+    if (deliveredAt === undefined) return { progress: { state: "waiting", final: false } };
+    if (!held) return { progress: this.#whenAbsent(expected, earlier, deliveredAt) };
+    const sighting = await this.#sight(held, deliveredAt, expected);
+    const progress = withChecklist(judge(sighting, this.#clock), followed, sighting, mergedAt);
+    return { progress, pods: newPodsIn(sighting.nodes, mergedAt) };
   }
 
-  /** One whose parent has failed will not get its spec. */
-  isHeldUp({ expected, progress }: FollowedApplication, all: FollowedApplication[]): boolean {
-    if (progress.state !== "waiting") return false;
+  /** A failure is not its own while its spec or its project is still on the way, or has only just come. */
+  awaitsAnother({ expected }: FollowedApplication, all: FollowedApplication[]): boolean {
+    const { now, mergedAt, stuckMs } = this.#clock;
     const parent = this.#parentOf(expected)?.parent;
-    return all.some((other) => other.expected === parent && other.progress.final && !wentWell(other.progress));
+    return all.some(({ expected: other, progress: { state, seconds = 0 } }) => {
+      if (other === expected || !(other === parent || (other.editsProject && other.instance === expected.instance)))
+        return false;
+      const isFresh = state === "healthy" && now - mergedAt - seconds * 1000 < graceOf(stuckMs);
+      return (
+        state === "waiting" || state === "manual" || state === "syncing" || (isFresh && Boolean(other.editsProject))
+      );
+    });
+  }
+
+  /** One whose parent has gone wrong does not get its spec. */
+  lacksSpec({ expected, progress }: FollowedApplication, all: FollowedApplication[]): boolean {
+    const parent = this.#parentOf(expected)?.parent;
+    return progress.state === "waiting" && all.some((other) => other.expected === parent && wentWrong(other.progress));
   }
 }
 
@@ -166,30 +214,46 @@ export function followedIn({ applications }: Forecast, progress: SyncProgress[] 
 export function observe(
   merge: FollowedMerge,
   earlier: FollowedApplication[],
-  { runtime, stuckSeconds }: FollowOptions,
+  { runtime, watchSeconds }: FollowOptions,
 ): Promise<FollowedApplication[]> {
   const wanted = merge.forecast.applications.filter(
     (each) =>
       each.declares.length > 0 || earlier.some(({ expected, progress }) => expected === each && !progress.final),
   );
   return withSnapshot(runtime, wanted, async (snapshot) => {
-    const clock = { now: Date.now(), mergedAt: merge.mergedAt, stuckMs: stuckSeconds * 1000 };
+    const clock = {
+      now: Date.now(),
+      mergedAt: merge.mergedAt,
+      stuckMs: runtime.live.stuckSeconds * 1000,
+      watchMs: watchSeconds * 1000,
+    };
     const observation = new Observation(merge, snapshot, clock);
-    const all = await pLimit(AT_ONCE).map(earlier, async (each): Promise<FollowedApplication> => {
-      if (each.progress.final) return each;
-      const found = await attempt(observation.progressOf(each));
-      return {
-        ...each,
-        progress: found instanceof Error ? { state: "unknown", final: false, message: found.message } : found,
+    const looks = await pLimit(AT_ONCE).map(earlier, async (each): Promise<FollowedApplication & Look> => {
+      const look = each.progress.final ? each : await attempt(observation.lookAt(each));
+      const progress: SyncProgress = {
+        state: "unknown",
+        final: false,
+        message: look instanceof Error ? look.message : "",
       };
+      return { ...each, ...(look instanceof Error ? { progress } : look) };
     });
-    const heldUp: SyncProgress = { state: "unknown", final: true, message: "Its parent did not get through." };
-    return all.map((each) => (observation.isHeldUp(each, all) ? { ...each, progress: heldUp } : each));
+    const followed = looks.map((look, index): FollowedApplication => {
+      const { expected, progress: before } = earlier[index] ?? look;
+      if (before.final) return { expected, progress: before };
+      if (look.progress.state === "failed" && observation.awaitsAnother(look, looks))
+        return { expected, progress: { state: "waiting", final: false } };
+      if (observation.lacksSpec(look, looks))
+        return { expected, progress: { state: "unknown", final: false, message: "Its parent did not get through." } };
+      return { expected, progress: nextProgress(before, look, clock) };
+    });
+    return withSafeMessages(followed, earlier, merge.hideSecrets);
   });
 }
 
-/** Soon while something moves, and seldom while the change waits for a person. */
+/** Soon while something moves or is watched, and seldom while the change waits for a person. */
 export function pauseMs(followed: FollowedApplication[], mergedAt: number): number {
-  const isMoving = followed.some(({ progress }) => progress.state === "syncing");
+  const isMoving = followed.some(
+    ({ progress }) => progress.state === "syncing" || (wentWell(progress) && !progress.final),
+  );
   return Math.min(Math.max((Date.now() - mergedAt) / 10, 1000), isMoving ? 15_000 : 600_000);
 }

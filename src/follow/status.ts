@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import * as z from "zod";
-import { listOf } from "../io/argocd-api/replies.ts";
+import { listOf, resourceResult } from "../io/argocd-api/replies.ts";
 
 const text = z.string().default("");
 const time = z
@@ -36,17 +36,22 @@ export const applicationStatusSchema = z.object({
         .optional(),
       health: z.object({ status: text, lastTransitionTime: time }).optional(),
       conditions: listOf(z.object({ type: text, message: text, lastTransitionTime: time })),
-      resources: listOf(z.object(resource)),
+      resources: listOf(
+        z.object({
+          ...resource,
+          requiresPruning: z.boolean().optional(),
+          health: z.object({ status: text }).optional(),
+        }),
+      ),
       operationState: z
         .object({
           phase: text,
           message: text,
           startedAt: time,
           finishedAt: time,
+          retryCount: z.coerce.number().optional(),
           operation: z.object({ sync: z.object(revisions).optional() }).optional(),
-          syncResult: z
-            .object({ ...revisions, resources: listOf(z.object({ ...resource, message: text, hookPhase: text })) })
-            .optional(),
+          syncResult: z.object({ ...revisions, resources: listOf(resourceResult) }).optional(),
         })
         .optional(),
       sourceHydrator: z
@@ -92,4 +97,10 @@ export function isStatusCurrent({ spec, status }: ApplicationStatus): boolean {
 export function isAutomated({ spec }: ApplicationStatus): boolean {
   const automated = spec.syncPolicy?.automated;
   return Boolean(automated) && automated?.enabled !== false;
+}
+
+/** The revisions that its last operation syncs. */
+export function syncedRevisions(application: ApplicationStatus): string[] {
+  const { syncResult, operation } = application.status.operationState ?? {};
+  return revisionsIn(application, syncResult?.revision || syncResult?.revisions.length ? syncResult : operation?.sync);
 }

@@ -7,14 +7,15 @@ import type { Forecast } from "./forecast.ts";
 import type { FollowedApplication, SyncProgress } from "./progress.ts";
 import { isAsPredicted, wentWell, wentWrong } from "./progress.ts";
 
-function duration(seconds: number): string {
+export function duration(seconds: number): string {
   if (seconds < 120) return `${seconds} s`;
   if (seconds < 7200) return `${Math.round(seconds / 60)} min`;
   return seconds < 172_800 ? `${Math.round(seconds / 3600)} h` : `${Math.round(seconds / 86_400)} days`;
 }
 
-const STATES: Readonly<Record<SyncProgress["state"], string>> = {
+export const STATES: Readonly<Record<SyncProgress["state"], string>> = {
   waiting: "waiting for Argo CD",
+  "held-up": "held up by an earlier sync that is stuck",
   manual: "waiting for a manual sync",
   syncing: "syncing",
   healthy: "synced and healthy",
@@ -22,14 +23,21 @@ const STATES: Readonly<Record<SyncProgress["state"], string>> = {
   failed: "failed",
   stuck: "stuck",
   degraded: "synced, but not healthy",
+  inactive: "synced, but not in effect until its pods restart",
+  "out-of-sync": "out of sync after its sync",
+  crashing: "healthy at first, but its pods crash",
+  reverted: "reverted before a result was seen",
+  superseded: "superseded before a result was seen",
   unknown: "unknown",
 };
 
 /** Such as "synced and healthy after 42 s". */
-export function describeState({ state, seconds, final, message }: SyncProgress): string {
+export function describeState({ state, seconds, final, message, replaced, recoveredFrom }: SyncProgress): string {
   if (state === "unknown") return message ? `unknown: ${message}` : "unknown";
-  if (seconds !== undefined) return `${STATES[state]} after ${duration(seconds)}`;
-  return final ? `still ${STATES[state]}, and no longer followed` : STATES[state];
+  if (state === "reverted" || state === "superseded" || state === "inactive") return STATES[state];
+  if (seconds === undefined) return final ? `still ${STATES[state]}, and no longer followed` : STATES[state];
+  const before = recoveredFrom ? `, having recovered from "${STATES[recoveredFrom]}"` : "";
+  return `${STATES[state]} after ${duration(seconds)}${before}${replaced ? `, and then ${replaced}` : ""}`;
 }
 
 export function describePrediction(followed: FollowedApplication): string {

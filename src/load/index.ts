@@ -109,7 +109,11 @@ async function followChange(opened: Opened, request: LoadRequest): Promise<Conte
   const compared = only
     ? weighed.candidates
     : await withLastRendered(weighed.candidates, repos, historyOf(request, repos));
-  const { candidates: all, ...neighbours } = await renderNeighbours(compared, renderer, request);
+  const outsiders = listCandidates({ ...discovery, applications: discovery.outsiders }, []).candidates.filter(
+    ({ input }) => instances.some(({ name }) => name === input.instance),
+  );
+  const { candidates: reached, ...neighbours } = await renderNeighbours([...compared, ...outsiders], renderer, request);
+  const all = reached.filter(({ input }, index) => index < compared.length || input.selection !== "untouched");
   const isConfigInvalid = opened.assumptions.some(({ kind }) => kind === "config-mended");
   const accounts = await accountForPaths(discovery, claims, all, isConfigInvalid);
 

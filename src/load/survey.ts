@@ -90,3 +90,25 @@ export function surveyChosen(request: LoadRequest, choose: (candidates: Candidat
     };
   });
 }
+
+/** An Application, and the files that make it what it is. */
+export interface ListedApplication {
+  name: string;
+  instance: string;
+  environment: string;
+  paths: string[];
+}
+
+/** Finds every Application at `request.head`, and renders none. */
+export async function listApplications(request: LoadRequest): Promise<ListedApplication[]> {
+  let listed: ListedApplication[] = [];
+  await surveyChosen(request, (candidates) => {
+    listed = candidates.flatMap(({ found: { head }, input: { name, instance, environment } }) =>
+      head && head.assumedFor === undefined
+        ? { name, instance, environment, paths: [...head.reads.paths, ...(head.origin ? [head.origin.path] : [])] }
+        : [],
+    );
+    return [];
+  });
+  return listed;
+}

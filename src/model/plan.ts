@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { basisSchema } from "./basis.ts";
+import { checklistItemSchema } from "./checklist.ts";
 import { ledgerSchema } from "./ledger.ts";
 import { revertConsequenceSchema, revertStepsSchema } from "./revert.ts";
 import { riskSchema } from "./risk.ts";
@@ -25,6 +26,10 @@ const finding = z.object({
   chain: z.array(z.string()).optional().describe("For a hang: each wait in turn."),
   snippet: z.string().optional().describe("YAML that fixes it, or a tool's own output."),
   commands: z.array(z.string()).optional().describe("Shell commands, ready to paste."),
+  checklist: z
+    .array(checklistItemSchema)
+    .optional()
+    .describe("What a person must do if the change is merged as it is."),
 });
 
 const step = z.object({
@@ -135,6 +140,12 @@ export const planSchema = z.object({
   commits: z.object({ base: z.string(), head: z.string() }),
   applications: z.array(application).describe("Only those that the change affects."),
   findings: z.array(finding).describe("Those of no one Application."),
+  anyway: z
+    .array(z.object({ name: z.string(), instance: z.string(), what: z.string() }))
+    .optional()
+    .describe(
+      "With live access: what happens to Applications with or without this change. It has no part in the verdict or the risk.",
+    ),
   assumptions: z.array(z.string()),
   silenced: z.array(z.object({ rule: z.string(), reason: z.string(), count: z.number() })),
   incomplete: z.boolean().describe("Some part of the change was not checked, whatever the verdict."),

@@ -5,9 +5,19 @@ export const severitySchema = z.enum(["error", "warning", "note"]);
 export type Severity = z.infer<typeof severitySchema>;
 
 export const ruleTraitSchema = z
-  .enum(["destroys-data", "outage", "unhealthy", "no-manifests", "unseen", "may-change", "hidden-values"])
+  .enum([
+    "destroys-data",
+    "outage",
+    "unhealthy",
+    "no-manifests",
+    "unseen",
+    "may-change",
+    "hidden-values",
+    "held-up",
+    "may-fail",
+  ])
   .describe(
-    "outage: what a stopped sync leaves broken. unhealthy: pods will not run, though the sync succeeds. no-manifests: nothing was rendered. unseen: a part was not checked. may-change: something may change though no diff shows it. hidden-values: values change that cannot be read.",
+    "outage: what a stopped sync leaves broken. unhealthy: pods will not run, though the sync succeeds. no-manifests: nothing was rendered. unseen: a part was not checked. may-change: something may change though no diff shows it. hidden-values: values change that cannot be read. held-up: nothing deploys until a person acts. may-fail: the cluster shows a reason to doubt the sync.",
   );
 
 /** What the rest of syncplan may know about a finding, so that nothing outside a rule names its id. */

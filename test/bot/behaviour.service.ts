@@ -105,7 +105,8 @@ for (const [name, Double, shared] of [
 
       const project = world.forge.addProject((url) => ({ ...gitops(url), ".syncplan.yaml": "riskLabel: true\n" }));
       const pull = await world.open(changes.release("1.1.0"), { project, labels: ["renovate"] });
-      expect(pull.labels).toEqual(["renovate", "syncplan-risk-low"]);
+      // With the API server off, as it is here, the risk is never low.
+      expect(pull.labels).toEqual(["renovate", "syncplan-risk-medium"]);
 
       const labelsWhilePending = new Set<string>();
       world.forge.fault = () => void (world.state(pull) === "pending" && labelsWhilePending.add(String(pull.labels)));

@@ -25,7 +25,12 @@ for (const [name, Double, shared] of [
     beforeAll(async () => {
       const [forge] = await Promise.all([new Double().start(), argo.start()]);
       redis = shared ? await new RedisServer().start() : undefined;
-      const timing = { SYNCPLAN_STUCK_SECONDS: "6", SYNCPLAN_DEBOUNCE_SECONDS: "0.1", SYNCPLAN_SWEEP_SECONDS: "3600" };
+      const timing = {
+        SYNCPLAN_STUCK_SECONDS: "6",
+        SYNCPLAN_WATCH_SECONDS: "0",
+        SYNCPLAN_DEBOUNCE_SECONDS: "0.1",
+        SYNCPLAN_SWEEP_SECONDS: "3600",
+      };
       const env = { ...forge.env(), ...argo.env(), ...timing, SYNCPLAN_REVERTS: "true", REDIS_URL: redis?.url ?? "" };
       forge.allowPushes();
       world = new World(forge, await new Service(env).start());
@@ -52,7 +57,6 @@ for (const [name, Double, shared] of [
     const shows = (pull: Change, pattern: RegExp) => eventually(() => expect(world.review(pull)).toMatch(pattern));
     const ends = async (pull: Change, state: string) => {
       await eventually(() => expect(world.forge.deployStates(pull).at(-1)).toBe(state));
-      await eventually(async () => expect(await world.service.metric('syncplan_queue_jobs{queue="follows"}')).toBe(0));
     };
     const predictions = (result: string) => world.service.metric(`syncplan_predictions_total{result="${result}"}`);
 
@@ -136,11 +140,25 @@ for (const [name, Double, shared] of [
       expect(world.forge.botComments(pull)).toHaveLength(1);
     });
 
+    it("takes a Secret's value out of Argo CD's message", async () => {
+      const secret = "apiVersion: v1\nkind: Secret\nmetadata: {name: login}\nstringData: {main: canary&value}\n";
+      const { pull, commit } = await merged({ "chart/templates/login.yaml": secret });
+      const message = "admission webhook denied the request: canary\\u0026value is too weak";
+      argo.sync("web-prod", commit, {
+        phase: "Failed",
+        resources: [{ kind: "Secret", name: "login", status: "SyncFailed", message }],
+      });
+      await ends(pull, "failure");
+      expect(world.forge.botComments(pull)[1]).toContain("denied the request: (hidden) is too weak");
+    });
+
     it("follows nothing after a merge that starts no sync, or a closing", async () => {
       const { pull } = await merged(changes.readme);
       const closed = await world.open(changes.release("1.1.0"), { project: pull.project });
       await world.tell(Object.assign(closed, { open: false }), "closed");
-      await eventually(async () => expect(await world.service.metric('syncplan_queue_jobs{queue="follows"}')).toBe(0));
+      await eventually(() =>
+        expect(world.service.output).toMatch(new RegExp(`${pull.project.id}[^"]*#1".*"nothing to follow"`)),
+      );
       expect([pull.comments, world.forge.deployStates(pull)]).toEqual([[], []]);
       expect(world.review(closed)).not.toContain("After the merge");
     });

@@ -112,7 +112,7 @@ describe.skipIf(lacks("gitea"))("a real Gitea", () => {
       eventually(async () =>
         expect(await labelled.api("owner", "GET", `issues/${number}/labels`)).toMatchObject([{ name }]),
       );
-    await hasOnly("syncplan-risk-low");
+    await hasOnly("syncplan-risk-medium");
     await labelled.commit("author", changes.release("2.0.0"), { branch });
     await hasOnly("syncplan-risk-high");
   });

@@ -1,72 +1,19 @@
-// A pull request's whole life, with a real Gitea and a real Argo CD and no double.
-import { join } from "node:path";
 import { execa } from "execa";
-import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
+import { expect, test } from "vitest";
 import * as m from "../accuracy/random/manifests.ts";
-import { type GiteaRepository, GiteaServer } from "../bot/support/gitea.ts";
 import { changes, gitops } from "../bot/support/gitops.ts";
-import { cleanEnv, cli, Service } from "../bot/support/processes.ts";
 import { application, applicationSet, chart, source, template } from "../support/manifests.ts";
 import { yaml } from "../support/repository.ts";
-import { api, eventually, logIn, SERVER } from "./access.ts";
-import { ARGO } from "./argocd.ts";
+import { api, eventually } from "./access.ts";
 import { kube } from "./kube.ts";
+import { isHealthy, reaches, says, statusOf, team } from "./team.ts";
 
-const gitea = new GiteaServer();
+const lab = team({ SYNCPLAN_REVERTS: "true", SYNCPLAN_STUCK_SECONDS: "90" });
+const { clone, deploy, syncplan } = lab;
 const CREATE = { syncOptions: ["CreateNamespace=true"] };
-let service: Service;
-let tokens: { admin: string; token: string };
 
-const live = () => ({ ARGOCD_SERVER: SERVER, ARGOCD_AUTH_TOKEN: tokens.token });
-const statusOf = async (name: string) => (await kube("GET", `${ARGO}/applications/${name}`))?.status;
-const isHealthy = (name: string) =>
-  eventually(async () =>
-    expect(await statusOf(name)).toMatchObject({ sync: { status: "Synced" }, health: { status: "Healthy" } }),
-  );
 const deployed = async (namespace: string) =>
   (await kube("GET", `/apis/apps/v1/namespaces/${namespace}/deployments/web`))?.spec;
-const says = (repository: GiteaRepository, number: number, pattern: RegExp) =>
-  eventually(async () => expect((await repository.botComments(number)).join("\n")).toMatch(pattern));
-const reaches = (repository: GiteaRepository, of: number | string, state: string, context?: string) =>
-  eventually(async () => expect(await repository.state(of, context)).toBe(state));
-
-function syncplan(cwd: string, args: string[]) {
-  const env = cleanEnv({ ...live(), SYNCPLAN_CACHE_DIR: join(service.dir, "cache") });
-  return execa(process.execPath, [cli, ...args], { cwd, env, extendEnv: false, reject: false });
-}
-
-async function clone(repository: GiteaRepository, name: string) {
-  const folder = join(service.dir, name);
-  const identity = ["-c", "user.name=Writer", "-c", "user.email=writer@example.com"];
-  await execa("git", ["clone", ...identity, repository.cloneUrl("writer"), folder]);
-  return folder;
-}
-
-/** Gitea tells Argo CD of each push, as a team would have it. The Applications in `applied` are applied by hand. */
-async function deploy(name: string, files: (url: string) => Record<string, string>, applied: string[]) {
-  const repository = await gitea.addRepository(name, files, { service: service.url, isPrivate: false });
-  const config = { url: `${SERVER}/api/webhook`, content_type: "json" };
-  await repository.api("owner", "POST", "hooks", { type: "gogs", active: true, config, events: ["push"] });
-  const input = applied.map((path) => files(repository.url)[path]).join("---\n");
-  await execa("kubectl", ["apply", "-n", "argocd", "-f", "-"], { input });
-  return repository;
-}
-
-beforeAll(async () => {
-  [tokens] = await Promise.all([logIn(), gitea.start()]);
-  service = await new Service({
-    ...gitea.env(),
-    ...live(),
-    SYNCPLAN_REVERTS: "true",
-    SYNCPLAN_STUCK_SECONDS: "90",
-  }).start();
-});
-
-afterEach(({ task }) => {
-  if (task.result?.state === "fail") console.log(service.output.slice(-3000));
-});
-
-afterAll(() => Promise.all([service?.dispose(), gitea.dispose()]));
 
 test("a change is blocked, fixed, merged and reported; a bad one is reported and reverted", async () => {
   const files = (url: string) => {
@@ -117,8 +64,8 @@ test("a change is blocked, fixed, merged and reported; a bad one is reported and
   await reaches(repository, await eventually(() => repository.merge(3, "squash")), "success", "syncplan/deploy");
   expect([await deployed("web-stage"), await deployed("web-prod")]).toEqual(before);
   expect(await repository.botComments(bad.number)).toHaveLength(3);
-  expect(await service.metric('syncplan_predictions_total{result="held"}')).toBe(4);
-  expect(await service.metric('syncplan_predictions_total{result="missed"}')).toBe(2);
+  expect(await lab.service.metric('syncplan_predictions_total{result="held"}')).toBe(4);
+  expect(await lab.service.metric('syncplan_predictions_total{result="missed"}')).toBe(2);
 });
 
 test("the printed revert commands work word for word after each kind of merge, through a root", async () => {
@@ -139,7 +86,7 @@ test("the printed revert commands work word for word after each kind of merge, t
     "chart/templates/web.yaml": web("web:1.0"),
   });
   const repository = await deploy("by-hand", files, ["root.yaml"]);
-  const argocd = { ARGOCD_SERVER: "127.0.0.1:8080", ARGOCD_OPTS: "--plaintext", ARGOCD_AUTH_TOKEN: tokens.admin };
+  const argocd = { ARGOCD_SERVER: "127.0.0.1:8080", ARGOCD_OPTS: "--plaintext", ARGOCD_AUTH_TOKEN: lab.tokens.admin };
   const syncBoth = async () => {
     for (const name of ["parent", "child"])
       await eventually(() => execa("argocd", ["app", "sync", name], { env: argocd }));
@@ -220,10 +167,10 @@ test("doctor names each difference from Argo CD, and its draft mends them", asyn
   for (const name of ["asks", "same", "agent-north"])
     await eventually(async () => expect((await statusOf(name)).sync.revision).toBeTruthy());
   await eventually(async () =>
-    expect(JSON.stringify(await api(tokens.token, "clusters"))).toContain("doctor.example.com/v1/Widget"),
+    expect(JSON.stringify(await api(lab.tokens.token, "clusters"))).toContain("doctor.example.com/v1/Widget"),
   );
 
-  await api(tokens.admin, "applications/asks?refresh=hard");
+  await api(lab.tokens.admin, "applications/asks?refresh=hard");
   const folder = await clone(repository, "doctor");
   const { stdout, exitCode } = await syncplan(folder, ["doctor"]);
   expect(stdout).toMatch(/✗ asks: ConfigMap asks differs in data\.argo\. The draft below mends this/);

@@ -226,7 +226,7 @@ describe("the state that the merge lands on", () => {
     ]);
   });
 
-  test("a running operation, and a Deployment past its deadline", async () => {
+  test("a stuck operation, and a Deployment past its deadline", async () => {
     const owner = { group: "apps", kind: "Deployment", namespace: "a", name: "web" };
     const nodes = [
       { ...owner, health: { status: "Degraded", message: 'Deployment "web" exceeded its progress deadline' } },
@@ -241,7 +241,7 @@ describe("the state that the merge lands on", () => {
     expect(
       (await conditionsFor("Running", "waiting for healthy state", { nodes })).map(({ message }) => message),
     ).toEqual([
-      expect.stringContaining("has been running since"),
+      expect.stringContaining("has been stuck since"),
       "Deployment `web` is not healthy: CrashLoopBackOff, ProgressDeadlineExceeded.",
     ]);
   });

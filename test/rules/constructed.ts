@@ -233,12 +233,20 @@ export const CONSTRUCTED: Record<string, [fires: Case, nearMiss: Case]> = {
     { list: { elements: [] } },
   ),
   "operation-in-progress": differing(
-    (phase) => {
-      const operation = { phase, message: "", startedAt: "2026-03-02T11:00:00Z" };
+    (stuck) => {
+      const operation = { phase: "Running", message: "", startedAt: "2026-03-02T11:00:00Z", failed: [], stuck };
       return predict([web], [bumped(web)], { live: live([web], { operation }) });
     },
-    "Running",
-    "Succeeded",
+    {},
+    undefined,
+  ),
+  "still-failing": differing(
+    (failed) => {
+      const operation = { phase: "Failed", message: "", startedAt: "2026-03-02T11:00:00Z", failed: [refOf(failed)] };
+      return predict([web, settings], [bumped(web), settings], { live: live([web, settings], { operation }) });
+    },
+    settings,
+    web,
   ),
   "plugin-changed": differing(
     (change) =>

@@ -44,6 +44,8 @@ const review = z.object({
   pusher: z.string().optional(),
   /** The target's tip, as a sweep saw it. A review of any other is out of date. */
   tip: z.string().optional(),
+  /** The move to `tip` changes something that the review rests on, so the check is pending until the new plan. */
+  isWithinReach: z.boolean().optional(),
   /** A review against this earlier tip holds for `tip` too: nothing that it rests on has changed in between. */
   equivalentTip: z.string().optional(),
   /** The pull request's entry in a merge queue, which is reviewed in its place. */
@@ -79,6 +81,8 @@ export const eventSchema = z.discriminatedUnion("type", [
   z.object({ type: z.literal("recheck"), ...pullRequest }),
   /** Looks for stale reviews in one repository: after a push to `pushedBranch`, or as part of a sweep. */
   z.object({ type: z.literal("repository"), repository: repositorySchema, pushedBranch: z.string().optional() }),
+  /** Looks at once for the reviews that rest on what a push to this branch has changed. */
+  z.object({ type: z.literal("moved"), repository: repositorySchema, branch: z.string() }),
   z.object({ type: z.literal("sweep") }),
   /** Asks for the next look at the sync of a merged pull request. */
   z.object({ type: z.literal("follow"), ...pullRequest }),

@@ -8,6 +8,7 @@ import { commentJob } from "./comment.ts";
 import type { JobContext } from "./context.ts";
 import { followJob } from "./follow.ts";
 import { readQueued } from "./migrations.ts";
+import { movedJob } from "./reach.ts";
 import { revertJob } from "./revert.ts";
 import { reviewJob } from "./review.ts";
 import { repositoryJob, sweepJob } from "./sweep.ts";
@@ -31,6 +32,8 @@ function route(event: BotEvent, settings: ServiceSettings): [lane: Lane, key: st
       return ["commands", `recheck:${reviewKey(event)}`, RECHECK_MS];
     case "repository":
       return ["sweeps", repositoryKey(event.repository), settings.SYNCPLAN_DEBOUNCE_SECONDS * 1000];
+    case "moved":
+      return ["sweeps", `moved:${repositoryKey(event.repository)}:${event.branch}`];
     case "sweep":
       return ["sweeps", "sweep"];
     case "follow":
@@ -41,12 +44,14 @@ function route(event: BotEvent, settings: ServiceSettings): [lane: Lane, key: st
 }
 
 export function submitter(queues: Record<Lane, Queue>, settings: ServiceSettings): JobContext["submit"] {
-  return async (event, pauseMs) => {
+  return async function submit(event: BotEvent, pauseMs?: number): Promise<void> {
     const only = settings.SYNCPLAN_REPOSITORIES;
     if (only && "repository" in event && !matchesRepository(event.repository.name, only)) return;
     const [lane, key, delayMs] = route(event, settings);
     const queued: Queued = { version: 2, id: randomUUID(), at: Date.now(), event };
     await queues[lane].add(key, JSON.stringify(queued), pauseMs ?? delayMs);
+    if (event.type === "repository" && event.pushedBranch)
+      await submit({ type: "moved", repository: event.repository, branch: event.pushedBranch });
   };
 }
 
@@ -78,6 +83,8 @@ async function dispatch(context: JobContext, job: QueueJob): Promise<void> {
       const isSweep = queued.some(({ event }) => event.type === "repository" && !event.pushedBranch);
       return repositoryJob(context, newest.repository, isSweep);
     }
+    case "moved":
+      return movedJob(context, newest);
     case "sweep":
       return sweepJob(context);
     case "follow":

@@ -9,6 +9,8 @@ export const followSchema = z.object({
   number: z.number(),
   /** The target's tip just after the merge. */
   commit: z.string(),
+  /** The target's tip just before it. It is looked up when a later commit first needs it. */
+  before: z.string().optional(),
   mergedAt: z.number(),
   /** Absent until the merge is planned, if it came before its review. */
   forecast: forecastSchema.optional(),
@@ -18,8 +20,10 @@ export const followSchema = z.object({
   progress: z.array(progressSchema),
   /** For each revision that Argo CD has named: whether it holds the merge. */
   revisions: z.record(z.string(), z.boolean()),
+  /** For a later revision and some paths: what it has made of the change to them. */
+  survivals: z.record(z.string(), z.enum(["holds", "reverted", "superseded"])).optional(),
   /** Digests of what the forge shows. */
-  posted: z.object({ table: z.string(), failure: z.string(), status: z.string() }).partial(),
+  posted: z.record(z.string(), z.string()),
   /** When the next look is due. A sweep queues one that is long overdue. */
   nextAt: z.number(),
 });

@@ -1,11 +1,10 @@
-import { ancestryTest } from "../../follow/ancestry.ts";
 import type { Forecast } from "../../follow/forecast.ts";
 import { isFollowed } from "../../follow/forecast.ts";
 import { hasLiveAccess } from "../../follow/live-access.ts";
-import { deploymentTable, failureComment } from "../../follow/markdown.ts";
+import { deploymentTable, failureComment, recoveryComment, reminders } from "../../follow/markdown.ts";
 import { followedIn, observe, pauseMs } from "../../follow/observe.ts";
 import type { FollowedApplication, SyncProgress } from "../../follow/progress.ts";
-import { isAsPredicted } from "../../follow/progress.ts";
+import { hasResult, isAsPredicted, wentWrong } from "../../follow/progress.ts";
 import { describeAll, resultOfAll } from "../../follow/words.ts";
 import { keyOf } from "../../util/hash.ts";
 import type { QueueJob } from "../backend/backend.ts";
@@ -15,14 +14,13 @@ import { reviewKey } from "../core/events.ts";
 import type { CommitStatus, RepositoryClient } from "../core/forge.ts";
 import { DEPLOY_STATUS_NAME } from "../core/forge.ts";
 import { unlessRefused } from "../core/http.ts";
-import { fetchCommits } from "../planner/checkout.ts";
 import { upsertComment } from "../review/comment.ts";
 import { statusTitle } from "../review/present.ts";
 import type { JobContext, ReviewRun } from "./context.ts";
 import { forgeOf } from "./context.ts";
 import type { FollowRecord } from "./follow-record.ts";
+import { followedMerge } from "./followed-merge.ts";
 import { forecastOfMerge, openMerged } from "./merged.ts";
-import { mirrorsOf } from "./plan-request.ts";
 
 const REVERT_HINT = "Comment `/syncplan revert` to have the revert opened as a pull request, or do it by hand.";
 
@@ -56,22 +54,21 @@ export async function startFollowing(context: JobContext, { subject, pull, state
 
 async function look(context: JobContext, follow: FollowRecord, forecast: Forecast): Promise<FollowedApplication[]> {
   const { settings, runtime } = context;
-  const { repository, commit, mergedAt } = follow;
-  const isMergeOrLater = ancestryTest(commit, follow.revisions, async (revision) => {
-    const remote = await (await forgeOf(context, repository).open(repository)).remote();
-    return fetchCommits(mirrorsOf(context), remote, { target: forecast.targetBranch, commits: [commit, revision] });
-  });
-  const urls = [repository.cloneUrl, ...repository.otherUrls];
-  const merge = { forecast, mergedAt, urls, defaultBranch: repository.defaultBranch, isMergeOrLater };
-  const options = { runtime, stuckSeconds: settings.SYNCPLAN_STUCK_SECONDS };
-  const followed = await observe(merge, followedIn(forecast, follow.progress), options);
-  if (Date.now() - mergedAt < settings.SYNCPLAN_FOLLOW_DAYS * DAY * 1000) return followed;
+  const options = { runtime, watchSeconds: settings.SYNCPLAN_WATCH_SECONDS };
+  const followed = await observe(
+    followedMerge(context, follow, forecast),
+    followedIn(forecast, follow.progress),
+    options,
+  );
+  if (Date.now() - follow.mergedAt < settings.SYNCPLAN_FOLLOW_DAYS * DAY * 1000) return followed;
   return followed.map((each) => ({ ...each, progress: { ...each.progress, final: true } }));
 }
 
+/** Each Application counts once, when Argo CD is first seen to end its sync. */
 function countPredictions({ metrics }: JobContext, followed: FollowedApplication[], earlier: SyncProgress[]): void {
   for (const [index, each] of followed.entries()) {
-    const isRight = each.progress.final && !earlier[index]?.final ? isAsPredicted(each) : undefined;
+    const before = earlier[index];
+    const isRight = hasResult(each.progress) && !(before && hasResult(before)) ? isAsPredicted(each) : undefined;
     if (isRight !== undefined) metrics.predictions.inc({ result: isRight ? "held" : "missed" });
   }
 }
@@ -92,11 +89,7 @@ async function publish(
 ): Promise<void> {
   const { repository, number, commit, comment } = follow;
   const followed = followedIn(forecast, follow.progress);
-  const post = async <T>(
-    part: keyof FollowRecord["posted"],
-    content: T,
-    send: (client: RepositoryClient) => Promise<unknown>,
-  ) => {
+  const post = async <T>(part: string, content: T, send: (client: RepositoryClient) => Promise<unknown>) => {
     if (follow.posted[part] === keyOf(content)) return;
     await unlessRefused(send(await forgeOf(context, repository).open(repository)));
     follow.posted[part] = keyOf(content);
@@ -107,12 +100,18 @@ async function publish(
   await post("table", body, async ({ comments }) => {
     comment.id = await upsertComment(comments, { number, subject: "review", body, id: comment.id, create: true });
   });
-  if (resultOfAll(followed) === "wrong") {
-    const body = failureComment(forecast, followed, context.settings.SYNCPLAN_REVERTS ? REVERT_HINT : undefined);
+  const needsHelp = followed.some(({ progress }) => wentWrong(progress) && !progress.replaced);
+  if (needsHelp || follow.posted.failure) {
+    const hint = context.settings.SYNCPLAN_REVERTS ? REVERT_HINT : undefined;
+    const body = needsHelp ? failureComment(forecast, followed, hint) : recoveryComment(followed);
     await post("failure", body, ({ comments }) =>
       upsertComment(comments, { number, subject: "deploy", body, create: true }),
     );
   }
+  for (const { key, body } of reminders(followed))
+    await post(`due-${key}`, body, ({ comments }) =>
+      upsertComment(comments, { number, subject: `due-${key}`, body, create: true }),
+    );
   const status = deployStatus(followed);
   const { targetBranch: target } = forecast;
   const onTarget = {
@@ -142,7 +141,10 @@ export async function followJob(context: JobContext, job: QueueJob, event: Event
     follow.forecast = merged && (await forecastOfMerge(context, merged));
   }
   const { forecast, progress: earlier } = follow;
-  if (!forecast?.applications.some(isFollowed)) return follows.delete(key);
+  if (!forecast?.applications.some(isFollowed)) {
+    context.log.info({ job: key, commit: follow.commit }, "nothing to follow");
+    return follows.delete(key);
+  }
 
   const followed = await look(context, follow, forecast);
   const pause = pauseMs(followed, follow.mergedAt);

@@ -1,16 +1,17 @@
 import { tryGit } from "../../io/git/git.ts";
 import { keyOf } from "../../util/hash.ts";
-import { Memo } from "../../util/memo.ts";
+import { Memo, once } from "../../util/memo.ts";
 import { lineageOf } from "../../util/paths.ts";
-import type { Repository } from "../core/events.ts";
-import { reviewKey } from "../core/events.ts";
+import type { EventOf, Repository } from "../core/events.ts";
+import { repositoryKey, reviewKey } from "../core/events.ts";
 import type { Pull, RepositoryClient } from "../core/forge.ts";
-import { fetchCommits } from "../planner/checkout.ts";
+import { checkoutTarget, fetchCommits } from "../planner/checkout.ts";
 import type { PullReview } from "../review/present.ts";
 import type { JobContext } from "./context.ts";
+import { forgeOf } from "./context.ts";
 import { mirrorsOf, reviewBetween } from "./plan-request.ts";
 
-type ReachTest = (pull: Pull, base: string, tip: string) => Promise<boolean>;
+type ReachTest = (pull: Pull, base: string, tip: string) => Promise<"none" | "within" | "unknown">;
 
 /** The paths that a change edits, and those that its Applications and their neighbours read. */
 interface Extent {
@@ -31,12 +32,12 @@ function overlap(some: string[], others: string[]): boolean {
   return holds(some, others) || holds(others, some);
 }
 
-/** Defined if the target's move changed only documents and images, neither of which bears on another Application. */
-async function harmlessMove(
+/** `isHarmless`: it changed only documents and images, neither of which bears on another Application. */
+async function extentOfMove(
   context: JobContext,
   subject: Parameters<typeof reviewBetween>[1],
   commits: { base: string; head: string },
-): Promise<Extent | undefined> {
+): Promise<(Extent & { isHarmless: boolean }) | undefined> {
   const { client, pull } = subject;
   const repo = await fetchCommits(mirrorsOf(context), await client.remote(), {
     target: pull.target,
@@ -45,24 +46,49 @@ async function harmlessMove(
   // After a force push, the two tips differ by more than a plan of one against the other shows.
   if ((await tryGit(repo, ["merge-base", "--is-ancestor", commits.base, commits.head])).code !== 0) return undefined;
   const move = await reviewBetween(context, subject, commits);
-  return move?.forecast?.onlyNewImages ? extentOf(move) : undefined;
+  const extent = extentOf(move);
+  return extent && { ...extent, isHarmless: move?.forecast?.onlyNewImages ?? false };
 }
 
 /**
- * Returns a test of whether a pull request's review stays the same when its target moves from `base` to `tip`. Each
- * move is looked into once, for all the pull requests. When in doubt it says no, and the pull request is planned again.
+ * Returns a test of what it means to a pull request's review that its target moves from `base` to `tip`. Each move is
+ * looked into once, for all the pull requests. Only "none" spares a pull request a new plan.
  */
 export function reachTest(context: JobContext, repository: Repository, client: RepositoryClient): ReachTest {
-  const moves = new Memo<Promise<Extent | undefined>>();
+  const moves = new Memo<ReturnType<typeof extentOfMove>>();
   return async (pull, base, tip) => {
     const own = extentOf(await context.tables.reviews.get(reviewKey({ repository, number: pull.number })));
-    if (!own) return false;
+    if (!own) return "unknown";
     // The fetch needs the target alone.
     const subject = { repository, client, pull: { ...pull, ref: `refs/heads/${pull.target}` } };
     const moved = await moves.get(keyOf(pull.target, base, tip), () =>
-      harmlessMove(context, subject, { base, head: tip }).catch(() => undefined),
+      extentOfMove(context, subject, { base, head: tip }).catch(() => undefined),
     );
     // Either may have started to read a file that the other edits, or they may conflict in one.
-    return !!moved && !overlap(moved.changes, [...own.reads, ...own.changes]) && !overlap(moved.reads, own.changes);
+    if (moved && (isWithinReach(own, moved.changes) || overlap(moved.reads, own.changes))) return "within";
+    return moved?.isHarmless ? "none" : "unknown";
   };
+}
+
+function isWithinReach(own: Extent, paths: string[]): boolean {
+  return paths.length > 0 && overlap(paths, [...own.reads, ...own.changes]);
+}
+
+/** Right after a push, before pushes are merged into one job: a check must not stay green on files that have changed. */
+export async function movedJob(context: JobContext, { repository, branch }: EventOf<"moved">): Promise<void> {
+  const { tables } = context;
+  const mirror = once(async () => {
+    const remote = await (await forgeOf(context, repository).open(repository)).remote();
+    return checkoutTarget(mirrorsOf(context), remote, branch);
+  });
+  for (const number of await tables.openPulls.list(repositoryKey(repository))) {
+    const key = reviewKey({ repository, number });
+    const { base, target } = (await tables.states.get(key)) ?? {};
+    const own = base && target === branch ? extentOf(await tables.reviews.get(key)) : undefined;
+    if (!own || !base) continue;
+    const { repo, tip } = await mirror();
+    const { stdout } = await tryGit(repo, ["diff-tree", "-r", "-z", "--name-only", "--no-renames", base, tip]);
+    if (isWithinReach(own, stdout.toString().split("\0").filter(Boolean)))
+      await context.submit({ type: "review", repository, number, tip, isWithinReach: true });
+  }
 }

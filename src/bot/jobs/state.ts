@@ -100,7 +100,8 @@ export function advance(previous: PullState | undefined, pull: Pull, events: Rev
     if (event.again === "visibly") state.comment.digest = undefined;
     if (event.repost) for (const status of state.statuses) status.digest = undefined;
     if (event.equivalentTip && event.equivalentTip === state.base && !state.due) state.base = event.tip;
-    if (event.tip && state.base && event.tip !== state.base) state.due ??= "quietly";
+    if (event.tip && state.base && event.tip !== state.base)
+      state.due = event.isWithinReach ? "visibly" : (state.due ?? "quietly");
     if (event.again && state.due !== "visibly") state.due = event.again;
   }
   if (state.due) state.settled = false;

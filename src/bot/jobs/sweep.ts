@@ -1,4 +1,8 @@
+import { hasLiveAccess } from "../../follow/live-access.ts";
+import { liveFactsOf } from "../../load/live/facts.ts";
+import { withArgoCds } from "../../load/live/live.ts";
 import { uniqueBy } from "../../util/group.ts";
+import { once } from "../../util/memo.ts";
 import type { Repository } from "../core/events.ts";
 import { repositoryKey, reviewKey } from "../core/events.ts";
 import { describeError, statusOf, unlessRefused } from "../core/http.ts";
@@ -26,6 +30,22 @@ export async function sweepJob(context: JobContext): Promise<void> {
   }
   for (const repository of uniqueBy(repositories, repositoryKey))
     await context.submit({ type: "repository", repository });
+  if (hasLiveAccess(context.runtime)) await replanForLiveFacts(context, uniqueBy(repositories, repositoryKey));
+}
+
+/** Looks at each Argo CD once, and asks no forge anything. */
+async function replanForLiveFacts({ tables, runtime, submit }: JobContext, repositories: Repository[]): Promise<void> {
+  const overview = once(() => withArgoCds({ runtime }, async ({ known }) => known));
+  for (const repository of repositories) {
+    for (const number of await tables.openPulls.list(repositoryKey(repository))) {
+      const facts = (await tables.reviews.get(reviewKey({ repository, number })))?.liveFacts;
+      const known = facts ? await overview() : [];
+      // An Argo CD that is out of reach has not changed, for all that we know.
+      if (!facts || known.length < runtime.live.servers.length) continue;
+      if (liveFactsOf(known, facts, runtime.live.stuckSeconds * 1000).digest !== facts.digest)
+        await submit({ type: "review", repository, number, again: "quietly" });
+    }
+  }
 }
 
 /** Finds the open pull requests whose review is missing or out of date, as after a push to their target. */
@@ -50,7 +70,7 @@ async function submitStaleReviews(context: JobContext, repository: Repository, i
     await tables.openPulls.delete(repositoryKey(repository), String(number));
   }
   if (pulls.length === 0) return;
-  const cannotReach = reachTest(context, repository, client);
+  const reachOfMove = reachTest(context, repository, client);
   const [listed] = await Promise.allSettled([branchTips(await client.remote(), settings.dataDir)]);
   const tips = listed.status === "fulfilled" ? listed.value : undefined;
 
@@ -61,9 +81,11 @@ async function submitStaleReviews(context: JobContext, repository: Repository, i
     const state = await tables.states.get(reviewKey(event));
     const isCurrent = state?.settled && state.open && state.head === head && state.target === target;
     const targetMoved = tips !== undefined && state?.base !== undefined && event.tip !== state.base;
-    if (targetMoved && isCurrent && event.tip && state.base && (await cannotReach(pull, state.base, event.tip))) {
-      await submit({ ...event, equivalentTip: state.base });
-    } else if (targetMoved || state?.retry) await submit({ ...event, again: "quietly" });
+    const reach =
+      targetMoved && isCurrent && event.tip && state.base ? await reachOfMove(pull, state.base, event.tip) : undefined;
+    if (reach === "none") await submit({ ...event, equivalentTip: state?.base });
+    else if (reach === "within") await submit({ ...event, isWithinReach: true });
+    else if (targetMoved || state?.retry) await submit({ ...event, again: "quietly" });
     else if (!isCurrent || (isSweep && forge.movesStatusTargets)) await submit(event);
   }
   // Without the tips, a green check may stand for a target that has moved. So the job fails, and is tried again.

@@ -60,6 +60,16 @@ export async function checkout(
   return { repo, base: commit };
 }
 
+/** A mirror that holds a target branch, and that branch's tip. Throws `GitError`. */
+export async function checkoutTarget(
+  mirrors: Mirrors,
+  remote: Remote,
+  target: string,
+): Promise<{ repo: string; tip: string }> {
+  const repo = await fetchCommits(mirrors, remote, { target, commits: [] });
+  return { repo, tip: await git(repo, ["rev-parse", "--verify", targetRef(target)]) };
+}
+
 /** Each branch's commit, by name. */
 export async function branchTips(remote: Remote, folder: string): Promise<Map<string, string>> {
   const refs = await git(folder, ["ls-remote", "--heads", "--", withoutPassword(remote.url)], remoteOptions(remote));

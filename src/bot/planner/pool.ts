@@ -5,11 +5,13 @@ import { assetPath } from "../../io/assets.ts";
 import { describeError } from "../core/http.ts";
 import { serviceSecrets } from "../settings/settings.ts";
 import { makePlannerFolder, removeAbandonedFolders, removeFolder } from "./machine.ts";
-import type { PlannerReply, PlanRequest, PlanResult } from "./process.ts";
+import type { HidingRequest, PlannerReply, PlanRequest, PlanResult } from "./process.ts";
 
 export interface Planner {
   /** Rejects only when the signal aborts. */
   run(request: PlanRequest, signal: AbortSignal): Promise<PlanResult>;
+  /** Resolves with nothing where that fails. */
+  hideSecrets(request: HidingRequest): Promise<string[] | undefined>;
   close(): void;
 }
 
@@ -28,7 +30,7 @@ export async function plannerPool(concurrency: number, timeoutSeconds: number): 
   );
   const shrink = setTimeout(() => idle.splice(1).forEach(stop), IDLE_MS).unref();
 
-  async function run(request: PlanRequest, signal: AbortSignal): Promise<PlanResult> {
+  async function run(request: PlanRequest | HidingRequest, signal: AbortSignal): Promise<PlannerReply["outcome"]> {
     signal.throwIfAborted();
     let child = idle.pop();
     try {
@@ -46,7 +48,14 @@ export async function plannerPool(concurrency: number, timeoutSeconds: number): 
   }
 
   return {
-    run: (request, signal) => limit(run, request, signal),
+    async run(request, signal) {
+      const outcome = await limit(run, request, signal);
+      return outcome.result === "hidden" ? { result: "crashed", error: "the planner gave no plan" } : outcome;
+    },
+    async hideSecrets(request) {
+      const outcome = await limit(run, request, new AbortController().signal);
+      return outcome.result === "hidden" ? outcome.texts : undefined;
+    },
     close: () => idle.splice(0).forEach(stop),
   };
 }
@@ -73,7 +82,12 @@ function stop(child: ChildProcess): void {
   setTimeout(() => child.kill("SIGKILL"), GRACE_MS).unref();
 }
 
-function ask(child: ChildProcess, request: PlanRequest, signal: AbortSignal, seconds: number): Promise<PlannerReply> {
+function ask(
+  child: ChildProcess,
+  request: PlanRequest | HidingRequest,
+  signal: AbortSignal,
+  seconds: number,
+): Promise<PlannerReply> {
   return new Promise((resolve) => {
     const settle = (answer: PlannerReply): void => {
       clearTimeout(timer);

@@ -5,13 +5,16 @@ import { SpareServer } from "../../io/api-server/supply.ts";
 import { UnusableInput } from "../../io/errors.ts";
 import { GitError } from "../../io/git/git.ts";
 import { DEFAULT_KUBERNETES } from "../../model/config/defaults.ts";
+import type { ArgoMessages } from "../../plan/messages.ts";
+import { withoutSecrets } from "../../plan/messages.ts";
 import { isExhaustion } from "../core/exhaustion.ts";
 import type { Pull, Remote } from "../core/forge.ts";
 import { describeError } from "../core/http.ts";
 import { useProxyFromEnvironment } from "../core/proxy.ts";
 import type { Presented } from "../review/present.ts";
 import { type ReviewTask, reviewChange } from "../review/review.ts";
-import { checkout, type Mirrors } from "./checkout.ts";
+import { applyPolicy } from "../settings/policy.ts";
+import { checkout, fetchCommits, type Mirrors } from "./checkout.ts";
 import { removeFolder, watchDisks } from "./machine.ts";
 
 /** A task whose repository is yet to be fetched. */
@@ -22,13 +25,18 @@ export interface PlanRequest extends Omit<ReviewTask, "request"> {
   pull: Pull;
 }
 
+/** Asks for Argo CD's messages without the Secret values that they quote. */
+export interface HidingRequest extends Omit<PlanRequest, "presentation"> {
+  messages: ArgoMessages;
+}
+
 /** `machine-fault`: a disk was full, or the like. Whatever the plan said then is not to be trusted. */
 export type PlanFailure = { result: "unfetched" | "crashed" | "machine-fault"; error: string } | { result: "timeout" };
 
 export type PlanResult = ({ result: "reviewed"; base: string } & Presented) | PlanFailure;
 
 export interface PlannerReply {
-  outcome: PlanResult;
+  outcome: PlanResult | { result: "hidden"; texts?: string[] };
   memoryBytes: number;
 }
 
@@ -54,7 +62,20 @@ async function fetchAndReview(
   }
 }
 
-async function answer(request: PlanRequest, signal: AbortSignal, apiServers: ApiServerSupply): Promise<PlanResult> {
+async function hide(
+  { mirrors, remote, pull, policy, request, messages }: HidingRequest,
+  signal: AbortSignal,
+): Promise<string[] | undefined> {
+  const repo = await fetchCommits(mirrors, remote, { target: pull.target, commits: messages.commits }, signal);
+  return withoutSecrets({ ...request, repo, signal, policy: (own) => applyPolicy(policy, own).config }, messages);
+}
+
+async function answer(
+  request: PlanRequest | HidingRequest,
+  signal: AbortSignal,
+  apiServers: ApiServerSupply,
+): Promise<PlannerReply["outcome"]> {
+  if ("messages" in request) return { result: "hidden", texts: await hide(request, signal).catch(() => undefined) };
   const stopWatching = watchDisks({ TMPDIR: tmpdir(), SYNCPLAN_DATA_DIR: dirname(request.mirrors.root) });
   const result = await fetchAndReview(request, signal, apiServers);
   const error = stopWatching();
@@ -70,7 +91,7 @@ function serve(): void {
   let spare: SpareServer | undefined;
   let refill: NodeJS.Timeout | undefined;
 
-  process.on("message", (request: PlanRequest) => {
+  process.on("message", (request: PlanRequest | HidingRequest) => {
     clearTimeout(refill);
     spare ??= new SpareServer(request.request.runtime, DEFAULT_KUBERNETES);
     current = answer(request, stopping.signal, spare).then((outcome) => {

@@ -4,7 +4,7 @@ import { statusOf } from "../core/http.ts";
 export interface CommentUpsert {
   number: number;
   /** Tells this comment from our others on the pull request. */
-  subject: "review" | "deploy" | `reply-${number}`;
+  subject: "review" | "deploy" | `reply-${number}` | `due-${string}`;
   body: string;
   /** Where it was last time. */
   id?: number;

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { forecastSchema } from "../../follow/forecast.ts";
+import { liveFactsSchema } from "../../model/argocd/live.ts";
 import type { Plan } from "../../model/plan.ts";
 import { code, list } from "../../model/prose.ts";
 import { RISK_LEVELS } from "../../model/risk.ts";
@@ -32,6 +33,7 @@ export const reviewSchema = z.object({
   forecast: forecastSchema.optional(),
   /** The files and folders of the repository that the plan rests on. */
   reads: z.array(z.string()).optional(),
+  liveFacts: liveFactsSchema.optional(),
 });
 
 export type PullReview = z.infer<typeof reviewSchema>;

@@ -2,6 +2,7 @@ import { forecastOf } from "../../follow/forecast.ts";
 import type { ApiServerSupply } from "../../io/api-server/supply.ts";
 import { UnusableInput } from "../../io/errors.ts";
 import type { LoadRequest } from "../../load/index.ts";
+import type { LiveFacts } from "../../model/argocd/live.ts";
 import type { Config } from "../../model/config/config.ts";
 import type { JsonObject } from "../../model/json.ts";
 import type { Plan } from "../../model/plan.ts";
@@ -15,7 +16,7 @@ import { gateChanges } from "./weakened-gate.ts";
 
 /** Plain data, so that it can be sent to another process. */
 export interface ReviewTask {
-  request: Omit<LoadRequest, "policy" | "onConfig" | "onReads" | "signal" | "onProgress"> & {
+  request: Omit<LoadRequest, "policy" | "onConfig" | "onReads" | "onLiveFacts" | "signal" | "onProgress"> & {
     base: string;
     head: string;
     targetBranch: string;
@@ -48,11 +49,19 @@ export async function reviewChange(
   const onReads = (paths: string[]): void => {
     reads ??= paths;
   };
+  let liveFacts: LiveFacts | undefined;
+  const onLiveFacts = (facts: LiveFacts): void => {
+    liveFacts ??= facts;
+  };
   try {
-    const planned = await plan({ ...request, policy, onConfig, onReads, signal }, apiServers);
+    const planned = await plan({ ...request, policy, onConfig, onReads, onLiveFacts, signal }, apiServers);
     configured.gateChanges = await gateChanges(request, task.policy);
     const { review, html } = await present(planned, presentation, configured);
-    return { review: { ...review, forecast: forecastOf(planned, aliases ?? []), reads }, html, plan: planned };
+    return {
+      review: { ...review, forecast: forecastOf(planned, aliases ?? []), reads, liveFacts },
+      html,
+      plan: planned,
+    };
   } catch (error) {
     if (!(error instanceof UnusableInput) || isExhaustion(error.message)) throw error;
     const reason = error.message.replaceAll(request.repo, "the repository");

@@ -26,7 +26,7 @@ const service = z.object({
   SYNCPLAN_DEBOUNCE_SECONDS: count.default(5),
   SYNCPLAN_SWEEP_SECONDS: count.default(300),
   SYNCPLAN_DRAIN_SECONDS: count.default(25),
-  SYNCPLAN_STUCK_SECONDS: count.default(900),
+  SYNCPLAN_WATCH_SECONDS: z.coerce.number().nonnegative().default(600),
   SYNCPLAN_FOLLOW_DAYS: count.default(7),
   SYNCPLAN_REVERTS: z.stringbool().default(false),
   SYNCPLAN_MAX_FETCH_MB: count.default(2048),

@@ -52,6 +52,7 @@ export const resourcesReply = z.object({
 
 const node = z.object({
   ...ref,
+  createdAt: z.string().nullish(),
   parentRefs: listOf(z.object(ref)),
   health: z.object({ status: text, message: text }).optional(),
   info: listOf(z.object({ name: text, value: text })),
@@ -60,11 +61,13 @@ const node = z.object({
 export const treeReply = z.object({ nodes: listOf(node), orphanedNodes: listOf(node) });
 
 export function liveNodes({ nodes }: z.infer<typeof treeReply>): LiveNode[] {
-  return nodes.map(({ parentRefs, health, info, ...ref }) => ({
+  return nodes.map(({ parentRefs, health, info, createdAt, ...ref }) => ({
     ref,
     owner: parentRefs[0],
     health,
     reason: info.find((item) => item.name === "Status Reason")?.value,
+    restarts: Number(info.find((item) => item.name === "Restart Count")?.value ?? 0),
+    createdAt: createdAt ? Date.parse(createdAt) : undefined,
   }));
 }
 
@@ -73,10 +76,23 @@ export function applicationPath({ name, namespace = "" }: { name: string; namesp
   return `applications/${encodeURIComponent(name)}${part ? `/${part}` : ""}?${new URLSearchParams({ appNamespace: namespace })}`;
 }
 
+export const resourceResult = z.object({ kind: text, name: text, status: text, message: text, hookPhase: text });
+
+export function hasFailed({ status, hookPhase }: z.infer<typeof resourceResult>): boolean {
+  return status === "SyncFailed" || /Failed|Error/.test(hookPhase);
+}
+
 export const statusSchema = z
   .object({
     health: z.object({ status: text }).optional(),
     conditions: listOf(z.object({ type: text, message: text })),
-    operationState: z.object({ phase: text, message: text, startedAt: text }).optional(),
+    operationState: z
+      .object({
+        phase: text,
+        message: text,
+        startedAt: text,
+        syncResult: z.object({ resources: listOf(resourceResult) }).optional(),
+      })
+      .optional(),
   })
   .prefault({ conditions: [] });

@@ -31,7 +31,9 @@ export async function unloadable(
   const keyFor = ({ hash }: HeldObject): string => `kyverno ${tool.version} loads ${hash}`;
   async function among(some: HeldObject[]): Promise<[string, string][]> {
     const run = { policies: some.map(({ object }) => object), objects: [PROBE], values: {}, isVerbose: true };
-    const { resultsOf, stderr } = await runKyverno(run, tool, sandbox);
+    const first = await runKyverno(run, tool, sandbox);
+    const isAnswered = first.resultsOf(PROBE) || COMPLAINT.test(first.stderr);
+    const { resultsOf, stderr } = isAnswered ? first : await runKyverno(run, tool, sandbox);
     const complaint = COMPLAINT.exec(stderr)?.[0];
     if (!complaint && resultsOf(PROBE)) {
       for (const policy of some) cache.put(keyFor(policy), "");

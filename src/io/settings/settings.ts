@@ -70,7 +70,7 @@ export interface RuntimeSettings {
   /** Proxy and certificate variables, for downloads and for plugins that have the network. */
   network: Record<string, string>;
   /** The Argo CDs whose live state may be read. */
-  live: { servers: ArgoServer[]; caFile?: string; timeoutSeconds: number };
+  live: { servers: ArgoServer[]; caFile?: string; timeoutSeconds: number; stuckSeconds: number };
   limits: Limits;
 }
 
@@ -129,6 +129,7 @@ const variables = z.object({
   SYNCPLAN_ARGOCD_SERVERS: pairs,
   SYNCPLAN_ARGOCD_CA: folder,
   SYNCPLAN_ARGOCD_TIMEOUT_SECONDS: count.default(10),
+  SYNCPLAN_STUCK_SECONDS: count.default(900),
   SYNCPLAN_RENDER_SECONDS: count.default(90),
   SYNCPLAN_RENDER_MEMORY_MB: count.default(4096),
   SYNCPLAN_MAX_OUTPUT_MB: count.default(100),
@@ -178,6 +179,7 @@ export function readRuntimeSettings(env: NodeJS.ProcessEnv, mode: "cli" | "servi
       servers: readServers(env, given.SYNCPLAN_ARGOCD_SERVERS),
       caFile: given.SYNCPLAN_ARGOCD_CA,
       timeoutSeconds: given.SYNCPLAN_ARGOCD_TIMEOUT_SECONDS,
+      stuckSeconds: given.SYNCPLAN_STUCK_SECONDS,
     },
     limits: {
       renderSeconds: given.SYNCPLAN_RENDER_SECONDS,

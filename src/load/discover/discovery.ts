@@ -41,6 +41,8 @@ export interface Discovery {
   roots: Sides<RootContents[]>;
   unresolved: Sides<UnresolvedSource[]>;
   unread: ExternalRoots["unread"];
+  /** Those that another repository declares and that do not use this one. They can only be neighbours. */
+  outsiders: DiscoveredApplication[];
   instanceOf: InstanceNamer;
   instance(name: string, side: Side): InstanceSide;
   /** The namespace that an instance runs in. */
@@ -186,5 +188,23 @@ export function compareSides(
         namespace: hasNamesakes || takesOtherNamespaces(settings) ? ownNamespace(name) : undefined,
       };
     });
-  return { applications, unwatched, contexts, roots, unresolved, unread, instanceOf, instance, ownNamespace };
+  const own = new Set(applications.map(applicationId));
+  const others = roots.base
+    .flatMap((contents) => contents.applications)
+    .filter((one) => !concernsThisRepository(one, contexts.base.repos));
+  const outsiders = matchByName({ base: others, head: others }, instanceOf, ownNamespace).filter(
+    (one) => !own.has(applicationId(one)),
+  );
+  return {
+    applications,
+    outsiders,
+    unwatched,
+    contexts,
+    roots,
+    unresolved,
+    unread,
+    instanceOf,
+    instance,
+    ownNamespace,
+  };
 }

@@ -50,11 +50,15 @@ export async function externalRoots(repos: Repos, scanner: Scanner, charts: Char
   return result;
 }
 
-/** Whether a live Application has this repository as a source. */
-export function usesRepository(application: JsonObject, { repositories }: Repos): boolean {
+/** The addresses of a live Application's sources. */
+export function repositoriesOf(application: JsonObject): string[] {
   const spec = objectAt(application, "spec");
   const sources = [spec.source, ...listAt(spec, "sources"), objectAt(spec, "sourceHydrator", "drySource")];
-  return sources.flatMap((source) => stringAt(source, "repoURL") ?? []).some((url) => repositories.isOwn(url));
+  return sources.flatMap((source) => stringAt(source, "repoURL") ?? []);
+}
+
+export function usesRepository(application: JsonObject, { repositories }: Repos): boolean {
+  return repositoriesOf(application).some((url) => repositories.isOwn(url));
 }
 
 /** A root for each of Argo CD's own Applications that uses this repository and that Git does not declare. */

@@ -1,6 +1,7 @@
 import type { ArgoClient } from "../../io/argocd-api/client.ts";
 import {
   applicationPath,
+  hasFailed,
   liveNodes,
   objectReply,
   resourcesReply,
@@ -8,10 +9,22 @@ import {
   treeReply,
 } from "../../io/argocd-api/replies.ts";
 import { applicationSchema } from "../../model/argocd/application.ts";
-import type { Live } from "../../model/argocd/live.ts";
+import type { Live, LiveNode, LiveOperation } from "../../model/argocd/live.ts";
+import { isRunning, whyStuck } from "../../model/argocd/stuck.ts";
 import type { JsonObject } from "../../model/json.ts";
 import { at, listAt, stringAt } from "../../model/json.ts";
 import type { KnownInstance } from "../open/request.ts";
+
+type OperationReply = NonNullable<ReturnType<typeof statusSchema.parse>["operationState"]>;
+
+function operationOf({ syncResult, ...operation }: OperationReply, nodes: LiveNode[], stuckMs: number): LiveOperation {
+  const waitedMs = Date.now() - Date.parse(operation.startedAt);
+  return {
+    ...operation,
+    stuck: isRunning(operation) ? whyStuck(operation.message, nodes, waitedMs, stuckMs) : undefined,
+    failed: (syncResult?.resources ?? []).filter(hasFailed).map(({ kind, name }) => ({ kind, name })),
+  };
+}
 
 /** One Application with its status and resources, which the list leaves out. Throws `NotChecked`. */
 export async function readApplication(
@@ -19,6 +32,7 @@ export async function readApplication(
   known: KnownInstance,
   listed: JsonObject,
   signal: AbortSignal,
+  stuckMs: number,
 ): Promise<Live> {
   const metadata = {
     name: stringAt(listed, "metadata", "name") ?? "",
@@ -33,19 +47,20 @@ export async function readApplication(
   const status = statusSchema.safeParse(application.status).data;
   if (!object || !status) return { checked: false, cause: { kind: "argocd-unreadable-application" } };
   const project = known.projects.find((one) => stringAt(one, "metadata", "name") === object.spec.project);
+  const nodes = liveNodes(tree);
   const monitoring = at(project, "spec", "orphanedResources");
   return {
     checked: true,
     object,
     health: status.health?.status ?? "",
     conditions: status.conditions,
-    operation: status.operationState,
+    operation: status.operationState && operationOf(status.operationState, nodes, stuckMs),
     resources: resources.items.map(({ liveState, targetState, ...ref }) => ({
       ref,
       live: liveState,
       target: targetState,
     })),
-    nodes: liveNodes(tree),
+    nodes,
     unmanaged:
       monitoring && !listAt(monitoring, "ignore").length
         ? tree.orphanedNodes.map(({ group, kind, namespace, name }) => ({ group, kind, namespace, name }))

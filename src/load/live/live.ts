@@ -12,6 +12,7 @@ import { usesRepository } from "../discover/external-roots.ts";
 import type { Repos } from "../open/repos.ts";
 import type { KnownInstance, LoadRequest } from "../open/request.ts";
 import { readApplication } from "./application.ts";
+import { liveFactsOf } from "./facts.ts";
 import type { Overview } from "./overview.ts";
 import { asNotChecked, readOverview } from "./overview.ts";
 
@@ -57,6 +58,7 @@ async function findLive(
   isUnique: boolean,
   overviews: Overview[],
   all: Holdings[],
+  stuckMs: number,
 ): Promise<Live> {
   const named = overviews.filter(({ client }) => client.server.instance === input.instance);
   const asked = named.length ? named : overviews;
@@ -64,24 +66,39 @@ async function findLive(
     const application = inOwnNamespace(input, byName.get(input.base?.object.metadata.name ?? "") ?? []);
     if (!application || !asked.some((overview) => overview.client === client)) continue;
     if (isUnique || known.instance === input.instance || hasSameSources(input, application))
-      return readApplication(client, known, application, deadline);
+      return readApplication(client, known, application, deadline, stuckMs);
   }
   const failed = asked.find((overview) => "error" in overview);
   throw failed?.error ?? new NotChecked({ kind: "argocd-lacks-application" });
 }
 
-async function attach(inputs: Inputs, repos: Repos, overviews: Overview[], signal?: AbortSignal): Promise<Inputs> {
+async function attach(
+  inputs: Inputs,
+  repos: Repos,
+  overviews: Overview[],
+  request: Pick<LoadRequest, "runtime" | "signal" | "onLiveFacts">,
+): Promise<Inputs> {
+  const { signal, runtime } = request;
+  const stuckMs = runtime.live.stuckSeconds * 1000;
   const holdings = overviews.flatMap((one) => ("known" in one ? holdingsOf(one.client, one.known, repos, signal) : []));
   const namesakes = groupBy(inputs.applications, ({ name }) => name).filter(({ length }) => length > 1);
   const repeated = new Set(namesakes.map(([{ name }]) => name));
   const applications = await pLimit(AT_ONCE).map(inputs.applications, async (input) => {
     if (!input.base || (input.selection !== "affected" && input.selection !== "neighbour")) return input;
-    const live = await findLive(input, !repeated.has(input.name), overviews, holdings).catch(
+    const live = await findLive(input, !repeated.has(input.name), overviews, holdings, stuckMs).catch(
       (error): Live => ({ checked: false, cause: asNotChecked(error).cause }),
     );
     return { ...input, live };
   });
   signal?.throwIfAborted();
+  const names = applications.flatMap(({ live, base }) => (live && base ? base.object.metadata.name : []));
+  request.onLiveFacts?.(
+    liveFactsOf(
+      holdings.map(({ known }) => known),
+      { repositoryIds: repos.subject.ids, names },
+      stuckMs,
+    ),
+  );
   const missed = overviews.flatMap((one): Assumption[] =>
     "error" in one ? [{ kind: "live-applications-missed", cause: one.error.cause }] : [],
   );
@@ -89,7 +106,10 @@ async function attach(inputs: Inputs, repos: Repos, overviews: Overview[], signa
 }
 
 /** Asks each configured Argo CD what it holds, and lends that to `work`. One that is out of reach costs only its own part. */
-export async function withArgoCds<T>(request: LoadRequest, work: (live: LiveState) => Promise<T>): Promise<T> {
+export async function withArgoCds<T>(
+  request: Pick<LoadRequest, "runtime" | "signal" | "onProgress" | "onLiveFacts">,
+  work: (live: LiveState) => Promise<T>,
+): Promise<T> {
   const { runtime, signal } = request;
   const clients = await Promise.all(runtime.live.servers.map((server) => ArgoClient.open(server, runtime)));
   try {
@@ -97,7 +117,7 @@ export async function withArgoCds<T>(request: LoadRequest, work: (live: LiveStat
     const overviews = await Promise.all(clients.map((client) => readOverview(client, "brief", signal)));
     return await work({
       known: overviews.flatMap((overview) => ("known" in overview ? overview.known : [])),
-      attach: (inputs, repos) => attach(inputs, repos, overviews, signal),
+      attach: (inputs, repos) => attach(inputs, repos, overviews, request),
     });
   } finally {
     await Promise.all(clients.map((client) => client.close()));

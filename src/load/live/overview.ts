@@ -14,6 +14,10 @@ const LISTED_FIELDS = [
   "metadata.annotations",
   "spec",
   "status.sync.status",
+  "status.health",
+  "status.summary",
+  "status.operationState.phase",
+  "status.operationState.startedAt",
 ]
   .map((field) => `items.${field}`)
   .join();

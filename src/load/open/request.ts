@@ -1,5 +1,6 @@
 import type { Monitor } from "../../io/progress.ts";
 import type { RuntimeSettings } from "../../io/settings/settings.ts";
+import type { LiveFacts } from "../../model/argocd/live.ts";
 import type { Config } from "../../model/config/config.ts";
 import type { JsonObject } from "../../model/json.ts";
 
@@ -26,6 +27,8 @@ export interface LoadRequest extends Monitor {
   onConfig?: (config: Config) => void;
   /** Told which files and folders of the repository the Applications that were rendered read, there or not. */
   onReads?: (paths: string[]) => void;
+  /** With live access: told what the plan rests on in Argo CD. */
+  onLiveFacts?: (facts: LiveFacts) => void;
   known?: KnownInstance[];
   /** Render only the Applications of these names, and their neighbours. */
   only?: ReadonlySet<string>;

@@ -1,3 +1,4 @@
+import * as z from "zod";
 import type { JsonObject } from "../json.ts";
 import type { Ref } from "../kube/ref.ts";
 import type { UncheckedCause } from "../unchecked.ts";
@@ -11,7 +12,7 @@ export interface LiveApplication {
   object: Application;
   health: string;
   conditions: { type: string; message: string }[];
-  operation?: { phase: string; message: string; startedAt: string };
+  operation?: LiveOperation;
   /** Its resources, hooks aside. A Secret's values are masks, equal where the values are equal. */
   resources: { ref: Ref; live?: JsonObject; target?: JsonObject }[];
   /** All that it has in the cluster, with hooks, and what its resources own. */
@@ -20,10 +21,39 @@ export interface LiveApplication {
   unmanaged?: Ref[];
 }
 
+export interface LiveOperation {
+  phase: string;
+  message: string;
+  startedAt: string;
+  /** Set while it runs and is not going to get through. It has the pod that it waits for, if one cannot start. */
+  stuck?: { pod?: PodTrouble };
+  /** What its last attempt failed on. */
+  failed: Pick<Ref, "kind" | "name">[];
+}
+
+export interface PodTrouble {
+  /** The workload or the hook that the pod belongs to. */
+  owner: Ref;
+  reason: string;
+}
+
 export interface LiveNode {
   ref: Ref;
   owner?: Ref;
   health?: { status: string; message: string };
   /** A pod's state, such as `CrashLoopBackOff`. */
   reason?: string;
+  restarts?: number;
+  /** Milliseconds since the epoch. */
+  createdAt?: number;
 }
+
+/** What a review rests on in Argo CD, so that a sweep can tell when that has changed. */
+export const liveFactsSchema = z.object({
+  repositoryIds: z.array(z.string()),
+  /** The Applications whose state was read. */
+  names: z.array(z.string()),
+  digest: z.string(),
+});
+
+export type LiveFacts = z.infer<typeof liveFactsSchema>;

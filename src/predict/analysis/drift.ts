@@ -18,7 +18,7 @@ import type { RuleContext } from "./rule-context.ts";
 /** What Kubernetes' own controllers add is bookkeeping, as is the note that `kubectl` leaves of a restart. */
 const KUBERNETES = /^(kube-(controller-manager|scheduler|apiserver)|kubelet|k3s|clusterrole-aggregation-controller)$/;
 const BOOKKEEPING =
-  /^metadata\.(finalizers|ownerReferences)|kubectl\.kubernetes\.io\/restartedAt|\.spec\.serviceAccount$|^apiVersion$/;
+  /^metadata\.(finalizers|ownerReferences)|kubectl\.kubernetes\.io\/restartedAt|\.spec\.serviceAccount$|^apiVersion$|argocd\.argoproj\.io\/[\w-]*refresh|notified\.notifications\.argoproj\.io|^operation\./;
 const LONGEST_VALUE = 120;
 
 function isDefault({ path, value }: Field, object: JsonObject, type: Type | undefined): boolean {
@@ -69,6 +69,8 @@ function compare(context: RuleContext, declared: Manifest, live: LiveObject): { 
     const isByHand = manager !== undefined || (!!wasApplied && !isSameValue(wasApplied, found) && !managers.length);
     if (!isByHand) result.isBehind ||= wanted !== undefined || wasApplied !== undefined;
     if (!isByHand || isItemKey(name, field)) continue;
+    // A Go client that writes an object back spells out fields that it holds no value for.
+    if (!wanted && (found?.value === "" || found?.value === null || equal(found?.value, []))) continue;
     if (!wanted && (!found || KUBERNETES.test(manager ?? "") || isDefault(found, live.stored.object, type))) continue;
     const heals =
       wanted && automationOf(application)?.selfHeal && !ignored.some((prefix) => startsWith(field.path, prefix));

@@ -8,7 +8,7 @@ import type { RuleContext } from "./rule-context.ts";
 
 /** What a rule has to say. The rule's own severity and fix apply unless it gives others. */
 export interface Observation
-  extends Pick<Finding, "title" | "message" | "field" | "chain" | "snippet" | "commands" | "side"> {
+  extends Pick<Finding, "title" | "message" | "field" | "chain" | "snippet" | "commands" | "checklist" | "side"> {
   resource?: Pick<Manifest, "ref" | "origin">;
   severity?: Severity;
   fix?: string;

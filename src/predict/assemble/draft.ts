@@ -1,7 +1,7 @@
 import { applicationId } from "../../model/ids.ts";
 import type { Inputs } from "../../model/inputs/inputs.ts";
 import { compareText } from "../../model/json.ts";
-import type { ApplicationPlan, Plan } from "../../model/plan.ts";
+import type { ApplicationPlan, Plan, Sync } from "../../model/plan.ts";
 import { code, list } from "../../model/prose.ts";
 import { describeAssumption } from "../../model/wording/assumption.ts";
 import type { Admission } from "./checks.ts";
@@ -20,7 +20,32 @@ function hasNothingToSay({ diffs, findings, sync, checked, charts, live }: Appli
   return isIdle && checked === "fully" && [diffs, findings, charts, live?.drift ?? []].every((items) => !items.length);
 }
 
-export function draftPlan(inputs: Inputs, outcomes: ApplicationOutcome[], admission: Admission | undefined): DraftPlan {
+/** An Application that the change makes no difference to, as it would be in a cluster with nothing else going on. */
+function idle(outcome: ApplicationOutcome): ApplicationOutcome {
+  const { plan, coverage } = outcome;
+  const sync: Sync = { trigger: "none", outcome: "succeeds", resources: [], steps: [], applied: [], prunable: [] };
+  const goingBack = { summary: "nothing to undo", consequences: [], effects: [], commands: [] };
+  return {
+    ...outcome,
+    plan: {
+      ...plan,
+      checked: "fully",
+      reason: undefined,
+      sync,
+      revert: sync,
+      goingBack,
+      findings: [],
+      live: undefined,
+    },
+    coverage: coverage?.changedPaths.length ? { ...coverage, gaps: [] } : undefined,
+  };
+}
+
+export function draftPlan(inputs: Inputs, all: ApplicationOutcome[], admission: Admission | undefined): DraftPlan {
+  const outcomes = all.map((outcome) => (outcome.anyway ? idle(outcome) : outcome));
+  const anyway = all.flatMap(({ plan: { name, instance }, anyway: { what } = {} }) =>
+    what ? { name, instance, what } : [],
+  );
   const applications = new Map(
     outcomes.map(({ plan }) => [applicationId(plan), { ...plan, findings: [...plan.findings] }]),
   );
@@ -41,6 +66,7 @@ export function draftPlan(inputs: Inputs, outcomes: ApplicationOutcome[], admiss
     commits: inputs.commits,
     applications: [...applications].sort(([a], [b]) => compareText(a, b)).map(([, application]) => application),
     findings,
+    anyway: anyway.length ? anyway : undefined,
     assumptions: [...inputs.assumptions.map(describeAssumption), ...(unknownKinds.size ? [unknown] : [])],
     incomplete: ledger.gaps.length > 0,
     ledger,

@@ -1,6 +1,7 @@
 import type { LiveApplication } from "../../model/argocd/live.ts";
 import { gist } from "../../model/argocd/messages.ts";
 import { automationOf } from "../../model/argocd/options.ts";
+import { isRunning } from "../../model/argocd/stuck.ts";
 import type { LiveReport } from "../../model/plan.ts";
 import { code, plural } from "../../model/prose.ts";
 import { uncheckedBeforeLaterSteps } from "../analysis/health-checks.ts";
@@ -38,11 +39,13 @@ function explain(lead: string, message: string, project: string): Condition {
 function* ofOperation({ operation, conditions, object }: LiveApplication): Generator<Condition> {
   const { project } = object.spec;
   const show = command("argocd", "app", "get", object.metadata.name, "--show-operation");
-  if (operation && operation.phase !== "Succeeded") {
-    const isRunning = operation.phase === "Running" || operation.phase === "Terminating";
-    const lead = isRunning
-      ? `An operation has been running since ${operation.startedAt}, and this sync must wait for it`
-      : "The last sync failed";
+  // A sync that is merely under way ends by itself.
+  if (
+    operation &&
+    operation.phase !== "Succeeded" &&
+    (!isRunning(operation) || operation.stuck || operation.failed.length)
+  ) {
+    const lead = operation.stuck ? `A sync has been stuck since ${operation.startedAt}` : "The last sync failed";
     yield { command: show, ...explain(lead, operation.message, project) };
   }
   for (const { type, message } of conditions)

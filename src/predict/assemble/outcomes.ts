@@ -1,4 +1,8 @@
+import { refKey } from "../../model/kube/ref.ts";
 import type { ApplicationPlan } from "../../model/plan.ts";
+import { having } from "../../model/rule.ts";
+import type { Anyway } from "../analysis/anyway.ts";
+import { anywayOf } from "../analysis/anyway.ts";
 import { isSpecChanged } from "../analysis/root.ts";
 import type { RuleContext } from "../analysis/rule-context.ts";
 import { ruleContexts } from "../analysis/rule-contexts.ts";
@@ -10,12 +14,15 @@ import type { Checks } from "./checks.ts";
 import { WriteRecords } from "./checks.ts";
 import { findingsOf } from "./findings.ts";
 import { type Coverage, coverageOf } from "./ledger.ts";
+import type { RawFinding } from "./qualify.ts";
 
 /** All that a plan needs of one Application's simulation, as plain data. */
 export interface ApplicationOutcome {
   plan: ApplicationPlan;
   coverage?: Coverage;
   keepsSpec: boolean;
+  /** Set where the change makes no difference to it. */
+  anyway?: Pick<Anyway, "what">;
   kindsWithoutSchema: string[];
   checks: Checks;
 }
@@ -33,12 +40,20 @@ export function outcomesOf(catalog: RenderCatalog, failedCommits: ReadonlyMap<st
   const differ = new Differ();
   const records = new WriteRecords();
   return Array.from(ruleContexts(catalog, seedWorld(catalog)), (context) => {
-    const [found, checks] = records.of(context, () => findingsOf(context, failedCommits));
+    const [all, checks] = records.of(context, () => findingsOf(context, failedCommits));
+    const anyway = anywayOf(context);
+    // What happens anyway comes back in only where it stops this change.
+    const isOwn = ({ observation: { resource } }: RawFinding): boolean =>
+      !resource || !anyway.keys.has(refKey(resource.ref)) || !context.merge.isUnobstructed;
+    const found = all.filter(isOwn);
     const coverage = coverageOf(context, found, checks.gaps);
     const plan = applicationPlanOf(context, found, coverage, differ);
-    const isOpen = checks.gaps.length > 0 && plan.sync.outcome === "succeeds";
+    const isDoubted = checks.gaps.length > 0 || plan.findings.some(having("may-fail"));
+    const outcome = isDoubted && plan.sync.outcome === "succeeds" ? "unknown" : plan.sync.outcome;
+    const resources = plan.sync.resources.filter((ref) => !anyway.keys.has(refKey(ref)));
     return {
-      plan: isOpen ? { ...plan, sync: { ...plan.sync, outcome: "unknown" } } : plan,
+      plan: { ...plan, sync: { ...plan.sync, outcome, resources } },
+      anyway: anyway.isAll ? { what: anyway.what } : undefined,
       coverage,
       keepsSpec: !isSpecChanged(context),
       kindsWithoutSchema: kindsWithoutSchema(context),

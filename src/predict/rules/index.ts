@@ -29,6 +29,7 @@ import { replicasBesideAutoscaler } from "./drift/replicas-beside-autoscaler.ts"
 import { replicasRemoved } from "./drift/replicas-removed.ts";
 import { ridesAlong } from "./drift/rides-along.ts";
 import { staysOutOfSync } from "./drift/stays-out-of-sync.ts";
+import { stillFailing } from "./drift/still-failing.ts";
 import { unstableOutput } from "./drift/unstable-output.ts";
 import { dependsOnApi } from "./inputs/depends-on-api.ts";
 import { droppedValue } from "./inputs/dropped-value.ts";
@@ -241,6 +242,7 @@ export const ruleGroups: readonly { title: string; rules: Rule[] }[] = [
       injectedField,
       liveNotChecked,
       operationInProgress,
+      stillFailing,
       replicasBesideAutoscaler,
       replicasRemoved,
       ridesAlong,

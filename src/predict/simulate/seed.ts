@@ -66,7 +66,9 @@ function seedApplication(
     for (const { ref } of catalog.targetsOf(input, input.head, "head").targets) cluster.facts.addExisting(ref);
   const lastSync =
     render?.status === "rendered" ? lastSyncOf({ application: version.object, render }, "base", true) : undefined;
-  return { input, version, lastSync, rendered: targets, stuck: false, mayBeOutOfSync: input.live?.checked === true };
+  const live = input.live?.checked ? input.live : undefined;
+  const stuck = live?.operation?.stuck !== undefined;
+  return { input, version, lastSync, rendered: targets, stuck, mayBeOutOfSync: live !== undefined };
 }
 
 /** The world in which the target branch is deployed, whole and healthy. */

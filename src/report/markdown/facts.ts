@@ -1,5 +1,6 @@
 import type { Plan } from "../../model/plan.ts";
 import { plural } from "../../model/prose.ts";
+import { checklistSummary } from "../outline/checklist.ts";
 import { ledgerLines } from "../outline/ledger.ts";
 import type { Item, Section, SectionId } from "../outline/section.ts";
 import { countFitting, inOneLine } from "../outline/text.ts";
@@ -33,6 +34,7 @@ const RANKS: [SectionId, number][] = [
   ["charts", 1],
   ["images", 2],
   ["risk", 2],
+  ["anyway", 2],
 ];
 
 function bullet({ label, text: prose }: Fact, icon = ""): string {
@@ -72,8 +74,10 @@ export function factLines(plan: Plan, sections: Section[], worst: Item | undefin
     if (!section) return [];
     return section.shape === "lines" ? linesFact(section, rank) : entriesFact(section, worst, rank);
   });
+  const toDo = checklistSummary(plan);
   return [
     ...own,
+    ...(toDo ? [{ line: bullet({ label: "To do", text: toDo }), rank: 1 }] : []),
     ...upgradeFacts(plan.applications).map((fact) => ({ line: bullet(fact), rank: 2 })),
     ...ledgerLines(plan).map((line) => ({ line: bullet({ label: "Checked", text: line }), rank: 0 })),
   ];

@@ -17,6 +17,8 @@ const priorities: Record<SectionId | "table" | "notices", [number, number]> = {
   prunable: [2, 0.1],
   orphaned: [2, 0.1],
   table: [2, 0.1],
+  checklist: [2, 0.1],
+  anyway: [3, 0.03],
   rollout: [3, 0.03],
   charts: [3, 0.03],
   images: [3, 0.03],

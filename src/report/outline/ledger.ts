@@ -46,8 +46,16 @@ function describeChecks({ checks }: Ledger): string[] {
 }
 
 /** What was seen of the change, in one line; none for a change with no files. */
-export function ledgerLines({ ledger }: Plan): string[] {
+export function ledgerLines({ ledger, applications }: Plan): string[] {
+  const isLive = applications.length > 0 && applications.every(({ live }) => live?.checked);
   return ledger.paths.length
-    ? [[describePaths(ledger), ...describeApplications(ledger), ...describeChecks(ledger)].join(" ")]
+    ? [
+        [
+          describePaths(ledger),
+          ...describeApplications(ledger),
+          ...(isLive ? ["Compared with the cluster."] : []),
+          ...describeChecks(ledger),
+        ].join(" "),
+      ]
     : [];
 }

@@ -1,4 +1,4 @@
-import type { ApplicationPlan, Drift, LiveReport } from "../../model/plan.ts";
+import type { ApplicationPlan, Drift, LiveReport, Plan } from "../../model/plan.ts";
 import { code, list } from "../../model/prose.ts";
 import { resourceName, type Where } from "./names.ts";
 import { shared } from "./order.ts";
@@ -38,6 +38,11 @@ export function liveItems(applications: ApplicationPlan[], where: Where): Item[]
     if (!live) return undefined;
     const blocks = liveBlocks(live);
     if (!live.checked) return { text: `live state not checked. ${live.reason ?? ""}`, blocks };
-    return { text: live.reason ?? (blocks.length > 0 ? "" : "no drift."), blocks };
+    return blocks.length > 0 ? { text: "", blocks } : undefined;
   });
+}
+
+export function anywayItems({ anyway = [] }: Plan): Item[] {
+  const text = list(anyway.map(({ name, what }) => `${code(name)} ${what}`));
+  return text ? [{ text, applications: [] }] : [];
 }

@@ -2,9 +2,10 @@ import { refKey } from "../../model/kube/ref.ts";
 import type { Action, Plan } from "../../model/plan.ts";
 import { code, plural } from "../../model/prose.ts";
 import { resourceItems, versionItems } from "./changes.ts";
+import { checklistItems } from "./checklist.ts";
 import { diffItems } from "./diffs.ts";
 import { findingItems } from "./findings.ts";
-import { liveItems } from "./live.ts";
+import { anywayItems, liveItems } from "./live.ts";
 import { locator, matchesFocus } from "./names.ts";
 import type { ReportOptions } from "./options.ts";
 import { orderItems, revertItems, rolloutItems } from "./order.ts";
@@ -44,6 +45,8 @@ export function outline(plan: Plan, options: ReportOptions, { withAllDiffs = fal
     lines("orphaned", "Left running, though gone from Git", orphaned),
     lines("prunable", "Left running, unless someone syncs with prune", prunable),
     entries("warnings", "Warnings", findings.warning, false),
+    entries("checklist", "Checklist", checklistItems(plan), false),
+    lines("anyway", "With or without this change", anywayItems(plan)),
     lines("rollout", "Progressive sync", rolloutItems(plan.applications, where)),
     lines("charts", "Charts", versionItems(plan, where, "charts")),
     lines("images", "Images", versionItems(plan, where, "images")),
@@ -51,7 +54,7 @@ export function outline(plan: Plan, options: ReportOptions, { withAllDiffs = fal
     entries("notes", "Notes", findings.note, true),
     entries("diff", "Diff", diffItems(detailed, where, withAllDiffs), folded),
     entries("order", "Sync order", orderItems(detailed, where), folded),
-    entries("live", "Live drift", liveItems(detailed, where), folded),
+    entries("live", "In the cluster now", liveItems(detailed, where), folded),
     entries("revert", "How to revert", revertItems(plan, detailed, where), folded),
     lines("risk", `Why the risk is ${plan.risk.level}`, reasons, true),
     lines("assumptions", "Assumptions", assumptions, true),

@@ -22,6 +22,8 @@ export type SectionId =
   | "prunable"
   | "orphaned"
   | "warnings"
+  | "checklist"
+  | "anyway"
   | "rollout"
   | "charts"
   | "images"

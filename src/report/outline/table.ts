@@ -95,6 +95,7 @@ function changesUnseen(application: ApplicationPlan): boolean {
 
 function onMerge(application: ApplicationPlan): string {
   const { sync, policy, change, checked, promotion } = application;
+  if (application.findings.some(having("held-up"))) return "waits behind a stuck sync";
   if (promotion) return `goes out on promotion to ${code(promotion)}`;
   if ((checked === "no" && sync.trigger === "unknown") || changesUnseen(application)) return "unknown";
   const trigger = change === "removed" && sync.trigger === "automatic" ? "is deleted" : triggers[sync.trigger];

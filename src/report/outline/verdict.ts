@@ -24,6 +24,7 @@ function verdictInWords(plan: Plan): string {
       return `${plural(unchecked.length, "Application")} not checked${partly ? " in full" : ""}`;
     }
     case "warn":
+      if (found[0] && having("held-up")(found[0].finding)) return clip(found[0].finding.title.replace(/^N/, "n"), 200);
       return `${plural(count("warning"), "warning")} to review`;
     case "pass":
       if (plan.applications.length === 0) return "no Application is affected";

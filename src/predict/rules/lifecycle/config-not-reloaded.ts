@@ -1,7 +1,8 @@
+import { restartItem } from "../../../model/checklist.ts";
 import { at, equal } from "../../../model/json.ts";
 import { Memo } from "../../../util/memo.ts";
 import type { Rule } from "../../analysis/rule.ts";
-import { command, named } from "../../analysis/words.ts";
+import { named } from "../../analysis/words.ts";
 import { JOB } from "../../cluster/api/kind-names.ts";
 import { operators } from "../../cluster/operators/index.ts";
 import { runsPods } from "../../cluster/registry.ts";
@@ -42,16 +43,9 @@ export const configNotReloaded: Rule = {
           key: change.manifest.key,
           title: `${named(resource)} does not restart`,
           message: `It reads ${named(change.manifest)}, which changes. Its pods ${isMounted ? "get the new files, and must read them again" : "keep the old values"}.`,
-          commands: [
-            command(
-              "kubectl",
-              "-n",
-              resource.ref.namespace,
-              "rollout",
-              "restart",
-              `${resource.ref.kind.toLowerCase()}/${resource.ref.name}`,
-            ),
-          ],
+          ...(isMounted
+            ? { commands: [restartItem(resource.ref).command] }
+            : { checklist: [restartItem(resource.ref)] }),
         };
       }
     }

@@ -1,7 +1,7 @@
+import { syncItem } from "../../../model/checklist.ts";
 import { code } from "../../../model/prose.ts";
 import { rootToSync } from "../../analysis/root.ts";
 import type { Rule } from "../../analysis/rule.ts";
-import { command } from "../../analysis/words.ts";
 
 export const syncParentFirst: Rule = {
   id: "sync-parent-first",
@@ -16,7 +16,11 @@ export const syncParentFirst: Rule = {
     yield {
       title: `Sync the root ${code(root.name)} first`,
       message: "It holds the Application's spec, which changes. Until it is synced, the Application keeps the old one.",
-      commands: root.isApplication ? [command("argocd", "app", "sync", root.name)] : undefined,
+      checklist: [
+        root.isApplication
+          ? syncItem(root.name, "sync-root")
+          : { action: "sync-root", text: `Apply the chart ${code(root.name)}, which nothing in Git deploys.` },
+      ],
     };
   },
 };
