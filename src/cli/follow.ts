@@ -27,9 +27,9 @@ import type { Config } from "../model/config/config.ts";
 import { plan } from "../plan/index.ts";
 import { describeItem } from "../report/outline/checklist.ts";
 import { plain } from "../report/outline/text.ts";
+import { cloneWith, liveRuntimeFor, secretHider } from "./live.ts";
 import type { RepositoryOptions } from "./runtime.ts";
 import { resolveBranch } from "./shared/branch.ts";
-import { cloneWith, liveRuntimeFor, secretHider } from "./shared/live.ts";
 import { printable, withProgress } from "./shared/progress.ts";
 
 interface FollowFlags extends RepositoryOptions {

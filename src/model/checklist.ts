@@ -1,5 +1,4 @@
 import * as z from "zod";
-import type { Ref } from "./kube/ref.ts";
 import { code } from "./prose.ts";
 import { syncCommand, terminateCommand } from "./revert.ts";
 import { command } from "./shell.ts";
@@ -48,7 +47,11 @@ export function terminateItem(application: string): ChecklistItem {
   };
 }
 
-export function restartItem({ kind, namespace, name }: Ref): ChecklistItem & { command: string } {
+export function restartItem({
+  kind,
+  namespace,
+  name,
+}: Record<"kind" | "namespace" | "name", string>): ChecklistItem & { command: string } {
   return {
     action: "restart",
     text: `Restart ${kind} ${code(name)}.`,

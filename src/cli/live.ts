@@ -1,13 +1,13 @@
-import { hasLiveAccess, withoutLiveAccess } from "../../follow/live-access.ts";
-import type { SecretHider } from "../../follow/messages.ts";
-import { UnusableInput } from "../../io/errors.ts";
-import { commitOf, git } from "../../io/git/git.ts";
-import type { RuntimeSettings } from "../../io/settings/settings.ts";
-import type { LoadRequest } from "../../load/open/request.ts";
-import { withoutSecrets } from "../../plan/messages.ts";
-import { unique } from "../../util/group.ts";
-import type { RepositoryOptions } from "../runtime.ts";
-import { runtimeFor } from "../runtime.ts";
+import { hasLiveAccess, withoutLiveAccess } from "../follow/live-access.ts";
+import type { SecretHider } from "../follow/messages.ts";
+import { UnusableInput } from "../io/errors.ts";
+import { commitOf, git } from "../io/git/git.ts";
+import type { RuntimeSettings } from "../io/settings/settings.ts";
+import type { LoadRequest } from "../load/open/request.ts";
+import { withoutSecrets } from "../plan/messages.ts";
+import { unique } from "../util/group.ts";
+import type { RepositoryOptions } from "./runtime.ts";
+import { runtimeFor } from "./runtime.ts";
 /** The settings of a command that cannot do without Argo CD. */
 export function liveRuntimeFor(command: string, flags: RepositoryOptions & { stuckAfter?: number }): RuntimeSettings {
   const runtime = runtimeFor(flags);
