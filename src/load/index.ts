@@ -5,12 +5,16 @@ import type { Problem } from "../model/inputs/problem.ts";
 import { unique } from "../util/group.ts";
 import { discover } from "./discover/discoverer.ts";
 import { assumptionsAbout } from "./inspect/assumptions.ts";
+import { coercedValues } from "./inspect/coerced-values.ts";
+import { failingHealthScripts } from "./inspect/health-scripts.ts";
 import { droppedValues } from "./inspect/helm-values/dropped-values.ts";
 import { HelmReleases } from "./inspect/helm-values/layers.ts";
 import { unusedValues } from "./inspect/helm-values/unused-values.ts";
 import { pluginProblems } from "./inspect/plugins.ts";
 import { readPolicyFiles } from "./inspect/policy-files.ts";
 import { encryptedChanges } from "./inspect/sops.ts";
+import { undeployedManifests } from "./inspect/undeployed.ts";
+import { withUnpinnedRenders } from "./inspect/unpinned.ts";
 import { ChartUpgrades } from "./inspect/upgrades/chart-upgrades.ts";
 import { accountForPaths } from "./ledger/accounts.ts";
 import { claimPaths } from "./ledger/claims.ts";
@@ -126,10 +130,11 @@ async function followChange(opened: Opened, request: LoadRequest): Promise<Conte
   const releases = new HelmReleases(renderer);
   const upgrades = new ChartUpgrades(releases);
   const applications = await Promise.all(
-    all.map(async (candidate) => {
-      const chartUpgrades = candidate.input.selection === "affected" ? await upgrades.of(candidate) : [];
-      return chartUpgrades.length ? { ...candidate.input, chartUpgrades } : candidate.input;
-    }),
+    (await withUnpinnedRenders(all, renderer)).map(async (candidate) =>
+      candidate.input.selection === "affected"
+        ? { ...candidate.input, ...(await upgrades.of(candidate)) }
+        : candidate.input,
+    ),
   );
   const policies = await readPolicyFiles(repos, request);
   return {
@@ -145,6 +150,9 @@ async function followChange(opened: Opened, request: LoadRequest): Promise<Conte
       ...(await unusedValues(affected, releases, renderer)),
       ...(await Promise.all(affected.map((candidate) => droppedValues(candidate, releases, renderer)))).flat(),
       ...(await encryptedChanges(affected, repos)),
+      ...(await coercedValues(affected, repos)),
+      ...(await failingHealthScripts(instances, repos)),
+      ...(await undeployedManifests(accounts.paths, all, repos)),
       ...accounts.problems,
       ...pluginProblems(editedPlugins, all),
     ],

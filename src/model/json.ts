@@ -53,3 +53,10 @@ export function equal(a: Json | undefined, b: Json | undefined): boolean {
 export function compareText(a: string, b: string): number {
   return a < b ? -1 : a > b ? 1 : 0;
 }
+
+/** Every string in a value, with its path. */
+export function* stringsIn(value: Json | undefined, path: Path = []): Generator<[Path, string]> {
+  if (typeof value === "string") yield [path, value];
+  else if (Array.isArray(value)) for (const [index, item] of value.entries()) yield* stringsIn(item, [...path, index]);
+  else if (isObject(value)) for (const [key, item] of Object.entries(value)) yield* stringsIn(item, [...path, key]);
+}

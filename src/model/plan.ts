@@ -23,6 +23,7 @@ const finding = z.object({
   cause: z.string().describe("Findings with the same rule and cause are one finding in a report."),
   id: z.string().describe("The same for as long as the finding is the same, across commits."),
   side: z.literal("revert").optional().describe("Set when it is about going back, not about the merge."),
+  isUnfolded: z.literal(true).optional().describe("Set on a note that a comment shows before its folds."),
   chain: z.array(z.string()).optional().describe("For a hang: each wait in turn."),
   snippet: z.string().optional().describe("YAML that fixes it, or a tool's own output."),
   commands: z.array(z.string()).optional().describe("Shell commands, ready to paste."),

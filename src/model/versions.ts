@@ -11,3 +11,25 @@ export function versionStep(from: string, to: string): VersionStep {
   if (major(old) !== major(now)) return "major";
   return major(now) === 0 && old[2] !== now[2] ? "unstable" : "other";
 }
+
+const NUMBERED = /^([a-z]+[-_.])?v?(\d+(?:\.\d+)*)([-+_].*)?$/i;
+const PRERELEASE = /^-(alpha|beta|rc|pre|dev|snapshot)\.?(\d*)/i;
+const FIRST_YEAR = 1900;
+
+/** The numbers of a tag or a chart's version, such as 17 and 6 for `17.6-alpine`. None for a commit id or a word. */
+export function numbersOf(version: string): number[] {
+  return NUMBERED.exec(version.replace(/@.*/, ""))?.[2]?.split(".").map(Number) ?? [];
+}
+
+/** True only where both count in the same way. `16` is no older than `16.4`, as such a tag floats. */
+export function isOlder(version: string, than: string): boolean {
+  const [a, b] = [version, than].map((one) => NUMBERED.exec(one.replace(/@.*/, "")));
+  const [ours, theirs] = [numbersOf(version), numbersOf(than)];
+  const isDated = ([first = 0]: number[]): boolean => first >= FIRST_YEAR;
+  if (!a || !b || a[1] !== b[1] || isDated(ours) !== isDated(theirs)) return false;
+  const step = ours.map((number, index) => number - (theirs[index] ?? number)).find(Boolean);
+  if (step) return step < 0;
+  const [early, other] = [a, b].map((match) => PRERELEASE.exec(match[3] ?? ""));
+  if (!early || ours.length !== theirs.length) return false;
+  return other ? early[1] === other[1] && Number(early[2]) < Number(other[2]) : true;
+}

@@ -1,6 +1,11 @@
 import { loadKubernetesApi } from "../io/kubernetes.ts";
 import { loadJq } from "../io/tools/jq.ts";
+import { loadLua } from "../io/tools/lua.ts";
+import { checkSyntax } from "../io/tools/syntax.ts";
+import { scriptFor } from "../model/argocd/health-script.ts";
 import type { Inputs } from "../model/inputs/inputs.ts";
+import type { Render } from "../model/inputs/render.ts";
+import type { Ref } from "../model/kube/ref.ts";
 import type { Evaluators } from "../predict/index.ts";
 import { unique } from "../util/group.ts";
 
@@ -19,6 +24,18 @@ function needsJq({ applications, instances }: Inputs): boolean {
   );
 }
 
+/** So does Lua. It is needed only where the change reaches a kind that has a script. */
+function needsLua({ applications, instances }: Inputs): boolean {
+  const scripts = instances.flatMap(({ settings }) => [...settings.base.healthScripts, ...settings.head.healthScripts]);
+  const refsOf = (render: Render | undefined): Ref[] =>
+    render?.status === "rendered" ? render.documents.map(({ ref }) => ref) : [];
+  return (scripts.length ? applications : []).some(
+    ({ selection, base, head }) =>
+      selection === "affected" &&
+      [...refsOf(base?.renders.base), ...refsOf(head?.renders.head)].some((ref) => scriptFor(scripts, ref)),
+  );
+}
+
 export async function evaluatorsFor(inputs: Inputs): Promise<Evaluators> {
   const versions = unique(
     inputs.applications.flatMap(({ base, head }) =>
@@ -26,5 +43,10 @@ export async function evaluatorsFor(inputs: Inputs): Promise<Evaluators> {
     ),
   );
   const apis = await Promise.all(versions.map(async (version) => [version, await loadKubernetesApi(version)] as const));
-  return { apis: new Map(apis), jq: needsJq(inputs) ? await loadJq() : () => [] };
+  return {
+    apis: new Map(apis),
+    jq: needsJq(inputs) ? await loadJq() : () => [],
+    lua: needsLua(inputs) ? await loadLua() : () => undefined,
+    syntax: checkSyntax,
+  };
 }

@@ -25,10 +25,20 @@ export { policyKindsOf, WEBHOOK_KINDS } from "./cluster/registry.ts";
 export { hiderFor } from "./diff/secrets.ts";
 export { ruleGroups, rules } from "./rules/index.ts";
 
-function catalogOf(inputs: Inputs, { apis, jq, admission }: Evaluators, omitted?: ReadonlySet<string>): RenderCatalog {
+function catalogOf(
+  inputs: Inputs,
+  { apis, jq, lua, syntax, admission }: Evaluators,
+  omitted?: ReadonlySet<string>,
+): RenderCatalog {
   const hasServer = admission !== undefined && !admission.isOff;
   const answers = new AdmissionAnswers(admission?.answers ?? new Map(), hasServer, admission?.asksEverything);
-  return new RenderCatalog(withEffectiveSpecs(withLivePolicies(inputs), jq), apis, jq, answers, omitted);
+  return new RenderCatalog(
+    withEffectiveSpecs(withLivePolicies(inputs), jq),
+    apis,
+    { jq, lua, syntax },
+    answers,
+    omitted,
+  );
 }
 
 /** Says what Argo CD will do with a change. It touches no file, process, network or clock. */

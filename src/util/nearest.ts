@@ -13,3 +13,12 @@ export function nearest(
   }
   return best?.candidate;
 }
+
+/** Whether it is all but one of these names. One that differs in a digit is another instance, and no slip. */
+export function isSlip(name: string, known: readonly string[]): boolean {
+  const letters = (word: string): string => [...word].sort().join();
+  const meant =
+    nearest(name, known, name.length > 4 ? 2 : 1) ??
+    known.find((other) => other !== name && letters(other) === letters(name));
+  return meant !== undefined && meant.replace(/\d/g, "") !== name.replace(/\d/g, "");
+}

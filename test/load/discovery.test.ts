@@ -352,7 +352,7 @@ describe("settings and projects", () => {
         { group: "apps", kind: "Deployment" },
         { group: "*", kind: "*", jsonPointers: ["/x"] },
       ],
-      customHealthChecks: ["argoproj.io/Application"],
+      healthScripts: [{ groupKind: "argoproj.io/Application" }],
     });
     expect(
       selected(await loadChange({ ...family, ...argocdCm({}) }, argocdCm({ url: "https://argo.example.com" }))),

@@ -60,6 +60,12 @@ describe("a link that breaks is reported", () => {
     ["a binding's role", [m.role("reader")], [m.role("viewer")], [m.roleBinding("web", "reader")]],
     ["a new Service with a slip in its selector", [], [selecting({ app: "wbe" })], [web]],
     [
+      "a new Ingress to a Service that is not among those in Git",
+      [],
+      [routeTo("legacy", 80, { name: "old", path: "/old" })],
+      [web, service, routeTo("web", 80)],
+    ],
+    [
       "a new Ingress with a slip in its Service",
       [routeTo("web", 80)],
       [routeTo("web", 80), routeTo("wbe", 80, { name: "api", path: "/api" })],
@@ -85,9 +91,9 @@ describe("no link is reported", () => {
     ["for an operator's pods", [web, database], [web, database, selecting({ "cnpg.io/cluster": "orders" })]],
     ["for a label that pods give themselves", [web], [web, selecting({ app: "web", role: "primary" })]],
     [
-      "for a Service that Git does not declare",
-      [web, service, routeTo("web", 80)],
-      [web, service, routeTo("web", 80), routeTo("legacy", 80, { name: "old", path: "/old" })],
+      "for a Service in a namespace where Git declares none",
+      [web, routeTo("web", 80)],
+      [web, routeTo("web", 80), routeTo("legacy", 80, { name: "old", path: "/old" })],
     ],
     [
       "when it was broken before",

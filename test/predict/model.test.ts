@@ -21,8 +21,9 @@ describe("what operators create", () => {
   test.for([external("main"), sealed, certificate])(
     "a hook waits for the Secret of a new $kind, and not for an old one",
     (maker) => {
-      expect(syncOf([web], [web, maker, reading("login")]).outcome).toBe("hangs");
-      expect(predict([web, maker], [bumped(web), maker, reading("login")]).verdict).toBe("pass");
+      const hook = reading("login", maker === certificate ? "tls.crt" : "main");
+      expect(syncOf([web], [web, maker, hook]).outcome).toBe("hangs");
+      expect(predict([web, maker], [bumped(web), maker, hook]).verdict).toBe("pass");
     },
   );
 
@@ -67,7 +68,9 @@ describe("health", () => {
 
   test("a custom health check makes the outcome unknown, with a note", () => {
     const plan = predict([web, smoke], [web, m.widget("first", "example.com"), smoke], {
-      settings: { customHealthChecks: ["example.com/*"] },
+      settings: {
+        healthScripts: [{ groupKind: "example.com/*", source: "return obj.status or {}", useOpenLibs: false }],
+      },
     });
     expect([plan.verdict, plan.applications[0].sync.outcome, findingsOf(plan, "health-unknown").length]).toEqual([
       "pass",

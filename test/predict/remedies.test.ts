@@ -82,6 +82,11 @@ const revision = (targetRevision) => ({
 });
 
 /** [rule, the change that raises it, { words of its fix: the change with that remedy }]. "First" means on the target branch. */
+const checkedBy = (source) =>
+  predict([web, definition], [web, definition, widget, after], {
+    settings: { healthScripts: [{ groupKind: "example.com/Widget", source, useOpenLibs: false }] },
+  });
+
 const REMEDIES = [
   [
     "annotation-too-large",
@@ -97,6 +102,11 @@ const REMEDIES = [
     "autoscaler-target-missing",
     () => adding(wave(scaler, -1), m.deployment("api")),
     { "in its workload's wave": () => adding(scaler, m.deployment("api"), after) },
+  ],
+  [
+    "health-check-fails",
+    () => checkedBy('if obj.spec then return {status = "Healthy"}'),
+    { "Correct the script": () => checkedBy('return {status = "Healthy"}') },
   ],
   [
     "claim-in-use",

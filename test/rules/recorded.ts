@@ -13,6 +13,7 @@ export const RECORDED: Record<string, [fires: string, nearMiss: string]> = {
   "database-not-ready": ["hook-new-database", "database-in-time"],
   "deletion-hook-blocked": ["deletion-hook-lost", "deletion-hook-runs"],
   "force-conflict": ["force-server-side", "force-client-side"],
+  "health-check-fails": ["lua-no-end", "lua-healthy"],
   "hook-deadlock": ["hook-new-secret", "hook-old-secret"],
   "hook-only-change": ["hook-alone-changes", "hook-old-secret"],
   "hook-reads-old-copy": ["hook-reads-old-copy", "hook-brings-its-own"],

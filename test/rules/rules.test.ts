@@ -4,13 +4,18 @@ import { scenarioNames } from "../lab/replay.ts";
 import { ADMISSION } from "./admission.ts";
 import { CONSEQUENCES } from "./consequences.ts";
 import { CONSTRUCTED } from "./constructed.ts";
+import { CONTENTS } from "./contents.ts";
 import { fires } from "./fires.ts";
+import { testForms } from "./forms.ts";
+import { NAMES } from "./names.ts";
 import { RECORDED } from "./recorded.ts";
+import { STATE } from "./state.ts";
 
+const FORMS = { ...NAMES, ...CONTENTS, ...STATE };
 const CASES = { ...CONSTRUCTED, ...ADMISSION, ...CONSEQUENCES };
 
 test("every rule has a firing case and a near miss, and every case a rule", () => {
-  const covered = new Set([...Object.keys(RECORDED), ...Object.keys(CASES)]);
+  const covered = new Set([...Object.keys(RECORDED), ...Object.keys(CASES), ...Object.keys(FORMS)]);
   expect([...covered].sort()).toEqual(rules.map(({ id }) => id).sort());
 });
 
@@ -24,3 +29,5 @@ describe.each(Object.entries(CASES))("%s", (rule, [firing, nearMiss]) => {
   test("fires", async () => expect(fires(rule, await firing())).toBe(true));
   test("lets the near miss through", async () => expect(fires(rule, await nearMiss())).toBe(false));
 });
+
+testForms(FORMS);

@@ -51,7 +51,12 @@ export function instanceChanges({ settings, projects }: Instance): InstanceChang
   const names = [...specs.base.keys(), ...specs.head.keys()];
   // These bear on some Applications only, which are found by their tool, their set or their project.
   const narrow = { kustomizeBuildOptions: "", applicationSetPolicy: "", progressiveSyncs: "", globalProjects: "" };
-  const general = eachSide((side) => ({ ...settings[side], ...narrow }));
+  const general = eachSide((side) => ({
+    ...settings[side],
+    ...narrow,
+    // An edited script is run by itself.
+    healthScripts: settings[side].healthScripts.map(({ groupKind }) => groupKind),
+  }));
   return {
     general: !same(general.base, general.head),
     kustomize: settings.base.kustomizeBuildOptions !== settings.head.kustomizeBuildOptions,

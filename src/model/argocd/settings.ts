@@ -2,6 +2,7 @@ import type { IgnoreDifferences } from "./application.ts";
 import type { Selector } from "./application-set.ts";
 import type { Behaviour } from "./behaviour.ts";
 import { behaviourOf } from "./behaviour.ts";
+import type { CustomHealthScript } from "./health-script.ts";
 import { DEFAULT_ARGOCD } from "./version.ts";
 
 export interface ResourceFilter {
@@ -21,8 +22,7 @@ export interface Settings {
   inclusions: ResourceFilter[];
   /** `resource.customizations.ignoreDifferences.*`, with `all` as group and kind `*`. */
   ignoreDifferences: IgnoreDifferences[];
-  /** `group/Kind` globs that have a Lua health check; the core group is "". */
-  customHealthChecks: string[];
+  healthScripts: CustomHealthScript[];
   serverSideDiff: boolean;
   /** The controller's `--policy`, where it is set and a set may not override it. */
   applicationSetPolicy?: ApplicationSetPolicy;
@@ -79,7 +79,7 @@ export function defaultSettings(version: string = DEFAULT_ARGOCD): Settings {
     exclusions: behaviour.hasDefaultExclusions ? [...STOCK_EXCLUSIONS] : [],
     inclusions: [],
     ignoreDifferences: [],
-    customHealthChecks: [],
+    healthScripts: [],
     serverSideDiff: false,
     globalProjects: [],
     takesOtherNamespaces: false,

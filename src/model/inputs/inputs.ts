@@ -86,12 +86,25 @@ export interface ApplicationInput {
   changedPaths: string[];
   base?: ApplicationVersion;
   head?: ApplicationVersion;
+  /** For a pinned one: each side's files, rendered as if it followed the target branch. */
+  unpinned?: Sides<Render>;
+  /** The image tags that its values hold back while a chart's own default moves on. */
+  heldImages?: HeldImage[];
   /** The remote charts whose version changes. */
   chartUpgrades?: ChartUpgrade[];
   /** Present when live access is configured, for those that are rendered and exist already. */
   live?: Live;
   /** Git's sync policy, kept when the plan follows a different one that the cluster holds. */
   declaredPolicy?: Application["spec"]["syncPolicy"] | null;
+}
+
+export interface HeldImage {
+  chart: string;
+  /** The key in the values. */
+  key: string;
+  tag: string;
+  /** What the new chart is written for. */
+  wanted: string;
 }
 
 /** An Application as one side declares it. */

@@ -1,3 +1,4 @@
+import type { ScriptResult } from "../argocd/health-script.ts";
 import type { Ref } from "../kube/ref.ts";
 import type { Location } from "../location.ts";
 import type { DeclaringSource, UncheckedCause } from "../unchecked.ts";
@@ -35,6 +36,12 @@ export type Problem = { application?: { name: string; instance: string }; locati
   /** An unchanged Application that may hold what admits the change could not be rendered. It makes the plan incomplete. */
   | { kind: "neighbour-unseen"; name: string; cause: UncheckedCause }
   | ({ kind: "depends-on-api" } & OtherWay)
+  /** A Lua health check that the change adds or edits fails on any object of its kind. */
+  | { kind: "health-script"; groupKind: string; error: NonNullable<ScriptResult["error"]> }
+  /** New manifests that no Application reads. `kustomization` lies beside them, and does not list them. */
+  | { kind: "undeployed-manifests"; files: string[]; kustomization?: string }
+  /** A plain scalar that YAML reads as something else than what it spells. */
+  | { kind: "coerced-value"; key: string; written: string; deployed: string }
   | { kind: "encrypted-change"; file: string; keys: string[] }
   | { kind: "plugin-changed"; plugin: string; users: string[] }
 );

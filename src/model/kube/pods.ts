@@ -1,5 +1,6 @@
 import { at, isObject, type Json, type JsonObject, listAt, type Path, stringAt } from "../json.ts";
 import { changedPaths } from "../path.ts";
+import { labelsOf } from "./labels.ts";
 
 const TEMPLATES: Path[] = [
   ["spec", "template", "spec"],
@@ -16,6 +17,25 @@ export function podSpecOf(manifest: JsonObject): JsonObject | undefined {
   const path = podSpecPath(manifest);
   const spec = path && at(manifest, ...path);
   return isObject(spec) ? spec : undefined;
+}
+
+/** These kinds only hold or match manifests, whose pods run elsewhere or never. */
+const DESCRIBES_PODS = /Policy$|Definition$|^(Application|ApplicationSet|Composition|Object)$/;
+const POD_LISTS = ["containers", "initContainers", "env", "envFrom", "volumes"];
+
+function* partsWithin(value: Json | undefined): Generator<JsonObject> {
+  if (typeof value !== "object" || value === null) return;
+  if (isObject(value) && POD_LISTS.some((list) => Array.isArray(value[list]))) yield value;
+  for (const [key, item] of Object.entries(value)) if (!POD_LISTS.includes(key)) yield* partsWithin(item);
+}
+
+/** The pod specs and containers of a custom resource, however deep they lie. An operator often takes only a part of one. */
+export function embeddedPodParts(manifest: JsonObject): JsonObject[] {
+  return DESCRIBES_PODS.test(stringAt(manifest, "kind") ?? "") ? [] : [...partsWithin(manifest.spec)];
+}
+
+export function podLabelsOf(manifest: JsonObject): Record<string, string> {
+  return labelsOf(at(manifest, ...(podSpecPath(manifest)?.slice(0, -1) ?? [])));
 }
 
 export function containersOf(manifest: JsonObject): Json[] {

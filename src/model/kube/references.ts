@@ -1,5 +1,5 @@
 import { at, type Json, type JsonObject, listAt, stringAt } from "../json.ts";
-import { containersOf, podSpecOf } from "./pods.ts";
+import { embeddedPodParts, podSpecOf } from "./pods.ts";
 
 /** Something that a manifest's pods use: in their namespace, unless it is a class. */
 export interface Reference {
@@ -47,10 +47,9 @@ function* ofContainer(container: Json): Generator<Reference> {
   }
 }
 
-export function referencesOf(manifest: JsonObject): Reference[] {
-  const spec = podSpecOf(manifest);
-  if (!spec) return [];
-  const containers = containersOf(manifest);
+function ofPod(spec: JsonObject): Reference[] {
+  // In a custom resource, the variables may stand beside the volumes.
+  const containers = [spec, ...listAt(spec, "initContainers"), ...listAt(spec, "containers")];
   const references = containers.flatMap((container) => [...ofContainer(container)]);
   const mounts = containers.flatMap((container) => listAt(container, "volumeMounts"));
   for (const volume of listAt(spec, "volumes")) {
@@ -68,4 +67,14 @@ export function referencesOf(manifest: JsonObject): Reference[] {
     references.push({ kind: "ServiceAccount", name: account, optional: false, via: "serviceAccount" });
   }
   return references;
+}
+
+/** What the pods of a manifest use, wherever in it their template lies. */
+export function referencesOf(manifest: JsonObject): Reference[] {
+  const spec = podSpecOf(manifest);
+  if (spec) return ofPod(spec);
+  // An operator may fill in a name, as Tekton does for `$(params.secret)`.
+  return embeddedPodParts(manifest)
+    .flatMap(ofPod)
+    .filter(({ name, key = "" }) => /^[a-z0-9.-]+$/.test(name) && /^[\w.-]*$/.test(key));
 }

@@ -182,6 +182,18 @@ export function tryParseYamlDocuments(text: string): Json[] {
   }
 }
 
+/** Where a map has a key for the second time. Kubernetes lets the last one win, and most programs refuse the file. */
+export function lineOfRepeatedKey(text: string): number | undefined {
+  try {
+    // With the plain map tag, a key that overrides a merged one is no repeat.
+    loadAll(text, { schema: SCHEMA.withTags(mapTag), ...LIMITS, json: false });
+    return undefined;
+  } catch (error) {
+    const isRepeat = error instanceof YAMLException && error.reason.startsWith("duplicated mapping key");
+    return isRepeat ? (error.mark?.line ?? 0) + 1 : undefined;
+  }
+}
+
 /** Argo CD's rule: UTF-8, unless a byte order mark says UTF-16. */
 export function decodeText(bytes: Uint8Array): string {
   const encoding = bytes[0] === 0xff ? "utf-16le" : bytes[0] === 0xfe ? "utf-16be" : "utf-8";

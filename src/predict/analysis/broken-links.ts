@@ -1,13 +1,15 @@
+import { isHook, syncPhases } from "../../model/argocd/hooks.ts";
 import { equal } from "../../model/json.ts";
 import { differsOnlyInImages } from "../../model/kube/pods.ts";
-import { uniqueBy } from "../../util/group.ts";
+import { unique, uniqueBy } from "../../util/group.ts";
 import { keyOf } from "../../util/hash.ts";
 import type { Manifest } from "../cluster/api/manifest.ts";
-import type { LinkTarget } from "../cluster/kinds/link.ts";
-import { kindOf, LINKING_KINDS } from "../cluster/registry.ts";
-import type { ClusterState, LiveObject } from "../cluster/state/cluster.ts";
+import { namespaceOfTarget } from "../cluster/kinds/link.ts";
+import type { ClusterState } from "../cluster/state/cluster.ts";
+import type { Change } from "../diff/changes.ts";
+import { mayExistUnseen, mistakeIn } from "./dangling-links.ts";
 import type { ResolvedLink } from "./links.ts";
-import { linksOf, looksMistaken } from "./links.ts";
+import { groundsOf, type LinkGraph } from "./links.ts";
 import type { SyncResult } from "./sync-result.ts";
 
 /** The effects that can make or break a link. A new image cannot. */
@@ -17,10 +19,6 @@ function touchedBy({ done }: SyncResult, before: ClusterState): Manifest[] {
   return done
     .filter(({ manifest, action }) => action !== "orphan" && !(action === "update" && isImageOnly(manifest)))
     .map(({ manifest }) => manifest);
-}
-
-function namespaceOf(target: LinkTarget): string {
-  return target.type === "object" ? target.ref.namespace : target.namespace;
 }
 
 /** The same link before an edit: one with the same target, else the one in the same place. */
@@ -35,43 +33,68 @@ function earlierForm(link: ResolvedLink, earlier: ResolvedLink[], current: Resol
 export interface BrokenLink extends ResolvedLink {
   /** What it led to before. Empty for a new link. */
   formerly: Manifest[];
+  /** A sentence on what may have been meant. */
+  hint?: string;
+}
+
+/** An object as a sync leaves it, and as it was. `edits` are the keys of all that the sync wrote. */
+interface Versions {
+  now: Manifest;
+  old?: Manifest;
+  edits: ReadonlySet<string>;
+}
+
+function brokenIn({ now, old, edits }: Versions, before: LinkGraph, after: LinkGraph): BrokenLink[] {
+  const isOwn = edits.has(now.key);
+  const current = after.from(now);
+  const broken = current.flatMap((link): BrokenLink[] => {
+    if (link.state === "holds") return [];
+    const was = earlierForm(link, old ? before.from(old) : [], current);
+    const formerly = was?.state === "holds" ? was.found : [];
+    const isSame = was !== undefined && keyOf(was.target) === keyOf(link.target);
+    const isBrokenByIt = was?.state === "holds" && groundsOf(was).some(({ key }) => edits.has(key));
+    if (isOwn ? isSame && !formerly.length : !isBrokenByIt) return [];
+    // The target branch works, so what it misses too is beyond Git.
+    if ((!isSame && before.hasFailure(link)) || mayExistUnseen(after, link)) return [];
+    if (link.state !== "no-target") return [{ ...link, formerly }];
+    const hint = mistakeIn(after, link);
+    const namespace = namespaceOfTarget(link.target);
+    const staysInSight = was && namespaceOfTarget(was.target) === namespace && (isSame || !link.isOftenBeyondGit);
+    return hint !== undefined || (formerly.length && staysInSight) ? [{ ...link, formerly, hint }] : [];
+  });
+  // A selector that finds nothing takes its ports along.
+  return uniqueBy(broken.toReversed(), ({ target, state }) =>
+    keyOf(state === "no-target" ? { ...target, port: "" } : target),
+  ).reverse();
 }
 
 /**
  * The links that an Application's sync breaks: those that held in `before` and do not in `after`, and new ones that
  * lead nowhere. An object's own edit is its Application's to answer for.
  */
-export function brokenLinks(result: SyncResult, before: ClusterState, after: ClusterState): BrokenLink[] {
-  const touched = touchedBy(result, before);
-  if (!touched.length) return [];
-  const keys = new Set(touched.map(({ key }) => key));
-  const namespaces = new Set(touched.map(({ ref }) => ref.namespace));
-  // A link that leaves its own namespace spells out the other one, so most objects need not be parsed.
-  const mayLeadHere = ({ stored: { ref, content } }: LiveObject): boolean =>
-    namespaces.has(ref.namespace) || [...namespaces].some((namespace) => content.mentions(namespace));
-  const linking = LINKING_KINDS.flatMap((kind) => after.ofKind(kind)).filter(mayLeadHere);
-  return linking.flatMap(({ stored: from, terminating }) => {
-    const old = before.get(from.key)?.stored;
-    const isOwn = keys.has(from.key);
-    const isUnchanged = old !== undefined && (old === from || equal(old.object, from.object));
-    const mayBeReached = (): boolean =>
-      kindOf(from.ref)
-        .links?.(from)
-        .some(({ target }) => namespaces.has(namespaceOf(target))) ?? false;
-    if (terminating || !(isOwn || (isUnchanged && mayBeReached()))) return [];
-    const current = linksOf(after, from);
-    const earlier = old ? linksOf(before, old) : [];
-    const broken = current.flatMap((link) => {
-      if (link.state === "holds" || link.state === "unknown") return [];
-      const was = earlierForm(link, earlier, current);
-      if (was?.state === "holds")
-        return isOwn || was.found.some(({ key }) => keys.has(key)) ? { ...link, formerly: was.found } : [];
-      const isNew = isOwn && (!was || keyOf(was.target) !== keyOf(link.target));
-      return isNew && (link.state === "no-port" || looksMistaken(after, link)) ? { ...link, formerly: [] } : [];
-    });
-    // A selector that finds nothing takes its ports along.
-    return uniqueBy(broken.toReversed(), ({ target, state }) =>
-      keyOf(state === "no-target" ? { ...target, port: "" } : target),
-    ).reverse();
+export function brokenLinks(result: SyncResult, before: LinkGraph, after: LinkGraph): BrokenLink[] {
+  const touched = touchedBy(result, before.cluster);
+  const edits = new Set(touched.map(({ key }) => key));
+  const dependents = touched.flatMap((manifest) =>
+    before.cluster.get(manifest.key) ? before.dependentsOf(manifest) : [],
+  );
+  return unique([...edits, ...dependents.map(({ key }) => key)]).flatMap((key) => {
+    const live = after.cluster.get(key);
+    const old = before.cluster.get(key)?.stored;
+    if (!live || live.terminating) return [];
+    const now = live.stored;
+    // An old copy of a generated ConfigMap may stay behind, and nothing reads it.
+    const isLeftOver = now.is("/ConfigMap") && !after.cluster.facts.declarersOf(now).length;
+    const isEditedElsewhere = !edits.has(key) && old !== now && !equal(old?.object, now.object);
+    return isLeftOver || isEditedElsewhere ? [] : brokenIn({ now, old, edits }, before, after);
   });
+}
+
+/** The new links of hooks that are deleted once they have run, and so are in no cluster afterwards. */
+export function brokenHookLinks(changes: readonly Change[], before: LinkGraph, after: LinkGraph): BrokenLink[] {
+  return changes.flatMap(({ before: old, after: now }) =>
+    now && isHook(now.annotations) && syncPhases(now.annotations).length && !after.cluster.get(now.key)
+      ? brokenIn({ now, old, edits: new Set([now.key]) }, before, after)
+      : [],
+  );
 }

@@ -6,7 +6,5 @@ import type { RuleContext } from "./rule-context.ts";
 export function uncheckedBeforeLaterSteps({ merge, after, settings }: RuleContext): Manifest[] {
   const steps = merge.operation?.steps.filter(({ phase }) => phase === "Sync").slice(0, -1) ?? [];
   const manifests = steps.flatMap(({ tasks }) => tasks.filter(({ prune }) => !prune)).map(({ manifest }) => manifest);
-  return manifests.filter(
-    ({ ref }) => !after.facts.api.isBuiltIn(ref) && !healthScriptOf(ref, settings.customHealthChecks),
-  );
+  return manifests.filter(({ ref }) => !after.facts.api.isBuiltIn(ref) && !healthScriptOf(ref, settings.healthScripts));
 }

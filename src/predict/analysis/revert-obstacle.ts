@@ -11,6 +11,7 @@ export function whyRevertStops({ revert }: RuleContext): string | undefined {
   if (obstacle.type === "violation") {
     return `${code(formatPath(obstacle.violation.path, obstacle.resource.object))} of ${named(obstacle.resource)} ${obstacle.violation.detail}`;
   }
+  if (obstacle.type === "health-script") return `the health check of ${named(obstacle.resource)} fails`;
   if (obstacle.type === "render") return "the Application cannot be rendered from the old files";
   if (obstacle.type === "empty") return "it would prune every resource, which Argo CD refuses without `allowEmpty`";
   return obstacle.resource

@@ -1,5 +1,5 @@
-import type { Json } from "../../model/json.ts";
-import { listAt, stringAt } from "../../model/json.ts";
+import type { Json, JsonObject } from "../../model/json.ts";
+import { at, listAt, stringAt } from "../../model/json.ts";
 import type { Ref } from "../../model/kube/ref.ts";
 import { code } from "../../model/prose.ts";
 import type { Manifest } from "../cluster/api/manifest.ts";
@@ -59,4 +59,50 @@ export function grantsIn(cluster: ClusterState): Grant[] {
       return { subject: `${stringAt(subject, "kind")} ${code(name)}`, power, binding, role };
     });
   });
+}
+
+const EVERYONE: Readonly<Record<string, string>> = {
+  "system:authenticated": "every user and service account",
+  "system:authenticated:oauth": "every user",
+  "system:serviceaccounts": "every service account",
+  "system:unauthenticated": "anyone, with no login",
+  "system:anonymous": "anyone, with no login",
+};
+const READS = ["get", "list", "watch"];
+
+/** Whether a role does more than show what is no secret. */
+function isPotent(role: Manifest | undefined, name: string): boolean {
+  if (!role) return Object.hasOwn(BUILT_IN_ROLES, name) || /^system:openshift:scc:(?!restricted|nonroot)/.test(name);
+  return listAt(role.object, "rules").some((rule) => {
+    // Anyone may ask what they may do.
+    const onlyAsks = listAt(rule, "resources").every((resource) => /reviews$/.test(String(resource)));
+    const writes = listAt(rule, "verbs").some((verb) => !READS.includes(String(verb)));
+    return (writes && !onlyAsks) || allows(rule, "", "secrets", READS);
+  });
+}
+
+/** An OpenShift constraint that allows more than the default one, or is chosen before it. */
+function isPermissive(constraint: JsonObject): boolean {
+  const allowsHost = Object.entries(constraint).some(
+    ([key, value]) => /^allow(Host|Privileged)/.test(key) && value === true,
+  );
+  return allowsHost || Boolean(constraint.priority) || at(constraint, "runAsUser", "type") === "RunAsAny";
+}
+
+/** The groups that stand for everyone, to which a binding or an OpenShift constraint gives more than a view. */
+export function grantsToEveryone(
+  cluster: ClusterState,
+  manifest: Manifest,
+): { group: string; who: string; what: Ref }[] {
+  const { object, ref } = manifest;
+  const isConstraint = manifest.is("security.openshift.io/SecurityContextConstraints");
+  if (!isConstraint && !(ref.group === RBAC && ref.kind.endsWith("Binding"))) return [];
+  const named = isConstraint
+    ? [...listAt(object, "groups"), ...listAt(object, "users")].map(String)
+    : listAt(object, "subjects").map((subject) => stringAt(subject, "name") ?? "");
+  const groups = named.filter((name) => Object.hasOwn(EVERYONE, name));
+  const what = isConstraint ? ref : roleOf(manifest);
+  const isBroad =
+    groups.length > 0 && (isConstraint ? isPermissive(object) : isPotent(cluster.get(what)?.stored, what.name));
+  return isBroad ? groups.map((group) => ({ group, who: EVERYONE[group] ?? "", what })) : [];
 }

@@ -2,15 +2,16 @@ import type { Application } from "../../model/argocd/application.ts";
 import type { Settings } from "../../model/argocd/settings.ts";
 import type { ApplicationInput, ApplicationVersion } from "../../model/inputs/inputs.ts";
 import type { Render } from "../../model/inputs/render.ts";
-import type { Jq } from "../argocd/context.ts";
+import type { Interpreters } from "../argocd/context.ts";
 import type { ClusterState } from "../cluster/state/cluster.ts";
 import type { Change } from "../diff/changes.ts";
 import type { Targets } from "../simulate/catalog.ts";
 import type { CircleView } from "./circle-view.ts";
+import type { LinkGraph } from "./links.ts";
 import type { SyncResult } from "./sync-result.ts";
 
 /** All that a rule may look at, for one Application. */
-export interface RuleContext {
+export interface RuleContext extends Interpreters {
   id: string;
   input: ApplicationInput;
   /** At head, or at base for one that is removed. */
@@ -32,10 +33,11 @@ export interface RuleContext {
   after: ClusterState;
   /** Its cluster after the revert. */
   reverted: ClusterState;
+  /** The links of each of those three. */
+  links: Record<"before" | "after" | "reverted", LinkGraph>;
   circle: CircleView;
   /** Its `manifest-generate-paths` tells Argo CD that the change does not concern it. */
   isOutsideGeneratePaths: boolean;
-  jq: Jq;
 }
 
 /** Where this is false, what was left out may hold anything. */

@@ -1,13 +1,15 @@
 import { applicationId } from "../../model/ids.ts";
 import type { ApplicationInput } from "../../model/inputs/inputs.ts";
-import { groupBy } from "../../util/group.ts";
+import { getOrCreate, groupBy } from "../../util/group.ts";
 import { isOutsideGeneratePaths } from "../argocd/generate-paths.ts";
 import type { Operation } from "../argocd/trace.ts";
+import type { ClusterState } from "../cluster/state/cluster.ts";
 import { changesOf } from "../diff/changes.ts";
 import type { RenderCatalog } from "../simulate/catalog.ts";
 import { type Simulation, simulate } from "../simulate/simulate.ts";
 import { clusterIn, type World } from "../simulate/world.ts";
 import { CircleView } from "./circle-view.ts";
+import { LinkGraph } from "./links.ts";
 import type { RuleContext } from "./rule-context.ts";
 import { syncResultReader } from "./sync-result.ts";
 
@@ -52,6 +54,12 @@ export function* ruleContexts(catalog: RenderCatalog, world: World): Generator<R
   const isLive = catalog.inputs.applications.some(({ live }) => live?.checked);
   const withoutChangeOf = isLive ? syncResultReader(catalog, simulate(catalog, world, "base")) : undefined;
 
+  const graphs = new Map<ClusterState, LinkGraph>();
+  function linksIn(state: World, key: string): LinkGraph {
+    const cluster = clusterIn(state, key);
+    return getOrCreate(graphs, cluster, () => new LinkGraph(cluster));
+  }
+
   function isConcerned(input: ApplicationInput): boolean {
     const id = applicationId(input);
     // Its parent never gets as far as creating it. The parent's plan says so.
@@ -94,9 +102,10 @@ export function* ruleContexts(catalog: RenderCatalog, world: World): Generator<R
       before: clusterIn(world, key),
       after,
       reverted: clusterIn(revert.after, key),
+      links: { before: linksIn(world, key), after: linksIn(merge.after, key), reverted: linksIn(revert.after, key) },
       circle: new CircleView(catalog, input),
       isOutsideGeneratePaths: isOutsideGeneratePaths(version.object, settings.behaviour, catalog.inputs.changedPaths),
-      jq: catalog.jq,
+      ...catalog.interpreters,
     };
   }
 }

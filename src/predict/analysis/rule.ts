@@ -8,7 +8,10 @@ import type { RuleContext } from "./rule-context.ts";
 
 /** What a rule has to say. The rule's own severity and fix apply unless it gives others. */
 export interface Observation
-  extends Pick<Finding, "title" | "message" | "field" | "chain" | "snippet" | "commands" | "checklist" | "side"> {
+  extends Pick<
+    Finding,
+    "title" | "message" | "field" | "chain" | "snippet" | "commands" | "checklist" | "side" | "isUnfolded"
+  > {
   resource?: Pick<Manifest, "ref" | "origin">;
   severity?: Severity;
   fix?: string;
@@ -26,6 +29,8 @@ export interface Rule extends RuleDescription {
   traits?: RuleTrait[];
   /** With an assumed sync policy, it warns at most. */
   dependsOnPolicy?: boolean;
+  /** It judges by what other Applications hold, so it says nothing where those are not rendered. */
+  needsNeighbours?: boolean;
   check?: (context: RuleContext) => Iterable<Observation>;
   /** Words something that `load` saw, if it is of this rule's kind. */
   explain?: (problem: Problem) => Observation | undefined;

@@ -1,6 +1,7 @@
 import type { Path } from "../../model/json.ts";
 import { formatPath } from "../../model/path.ts";
 import { code, list, plural } from "../../model/prose.ts";
+import { nearest } from "../../util/nearest.ts";
 import type { Task } from "../argocd/trace.ts";
 import type { Manifest } from "../cluster/api/manifest.ts";
 
@@ -27,3 +28,11 @@ export function duration(seconds: number): string {
 }
 
 export { command } from "../../model/shell.ts";
+
+/** For a name that leads nowhere: " Did you mean `x`?", or nothing. */
+export function didYouMean(name: string, known: readonly string[]): string {
+  const meant =
+    nearest(name, known, Math.max(2, name.length / 2)) ??
+    known.toSorted().find((other) => other !== name && (other.includes(name) || name.includes(other)));
+  return meant ? ` Did you mean ${code(meant)}?` : "";
+}

@@ -2,12 +2,15 @@ import { type DeletePolicy, deletePolicies } from "../../model/argocd/hooks.ts";
 import { guardOf, hasSyncOption } from "../../model/argocd/options.ts";
 import { stringAt } from "../../model/json.ts";
 import { NAMESPACE } from "../cluster/api/kind-names.ts";
+import type { Manifest } from "../cluster/api/manifest.ts";
 import { requestDeletion, settle } from "../cluster/controllers.ts";
+import type { HealthScript } from "../cluster/health.ts";
 import { healthOf, waitsOf } from "../cluster/health.ts";
 import type { Wait, WaitCause } from "../cluster/state/wait.ts";
 import { applyObject } from "./apply.ts";
 import type { Comparer } from "./compare.ts";
 import type { SyncContext } from "./context.ts";
+import { isAlwaysHealthy, scriptObstacles } from "./health-script.ts";
 import { deletionObstacles } from "./obstacles.ts";
 import { appendSteps, compareSteps } from "./order.ts";
 import { preflight } from "./preflight.ts";
@@ -162,14 +165,22 @@ export class Attempt {
   #poll(task: Task): Wait[] {
     const { cluster, settings } = this.#context;
     const live = cluster.get(task.manifest.key);
-    const health = live && healthOf(live, cluster, settings.customHealthChecks);
+    const health = live && healthOf(live, cluster, settings.healthScripts);
     if (health?.status === "Progressing") return health.waits;
-    if (health?.status === "Unknown") this.unknownHealth.push({ resource: task.manifest, script: health.script });
+    if (live && health?.status === "Unknown") return this.#askScript(task, live.stored, health.script);
     if (!health && !settings.behaviour.failsOnVanished)
       return [{ resource: task.manifest, cause: { type: "vanished" }, likely: false }];
     if (!health) this.#finish(task, "failed", [{ type: "vanished", resource: task.manifest, certainty: "certain" }]);
     else if (health.status === "Degraded") this.#finish(task, "failed", [waitObstacle(health.failure)]);
     else this.#finish(task, "succeeded");
+    return [];
+  }
+
+  #askScript(task: Task, resource: Manifest, script: HealthScript): Wait[] {
+    const obstacles = scriptObstacles(this.#context, resource);
+    if (!obstacles.length && !isAlwaysHealthy(this.#context, resource))
+      this.unknownHealth.push({ resource: task.manifest, script });
+    this.#finish(task, obstacles.some(isCertain) ? "failed" : "succeeded", obstacles);
     return [];
   }
 

@@ -7,6 +7,7 @@ import { whyUnserved } from "../cluster/state/presence.ts";
 import { invalid } from "../cluster/validation/violation.ts";
 import { admit } from "../cluster/write.ts";
 import type { SyncContext } from "./context.ts";
+import { scriptObstacles } from "./health-script.ts";
 import { methodOf } from "./method.ts";
 import { violationObstacles } from "./obstacles.ts";
 import type { Comparison, Obstacle, Task } from "./trace.ts";
@@ -95,6 +96,10 @@ export function preflight(context: SyncContext, comparison: Comparison, tasks: T
   return [
     ...sharedObstacles(context, comparison),
     ...comparison.errors,
+    // A health check that throws is an error of the comparison. One that only needs a status has had it by now.
+    ...comparison.resources.flatMap(({ live, status }) =>
+      live && status !== "none" ? scriptObstacles(context, live.stored).filter(isCertain) : [],
+    ),
     ...applied.flatMap((task) => checkTask(context, task)),
   ];
 }

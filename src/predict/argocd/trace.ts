@@ -1,3 +1,4 @@
+import type { ScriptResult } from "../../model/argocd/health-script.ts";
 import type { ApplicationVersion } from "../../model/inputs/inputs.ts";
 import type { RenderFailure } from "../../model/inputs/render.ts";
 import type { Path } from "../../model/json.ts";
@@ -30,6 +31,8 @@ export type Obstacle = { certainty: Certainty } & (
       resource: Manifest;
     }
   | { type: "wait"; wait: Wait; resource: Manifest }
+  /** The team's own health check fails on it. With no `error`, it calls it Degraded. */
+  | { type: "health-script"; error?: ScriptResult["error"]; resource: Manifest }
   /** Deleted while the sync waited for it. */
   | { type: "vanished"; resource: Manifest }
 );

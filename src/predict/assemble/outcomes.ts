@@ -15,6 +15,7 @@ import { WriteRecords } from "./checks.ts";
 import { findingsOf } from "./findings.ts";
 import { type Coverage, coverageOf } from "./ledger.ts";
 import type { RawFinding } from "./qualify.ts";
+import { withLater, withPinMoved } from "./unpinned.ts";
 
 /** All that a plan needs of one Application's simulation, as plain data. */
 export interface ApplicationOutcome {
@@ -47,7 +48,9 @@ export function outcomesOf(catalog: RenderCatalog, failedCommits: ReadonlyMap<st
       !resource || !anyway.keys.has(refKey(resource.ref)) || !context.merge.isUnobstructed;
     const found = all.filter(isOwn);
     const coverage = coverageOf(context, found, checks.gaps);
-    const plan = applicationPlanOf(context, found, coverage, differ);
+    const moved = withPinMoved(catalog.inputs, context.input);
+    const later = moved && outcomesOf(catalog.with(moved), failedCommits)[0]?.plan;
+    const plan = withLater(applicationPlanOf(context, found, coverage, differ), later);
     const isDoubted = checks.gaps.length > 0 || plan.findings.some(having("may-fail"));
     const outcome = isDoubted && plan.sync.outcome === "succeeds" ? "unknown" : plan.sync.outcome;
     const resources = plan.sync.resources.filter((ref) => !anyway.keys.has(refKey(ref)));

@@ -1,17 +1,16 @@
 import type { AdmissionQuestion } from "../../model/kube/admission.ts";
 import type { KubernetesApi } from "../../model/kube/api.ts";
 import type { Plan } from "../../model/plan.ts";
-import type { Jq } from "../argocd/context.ts";
+import type { Interpreters } from "../argocd/context.ts";
 import type { RenderCatalog } from "../simulate/catalog.ts";
 import type { Admission } from "./checks.ts";
 import type { DraftPlan } from "./draft.ts";
 import type { ApplicationOutcome } from "./outcomes.ts";
 
 /** What `predict` needs from outside, besides its inputs. */
-export interface Evaluators {
+export interface Evaluators extends Interpreters {
   /** By Kubernetes version. */
   apis: ReadonlyMap<string, KubernetesApi>;
-  jq: Jq;
   /** Absent where no program is asked. */
   admission?: Admission;
   /** By finding id: the earlier commit, with a failed sync, that an error only takes back. */

@@ -1,5 +1,6 @@
 import { applicationId } from "../../model/ids.ts";
 import type { ApplicationInput, ApplicationVersion, Inputs } from "../../model/inputs/inputs.ts";
+import { SIDES } from "../../model/inputs/inputs.ts";
 import type { Render } from "../../model/inputs/render.ts";
 import type { Document } from "../../model/kube/document.ts";
 import { revertCommands } from "../../model/revert.ts";
@@ -39,7 +40,8 @@ function applicationKey(input: ApplicationInput, inputs: Inputs): unknown {
       (side) => one && side && isOutsideGeneratePaths(one.object, side.behaviour, inputs.changedPaths),
     ),
   );
-  return { ...input, base: versionKey(input.base), head: versionKey(input.head), overlooks };
+  const unpinned = SIDES.map((side) => renderKey(input.unpinned?.[side], inputs));
+  return { ...input, unpinned, base: versionKey(input.base), head: versionKey(input.head), overlooks };
 }
 
 /** What every circle may look at. */

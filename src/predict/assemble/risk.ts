@@ -1,3 +1,4 @@
+import { withoutHashSuffix } from "../../model/kube/generated.ts";
 import type { ApplicationPlan, Plan, Sync } from "../../model/plan.ts";
 import { code } from "../../model/prose.ts";
 import type { Risk } from "../../model/risk.ts";
@@ -18,7 +19,7 @@ function taking(step: VersionStep, { charts, images, upgrade }: ApplicationPlan)
 
 /** Kustomize gives a generated object a new name whenever its content changes, and the old one is pruned. */
 function isGenerated({ kind, name }: Sync["resources"][number]): boolean {
-  return (kind === "ConfigMap" || kind === "Secret") && /-[24-9bcdfghkmt]{10}$/.test(name);
+  return (kind === "ConfigMap" || kind === "Secret") && withoutHashSuffix(name) !== name;
 }
 
 /** Where its repository changes, an image's change holds whole references in place of tags or digests. */

@@ -1,17 +1,14 @@
-import { matchesGlob } from "../../model/argocd/glob.ts";
+import type { CustomHealthScript } from "../../model/argocd/health-script.ts";
+import { scriptFor } from "../../model/argocd/health-script.ts";
 import type { GroupKind } from "../../model/kube/ref.ts";
-import { groupKind } from "../../model/kube/ref.ts";
 import { newPodRefusals } from "./admission/pod-trial.ts";
 import { hasBundledHealthCheck } from "./operators/bundled-health-checks.ts";
 import { kindOf, runsPods } from "./registry.ts";
 import type { ClusterState, LiveObject } from "./state/cluster.ts";
 import type { Wait, WaitReason } from "./state/wait.ts";
 
-/** A Lua health check: `custom` is one in `argocd-cm`, and `bundled` one that Argo CD ships. We run neither. */
+/** A Lua health check: `custom` is one in `argocd-cm`, and `bundled` one that Argo CD ships. */
 export type HealthScript = "custom" | "bundled";
-
-/** The `group/Kind` globs that have a health check in `argocd-cm`. */
-export type HealthOverrides = readonly string[];
 
 export type Health =
   | { status: "Healthy" }
@@ -19,8 +16,8 @@ export type Health =
   | { status: "Degraded"; failure: Wait }
   | { status: "Unknown"; script: HealthScript };
 
-export function healthScriptOf(ref: GroupKind, overrides: HealthOverrides): HealthScript | undefined {
-  if (overrides.some((pattern) => matchesGlob(pattern, groupKind(ref)))) return "custom";
+export function healthScriptOf(ref: GroupKind, overrides: readonly CustomHealthScript[]): HealthScript | undefined {
+  if (scriptFor(overrides, ref)) return "custom";
   return hasBundledHealthCheck(ref) ? "bundled" : undefined;
 }
 
@@ -44,7 +41,7 @@ export function waitsOf(cluster: ClusterState, live: LiveObject): Wait[] {
 }
 
 /** As `GetResourceHealth` in gitops-engine's `pkg/health/health.go`: deletion first, then an override, then the kind's own. */
-export function healthOf(live: LiveObject, cluster: ClusterState, overrides: HealthOverrides): Health {
+export function healthOf(live: LiveObject, cluster: ClusterState, overrides: readonly CustomHealthScript[]): Health {
   const script = healthScriptOf(live.stored.ref, overrides);
   if (script === "custom" && !live.terminating) return { status: "Unknown", script };
   const waits = waitsOf(cluster, live);

@@ -1,3 +1,4 @@
+import { declaredLinks } from "./registry.ts";
 // The one answer to "which objects can meet?". Neighbours, circles and the keys of stored predictions follow from it.
 
 import { stringAt } from "../../model/json.ts";
@@ -64,9 +65,9 @@ export function admissionOf({ group, kind, namespace }: Ref): Place[] {
 
 /** What it depends on because of what it holds. */
 function dependenciesOf(manifest: Manifest): Place[] {
-  const { links, reads } = kindOf(manifest.ref);
+  const { reads } = kindOf(manifest.ref);
   return [
-    ...(links?.(manifest) ?? []).map(({ target }) => placeOfTarget(target)),
+    ...declaredLinks(manifest).map(({ target }) => placeOfTarget(target)),
     ...(reads?.(manifest) ?? []),
     ...classesOf(manifest),
   ];

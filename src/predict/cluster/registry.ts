@@ -3,8 +3,10 @@ import { numberAt } from "../../model/json.ts";
 import type { GroupKind } from "../../model/kube/ref.ts";
 import { groupKind } from "../../model/kube/ref.ts";
 import type { Manifest } from "./api/manifest.ts";
+import { hostLinks } from "./kinds/host-links.ts";
 import { builtInKinds } from "./kinds/index.ts";
 import type { Kind } from "./kinds/kind.ts";
+import type { Link } from "./kinds/link.ts";
 import { operators } from "./operators/index.ts";
 import { product } from "./operators/operator.ts";
 import type { KindLookup, Product } from "./state/facts.ts";
@@ -25,8 +27,12 @@ export function kindOf(ref: GroupKind): Kind {
   );
 }
 
-/** The kinds that can depend on, or compete with, objects in other namespaces. */
-export const LINKING_KINDS: readonly string[] = ALL_KINDS.filter(({ links }) => links).map((kind) => kind.groupKind);
+/** All that a manifest depends on: what its kind links to, and the hosts that it names. */
+export function declaredLinks(manifest: Manifest): Link[] {
+  return [...(kindOf(manifest.ref).links?.(manifest) ?? []), ...hostLinks(manifest)];
+}
+
+/** The kinds that can compete with objects in other namespaces. */
 export const ROUTING_KINDS: readonly string[] = ALL_KINDS.filter(({ routes }) => routes).map((kind) => kind.groupKind);
 
 export const WEBHOOK_KINDS: readonly string[] = ALL_KINDS.filter(({ admits }) => admits === "webhooks").map(
@@ -39,6 +45,16 @@ export function policyKindsOf(scope: "cluster" | "namespace"): string[] {
 
 export function runsPods(manifest: Manifest): boolean {
   return kindOf(manifest.ref).startsPods === true && numberAt(manifest.object, "spec", "replicas") !== 0;
+}
+
+/** By their names, these custom kinds only configure something. */
+const ONLY_CONFIGURES =
+  /(Monitor|Scrape|Probe|Rules?|Dashboard|Datasource|Route|Policy|Autoscaler|Middleware|Issuer|Store|Grant|VirtualService|Authentication|Backup|Template)$/;
+
+/** For a custom kind: whether its operator may make objects of its own. */
+export function mayMakeObjects(ref: GroupKind): boolean {
+  const { links, startsPods, createsMore } = kindOf(ref);
+  return createsMore ?? (!links && !startsPods && !ONLY_CONFIGURES.test(ref.kind));
 }
 
 /** For a kind that is neither built in nor has its CRD in Git. */
@@ -60,5 +76,7 @@ export function kindLookup(configured: Config["operators"]): KindLookup {
   }
   const defines = (template: Manifest, kind: GroupKind): boolean =>
     kindOf(template.ref).defines?.(template).includes(groupKind(kind)) ?? false;
-  return { productsOf, runsPods, kindOf, defines };
+  const hasUnknownProducts = (ref: GroupKind): boolean =>
+    mayMakeObjects(ref) && (kindOf(ref).createsMore ?? !kindOf(ref).creates);
+  return { productsOf, hasUnknownProducts, runsPods, kindOf, defines };
 }

@@ -1,6 +1,7 @@
 import { syncPhases } from "../../model/argocd/hooks.ts";
 import type { Render } from "../../model/inputs/render.ts";
 import { compareText, type JsonObject, stringAt } from "../../model/json.ts";
+import { splitImage } from "../../model/kube/image.ts";
 import { containersOf } from "../../model/kube/pods.ts";
 import type { VersionChange } from "../../model/plan.ts";
 import type { Change } from "./changes.ts";
@@ -22,11 +23,6 @@ function imagesOf(object: JsonObject | undefined): Map<string, string> {
       stringAt(container, "image") ?? "",
     ]),
   ]);
-}
-
-export function splitImage(image: string): { repository: string; version: string } {
-  const [, repository = image, version] = /^((?:[^/@]*\/)*[^:@/]*)[:@]?(.*)$/.exec(image) ?? [];
-  return { repository, version: version || "latest" };
 }
 
 /** The images of the containers that both sides have, in what a sync applies. Helm's tests are never run. */

@@ -1,13 +1,23 @@
 import type { Rule } from "../analysis/rule.ts";
+import { allPodsDown } from "./consequences/all-pods-down.ts";
+import { autoscalerOverQuota } from "./consequences/autoscaler-over-quota.ts";
 import { broadRights } from "./consequences/broad-rights.ts";
 import { brokenLink } from "./consequences/broken-link.ts";
+import { databaseVersion } from "./consequences/database-version.ts";
+import { emptyVolume } from "./consequences/empty-volume.ts";
 import { halfApplied } from "./consequences/half-applied.ts";
+import { imageHeldBack } from "./consequences/image-held-back.ts";
 import { newlyExposed } from "./consequences/newly-exposed.ts";
 import { newlyPrivileged } from "./consequences/newly-privileged.ts";
 import { rolloutPauses } from "./consequences/rollout-pauses.ts";
 import { scaledToZero } from "./consequences/scaled-to-zero.ts";
 import { twoOwners } from "./consequences/two-owners.ts";
+import { variableRenamed } from "./consequences/variable-renamed.ts";
 import { versionUnserved } from "./consequences/version-unserved.ts";
+import { healthCheckFails } from "./contents/health-check-fails.ts";
+import { invalidEmbeddedFile } from "./contents/invalid-embedded-file.ts";
+import { invalidQuery } from "./contents/invalid-query.ts";
+import { unknownApiGroup } from "./contents/unknown-api-group.ts";
 import { applicationDeleted } from "./deletion/application-deleted.ts";
 import { claimsDeletedWithPods } from "./deletion/claims-deleted-with-pods.ts";
 import { dataLoss } from "./deletion/data-loss.ts";
@@ -31,6 +41,8 @@ import { ridesAlong } from "./drift/rides-along.ts";
 import { staysOutOfSync } from "./drift/stays-out-of-sync.ts";
 import { stillFailing } from "./drift/still-failing.ts";
 import { unstableOutput } from "./drift/unstable-output.ts";
+import { chartNameIgnored } from "./inputs/chart-name-ignored.ts";
+import { coercedValue } from "./inputs/coerced-value.ts";
 import { dependsOnApi } from "./inputs/depends-on-api.ts";
 import { droppedValue } from "./inputs/dropped-value.ts";
 import { duplicateResource } from "./inputs/duplicate-resource.ts";
@@ -75,10 +87,12 @@ import { automationTurnedOn } from "./unapplied/automation-turned-on.ts";
 import { hookOnlyChange } from "./unapplied/hook-only-change.ts";
 import { ignoredChange } from "./unapplied/ignored-change.ts";
 import { neverApplied } from "./unapplied/never-applied.ts";
+import { notDeployed } from "./unapplied/not-deployed.ts";
 import { notSynced } from "./unapplied/not-synced.ts";
 import { outsideGeneratePaths } from "./unapplied/outside-generate-paths.ts";
 import { pinnedRevision } from "./unapplied/pinned-revision.ts";
 import { removalNotSeen } from "./unapplied/removal-not-seen.ts";
+import { rendersNothing } from "./unapplied/renders-nothing.ts";
 import { repeatedMergeKey } from "./unapplied/repeated-merge-key.ts";
 import { rolloutHeld } from "./unapplied/rollout-held.ts";
 import { setPolicy } from "./unapplied/set-policy.ts";
@@ -110,6 +124,8 @@ export const ruleGroups: readonly { title: string; rules: Rule[] }[] = [
     title: "What cannot be read or rendered",
     rules: [
       dependsOnApi,
+      chartNameIgnored,
+      coercedValue,
       droppedValue,
       duplicateResource,
       encryptedChange,
@@ -182,16 +198,26 @@ export const ruleGroups: readonly { title: string; rules: Rule[] }[] = [
   {
     title: "What no longer works afterwards, or must not be overlooked",
     rules: [
+      allPodsDown,
+      autoscalerOverQuota,
       broadRights,
       brokenLink,
+      databaseVersion,
+      emptyVolume,
       halfApplied,
+      imageHeldBack,
       newlyExposed,
       newlyPrivileged,
       rolloutPauses,
       scaledToZero,
       twoOwners,
+      variableRenamed,
       versionUnserved,
     ],
+  },
+  {
+    title: "What Kubernetes takes as mere text",
+    rules: [healthCheckFails, invalidEmbeddedFile, invalidQuery, unknownApiGroup],
   },
   {
     title: "What starts a sync, and what goes unapplied",
@@ -200,10 +226,12 @@ export const ruleGroups: readonly { title: string; rules: Rule[] }[] = [
       hookOnlyChange,
       ignoredChange,
       neverApplied,
+      notDeployed,
       notSynced,
       outsideGeneratePaths,
       pinnedRevision,
       removalNotSeen,
+      rendersNothing,
       repeatedMergeKey,
       rolloutHeld,
       setPolicy,

@@ -18,7 +18,7 @@ import type { Document } from "../../model/kube/document.ts";
 import { groupKind, type Ref } from "../../model/kube/ref.ts";
 import { getOrCreate } from "../../util/group.ts";
 import { once } from "../../util/memo.ts";
-import type { Jq } from "../argocd/context.ts";
+import type { Interpreters } from "../argocd/context.ts";
 import { ServedKinds } from "../cluster/api/api.ts";
 import { CRD } from "../cluster/api/kind-names.ts";
 import { Contents, Manifest } from "../cluster/api/manifest.ts";
@@ -56,9 +56,10 @@ function projectsOf({ instances, applications }: Inputs): Set<string> {
 /** Answers, for any spec and commit, what is rendered and where it goes. */
 export class RenderCatalog {
   readonly inputs: Inputs;
-  readonly jq: Jq;
+  readonly interpreters: Interpreters;
   readonly answers: AdmissionAnswers;
   readonly facts = new Map<string, ClusterFacts>();
+  readonly #apis: ReadonlyMap<string, KubernetesApi>;
   readonly #instances: Map<string, Instance>;
   readonly #applications: Map<string, ApplicationInput>;
   readonly #clusterNames = new Map<string, string>();
@@ -70,15 +71,16 @@ export class RenderCatalog {
   constructor(
     all: Inputs,
     apis: ReadonlyMap<string, KubernetesApi>,
-    jq: Jq,
+    interpreters: Interpreters,
     answers: AdmissionAnswers,
     omitted: ReadonlySet<string> = new Set(),
   ) {
     const inputs = { ...all, applications: all.applications.filter((input) => !omitted.has(applicationId(input))) };
     this.#projects = once(() => projectsOf(all));
+    this.#apis = apis;
     this.answers = answers;
     this.inputs = inputs;
-    this.jq = jq;
+    this.interpreters = interpreters;
     this.#instances = new Map(inputs.instances.map((instance) => [instance.name, instance]));
     this.#applications = new Map(inputs.applications.map((input) => [applicationId(input), input]));
     for (const side of SIDES) {
@@ -91,6 +93,11 @@ export class RenderCatalog {
 
   /** Which of the Applications can meet. */
   readonly circles = once(() => new Circles(this));
+
+  /** For other inputs, whose questions go to the same programs. */
+  with(inputs: Inputs): RenderCatalog {
+    return new RenderCatalog(inputs, this.#apis, this.interpreters, this.answers);
+  }
 
   application(id: string): ApplicationInput | undefined {
     return this.#applications.get(id);

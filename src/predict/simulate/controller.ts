@@ -108,7 +108,7 @@ export class Controller {
       cluster: clusterIn(world, catalog.clusterKey(input, version)),
       render: render?.status === "rendered" ? render : NOTHING,
       targets: catalog.targetsOf(input, version, side).targets,
-      jq: catalog.jq,
+      ...catalog.interpreters,
     };
     if (this.deletionRequested) this.#delete(context, render ?? NOTHING);
     else

@@ -103,6 +103,9 @@ export function seedWorld(catalog: RenderCatalog): World {
       for (const manifest of catalog.targetsOf(input, base, "head").targets)
         old.addDeclared(manifest, applicationId(input));
     }
+    const render = catalog.renderOf(input, head, "head");
+    if (head.assumed || render?.status !== "rendered" || render.partial)
+      facts.addUnseen(head.object.spec.destination.namespace);
     if (head.assumed) facts.addExisting(namespaceRef(head.object.spec.destination.namespace));
   }
   return world;

@@ -30,6 +30,7 @@ const RANKS: [SectionId, number][] = [
   ["errors", 0],
   ["unchecked", 0],
   ["warnings", 0],
+  ["remarks", 1],
   ["rollout", 1],
   ["charts", 1],
   ["images", 2],

@@ -19,6 +19,7 @@ const priorities: Record<SectionId | "table" | "notices", [number, number]> = {
   table: [2, 0.1],
   checklist: [2, 0.1],
   anyway: [3, 0.03],
+  remarks: [3, 0.03],
   rollout: [3, 0.03],
   charts: [3, 0.03],
   images: [3, 0.03],

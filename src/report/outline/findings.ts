@@ -18,6 +18,15 @@ export function findingItems(plan: Plan, where: Where, options: ReportOptions): 
   return items;
 }
 
+/** The notes that are too telling to fold away. */
+export function remarkItems(plan: Plan, where: Where): Item[] {
+  return causes(plan).flatMap(({ finding, applications }) =>
+    finding.isUnfolded && finding.severity === "note"
+      ? { text: `${finding.message.replace(/\.$/, "")} (${where(applications)})`, applications }
+      : [],
+  );
+}
+
 /** Nobody, unless every one of its errors is accepted. */
 function acceptorsOf({ findings }: Cause, { acceptedBy }: ReportOptions): string[] {
   const acceptors = findings.filter(({ severity }) => severity === "error").map(({ id }) => acceptedBy?.get(id));

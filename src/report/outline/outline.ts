@@ -4,7 +4,7 @@ import { code, plural } from "../../model/prose.ts";
 import { resourceItems, versionItems } from "./changes.ts";
 import { checklistItems } from "./checklist.ts";
 import { diffItems } from "./diffs.ts";
-import { findingItems } from "./findings.ts";
+import { findingItems, remarkItems } from "./findings.ts";
 import { anywayItems, liveItems } from "./live.ts";
 import { locator, matchesFocus } from "./names.ts";
 import type { ReportOptions } from "./options.ts";
@@ -47,6 +47,7 @@ export function outline(plan: Plan, options: ReportOptions, { withAllDiffs = fal
     entries("warnings", "Warnings", findings.warning, false),
     entries("checklist", "Checklist", checklistItems(plan), false),
     lines("anyway", "With or without this change", anywayItems(plan)),
+    lines("remarks", "Worth a look", remarkItems(plan, where)),
     lines("rollout", "Progressive sync", rolloutItems(plan.applications, where)),
     lines("charts", "Charts", versionItems(plan, where, "charts")),
     lines("images", "Images", versionItems(plan, where, "images")),

@@ -24,6 +24,7 @@ export type SectionId =
   | "warnings"
   | "checklist"
   | "anyway"
+  | "remarks"
   | "rollout"
   | "charts"
   | "images"

@@ -130,7 +130,8 @@ function outcome(application: ApplicationPlan): Cell {
   if (checked === "no" || changesUnseen(application)) return { text: "not checked", tone: "unsure" };
   const text = sync.outcome === "succeeds" && sync.trigger === "none" ? "nothing runs" : sync.outcome;
   if (hasError(application)) return { text: `${text}, but has an error`, tone: "bad" };
-  return { text: text + partly, tone: partly ? "unsure" : undefined };
+  const isWarned = text === "succeeds" && findings.some(({ severity, side }) => severity === "warning" && !side);
+  return { text: `${text}${isWarned ? ", but has a warning" : ""}${partly}`, tone: partly ? "unsure" : undefined };
 }
 
 function stop({ outcome, steps }: Sync): string {

@@ -2,12 +2,15 @@ import * as z from "zod";
 import type { Snapshot } from "../../../io/git/snapshot.ts";
 import { type IgnoreDifferences, ignoreDifferencesSchema } from "../../../model/argocd/application.ts";
 import { selectorSchema } from "../../../model/argocd/application-set.ts";
+import type { CustomHealthScript } from "../../../model/argocd/health-script.ts";
 import { flatten } from "../../../model/argocd/parameters.ts";
 import { defaultSettings, type ResourceFilter, type Settings } from "../../../model/argocd/settings.ts";
 import { at, isObject, type Json, type JsonObject, listAt, objectAt, stringAt } from "../../../model/json.ts";
+import { groupKind } from "../../../model/kube/ref.ts";
 import { tryParseYamlDocuments } from "../../../model/kube/yaml.ts";
 import { envEntries } from "../../../util/env-file.ts";
 import { joinPath, nameOf, parentOf } from "../../../util/paths.ts";
+import { uniqueBy } from "../../../util/group.ts";
 import type { RepoServer } from "../../render/core/target.ts";
 
 /** Entries of `argocd-cm` and `argocd-cmd-params-cm`, whose keys do not clash. Later ones override earlier ones. */
@@ -83,6 +86,18 @@ function customizations(
   return [...older, ...newer].flatMap(([key, value]) => (value ? [[groupKindOf(key), value]] : []));
 }
 
+function healthScriptsIn(data: ArgoCmData): CustomHealthScript[] {
+  const open = customizations(data, "useOpenLibs", "health.lua.useOpenLibs")
+    .filter(([, value]) => String(value) === "true")
+    .map(([kind]) => groupKind(kind));
+  const scripts = customizations(data, "health", "health.lua").map(([kind, source]) => ({
+    groupKind: groupKind(kind),
+    source: String(source),
+    useOpenLibs: open.includes(groupKind(kind)),
+  }));
+  return uniqueBy(scripts, (script) => script.groupKind);
+}
+
 export function settingsOf(layers: readonly ArgoCmData[], version: string): Settings {
   const data: ArgoCmData = Object.assign({}, ...layers);
   const text = flatten(data);
@@ -111,7 +126,7 @@ export function settingsOf(layers: readonly ArgoCmData[], version: string): Sett
     hardRefreshEvery: /[1-9]/.test(hardRefresh) ? hardRefresh : undefined,
     inclusions: filtersIn("resource.inclusions"),
     ignoreDifferences,
-    customHealthChecks: customizations(data, "health", "health.lua").map(([{ group, kind }]) => `${group}/${kind}`),
+    healthScripts: healthScriptsIn(data),
     serverSideDiff: text["controller.diff.server.side"] === "true",
     applicationSetPolicy: override === "true" ? undefined : (policy ?? (override === "false" ? "sync" : undefined)),
   };

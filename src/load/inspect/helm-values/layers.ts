@@ -2,7 +2,8 @@ import { attempt } from "../../../io/errors.ts";
 import type { Snapshot } from "../../../io/git/snapshot.ts";
 import type { Application } from "../../../model/argocd/application.ts";
 import type { Side } from "../../../model/inputs/inputs.ts";
-import type { JsonObject } from "../../../model/json.ts";
+import type { Json, JsonObject } from "../../../model/json.ts";
+import { at } from "../../../model/json.ts";
 import type { Location } from "../../../model/location.ts";
 import { unique } from "../../../util/group.ts";
 import { keyOf } from "../../../util/hash.ts";
@@ -40,10 +41,16 @@ export interface HelmRelease {
   subcharts: string[];
   /** The source's chart if it is remote, else the remote dependencies, each with the key that its values are under. */
   remoteCharts: { chart: Chart; prefix: ValueKey }[];
-  /** Reads all that is given to the remote charts, from any repository, to tell whether it sets a key. */
-  overrides(): Promise<(key: ValueKey) => boolean>;
+  /** Reads all that is given to the remote charts, from any repository. */
+  overrides(): Promise<Overrides>;
   /** Whether this key may be for a subchart that could not be fetched. */
   isBeyondReach(key: ValueKey): boolean;
+}
+
+export interface Overrides {
+  /** Whether this key is set, or one above it. */
+  sets(key: ValueKey): boolean;
+  valueAt(key: ValueKey): Json | undefined;
 }
 
 /** Reads the values of Applications' Helm sources. */
@@ -106,7 +113,7 @@ function remoteDependencies({ dependencies, vendored }: Chart, built: Chart[]): 
   });
 }
 
-async function overridesOf(request: ManifestRequest, context: RenderContext): Promise<(key: ValueKey) => boolean> {
+async function overridesOf(request: ManifestRequest, context: RenderContext): Promise<Overrides> {
   const { files, path, source } = request;
   const wrapper = source.chart ? [] : [{ files, path: joinPath(path, "values.yaml") }];
   const loaded = await Promise.all(
@@ -114,11 +121,17 @@ async function overridesOf(request: ManifestRequest, context: RenderContext): Pr
   );
   const texts = loaded.map((file) => (file instanceof Error ? "" : String(file.content ?? "")));
   const parameters = [...(source.helm?.parameters ?? []), ...(source.helm?.fileParameters ?? [])];
-  const given = new Set([
-    ...[...texts, inlineValues(request)].flatMap((text) => leavesOf(valuesIn(text))).map((key) => key.join(".")),
-    ...parameters.map(({ name }) => name.replace(/\[.*/, "").replaceAll("\\.", ".")),
+  const layers = [...texts, inlineValues(request)].map(valuesIn);
+  const given = new Map<string, Json | undefined>([
+    ...layers.flatMap((values) => leavesOf(values).map((key) => [key.join("."), at(values, ...key)] as const)),
+    ...parameters.map(
+      (one) => [one.name.replace(/\[.*/, "").replaceAll("\\.", "."), "value" in one ? one.value : undefined] as const,
+    ),
   ]);
-  return (key) => key.some((_, index) => given.has(key.slice(0, index + 1).join(".")));
+  return {
+    sets: (key) => key.some((_, index) => given.has(key.slice(0, index + 1).join("."))),
+    valueAt: (key) => given.get(key.join(".")),
+  };
 }
 
 /** The unencrypted values files that lie in `own`, and last the Application's inline values. */

@@ -106,7 +106,12 @@ export function newPodRefusals(cluster: ClusterState, workload: Manifest, runnin
     ? (cluster.base.get(workload.key)?.stored ?? cluster.facts.baselineOf(workload.key)?.manifest)
     : undefined;
   const old = deployed ? tryPods(cluster.base, deployed, deployed) : [];
-  return refusals.filter(({ objection }) => !old.some((other) => isSameObjection(other.objection, objection)));
+  const grows = deployed !== undefined && replicasOf(workload) > replicasOf(deployed);
+  return refusals.flatMap((refusal) => {
+    if (!old.some((other) => isSameObjection(other.objection, refusal.objection))) return refusal;
+    // A quota that is full already holds no more pods. But then the cluster may not be as Git says.
+    return grows && refusal.objection.by === "quota" ? { ...refusal, likely: true } : [];
+  });
 }
 
 function lastWritten(cluster: ClusterState, workload: Manifest): Manifest {

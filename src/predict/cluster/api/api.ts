@@ -3,7 +3,7 @@ import { type ApiResource, type KubernetesApi, minorOf } from "../../../model/ku
 import type { GroupKind } from "../../../model/kube/ref.ts";
 import { groupKind, type Ref, splitApiVersion } from "../../../model/kube/ref.ts";
 import { readSchema } from "../../../model/kube/schema.ts";
-import { getOrCreate } from "../../../util/group.ts";
+import { getOrCreate, unique } from "../../../util/group.ts";
 import type { Manifest } from "./manifest.ts";
 import { removedIn } from "./removed-apis.ts";
 import type { Type } from "./type.ts";
@@ -44,6 +44,11 @@ export class ServedKinds {
 
   isBuiltIn(kind: GroupKind): boolean {
     return this.#builtIn.has(groupKind(kind));
+  }
+
+  /** Without the core group. */
+  builtInGroups(): string[] {
+    return unique(this.#api.resources.map(({ group }) => group)).filter(Boolean);
   }
 
   crdOf(kind: GroupKind): Manifest | undefined {

@@ -6,3 +6,4 @@ export const DEPLOYMENT = "apps/Deployment";
 export const STATEFUL_SET = "apps/StatefulSet";
 export const ROLLOUT = "argoproj.io/Rollout";
 export const AUTOSCALER = "autoscaling/HorizontalPodAutoscaler";
+export const INGRESS = "networking.k8s.io/Ingress";

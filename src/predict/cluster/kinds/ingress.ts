@@ -1,9 +1,20 @@
 import type { Json } from "../../../model/json.ts";
 import { at, listAt, numberAt, objectAt, stringAt } from "../../../model/json.ts";
+import { matchPaths } from "../../../model/path.ts";
 import type { Manifest } from "../api/manifest.ts";
+import type { Product } from "../state/facts.ts";
 import type { Kind } from "./kind.ts";
 import type { Link, LinkTarget, Route } from "./link.ts";
-import { linksAt } from "./link.ts";
+import { linksAt, secretLinks } from "./link.ts";
+
+const TLS_SECRETS = "spec.tls.*.secretName";
+
+/** The Secrets that cert-manager makes for an Ingress or a Gateway that asks it to. */
+export function issuedSecrets({ content }: Manifest, pattern: string): Product[] {
+  if (!/cert-manager\.io\/(cluster-)?issuer|kubernetes\.io\/tls-acme/.test(content.text())) return [];
+  const object = content.object();
+  return matchPaths(object, pattern).map((path) => ({ kind: "Secret", name: stringAt(object, ...path) ?? "" }));
+}
 
 function links(manifest: Manifest): Link[] {
   const toService = (backend: Json | undefined): LinkTarget => ({
@@ -15,7 +26,7 @@ function links(manifest: Manifest): Link[] {
     linksAt(manifest, pattern, toService),
   );
   // AWS's controller reads such a backend from an annotation.
-  return all.filter(({ target }) => target.port !== "use-annotation");
+  return [...all.filter(({ target }) => target.port !== "use-annotation"), ...secretLinks(manifest, TLS_SECRETS)];
 }
 
 function routes({ object }: Manifest): Route[] {
@@ -33,4 +44,9 @@ function routes({ object }: Manifest): Route[] {
   );
 }
 
-export const ingress: Kind = { groupKind: "networking.k8s.io/Ingress", links, routes };
+export const ingress: Kind = {
+  groupKind: "networking.k8s.io/Ingress",
+  links,
+  routes,
+  creates: (manifest) => issuedSecrets(manifest, TLS_SECRETS),
+};

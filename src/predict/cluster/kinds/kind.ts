@@ -63,6 +63,8 @@ export interface Kind extends QuotaTraits {
 
   /** The objects that its operator creates in its namespace. */
   creates?: (manifest: Manifest) => Product[];
+  /** It creates more than `creates` lists. */
+  createsMore?: boolean;
   /** It sets the replicas of the workload in `spec.scaleTargetRef`. */
   autoscales?: boolean;
 }

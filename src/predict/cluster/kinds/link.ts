@@ -1,13 +1,15 @@
 import type { Selector } from "../../../model/argocd/application-set.ts";
-import { selectorSchema } from "../../../model/argocd/application-set.ts";
+import { selectorSchema, selects } from "../../../model/argocd/application-set.ts";
 import type { Json, JsonObject } from "../../../model/json.ts";
 import { at, equal } from "../../../model/json.ts";
+import { labelsOf } from "../../../model/kube/labels.ts";
 import type { Ref } from "../../../model/kube/ref.ts";
 import { refKey } from "../../../model/kube/ref.ts";
 import { formatPath, matchPaths } from "../../../model/path.ts";
 import { uniqueBy } from "../../../util/group.ts";
 import type { Manifest } from "../api/manifest.ts";
 import type { ClusterState, LiveObject } from "../state/cluster.ts";
+import { namespaceRef } from "../state/facts.ts";
 import { knownIn } from "../state/presence.ts";
 import type { WaitReason } from "../state/wait.ts";
 
@@ -22,6 +24,45 @@ export interface Link {
   /** Where the object says so. It is the same before and after an edit, so it holds no value. */
   field: string;
   target: LinkTarget;
+  /** That Git lacks the target is no sign of a mistake. Only a near name is. */
+  isOftenBeyondGit?: boolean;
+  /** For a target that serves only some. It gets the objects that the link leads to. */
+  consent?: (found: Manifest[], cluster: ClusterState) => Consent;
+}
+
+export interface Consent {
+  /** Why it is not served, as the end of a sentence about the field. */
+  refusal?: string;
+  /** The other objects that decide it. */
+  restsOn?: Manifest[];
+}
+
+export function namespaceOfTarget(target: LinkTarget): string {
+  return target.type === "object" ? target.ref.namespace : target.namespace;
+}
+
+/** Whether a selector lets a namespace in. One whose labels we do not hold may be let in. */
+export function maySelectNamespace(cluster: ClusterState, given: Json | undefined, name: string): boolean {
+  const selector = selectorSchema.safeParse(given).data;
+  const namespace = cluster.get(namespaceRef(name))?.stored;
+  if (!selector || !namespace) return true;
+  return selects(selector, { ...labelsOf(namespace.object), "kubernetes.io/metadata.name": name });
+}
+
+/** For a target that judges by the namespace of whoever uses it. */
+export function consentFor(cluster: ClusterState, namespace: string, refusal: string | undefined): Consent {
+  const held = cluster.get(namespaceRef(namespace))?.stored;
+  return { refusal, restsOn: held && [held] };
+}
+
+/** For a field that names a Secret of its own namespace. Certificates are often put there by hand, or copied in. */
+export function secretLinks(manifest: Manifest, pattern: string): Link[] {
+  const { namespace } = manifest.ref;
+  const links = linksAt(manifest, pattern, (name) => ({
+    type: "object",
+    ref: { group: "", kind: "Secret", namespace, name: String(name) },
+  }));
+  return links.map((link) => ({ ...link, isOftenBeyondGit: true }));
 }
 
 /** A host and path that only one object can serve. `scope` is the ingress class or the Gateway. */

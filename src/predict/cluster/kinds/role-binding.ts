@@ -23,7 +23,9 @@ function links(binding: Manifest): Link[] {
   });
   const role = roleOf(binding);
   const isKubernetesOwn = role.kind === "ClusterRole" && /^(view|edit|admin|cluster-admin|system:.*)$/.test(role.name);
-  return isKubernetesOwn ? accounts : [{ field: "roleRef", target: { type: "object", ref: role } }, ...accounts];
+  const toRole: Link[] = isKubernetesOwn ? [] : [{ field: "roleRef", target: { type: "object", ref: role } }];
+  // Operators and distributions bring roles and accounts of their own.
+  return [...toRole, ...accounts].map((link) => ({ ...link, isOftenBeyondGit: true }));
 }
 
 export const roleBinding: Kind = {

@@ -54,6 +54,9 @@ export function exposureOf({ object }: Manifest): string | undefined {
   return listAt(object, "spec", "externalIPs").length ? "an external address" : undefined;
 }
 
+/** OpenShift makes the Secret that this annotation names. */
+const SERVING_CERTIFICATE = "openshift.io/serving-cert-secret-name";
+
 export const service: Kind = {
   groupKind: "/Service",
   immutable(live, next) {
@@ -65,6 +68,14 @@ export const service: Kind = {
     stringAt(object, "spec", "type") === "ExternalName" ? object : withFieldIfUnset(object, ADDRESS, ASSIGNED),
   assignOnUpdate,
   links,
+  creates({ content }) {
+    const annotations = content.mentions(SERVING_CERTIFICATE)
+      ? objectAt(content.object(), "metadata", "annotations")
+      : {};
+    return Object.entries(annotations).flatMap(([key, name]) =>
+      key.endsWith(SERVING_CERTIFICATE) ? { kind: "Secret", name: String(name) } : [],
+    );
+  },
   quotaUsage(object) {
     const spec = objectAt(object, "spec");
     const hasNodePorts =

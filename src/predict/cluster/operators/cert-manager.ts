@@ -1,10 +1,11 @@
 import { at, stringAt } from "../../../model/json.ts";
+import { kindPlace } from "../../../model/kube/reach.ts";
 import type { Ref } from "../../../model/kube/ref.ts";
 import type { Manifest } from "../api/manifest.ts";
 import type { Kind } from "../kinds/kind.ts";
 import { dependencyWaits, specChanges } from "../kinds/link.ts";
 import type { Operator } from "./operator.ts";
-import { secretMaker } from "./operator.ts";
+import { product } from "./operator.ts";
 
 function issuerOf({ object, ref }: Manifest): Ref {
   const issuer = at(object, "spec", "issuerRef");
@@ -19,7 +20,13 @@ function issuerOf({ object, ref }: Manifest): Ref {
 }
 
 const certificate: Kind = {
-  ...secretMaker("cert-manager.io/Certificate", "{spec.secretName}"),
+  groupKind: "cert-manager.io/Certificate",
+  creates(manifest) {
+    const hasMore = ["keystores", "additionalOutputFormats"].some((field) => at(manifest.object, "spec", field));
+    return product(manifest, "Secret", ["{spec.secretName}"], hasMore ? undefined : ["tls.crt", "tls.key", "ca.crt"]);
+  },
+  // The other issuers tell whether Git declares such things at all.
+  reads: () => [kindPlace("cert-manager.io/ClusterIssuer")],
   // Without its issuer it stays `Issuing`, which Argo CD calls Progressing.
   waits: ({ stored }, cluster) => dependencyWaits(cluster, [issuerOf(stored)], "Progressing"),
   restartsOn: specChanges,

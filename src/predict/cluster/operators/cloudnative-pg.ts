@@ -3,13 +3,15 @@ import type { Kind } from "../kinds/kind.ts";
 import type { Operator } from "./operator.ts";
 import { OWN_NAME, product } from "./operator.ts";
 
+const SECRETS = ["app", "superuser", "ca", "server", "replication"];
+const SERVICES = ["rw", "ro", "r"];
+
 const cluster: Kind = {
   groupKind: "postgresql.cnpg.io/Cluster",
   creates: (manifest) => [
-    ...product(manifest, "Secret", [`${OWN_NAME}-app`]),
-    ...product(manifest, "Service", [`${OWN_NAME}-rw`]),
-    ...product(manifest, "Service", [`${OWN_NAME}-ro`]),
-    ...product(manifest, "Service", [`${OWN_NAME}-r`]),
+    ...SECRETS.flatMap((ending) => product(manifest, "Secret", [`${OWN_NAME}-${ending}`])),
+    ...SERVICES.flatMap((ending) => product(manifest, "Service", [`${OWN_NAME}-${ending}`])),
+    ...product(manifest, "ServiceAccount", [OWN_NAME]),
   ],
   // It owns its claims, so they go with it.
   destroys: () => "its volumes and every database in them",

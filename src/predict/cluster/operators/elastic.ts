@@ -5,6 +5,7 @@ import { OWN_NAME, product } from "./operator.ts";
 
 const elasticsearch: Kind = {
   groupKind: "elasticsearch.k8s.elastic.co/Elasticsearch",
+  createsMore: true,
   creates: (manifest) => [
     ...product(manifest, "Secret", [`${OWN_NAME}-es-elastic-user`]),
     ...product(manifest, "Service", [`${OWN_NAME}-es-http`]),

@@ -2,13 +2,18 @@ import type { Json } from "../../../model/json.ts";
 import { at, listAt, numberAt, objectAt, stringAt } from "../../../model/json.ts";
 import type { GroupKind, Ref } from "../../../model/kube/ref.ts";
 import { refKey } from "../../../model/kube/ref.ts";
+import { code, list } from "../../../model/prose.ts";
 import type { Manifest } from "../api/manifest.ts";
+import { issuedSecrets } from "../kinds/ingress.ts";
 import type { Kind } from "../kinds/kind.ts";
 import type { Link, Route } from "../kinds/link.ts";
-import { dependencyWaits, linksAt, specChanges } from "../kinds/link.ts";
+import { consentFor, dependencyWaits, linksAt, maySelectNamespace, specChanges } from "../kinds/link.ts";
+import type { ClusterState } from "../state/cluster.ts";
 import type { Operator } from "./operator.ts";
 
 const GROUP = "gateway.networking.k8s.io";
+
+const GATEWAY = `${GROUP}/Gateway`;
 
 function referenced(reference: Json | undefined, defaults: GroupKind, namespace: string): Ref {
   return {
@@ -19,12 +24,60 @@ function referenced(reference: Json | undefined, defaults: GroupKind, namespace:
   };
 }
 
+function sharesHost(a: string, b: string): boolean {
+  const covers = (pattern: string, host: string): boolean => pattern.startsWith("*") && host.endsWith(pattern.slice(1));
+  return a === b || covers(a, b) || covers(b, a);
+}
+
+/** Why no listener of a Gateway takes the route. */
+function refusalOf(gateway: Manifest, route: Manifest, section: unknown, cluster: ClusterState): string | undefined {
+  const { namespace } = route.ref;
+  const open = listAt(gateway.object, "spec", "listeners").filter((listener) => {
+    if (section !== undefined && at(listener, "name") !== section) return false;
+    const allowed = at(listener, "allowedRoutes", "namespaces");
+    if (at(allowed, "from") === "Selector") return maySelectNamespace(cluster, at(allowed, "selector"), namespace);
+    return at(allowed, "from") === "All" || gateway.ref.namespace === namespace;
+  });
+  if (!open.length) return `\`allowedRoutes\` there leaves out the namespace ${code(namespace)}`;
+  const hosts = listAt(route.object, "spec", "hostnames").map(String);
+  const serves = (listener: Json): boolean =>
+    hosts.some((host) => sharesHost(stringAt(listener, "hostname") ?? "*", host));
+  return hosts.length && !open.some(serves) ? `it has no listener there for ${list(hosts.map(code))}` : undefined;
+}
+
 function parentLinks(route: Manifest): Link[] {
-  return linksAt(route, "spec.parentRefs.*", (parent) => ({
+  const parents = linksAt(route, "spec.parentRefs.*", (parent) => ({
     type: "object",
     ref: referenced(parent, { group: GROUP, kind: "Gateway" }, route.ref.namespace),
     port: stringAt(parent, "sectionName"),
   }));
+  return parents.map((link) => ({
+    ...link,
+    consent: ([gateway], cluster) =>
+      gateway?.is(GATEWAY) && listAt(gateway.object, "spec", "listeners").length
+        ? consentFor(cluster, route.ref.namespace, refusalOf(gateway, route, link.target.port, cluster))
+        : {},
+  }));
+}
+
+/** A reference into another namespace needs a ReferenceGrant there. */
+function withGrant(from: Manifest, link: Link): Link {
+  const { target } = link;
+  if (target.type !== "object" || target.ref.namespace === from.ref.namespace) return link;
+  const { kind, namespace, name } = target.ref;
+  const permits = ({ object }: Manifest): boolean =>
+    listAt(object, "spec", "from").some(
+      (one) => at(one, "kind") === from.ref.kind && at(one, "namespace") === from.ref.namespace,
+    ) && listAt(object, "spec", "to").some((one) => at(one, "kind") === kind && (at(one, "name") || name) === name);
+  return {
+    ...link,
+    consent(_found, cluster) {
+      const grants = cluster.inNamespace(namespace, `${GROUP}/ReferenceGrant`).map(({ stored }) => stored);
+      const restsOn = grants.filter(permits);
+      const isRefused = !restsOn.length && cluster.facts.isSeen(namespace);
+      return { restsOn, refusal: isRefused ? `no ReferenceGrant in ${code(namespace)} lets it be used` : undefined };
+    },
+  };
 }
 
 function links(route: Manifest): Link[] {
@@ -33,7 +86,17 @@ function links(route: Manifest): Link[] {
     ref: referenced(backend, { group: "", kind: "Service" }, route.ref.namespace),
     port: numberAt(backend, "port"),
   }));
-  return [...backends, ...parentLinks(route)];
+  return [...backends.map((link) => withGrant(route, link)), ...parentLinks(route)];
+}
+
+const CERTIFICATES = "spec.listeners.*.tls.certificateRefs.*";
+
+function certificateLinks(gateway: Manifest): Link[] {
+  const secrets = linksAt(gateway, CERTIFICATES, (secret) => ({
+    type: "object",
+    ref: referenced(secret, { group: "", kind: "Secret" }, gateway.ref.namespace),
+  }));
+  return secrets.map((link) => withGrant(gateway, { ...link, isOftenBeyondGit: true }));
 }
 
 const refsOf = (all: Link[]): Ref[] => all.flatMap(({ target }) => (target.type === "object" ? target.ref : []));
@@ -68,6 +131,12 @@ const checkedRoute: Omit<Kind, "groupKind"> = {
 export const gatewayApi: Operator = {
   name: "Gateway API",
   kinds: [
+    {
+      groupKind: GATEWAY,
+      links: certificateLinks,
+      creates: (gateway) => issuedSecrets(gateway, `${CERTIFICATES}.name`),
+      createsMore: true,
+    },
     { ...checkedRoute, groupKind: `${GROUP}/HTTPRoute`, routes },
     { ...checkedRoute, groupKind: `${GROUP}/GRPCRoute` },
     ...["TCPRoute", "TLSRoute", "UDPRoute"].map((kind) => ({ groupKind: `${GROUP}/${kind}`, links })),

@@ -1,6 +1,7 @@
 import { ack } from "./ack.ts";
 import { argoRollouts } from "./argo-rollouts.ts";
 import { certManager } from "./cert-manager.ts";
+import { cilium } from "./cilium.ts";
 import { cloudNativePg } from "./cloudnative-pg.ts";
 import { configConnector } from "./config-connector.ts";
 import { crossplane } from "./crossplane.ts";
@@ -25,6 +26,7 @@ export const operators: readonly Operator[] = [
   ack,
   argoRollouts,
   certManager,
+  cilium,
   cloudNativePg,
   configConnector,
   crossplane,

@@ -5,6 +5,7 @@ import { OWN_NAME, product } from "./operator.ts";
 
 const server: Kind = {
   groupKind: "k8s.mariadb.com/MariaDB",
+  createsMore: true,
   creates: (manifest) => product(manifest, "Service", [OWN_NAME]),
   // Its claims are a StatefulSet's, which Kubernetes keeps by default.
   destroys({ object }) {

@@ -1,24 +1,19 @@
 import type { Operator } from "./operator.ts";
 import { clusterScopedKind, secretMaker } from "./operator.ts";
 
-const CILIUM = [
-  "CiliumBGPAdvertisement",
-  "CiliumBGPClusterConfig",
-  "CiliumBGPPeerConfig",
-  "CiliumClusterwideNetworkPolicy",
-  "CiliumL2AnnouncementPolicy",
-  "CiliumLoadBalancerIPPool",
-];
 const VAULT = ["VaultDynamicSecret", "VaultStaticSecret"];
 
 /** The operators of which we know a single fact. One that gains a second gets a module. */
 export const otherOperators: readonly Operator[] = [
   { name: "1Password", kinds: [secretMaker("onepassword.com/OnePasswordItem")] },
-  { name: "Cilium", kinds: CILIUM.map((kind) => clusterScopedKind(`cilium.io/${kind}`)) },
   { name: "CSI snapshotter", kinds: [clusterScopedKind("snapshot.storage.k8s.io/VolumeSnapshotContent")] },
   { name: "Karpenter", kinds: [clusterScopedKind("karpenter.sh/NodePool")] },
   { name: "Kueue", kinds: [clusterScopedKind("kueue.x-k8s.io/ResourceFlavor")] },
-  { name: "OpenShift service CA", kinds: [], caInjectionAnnotation: "service.beta.openshift.io/inject-cabundle" },
+  {
+    name: "OpenShift",
+    kinds: [clusterScopedKind("security.openshift.io/SecurityContextConstraints")],
+    caInjectionAnnotation: "service.beta.openshift.io/inject-cabundle",
+  },
   {
     name: "Vault Secrets Operator",
     kinds: VAULT.map((kind) => secretMaker(`secrets.hashicorp.com/${kind}`, "{spec.destination.name}")),

@@ -8,7 +8,9 @@ const sealedSecret: Kind = {
   creates(manifest) {
     const spec = at(manifest.object, "spec");
     const keys = Object.keys({ ...objectAt(spec, "encryptedData"), ...objectAt(spec, "template", "data") });
-    return product(manifest, "Secret", ["{spec.template.metadata.name}", OWN_NAME], keys);
+    const isPatch = JSON.stringify(manifest.object).includes('"sealedsecrets.bitnami.com/patch":"true"');
+    // The controller overrides a name in the template.
+    return product(manifest, "Secret", [OWN_NAME], isPatch ? undefined : keys);
   },
 };
 

@@ -8,6 +8,7 @@ const CONFIGURATION = "acid.zalan.do/OperatorConfiguration";
 
 const postgresql: Kind = {
   groupKind: "acid.zalan.do/postgresql",
+  createsMore: true,
   creates: (manifest) => [OWN_NAME, `${OWN_NAME}-repl`].flatMap((name) => product(manifest, "Service", [name])),
   reads: () => [kindPlace(CONFIGURATION)],
   destroys(_cluster, state) {

@@ -11,6 +11,10 @@ export function namespaceRef(name: string): Ref {
   return { group: "", kind: "Namespace", namespace: "", name };
 }
 
+export function isSystemNamespace(name: string): boolean {
+  return /^(kube|openshift)-/.test(name);
+}
+
 /** An object that an operator creates. `keys` is absent when the custom resource does not tell them. */
 export interface Product {
   kind: string;
@@ -31,6 +35,8 @@ export interface QuotaTraits {
 /** What one kind's module needs to know about the objects of the other kinds. */
 export interface KindLookup {
   productsOf: (maker: Manifest) => Product[];
+  /** For a custom kind: its operator may make objects that `productsOf` does not list. */
+  hasUnknownProducts: (ref: GroupKind) => boolean;
   runsPods: (manifest: Manifest) => boolean;
   kindOf: (ref: GroupKind) => QuotaTraits;
   /** Whether an operator makes the CRD of this kind from `template`. */
@@ -51,6 +57,7 @@ export class ClusterFacts {
   readonly #existing = new Set(
     ["default", "kube-system", "kube-public", "kube-node-lease"].map((name) => refKey(namespaceRef(name))),
   );
+  readonly #unseen = new Set<string>();
   readonly #observed = new Map<string, boolean>();
 
   constructor(api: ServedKinds, kinds: KindLookup, answers: AdmissionAnswers) {
@@ -74,6 +81,16 @@ export class ClusterFacts {
   /** It exists, though we do not hold its content. */
   addExisting(ref: Ref): void {
     this.#existing.add(refKey(ref));
+  }
+
+  /** Git puts objects there that were not rendered. */
+  addUnseen(namespace: string): void {
+    this.#unseen.add(namespace);
+  }
+
+  /** We hold all that Git puts in this namespace, and the cluster brings nothing of its own there. */
+  isSeen(namespace: string): boolean {
+    return !this.#unseen.has(namespace) && !isSystemNamespace(namespace);
   }
 
   /** We have read this namespace's live state: `wholly`, or as far as Argo CD manages it. */

@@ -1,6 +1,7 @@
 import { at, listAt, objectAt, stringAt } from "../../../model/json.ts";
-import { type Ref, refKey, splitApiVersion } from "../../../model/kube/ref.ts";
+import { groupKind, type Ref, refKey, splitApiVersion } from "../../../model/kube/ref.ts";
 import { referencesOf } from "../../../model/kube/references.ts";
+import { isSlip } from "../../../util/nearest.ts";
 import type { Unserved } from "../api/api.ts";
 import type { Manifest } from "../api/manifest.ts";
 import type { ClusterState } from "./cluster.ts";
@@ -46,15 +47,34 @@ function wasNeeded({ facts }: ClusterState, ref: Ref, key: string | undefined): 
     );
 }
 
+/** The names of all that is of the same kind in its namespace, operators' work included. */
+export function namesBeside(cluster: ClusterState, ref: Ref): string[] {
+  return cluster.inNamespace(ref.namespace).flatMap(({ stored }) => {
+    if (stored.is(groupKind(ref))) return stored.ref.name;
+    return cluster.facts.kinds.productsOf(stored).flatMap(({ kind, name }) => (kind === ref.kind ? name : []));
+  });
+}
+
+/** The keys of a Secret or a ConfigMap, as far as Git tells them. */
+export function keysOf(cluster: ClusterState, ref: Ref): string[] {
+  return cluster.inNamespace(ref.namespace).flatMap(({ stored }) => productOf(cluster, stored, ref)?.keys ?? []);
+}
+
 /** An operator that we do not know usually names its work after its custom resource, or is told the name. */
-function mayBeMadeBy(cluster: ClusterState, maker: Manifest, ref: Ref): boolean {
-  if (cluster.facts.api.isBuiltIn(maker.ref) || referencesOf(maker.object).length) return false;
-  return ref.name.includes(maker.ref.name) || JSON.stringify(maker.object).includes(JSON.stringify(ref.name));
+function mayBeMadeBy({ facts }: ClusterState, maker: Manifest, ref: Ref): boolean {
+  if (facts.api.isBuiltIn(maker.ref) || !facts.kinds.hasUnknownProducts(maker.ref)) return false;
+  const delimited = (name: string): string => `-${name.replaceAll(".", "-")}-`;
+  const isNamed =
+    delimited(ref.name).includes(delimited(maker.ref.name)) ||
+    JSON.stringify(maker.object).includes(JSON.stringify(ref.name));
+  return isNamed && referencesOf(maker.object).every(({ name }) => name !== ref.name);
 }
 
 /** Whether an object, or one key of it, is in its namespace now. The strongest evidence comes first. */
 export function presenceOf(cluster: ClusterState, ref: Ref, key?: string): Presence {
   const { facts } = cluster;
+  const own = cluster.get(ref);
+  if (own && !own.terminating && providersOf(cluster, [own.stored], ref, key).length) return "present";
   const live = cluster.inNamespace(ref.namespace).flatMap(({ stored, terminating }) => (terminating ? [] : [stored]));
   const isAmong = (makers: readonly Manifest[], wantedKey: string | undefined): boolean =>
     providersOf(cluster, makers, ref, wantedKey).length > 0;
@@ -74,7 +94,8 @@ export function presenceOf(cluster: ClusterState, ref: Ref, key?: string): Prese
 
   // The live state would have shown it.
   if (lacksOnlyKey ? facts.isObserved(ref.namespace) : facts.isWhollyObserved(ref.namespace)) return "absent";
-  return !lacksOnlyKey && live.some((maker) => mayBeMadeBy(cluster, maker, ref)) ? "present" : "unknown";
+  const mayBeMade = !lacksOnlyKey && live.some((maker) => mayBeMadeBy(cluster, maker, ref));
+  return mayBeMade && !isSlip(ref.name, namesBeside(cluster, ref)) ? "present" : "unknown";
 }
 
 /** What the merge result declares in a namespace, and what a sync has deleted there. */

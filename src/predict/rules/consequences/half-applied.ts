@@ -12,9 +12,9 @@ export const halfApplied: Rule = {
     "Argo CD does not roll back. What it applied before the failure stays, though the rest of the change never comes.",
   fix: "Fix the error that stops the sync before you merge. A retry of the sync does not repair this.",
   *check(context) {
-    const { merge, before, after } = context;
+    const { merge, links } = context;
     if (!isStopped(merge) || !isWhollyRendered(context)) return;
-    for (const link of brokenLinks(merge, before, after).filter(({ formerly }) => formerly.length)) {
+    for (const link of brokenLinks(merge, links.before, links.after).filter(({ formerly }) => formerly.length)) {
       const observation = describeLink(context, link, "Where the sync stops");
       yield { ...observation, message: `${observation.message} It stays broken until someone reverts the change.` };
     }

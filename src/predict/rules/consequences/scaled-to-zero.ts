@@ -1,20 +1,21 @@
 import type { JsonObject } from "../../../model/json.ts";
-import { at, equal, stringAt } from "../../../model/json.ts";
+import { at, equal } from "../../../model/json.ts";
+import { imageOf } from "../../../model/kube/image.ts";
 import { labelsOf } from "../../../model/kube/labels.ts";
 import { containersOf } from "../../../model/kube/pods.ts";
-import { linksOf } from "../../analysis/links.ts";
 import type { Rule } from "../../analysis/rule.ts";
 import type { RuleContext } from "../../analysis/rule-context.ts";
 import { named } from "../../analysis/words.ts";
 import { AUTOSCALER, ROLLOUT } from "../../cluster/api/kind-names.ts";
 import type { Manifest } from "../../cluster/api/manifest.ts";
 import { runsPods } from "../../cluster/registry.ts";
-import { splitImage } from "../../diff/versions.ts";
 import { scalerOf } from "../drift/ignore-rule.ts";
 
 /** In a blue-green pair, a Service selects the other half: all of its labels but one match this half too. */
-function isIdleHalf({ after }: RuleContext, workload: Manifest): boolean {
-  const links = after.inNamespace(workload.ref.namespace, "/Service").flatMap(({ stored }) => linksOf(after, stored));
+function isIdleHalf({ after, links: graphs }: RuleContext, workload: Manifest): boolean {
+  const links = after
+    .inNamespace(workload.ref.namespace, "/Service")
+    .flatMap(({ stored }) => graphs.after.from(stored));
   if (links.some(({ found }) => found.some(({ key }) => key === workload.key))) return false;
   return links.some(({ target, found }) => {
     if (target.type !== "pods" || !found.some(runsPods)) return false;
@@ -26,7 +27,7 @@ function isIdleHalf({ after }: RuleContext, workload: Manifest): boolean {
 }
 
 function imageNames(object: JsonObject): string[] {
-  return containersOf(object).map((container) => splitImage(stringAt(container, "image") ?? "").repository);
+  return containersOf(object).map((container) => imageOf(container).repository);
 }
 
 export const scaledToZero: Rule = {

@@ -1,28 +1,13 @@
-import { isHook, syncPhases } from "../../../model/argocd/hooks.ts";
 import { at } from "../../../model/json.ts";
-import { referencesOf } from "../../../model/kube/references.ts";
 import { matchPaths } from "../../../model/path.ts";
 import { Memo } from "../../../util/memo.ts";
 import type { Rule } from "../../analysis/rule.ts";
 import type { RuleContext } from "../../analysis/rule-context.ts";
+import { needsFrom, possibleUsersIn } from "../../analysis/users.ts";
 import { allNamed, named } from "../../analysis/words.ts";
-import { JOB } from "../../cluster/api/kind-names.ts";
+import { INGRESS } from "../../cluster/api/kind-names.ts";
 import type { Manifest } from "../../cluster/api/manifest.ts";
-import type { ClusterState } from "../../cluster/state/cluster.ts";
-import { presenceOf, providersOf } from "../../cluster/state/presence.ts";
-
-const INGRESS = "networking.k8s.io/Ingress";
-
-function possibleUsersIn(after: ClusterState, namespace: string): Manifest[] {
-  // Those whose new pods are stuck already have a finding of their own.
-  const running = after.inNamespace(namespace).filter(({ status, stored }) => status === "ready" && !stored.is(JOB));
-  const hooks = after.facts
-    .declaredIn(namespace)
-    .filter(({ annotations }) => isHook(annotations) && syncPhases(annotations).length);
-  return [...running.map(({ stored }) => stored), ...hooks].filter(
-    (user) => user.is(INGRESS) || (user.content.mentions("containers") && referencesOf(user.object).length > 0),
-  );
-}
+import { presenceOf } from "../../cluster/state/presence.ts";
 
 function uses(user: Manifest, gone: Manifest, context: RuleContext): boolean {
   if (user.is(INGRESS) && gone.is("/Service")) {
@@ -31,14 +16,8 @@ function uses(user: Manifest, gone: Manifest, context: RuleContext): boolean {
     );
     return paths.some((path) => at(user.object, ...path) === gone.ref.name);
   }
-  return referencesOf(user.object).some(({ kind, name, optional, key }) => {
-    const target = { group: "", kind, namespace: gone.ref.namespace, name };
-    return (
-      !optional &&
-      providersOf(context.after, [gone], target, key).length > 0 &&
-      presenceOf(context.after, target, key) !== "present"
-    );
-  });
+  const { after } = context;
+  return needsFrom(after, user, gone).some(({ target, key }) => presenceOf(after, target, key) !== "present");
 }
 
 export const prunedStillUsed: Rule = {

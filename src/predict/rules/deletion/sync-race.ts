@@ -2,6 +2,7 @@ import { isDestructive } from "../../analysis/losses.ts";
 import { isSuccessor } from "../../analysis/renaming.ts";
 import type { Rule } from "../../analysis/rule.ts";
 import type { SyncResult } from "../../analysis/sync-result.ts";
+import { needsFrom, possibleUsersIn } from "../../analysis/users.ts";
 import { allNamed } from "../../analysis/words.ts";
 
 const summaryOf = ({ effects }: SyncResult): string[] =>
@@ -16,7 +17,7 @@ export const syncRace: Rule = {
   reason:
     "Applications poll and sync independently. An object that moves between two is pruned by one or adopted by the other, and a child can sync new files under its old spec.",
   fix: "Split the change in two, so that each part has one outcome. To move an object, first sync `Prune=false` onto it.",
-  *check({ merge, reversedOrder, circle, input }) {
+  *check({ merge, reversedOrder, circle, input, after }) {
     if (!reversedOrder) return;
     const ours = summaryOf(merge);
     const theirs = summaryOf(reversedOrder);
@@ -33,6 +34,10 @@ export const syncRace: Rule = {
     const destroyed = differing.filter(isDestructive).map(({ manifest }) => manifest);
     // The finding on the renaming says so already.
     if (destroyed.length && isSuccessor(circle, input)) return;
+    const users = destroyed.flatMap((gone) =>
+      possibleUsersIn(after, gone.ref.namespace).filter((user) => needsFrom(after, user, gone).length),
+    );
+    const meanwhile = users.length ? ` While it is gone, no new pod of ${allNamed(users)} can start.` : "";
     const subject = destroyed.length
       ? `${allNamed(destroyed)} may or may not be deleted`
       : differing.length
@@ -42,7 +47,7 @@ export const syncRace: Rule = {
       resource: differing[0]?.manifest,
       severity: destroyed.length || merge.outcome !== reversedOrder.outcome ? "warning" : "note",
       title: "The result depends on which Application syncs first",
-      message: `${subject}: that depends on which Application sees the commit first. The plan shows the likelier order.`,
+      message: `${subject}: that depends on which Application sees the commit first.${meanwhile} The plan shows the likelier order.`,
     };
   },
 };

@@ -4,17 +4,27 @@ import { Memo } from "../../../util/memo.ts";
 import type { Rule } from "../../analysis/rule.ts";
 import { named } from "../../analysis/words.ts";
 import { JOB } from "../../cluster/api/kind-names.ts";
+import type { Manifest } from "../../cluster/api/manifest.ts";
 import { operators } from "../../cluster/operators/index.ts";
 import { runsPods } from "../../cluster/registry.ts";
-import type { LiveObject } from "../../cluster/state/cluster.ts";
+import type { ClusterState, LiveObject } from "../../cluster/state/cluster.ts";
 import { changedKeys, readsAny } from "./configuration.ts";
+
+function restarts({ stored, uid }: LiveObject, before: ClusterState, configuration: Manifest): boolean {
+  const old = before.get(stored.key);
+  return (
+    old?.uid !== uid ||
+    !equal(at(old.stored.object, "spec", "template"), at(stored.object, "spec", "template")) ||
+    operators.some(({ reloads }) => reloads?.(stored, configuration))
+  );
+}
 
 export const configNotReloaded: Rule = {
   id: "config-not-reloaded",
-  severity: "note",
+  severity: "warning",
   summary: "A workload reads a changed ConfigMap or Secret, and does not restart",
   reason:
-    "Variables and `subPath` mounts keep their old values until the pod restarts. Mounted files change in place, if the program reads them again.",
+    "Variables and `subPath` mounts keep their old values until the pod restarts. Mounted files change in place, if the program reads them again. It warns where the new values reach no pod at all.",
   fix: "Restart it after the sync, or put a checksum of the configuration in a pod annotation.",
   *check(context) {
     const { before, after, changes, merge } = context;
@@ -27,25 +37,28 @@ export const configNotReloaded: Rule = {
     for (const change of changes) {
       const keys = changedKeys(context, change);
       if (!keys.length || !written.has(change.manifest.key)) continue;
-      for (const { stored: resource, uid } of workloadsIn(change.manifest.ref.namespace)) {
-        const reads = readsAny(resource, change.manifest, keys);
-        const old = before.get(resource.key);
-        if (
-          !reads.length ||
-          old?.uid !== uid ||
-          !equal(at(old.stored.object, "spec", "template"), at(resource.object, "spec", "template"))
-        )
-          continue;
-        if (operators.some(({ reloads }) => reloads?.(resource, change.manifest))) continue;
-        const isMounted = reads.every(({ via }) => via === "volume");
+      const readers = workloadsIn(change.manifest.ref.namespace).flatMap((live) => {
+        const reads = readsAny(live.stored, change.manifest, keys);
+        return reads.length ? { live, isMounted: reads.every(({ via }) => via === "volume"), reads } : [];
+      });
+      const stale = readers.filter(({ live }) => !restarts(live, before, change.manifest));
+      const reachesNone =
+        stale.length === readers.length &&
+        stale.every(({ reads }) => reads.every(({ via }) => via !== "volume")) &&
+        keys.some((key) => at(change.now, "data", key) !== undefined);
+      for (const { live, isMounted } of stale) {
+        const resource = live.stored;
         yield {
           resource,
           key: change.manifest.key,
-          title: `${named(resource)} does not restart`,
-          message: `It reads ${named(change.manifest)}, which changes. Its pods ${isMounted ? "get the new files, and must read them again" : "keep the old values"}.`,
           ...(isMounted
             ? { commands: [restartItem(resource.ref).command] }
             : { checklist: [restartItem(resource.ref)] }),
+          severity: reachesNone ? "warning" : "note",
+          title: reachesNone
+            ? `The change to ${named(change.manifest)} reaches no running pod`
+            : `${named(resource)} does not restart`,
+          message: `${reachesNone ? `${named(resource)} reads it, and does not restart` : `It reads ${named(change.manifest)}, which changes`}. Its pods ${isMounted ? "get the new files, and must read them again" : "keep the old values"}.`,
         };
       }
     }

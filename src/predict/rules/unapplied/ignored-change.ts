@@ -1,14 +1,16 @@
 import { dump } from "js-yaml";
 import type { IgnoreDifferences } from "../../../model/argocd/application.ts";
+import { isHook } from "../../../model/argocd/hooks.ts";
 import { hasSyncOption } from "../../../model/argocd/options.ts";
-import { equal, type Path } from "../../../model/json.ts";
+import { at, equal, type Path } from "../../../model/json.ts";
 import { formatPath, startsWith } from "../../../model/path.ts";
 import { list } from "../../../model/prose.ts";
-import type { Rule } from "../../analysis/rule.ts";
+import type { Observation, Rule } from "../../analysis/rule.ts";
 import type { RuleContext } from "../../analysis/rule-context.ts";
 import { field, named } from "../../analysis/words.ts";
-import { pathsNamedBy, ruleCovers } from "../../argocd/ignore.ts";
+import { pathsNamedBy, ruleCovers, rulesFor } from "../../argocd/ignore.ts";
 import type { Manifest } from "../../cluster/api/manifest.ts";
+import type { Change } from "../../diff/changes.ts";
 
 /** The Application's ignore rules without the selectors that cover these fields. Those in `argocd-cm` are not its own. */
 function narrowed({ application, jq }: RuleContext, resource: Manifest, hidden: Path[]): string | undefined {
@@ -38,6 +40,36 @@ function narrowed({ application, jq }: RuleContext, resource: Manifest, hidden: 
   }).trimEnd();
 }
 
+/** To respect an ignored field inside a custom resource's list, Argo CD takes the whole list from the cluster. */
+function droppedFromList(context: RuleContext, { manifest: resource, paths }: Change): Observation | undefined {
+  const { before, jq } = context;
+  const live = before.get(resource.key)?.stored;
+  if (!live || before.facts.api.isBuiltIn(resource.ref) || isHook(resource.annotations)) return undefined;
+  // Without the CRD, a field that a rule ignores is most likely one that the cluster fills in.
+  const isThere = (path: Path): boolean =>
+    at(live.object, ...(before.typeOf(live) ? path : path.slice(0, -1))) !== undefined;
+  const ignored = rulesFor(context, resource.ref).flatMap((rule) => pathsNamedBy(rule, live.object, jq));
+  for (const path of ignored.filter(isThere)) {
+    const kept = path.slice(
+      0,
+      Math.max(
+        0,
+        path.findIndex((step) => typeof step === "number"),
+      ),
+    );
+    const edit = kept.length ? paths.find((changed) => startsWith(changed, kept)) : undefined;
+    if (!edit) continue;
+    return {
+      resource,
+      field: formatPath(edit, resource.object),
+      title: `A change to ${named(resource)} is ignored`,
+      message: `An \`ignoreDifferences\` rule names ${field(live, path)}. With \`RespectIgnoreDifferences=true\`, Argo CD then keeps all of ${field(live, kept)} as the cluster has it. The edit is not applied, and the Application stays out of sync.`,
+      fix: "Write the ignored fields out in the manifest and remove the rule, or remove `RespectIgnoreDifferences=true`.",
+    };
+  }
+  return undefined;
+}
+
 export const ignoredChange: Rule = {
   id: "ignored-change",
   severity: "warning",
@@ -47,11 +79,14 @@ export const ignoredChange: Rule = {
   *check(context) {
     const { changes, merge, application } = context;
     const respects = hasSyncOption(application, "RespectIgnoreDifferences=true");
-    for (const { manifest: resource, paths } of changes) {
+    for (const change of changes) {
+      const { manifest: resource, paths } = change;
       const row = merge.trace.comparison?.resources.find(({ manifest }) => manifest.key === resource.key);
       const hidden = paths.filter((path) =>
         row?.difference?.ignored.some((ignored) => startsWith(path, ignored) || startsWith(ignored, path)),
       );
+      const dropped = respects ? droppedFromList(context, change) : undefined;
+      if (dropped && !hidden.length) yield dropped;
       if (!hidden.length) continue;
       const isApplied = !respects && merge.done.some(({ manifest }) => manifest.key === resource.key);
       const consequence = isApplied

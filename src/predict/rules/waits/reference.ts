@@ -1,24 +1,47 @@
 import { deletePolicies, isHook } from "../../../model/argocd/hooks.ts";
 import { type Json, objectAt, type Path } from "../../../model/json.ts";
 import { refKey } from "../../../model/kube/ref.ts";
+import { referencesOf } from "../../../model/kube/references.ts";
 import { formatPath } from "../../../model/path.ts";
 import { code } from "../../../model/prose.ts";
+import { keyOf } from "../../../util/hash.ts";
 import type { Observation } from "../../analysis/rule.ts";
 import type { RuleContext } from "../../analysis/rule-context.ts";
-import { named, stepName } from "../../analysis/words.ts";
+import { didYouMean, named, stepName } from "../../analysis/words.ts";
 import { compareSteps } from "../../argocd/order.ts";
 import type { Task } from "../../argocd/trace.ts";
 import type { Manifest } from "../../cluster/api/manifest.ts";
-import { presenceOf, providersOf } from "../../cluster/state/presence.ts";
+import { missingReferences } from "../../cluster/kinds/workload.ts";
+import { kindOf } from "../../cluster/registry.ts";
+import { keysOf, namesBeside, presenceOf, providersOf } from "../../cluster/state/presence.ts";
 import type { WaitOf } from "./wait.ts";
 import { describeWait, firstTaskOf, waitsFor } from "./wait.ts";
 
 type ReferenceWait = WaitOf<"reference">;
 
 /** "Secret `db`", or "key `admin` of Secret `db`" where the object itself is there. */
-export function neededName({ before }: RuleContext, { target, reference }: ReferenceWait["cause"]): string {
+export function neededName({ before, after }: RuleContext, { target, reference }: ReferenceWait["cause"]): string {
   const object = named({ ref: target });
-  return reference.key && presenceOf(before, target) === "present" ? `key ${code(reference.key)} of ${object}` : object;
+  const keys = keysOf(after, target);
+  const isThere = presenceOf(before, target) === "present" || (keys.length > 0 && !keys.includes(reference.key ?? ""));
+  return reference.key && isThere ? `key ${code(reference.key)} of ${object}` : object;
+}
+
+/** " Did you mean `x`?", for an object or a key that is missing. */
+export function meantName({ after }: RuleContext, { target, reference: { key } }: ReferenceWait["cause"]): string {
+  const keys = key ? keysOf(after, target) : [];
+  return key && keys.length ? didYouMean(key, keys) : didYouMean(target.name, namesBeside(after, target));
+}
+
+/** What the changed CronJobs and custom resources start to need, and will not find. Their pods come after the sync. */
+export function* laterNeeds({ changes, after, merge }: RuleContext): Generator<[Manifest, ReferenceWait["cause"]]> {
+  for (const { before, after: resource } of merge.operation?.outcome === "succeeds" ? changes : []) {
+    if (!resource?.ref.namespace || kindOf(resource.ref).startsPods || !after.get(resource.key)) continue;
+    const old = new Set(before && referencesOf(before.object).map((reference) => keyOf(reference)));
+    for (const { cause } of missingReferences(after, resource))
+      if (cause.type === "reference" && cause.reference.via !== "host" && !old.has(keyOf(cause.reference)))
+        yield [resource, cause];
+  }
 }
 
 /** One wait for each object that a workload lacks, however often it names it. */

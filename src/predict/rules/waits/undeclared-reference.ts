@@ -1,13 +1,35 @@
 import { refKey } from "../../../model/kube/ref.ts";
+import { capitalized } from "../../../model/prose.ts";
+import { isSlip } from "../../../util/nearest.ts";
 import type { Rule } from "../../analysis/rule.ts";
+import type { RuleContext } from "../../analysis/rule-context.ts";
 import { named } from "../../analysis/words.ts";
+import type { Manifest } from "../../cluster/api/manifest.ts";
 import { waitsOf } from "../../cluster/health.ts";
-import { neededName, referenceWaits } from "./reference.ts";
+import { namesBeside } from "../../cluster/state/presence.ts";
+import { laterNeeds, meantName, neededName, referenceWaits } from "./reference.ts";
+import type { WaitOf } from "./wait.ts";
 import { describeWait } from "./wait.ts";
+
+function* unawaited(context: RuleContext): Generator<[Manifest, WaitOf<"reference">["cause"]]> {
+  const { after, id } = context;
+  for (const live of after.trackedBy(id))
+    for (const { resource, cause } of waitsOf(after, live))
+      if (cause.type === "reference" && cause.undeclared) yield [resource, cause];
+  for (const [resource, cause] of laterNeeds(context)) {
+    const { target, undeclared } = cause;
+    const names = namesBeside(after, target);
+    // A team that keeps no such objects in Git makes them in another way.
+    const declaresOthers = names.length > 0 && after.facts.isSeen(target.namespace);
+    if (undeclared && (declaresOthers || names.includes(target.name) || isSlip(target.name, names)))
+      yield [resource, cause];
+  }
+}
 
 export const undeclaredReference: Rule = {
   id: "undeclared-reference",
   severity: "warning",
+  needsNeighbours: true,
   traits: ["unhealthy"],
   summary: "A pod starts to need something that Git does not declare",
   reason: "It may exist in the cluster. If it does not, the pod cannot start.",
@@ -20,20 +42,17 @@ export const undeclaredReference: Rule = {
       const needed = neededName(context, wait.cause);
       yield describeWait(context, wait, {
         title: `${needed} is not in Git`,
-        message: `${named(wait.resource)} needs ${needed}, which may not exist.`,
+        message: `${named(wait.resource)} needs ${needed}, which may not exist.${meantName(context, wait.cause)}`,
       });
     }
-    for (const live of context.after.trackedBy(context.id)) {
-      for (const { resource, cause } of waitsOf(context.after, live)) {
-        if (cause.type !== "reference" || !cause.undeclared) continue;
-        const needed = neededName(context, cause);
-        yield {
-          resource,
-          key: refKey(cause.target),
-          title: `${needed} is not in Git`,
-          message: `${named(resource)} needs ${needed}. Unless that exists in the cluster, its pods cannot start.`,
-        };
-      }
+    for (const [resource, cause] of unawaited(context)) {
+      const needed = neededName(context, cause);
+      yield {
+        resource,
+        key: refKey(cause.target),
+        title: `${capitalized(needed)} is not in Git`,
+        message: `${named(resource)} needs ${needed}. Unless that exists in the cluster, its pods cannot start.${meantName(context, cause)}`,
+      };
     }
   },
 };

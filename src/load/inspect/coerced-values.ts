@@ -1,0 +1,74 @@
+import { goText } from "../../model/argocd/parameters.ts";
+import type { ApplicationInput, Side } from "../../model/inputs/inputs.ts";
+import type { Problem } from "../../model/inputs/problem.ts";
+import type { Render } from "../../model/inputs/render.ts";
+import { tryParseYamlDocuments } from "../../model/kube/yaml.ts";
+import { roleOf } from "../../model/secrets/keys.ts";
+import { getOrCreate, unique } from "../../util/group.ts";
+import type { Repos } from "../open/repos.ts";
+import type { Candidate } from "../select/candidate.ts";
+
+/** A key with a plain scalar that may be a number or a boolean. Lines are read, so values inside a block count too. */
+const SETTING = /([\w.-]{1,100})["']?:[ \t]+(\d[\d._eExXa-fA-F]*|yes|no|on|off|y|n)(?=[ \t]*(?:[,}]|[ \t]#|\r?$))/gi;
+const IDENTIFIES =
+  /(tag|version|revision|release|image|commit|sha|ref|id|name|code|account|country|region|locale|lang(uage)?)$/i;
+const IS_OCTAL = /mode|perm|mask/i;
+
+interface Coercion {
+  key: string;
+  written: string;
+  deployed: string;
+  line: number;
+}
+
+/** `0.50` is as good as `0.5`, and `yes` as `true`, unless the value identifies something. */
+function coercionsIn(text: string): Coercion[] {
+  return text.split("\n").flatMap((content, index) =>
+    [...content.replace(/^\s*#.*/, "").matchAll(SETTING)].flatMap(([, key = "", written = ""]) => {
+      const deployed = goText(tryParseYamlDocuments(written)[0]);
+      const changesMeaning = /e\+/.test(deployed) || (/^0\d+$/.test(written) && !IS_OCTAL.test(key));
+      const matters = deployed !== written && (changesMeaning || IDENTIFIES.test(key)) && roleOf([key]) !== "secret";
+      return matters ? { key, written, deployed, line: index + 1 } : [];
+    }),
+  );
+}
+
+function occurrences(render: Render | undefined, word: string): number {
+  const pattern = new RegExp(`(?<![\\w.])v?${word.replace(/[.+]/g, "\\$&")}(?![\\w.])`, "g");
+  const documents = render?.status === "rendered" ? render.documents : [];
+  return documents.reduce(
+    (sum, { ref, text }) => sum + (ref.kind === "Secret" ? 0 : (text.match(pattern)?.length ?? 0)),
+    0,
+  );
+}
+
+/** The other spelling may be that of the old value, as when `1.1` becomes `1.10`, so then it need only stay. */
+function isDeployedAs({ base, head }: ApplicationInput, { written, deployed }: Coercion, replaces: boolean): boolean {
+  const gain = (word: string): number => occurrences(head?.renders.head, word) - occurrences(base?.renders.base, word);
+  const stays = replaces && gain(deployed) === 0 && occurrences(head?.renders.head, deployed) > 0;
+  return (gain(deployed) > 0 || stays) && gain(written) <= 0;
+}
+
+/** The new values of the changed files that the manifests show in another spelling, and not in their own. */
+export async function coercedValues(affected: Candidate[], { subject, changes }: Repos): Promise<Problem[]> {
+  const readers = new Map<string, ApplicationInput[]>();
+  for (const { input } of affected) {
+    const declaring = changes.within(input.head?.origin && [input.head.origin.path]);
+    for (const path of unique([...input.changedPaths, ...declaring])) getOrCreate(readers, path, () => []).push(input);
+  }
+  const problems: Problem[] = [];
+  for (const [path, inputs] of readers) {
+    if (!/\.ya?ml$/.test(path)) continue;
+    const textOn = (side: Side): Promise<string> => subject.trees[side].files.text(path).catch(() => "");
+    const found = coercionsIn(await textOn("head"));
+    const earlier = found.length ? await textOn("base") : "";
+    const had = new Set([...earlier.matchAll(new RegExp(SETTING, "gim"))].map(([, key, value]) => `${key} ${value}`));
+    for (const coercion of found.filter(({ key, written }) => !had.has(`${key} ${written}`))) {
+      const { line, ...values } = coercion;
+      const input = inputs.find((one) => isDeployedAs(one, coercion, had.has(`${values.key} ${values.deployed}`)));
+      const application = input && { name: input.name, instance: input.instance };
+      if (application) problems.push({ kind: "coerced-value", ...values, application, location: { path, line } });
+    }
+  }
+  return problems;
+}

@@ -1,0 +1,200 @@
+// Names and selectors that must lead somewhere.
+import * as m from "../accuracy/random/manifests.ts";
+import { edited, predict } from "../predict/change.ts";
+import { custom, selecting, web, withPod } from "../predict/objects.ts";
+
+const adding =
+  (base, ...added) =>
+  () =>
+    predict(base, [...base, ...added]);
+const placed = (namespace, manifest) => ({ ...manifest, metadata: { ...manifest.metadata, namespace } });
+const labelled = (labels, manifest) => ({ ...manifest, metadata: { ...manifest.metadata, labels } });
+
+const prices = [m.deployment("prices"), m.service("prices")];
+const calling =
+  (container, beside = prices) =>
+  () =>
+    predict([web, ...beside], [withPod({}, container), ...beside]);
+const variable = (name, value, beside?) => calling({ env: [{ name, value }] }, beside);
+const file = (text) => adding([web, ...prices], m.object("v1", "ConfigMap", "conf", { data: { "app.conf": text } }));
+const client = withPod({}, { env: [{ name: "PRICES", value: "http://prices" }] });
+const headless = custom("v1", "Service", "prices", {
+  clusterIP: "None",
+  selector: { app: "prices" },
+  ports: [{ port: 80 }],
+});
+const postgres = custom("postgresql.cnpg.io/v1", "Cluster", "db");
+
+const store = (spec = {}, name = "vault") => custom("external-secrets.io/v1", "ClusterSecretStore", name, spec);
+const external = (spec = {}, name = "login") =>
+  custom("external-secrets.io/v1", "ExternalSecret", name, {
+    secretStoreRef: { kind: "ClusterSecretStore", name: "vault" },
+    ...spec,
+  });
+const under = (...conditions) => adding([web, store({ conditions })], external());
+const chosen = [web, store({ conditions: [{ namespaceSelector: { matchLabels: { secrets: "on" } } }] }), external()];
+
+const policy = (spec) => custom("networking.k8s.io/v1", "NetworkPolicy", "allow", { podSelector: {}, ...spec });
+const peer = (matchLabels, namespace?) => ({
+  podSelector: { matchLabels },
+  namespaceSelector: namespace && { matchLabels: { "kubernetes.io/metadata.name": namespace } },
+});
+const translated = selecting({ app: "web" }, { ports: [{ port: 80, targetPort: 8080 }] });
+const towards = (port) =>
+  adding(
+    [web, translated],
+    custom("cilium.io/v2", "CiliumNetworkPolicy", "allow", {
+      endpointSelector: {},
+      egress: [{ toEndpoints: [{ matchLabels: { "k8s:app": "web" } }], toPorts: [{ ports: [{ port }] }] }],
+    }),
+  );
+
+const GATEWAY_API = "gateway.networking.k8s.io/v1";
+const gateway = (listener) =>
+  placed("edge", custom(GATEWAY_API, "Gateway", "edge", { listeners: [{ name: "https", ...listener }] }));
+const open = { allowedRoutes: { namespaces: { from: "All" } } };
+const route = (backend = {}) =>
+  custom(GATEWAY_API, "HTTPRoute", "web", {
+    parentRefs: [{ name: "edge", namespace: "edge" }],
+    hostnames: ["shop.example.com"],
+    rules: [{ backendRefs: [{ name: "prices", port: 80, ...backend }] }],
+  });
+const elsewhere = [web, gateway(open), ...prices.map((one) => placed("pricing", one))];
+const grant = custom(GATEWAY_API, "ReferenceGrant", "web", {
+  from: [{ kind: "HTTPRoute", namespace: "web" }],
+  to: [{ kind: "Service" }],
+});
+
+const reading = (name, key = "main", workload = m.cronJob("report")) =>
+  m.use(structuredClone(workload), m.secret(name), "env", { key });
+const collector = (name) => custom("example.com/v1", "Collector", "traces", { envFrom: [{ secretRef: { name } }] });
+const certificate = custom("cert-manager.io/v1", "Certificate", "web", {
+  secretName: "web-tls",
+  issuerRef: { name: "ca" },
+});
+const templated = external({ data: [{ secretKey: "raw" }], target: { template: { data: { url: "{{ .raw }}" } } } });
+const sealed = custom("bitnami.com/v1alpha1", "SealedSecret", "login", {
+  encryptedData: { main: "AAAA" },
+  template: { metadata: { name: "account" } },
+});
+const starting = (beside, name) => () => predict([web, beside], [reading(name, "main", web), beside]);
+const withGroup = (group) =>
+  adding(
+    [web],
+    edited(m.role("web"), ({ rules }) => Object.assign(rules[0], { apiGroups: [group] })),
+  );
+
+export const NAMES = {
+  "broken-link": {
+    flags: {
+      "a host in a variable": [variable("PRICES", "http://pricing/v1"), /Service `pricing`.*Did you mean `prices`/],
+      "a host in an argument": [calling({ args: ["--upstream=pricing.web:80"] }), /Service `pricing`/],
+      "a misspelt bare host": [variable("PRICES_HOST", "prcies"), /Did you mean `prices`/],
+      "a port that the Service lacks": [variable("PRICES", "http://prices:8080"), /port `8080`/],
+      "a host in the wrong namespace": [file("url = prices.shop.svc"), /is in the namespace `web`/],
+      "a host whose Service goes": [() => predict([client, ...prices], [client, prices[0]]), /Before, it found/],
+      "a hook's host": [
+        adding(
+          [web, ...prices],
+          m.configMap("conf"),
+          m.annotate(withPod({}, { args: ["http://pricing.web.svc"] }, m.job("check")), {
+            [m.HOOK]: "PostSync",
+            [m.DELETE_POLICY]: "HookSucceeded",
+          }),
+        ),
+        /Job `check`/,
+      ],
+      "a store that is not among those of the cluster": [adding([web, store({}, "aws")], external()), /`vault`/],
+      "a store whose pattern leaves the namespace out": [
+        under({ namespaceRegexes: ["^team-"] }),
+        /leave out the namespace `web`/,
+      ],
+      "a namespace that loses the label for its store": [
+        () => predict([...chosen, labelled({ secrets: "on" }, m.namespace("web"))], [...chosen, m.namespace("web")]),
+        /leave out/,
+      ],
+      "a policy for no pod": [
+        adding([web], policy({ podSelector: { matchLabels: { app: "wbe" } } })),
+        /selects no pod/,
+      ],
+      "a kustomization's label on the DNS pods": [
+        adding(
+          [web],
+          labelled(
+            { suite: "shop" },
+            policy({ egress: [{ to: [peer({ "k8s-app": "kube-dns", suite: "shop" }, "kube-system")] }] }),
+          ),
+        ),
+        /`suite=shop` may come from a kustomization/,
+      ],
+      "a policy on the Service's port": [towards("80"), /port 80.*listen on 8080/],
+      "a route that its Gateway does not allow": [adding([web, ...prices, gateway({})], route()), /allowedRoutes/],
+      "a route for a host with no listener": [
+        adding([web, ...prices, gateway({ ...open, hostname: "*.example.org" })], route()),
+        /no listener there for `shop.example.com`/,
+      ],
+      "a backend with no grant": [adding(elsewhere, route({ namespace: "pricing" })), /ReferenceGrant/],
+    },
+    passes: {
+      "a host that is there": variable("PRICES", "http://prices.web.svc.cluster.local:80/v1"),
+      "a public host": variable("PRICES", "https://pricing.com/v1"),
+      "a host in a namespace that Git does not hold": variable("TRACES", "collector.tracing.svc:4317"),
+      "an image with a tag": variable("IMAGE", "postgres:17"),
+      "any port of a headless Service": variable("PRICES", "http://prices-0.prices.web.svc:9000", [
+        prices[0],
+        headless,
+      ]),
+      "an operator's Service": variable("DSN", "postgres://app:pw@db-rw:5432/app", [...prices, postgres]),
+      "a comment and an upstream of nginx's": file("# pricing.web.svc\nproxy_pass http://backend;"),
+      "a host that the target branch uses already": adding(
+        [withPod({}, { args: ["http://nas:5000"] }), ...prices],
+        withPod({}, { args: ["http://nas:5000"] }, m.deployment("worker")),
+      ),
+      "a store where Git declares none": adding([web], external()),
+      "a store whose pattern lets the namespace in": under({ namespaces: ["shop"] }, { namespaceRegexes: ["^we"] }),
+      "a peer that Git does not hold": adding(
+        [web],
+        policy({ ingress: [{ from: [peer({ app: "prometheus" }, "monitoring")] }] }),
+      ),
+      "a label for clients to come": adding([web], policy({ ingress: [{ from: [peer({ "web-client": "true" })] }] })),
+      "a policy on the pod's port": towards("8080"),
+      "a route under a wildcard": adding([web, ...prices, gateway({ ...open, hostname: "*.example.com" })], route()),
+      "a backend with a grant": adding([...elsewhere, placed("pricing", grant)], route({ namespace: "pricing" })),
+    },
+  },
+  "undeclared-reference": {
+    flags: {
+      "a CronJob's Secret": [adding([web, m.secret("login")], reading("logins")), /Did you mean `login`/],
+      "a custom resource's Secret": [adding([web, m.secret("login")], collector("traces")), /Secret `traces`/],
+      "a key that a Certificate lacks": [
+        adding([web, certificate], reading("web-tls", "tls.cert")),
+        /Did you mean `tls.crt`/,
+      ],
+      "a key that a template replaces": [adding([web, templated], reading("login", "raw")), /key `raw`/],
+      "the name in a SealedSecret's template": [starting(sealed, "account"), /Secret `account`/],
+      "a Secret that a known operator does not make": [starting(postgres, "db-credentials"), /db-credentials/],
+      "a Secret that is named after a dashboard": [
+        starting(custom("example.com/v1", "Dashboard", "web"), "web-login"),
+        /web-login/,
+      ],
+    },
+    passes: {
+      "a CronJob's Secret where Git declares none": adding([web], reading("login")),
+      "a key that a template makes": adding([web, templated], reading("login", "url")),
+      "a name that an operator fills in": adding([web, m.secret("login")], collector("$(params.secret)")),
+      "a Secret that a known operator makes": starting(postgres, "db-superuser"),
+      "a Secret that an unknown operator may make": starting(
+        custom("example.com/v1", "Broker", "queue"),
+        "queue-default-user",
+      ),
+    },
+  },
+  "unknown-api-group": {
+    flags: {
+      "a stray character": [withGroup("batch,"), /Did you mean `batch`/],
+      "a version": [withGroup("apps/v1"), /matches nothing/],
+      "a slip": [withGroup("app"), /Did you mean `apps`/],
+    },
+    passes: { "a custom group": withGroup("example.com"), "every group": withGroup("*") },
+  },
+};

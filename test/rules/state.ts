@@ -1,0 +1,144 @@
+// Data and service that must survive a sync, and what must move together.
+import { plan } from "../../src/plan/index.ts";
+import { predict as predictFrom } from "../../src/predict/index.ts";
+import * as m from "../accuracy/random/manifests.ts";
+import { quota } from "../admission/policies.ts";
+import { bumped, edited, evaluators, inputsOf, predict } from "../predict/change.ts";
+import { custom, web, withPod } from "../predict/objects.ts";
+import { sharedServer } from "../support/api-server.ts";
+import { requestFor } from "../support/planning.ts";
+
+const servers = sharedServer();
+const withSpec = (manifest, spec) => ({ ...manifest, spec: { ...manifest.spec, ...spec } });
+const MOUNT = { name: "data", mountPath: "/data" };
+const on = (volume, container = {}) =>
+  withPod({ volumes: [{ name: "data", ...volume }] }, { volumeMounts: [MOUNT], ...container });
+const claimed = (claimName, container?) => on({ persistentVolumeClaim: { claimName } }, container);
+const moving =
+  (workload, ...added) =>
+  () =>
+    predict([claimed("data"), m.claim("data")], [workload, m.claim("data"), ...added]);
+const stateful = withSpec(withPod({}, { image: "example.com/web:1.0", volumeMounts: [MOUNT] }, m.statefulSet("db")), {
+  volumeClaimTemplates: [m.claim("data")],
+});
+const upgrading =
+  (from, to, volume = { persistentVolumeClaim: { claimName: "data" } }) =>
+  () =>
+    predict(...[from, to].map((image) => [on(volume, { image }), m.claim("data")]));
+const three = withSpec(web, { replicas: 3 });
+const forced = m.annotate(structuredClone(three), { [m.OPTIONS]: "Force=true,Replace=true" });
+const rolling = (strategy) => () => predict([three], [withSpec(three, { strategy })]);
+
+const small = withPod({}, { resources: { requests: { cpu: "100m" } } });
+const scaler = (minReplicaCount) =>
+  custom("keda.sh/v1alpha1", "ScaledObject", "web", { scaleTargetRef: { name: "web" }, minReplicaCount });
+const limiting = (cpu) => () =>
+  plan(
+    requestFor(
+      { "web/web.yaml": small, "web/scaler.yaml": scaler(5), "web/quota.yaml": quota({ "requests.cpu": "1" }) },
+      { "web/quota.yaml": quota({ "requests.cpu": cpu }) },
+    ),
+    servers,
+  );
+
+const holding = (wanted, head) => () => {
+  const inputs = inputsOf([web], [head]);
+  inputs.applications[0].heldImages = [{ chart: "web", key: "image.tag", tag: "1.0", wanted }];
+  return predictFrom(inputs, evaluators).plan;
+};
+const relabelled = edited(web, ({ metadata }) => Object.assign(metadata, { labels: { chart: "web-2" } }));
+const settings = (data) => m.object("v1", "ConfigMap", "settings", { data });
+const reader = m.use(m.deployment("web"), settings({}), "envFrom");
+const renaming = (data) => () => predict([reader, settings({ DB_HOST: "db.example.com" })], [reader, settings(data)]);
+const granting = (role, name) => () =>
+  predict(
+    [web],
+    [
+      web,
+      {
+        ...m.roleBinding("all", role),
+        roleRef: { kind: "ClusterRole", name: role },
+        subjects: [{ kind: "Group", name }],
+      },
+    ],
+  );
+const restarting = (via) => () =>
+  predict(...["one", "two"].map((main) => [m.use(m.deployment("web"), settings({}), via), settings({ main })]));
+
+export const STATE = {
+  "empty-volume": {
+    flags: {
+      "a new claim": [moving(claimed("fast"), m.claim("fast")), /new, empty claim `fast`/],
+      "persistence that is turned off": [moving(on({ emptyDir: {} })), /empty in each new pod/],
+      "another folder of the claim": [
+        moving(claimed("data", { volumeMounts: [{ ...MOUNT, subPath: "v2" }] })),
+        /another folder/,
+      ],
+      "a Deployment that becomes a StatefulSet": [moving(stateful), /`data-db-0`.*behind in the claim `data`/],
+    },
+    passes: {
+      "a clone of the claim": moving(
+        claimed("fast"),
+        withSpec(m.claim("fast"), { dataSource: { kind: "PersistentVolumeClaim", name: "data" } }),
+      ),
+      "a new name over the same claim": moving({ ...claimed("data"), metadata: { name: "shop" } }),
+      "a Deployment that takes a StatefulSet's claim": () => predict([stateful], [claimed("data-db-0")]),
+    },
+  },
+  "database-version": {
+    flags: {
+      "PostgreSQL inside an extension's image": [
+        upgrading("timescale/timescaledb:2.14-pg15", "timescale/timescaledb:2.14-pg16"),
+        /from 15 to 16/,
+      ],
+      "MongoDB that skips a version": [upgrading("mongo:6.0", "mongo:8.0"), /MongoDB 8/],
+      "MariaDB that goes back": [upgrading("mariadb:11.4", "mariadb:10.11"), /from 11 to 10/],
+    },
+    passes: {
+      "a minor version": upgrading("postgres:17.5-alpine", "postgres:17.6-alpine"),
+      "a database with no claim": upgrading("postgres:17", "postgres:18", { emptyDir: {} }),
+      "MongoDB's next version": upgrading("mongo:7.0", "mongo:8.0"),
+    },
+  },
+  "all-pods-down": {
+    flags: {
+      "an option that was left on": [() => predict([forced], [bumped(forced)]), /still has `Force=true`/],
+      "a rolling update of all pods": [rolling({ rollingUpdate: { maxUnavailable: "100%" } }), /stops all 3 pods/],
+    },
+    passes: {
+      "the change that needs the option": () => predict([three], [bumped(forced)]),
+      "a rolling update of some pods": rolling({ rollingUpdate: { maxUnavailable: 2 } }),
+    },
+  },
+  "autoscaler-over-quota": {
+    flags: { "a quota that shrinks below the minimum": [limiting("400m"), /at least 5 pods/] },
+    passes: { "one that still holds it": limiting("500m") },
+  },
+  "image-held-back": {
+    flags: { "a new flag": [holding("1.1", withPod({}, { args: ["--new"] })), /`image.tag` pins/] },
+    passes: { "a chart that only relabels": holding("1.1", relabelled) },
+  },
+  "variable-renamed": {
+    flags: { "a key of `envFrom`": [renaming({ DATABASE: "db.example.com" }), /`DB_HOST` to `DATABASE`/] },
+    passes: {
+      "both names": renaming({ DB_HOST: "db.example.com", DATABASE: "db.example.com" }),
+      "another setting in its place": renaming({ LOG_LEVEL: "debug" }),
+    },
+  },
+  "broad-rights": {
+    flags: {
+      "a constraint for every account": [
+        granting("system:openshift:scc:anyuid", "system:serviceaccounts"),
+        /every service account/,
+      ],
+    },
+    passes: {
+      "a view for everyone": granting("view", "system:authenticated"),
+      "one namespace's accounts": granting("edit", "system:serviceaccounts:web"),
+    },
+  },
+  "config-not-reloaded": {
+    flags: { variables: [restarting("envFrom"), /reaches no running pod/] },
+    passes: { "a mounted file": restarting("volume") },
+  },
+};

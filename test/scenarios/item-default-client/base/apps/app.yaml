@@ -1,0 +1,10 @@
+apiVersion: argoproj.io/v1alpha1
+kind: Application
+metadata: {name: item-default-client, namespace: argocd}
+spec:
+  project: default
+  source: {repoURL: "https://git.example.com/acme/item-default-client.git", targetRevision: main, path: manifests}
+  destination: {server: https://kubernetes.default.svc, namespace: item-default-client}
+  syncPolicy:
+    automated: {prune: true}
+    syncOptions: [CreateNamespace=true]

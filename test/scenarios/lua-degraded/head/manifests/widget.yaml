@@ -1,0 +1,6 @@
+apiVersion: lua-degraded.example.com/v1
+kind: Widget
+metadata:
+  name: one
+spec:
+  parts: [{name: a}]

@@ -1,0 +1,6 @@
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: later
+  annotations: {argocd.argoproj.io/sync-wave: "1"}
+data: {release: "2"}

@@ -1,0 +1,6 @@
+apiVersion: v1
+kind: ConfigMap
+metadata: {name: argocd-cm, namespace: argocd}
+data:
+  resource.customizations.health.lua-no-end.example.com_Widget: |
+    if obj.spec ~= nil then return {status = "Healthy"}
