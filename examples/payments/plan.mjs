@@ -33,7 +33,9 @@ const plan = [
   "change",
   ...process.argv.slice(2),
 ];
-const { exitCode } = await execa(process.execPath, plan, { stdio: "inherit", reject: false });
+// Its images are made up, so no registry is asked.
+const env = { SYNCPLAN_VERIFY_IMAGES: "false" };
+const { exitCode } = await execa(process.execPath, plan, { env, stdio: "inherit", reject: false });
 rmSync(repo, { recursive: true });
 // The plan exits 1, as the change would hang. For the example that is success.
 process.exitCode = exitCode === 1 ? 0 : 1;

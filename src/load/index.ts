@@ -12,6 +12,7 @@ import { HelmReleases } from "./inspect/helm-values/layers.ts";
 import { unusedValues } from "./inspect/helm-values/unused-values.ts";
 import { pluginProblems } from "./inspect/plugins.ts";
 import { readPolicyFiles } from "./inspect/policy-files.ts";
+import { promotedVersions } from "./inspect/promotion/promoted.ts";
 import { encryptedChanges } from "./inspect/sops.ts";
 import { undeployedManifests } from "./inspect/undeployed.ts";
 import { withUnpinnedRenders } from "./inspect/unpinned.ts";
@@ -140,6 +141,7 @@ async function followChange(opened: Opened, request: LoadRequest): Promise<Conte
   return {
     instances: instances.map((instance) => withUnseenProjects(instance, affected)),
     applications,
+    promoted: only ? undefined : await promotedVersions(all, renderer, historyOf(request, repos)),
     paths: accounts.paths,
     ...policies,
     problems: [

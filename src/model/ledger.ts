@@ -46,6 +46,10 @@ const checks = z.object({
   standIns: z
     .array(z.object({ wanted: z.string(), used: z.string() }))
     .describe("The Kubernetes versions whose API server could not be had, each with the one that answered."),
+  withoutSchema: z
+    .array(z.string())
+    .optional()
+    .describe("The changed custom kinds that neither Git nor a catalogue has a schema for."),
   unevaluated: z.array(z.string()).describe("What may refuse a write, and can never be judged offline."),
 });
 

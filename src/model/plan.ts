@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { basisSchema } from "./basis.ts";
 import { checklistItemSchema } from "./checklist.ts";
+import { newImageSchema, promotedSchema } from "./evidence.ts";
 import { ledgerSchema } from "./ledger.ts";
 import { revertConsequenceSchema, revertStepsSchema } from "./revert.ts";
 import { riskSchema } from "./risk.ts";
@@ -129,6 +130,8 @@ const application = z.object({
   diffs: z.array(diff),
   images: z.array(versionChange),
   charts: z.array(versionChange),
+  newImages: z.array(newImageSchema).optional().describe("Those that the change brings in, unless that check is off."),
+  promoted: z.array(promotedSchema).optional().describe("Its new versions, where an environment comes before its own."),
   upgrade: upgradeSchema.optional().describe("Present when the version of a remote chart changes."),
   live: live.optional().describe("Present when live access is configured."),
 });

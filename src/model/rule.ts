@@ -15,9 +15,10 @@ export const ruleTraitSchema = z
     "hidden-values",
     "held-up",
     "may-fail",
+    "may-resolve",
   ])
   .describe(
-    "outage: what a stopped sync leaves broken. unhealthy: pods will not run, though the sync succeeds. no-manifests: nothing was rendered. unseen: a part was not checked. may-change: something may change though no diff shows it. hidden-values: values change that cannot be read. held-up: nothing deploys until a person acts. may-fail: the cluster shows a reason to doubt the sync.",
+    "outage: what a stopped sync leaves broken. unhealthy: pods will not run, though the sync succeeds. no-manifests: nothing was rendered. unseen: a part was not checked. may-change: something may change though no diff shows it. hidden-values: values change that cannot be read. held-up: nothing deploys until a person acts. may-fail: the cluster shows a reason to doubt the sync. may-resolve: it may go away with no new commit.",
   );
 
 /** What the rest of syncplan may know about a finding, so that nothing outside a rule names its id. */

@@ -33,3 +33,7 @@ export function isOlder(version: string, than: string): boolean {
   if (!early || ours.length !== theirs.length) return false;
   return other ? early[1] === other[1] && Number(early[2]) < Number(other[2]) : true;
 }
+
+export function isDowngrade({ from, to }: { from?: string; to?: string }): boolean {
+  return from !== undefined && to !== undefined && isOlder(to, from);
+}

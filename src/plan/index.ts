@@ -8,6 +8,7 @@ import type { Prediction } from "../predict/index.ts";
 import { assemble } from "../predict/index.ts";
 import { AdmissionJudge } from "./admission.ts";
 import { evaluatorsFor } from "./evaluators.ts";
+import { withEvidenceBeyondGit } from "./evidence.ts";
 import { failedCommitsOf } from "./failed-commits.ts";
 import { locateFields } from "./locate.ts";
 import type { PlanningRequest } from "./prediction-store.ts";
@@ -43,8 +44,9 @@ async function loadAndPredict(request: PlanningRequest, apiServers: ApiServerSup
     const qualified = failedCommits.size
       ? await predictWithAnswers(inputs, { ...evaluators, failedCommits }, judge)
       : first;
-    const problems = [...inputs.problems, ...(await regoProblems(inputs, qualified, request))];
-    return await locateFields(assemble({ ...inputs, problems }, qualified.outcomes, judge).plan, request);
+    const informed = await withEvidenceBeyondGit(inputs, qualified, request);
+    const problems = [...informed.problems, ...(await regoProblems(inputs, qualified, request))];
+    return await locateFields(assemble({ ...informed, problems }, qualified.outcomes, judge).plan, request);
   } finally {
     await judge.servers.close();
   }

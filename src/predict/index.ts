@@ -13,6 +13,7 @@ import { withEffectiveSpecs } from "./simulate/effective-specs.ts";
 import { withLivePolicies } from "./simulate/live-policy.ts";
 
 export { batchesOf } from "./assemble/batches.ts";
+export { catalogueProblems } from "./assemble/catalogued.ts";
 export { changedManifests } from "./assemble/changed-manifests.ts";
 export type { Admission } from "./assemble/checks.ts";
 export { pathsBehind, relationOf, wentWrong } from "./assemble/failed-sync-revert.ts";

@@ -36,21 +36,30 @@ const raisedBy = (plan) => (plan ? causes(plan).filter(({ finding }) => isRaised
 const isWanted = ({ repository, change }) => `${repository} ${change}`.includes(only);
 const share = (part, whole) => `${part.length} of ${whole.length}`;
 
+/** A plan that is not checked in full is never low, so the share among the others is given too. */
+function printRisk(plans) {
+  const seen = plans.filter((plan) => plan && !plan.incomplete);
+  const low = seen.filter(({ risk }) => risk.level === "low");
+  console.log(`${share(low, plans)} have a low risk, which is ${share(low, seen)} that were checked in full.`);
+}
+
 async function scoreFaults(faults) {
   const results = [];
-  for (const fault of faults.filter(({ knownFrom }) => knownFrom === "git")) {
+  for (const fault of faults) {
     const plan = await planOf(fault);
-    const namesIt = ({ title, message, field }) => fault.pattern.test(`${title} ${message} ${field}`);
+    const namesIt = ({ title, message, field }) => fault.pattern?.test(`${title} ${message} ${field}`);
     const rules = raisedBy(plan).flatMap(({ finding, findings }) => (findings.some(namesIt) ? finding.rule : []));
     const result = rules.length ? "flagged" : !plan || plan.incomplete ? "not checked" : "missed";
-    results.push(result);
-    console.log(`${fault.repository} ${fault.change} ${result} ${rules.join(" ")}: ${fault.what}`);
+    results.push({ ...fault, plan: plan && { incomplete: plan.incomplete, risk: plan.risk }, result });
+    if (fault.knownFrom === "git")
+      console.log(`${fault.repository} ${fault.change} ${result} ${rules.join(" ")}: ${fault.what}`);
   }
-  const having = (result) => results.filter((one) => one === result);
-  const knownFrom = (source) => faults.filter((fault) => fault.knownFrom === source).length;
+  const knownFrom = (source) => results.filter((fault) => fault.knownFrom === source);
+  const having = (result) => knownFrom("git").filter((fault) => fault.result === result);
   console.log(`
-${faults.length} faults: Git shows ${knownFrom("git")}, something else ${knownFrom("elsewhere")}, and only running it ${knownFrom("running")}.
-Of those that Git shows, ${share(having("flagged"), results)} are flagged, ${having("not checked").length} not checked and ${having("missed").length} missed.`);
+${faults.length} faults: Git shows ${knownFrom("git").length}, something else ${knownFrom("elsewhere").length}, and only running it ${knownFrom("running").length}.
+Of those that Git shows, ${share(having("flagged"), knownFrom("git"))} are flagged, ${having("not checked").length} not checked and ${having("missed").length} missed.`);
+  printRisk(results.map(({ plan }) => plan));
 }
 
 async function scoreRoutine(commits) {
@@ -58,15 +67,16 @@ async function scoreRoutine(commits) {
   for (const commit of commits) {
     const plan = await planOf(commit);
     const raised = raisedBy(plan).map(({ finding }) => finding);
-    results.push({ isSeen: plan && !plan.incomplete, raised });
+    results.push({ plan: plan && { incomplete: plan.incomplete, risk: plan.risk }, raised });
     for (const { severity, rule, title } of raised)
       console.log(`${commit.repository} ${commit.change} ${severity} ${rule}: ${title}`);
   }
-  const seen = results.filter(({ isSeen }) => isSeen);
+  const seen = results.filter(({ plan }) => plan && !plan.incomplete);
   const having = (severity, among) => among.filter(({ raised }) => raised.some((one) => one.severity === severity));
   console.log(`
 ${share(having("error", results), results)} commits have an error, and ${having("warning", results).length} a warning.
 Of the ${seen.length} that were checked in full, ${having("error", seen).length} have an error, and ${having("warning", seen).length} a warning.`);
+  printRisk(results.map(({ plan }) => plan));
   const rules = results.flatMap(({ raised }) => [...new Set(raised.map(({ rule }) => rule))]);
   for (const rule of [...new Set(rules)].sort()) console.log(`${rule}: ${rules.filter((one) => one === rule).length}`);
 }

@@ -4,6 +4,8 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, test } from "vitest";
+import { nameOf } from "../../src/util/paths.ts";
+import { serve } from "../support/servers.ts";
 import { canMount, SmallDisk } from "./support/disk.ts";
 import { GitHubDouble } from "./support/github.ts";
 import { changes, claim, gitops } from "./support/gitops.ts";
@@ -121,4 +123,23 @@ describe.concurrent("a fault of the machine", () => {
     await world.service.start();
     expect(readdirSync(TMPDIR)).not.toContain(abandoned);
   });
+});
+
+test("a missing image is looked for again, with no new event", async (context) => {
+  const { expect } = context;
+  const tags = new Set(["1.0.0"]);
+  const registry = await serve(({ url = "" }, response) =>
+    response.writeHead(tags.has(nameOf(url)) ? 200 : 404).end("{}"),
+  );
+  const world = await start(context, {
+    SYNCPLAN_VERIFY_IMAGES: "true",
+    SYNCPLAN_REGISTRY_MIRRORS: `registry.example.com=${registry.host}`,
+    SYNCPLAN_ALLOWED_SOURCES: "127.0.0.1",
+    SYNCPLAN_SWEEP_SECONDS: "1",
+  });
+  const pull = world.forge.openPull(world.forge.addProject(gitops), changes.release("1.1.0"));
+  await world.send(world.forge.pullEvent(pull, "opened"));
+  await eventually(() => expect(world.forge.botComments(pull).join()).toContain("not in its registry"));
+  tags.add("1.1.0");
+  await eventually(() => expect(world.forge.botComments(pull).join()).toContain("no problems found"));
 });

@@ -16,15 +16,17 @@ const foldersIn = (path) =>
 describe.concurrent.for(foldersIn(import.meta.dirname))("%s", (group) => {
   test.for(foldersIn(join(import.meta.dirname, group)))("%s", async (name, { expect }) => {
     const folder = join(import.meta.dirname, group, name);
-    const { verdict, says = [], never = [], triggers = {}, secret } = readJson(folder, "case.json");
+    const { verdict, risk, says = [], never = [], triggers = {}, secret } = readJson(folder, "case.json");
     const charts = join(folder, "charts");
     const localRepositories = existsSync(charts) ? [{ url: "https://charts.example.com", folder: charts }] : [];
+    const schemas = [join(folder, "schemas")].filter(existsSync);
     const result = await withScenario(folder, (request) =>
-      plan({ ...request, runtime: { ...request.runtime, offline: true, localRepositories } }, servers),
+      plan({ ...request, runtime: { ...request.runtime, offline: true, localRepositories, schemas } }, servers),
     );
 
     expect.hasAssertions();
     if (verdict) expect(verdict).toContain(result.verdict);
+    if (risk) expect(risk).toContain(result.risk.level);
     for (const [application, expected] of Object.entries(triggers))
       expect(expected).toContain(result.applications.find((one) => one.name === application)?.sync.trigger ?? "none");
     // A word counts only outside the diffs, where every changed name appears anyway.

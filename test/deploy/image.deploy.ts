@@ -1,4 +1,5 @@
 // Builds the Dockerfile with buildah, and runs syncplan in the image. It needs Debian, root and micromamba.
+
 import { appendFileSync, existsSync, mkdirSync, readFileSync, statfsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
@@ -8,6 +9,7 @@ import { GitHubDouble } from "../bot/support/github.ts";
 import { changes, gitops } from "../bot/support/gitops.ts";
 import { freePort, remove, tempDir } from "../bot/support/processes.ts";
 import { eventually } from "../bot/support/world.ts";
+import { GIT_ONLY } from "../support/git-only.ts";
 
 const [, NODE, DEBIAN] = /^ARG BASE=node:([\d.]+)-(\w+)-slim$/m.exec(readFileSync("Dockerfile", "utf8")) ?? [];
 const dir = tempDir();
@@ -102,7 +104,7 @@ it("plans a change, and serves a review, as its own user", async () => {
   expect(planned.all).toMatch(/^PASS.*web-prod.*1\.1\.0/s);
 
   const PORT = String(await freePort());
-  const variables = { ...forge.env(), PORT, HOST: "127.0.0.1", no_proxy: "127.0.0.1" };
+  const variables = { ...forge.env(), ...GIT_ONLY, PORT, HOST: "127.0.0.1", no_proxy: "127.0.0.1" };
   const service = inImage(
     ["serve"],
     Object.entries(variables).flatMap(([name, value]) => ["--env", `${name}=${value}`]),

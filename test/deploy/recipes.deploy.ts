@@ -1,4 +1,5 @@
 // Runs the GitHub Action with act, and the GitLab template with gitlab-ci-local, against the forges' doubles.
+
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
@@ -8,6 +9,7 @@ import { GitHubDouble } from "../bot/support/github.ts";
 import { GitLabDouble } from "../bot/support/gitlab.ts";
 import { changes, gitops } from "../bot/support/gitops.ts";
 import { cleanEnv, remove, tempDir } from "../bot/support/processes.ts";
+import { GIT_ONLY } from "../support/git-only.ts";
 
 const GITLAB_CI_LOCAL = "gitlab-ci-local@4.63.0";
 const [github, gitlab, dir] = [new GitHubDouble(), new GitLabDouble(), tempDir()];
@@ -41,6 +43,7 @@ it.for([
   await execa("git", ["checkout-index", "--all", `--prefix=${action}/`]);
   writeFileSync(event, JSON.stringify({ action: "opened", pull_request: github.pullJson(pull) }));
   const variables = {
+    ...GIT_ONLY,
     GITHUB_REPOSITORY: pull.project.name,
     GITHUB_SERVER_URL: `${github.url}/git`,
     GITHUB_API_URL: github.env().GITHUB_API_URL,
@@ -85,6 +88,7 @@ it.for([
   const pull = gitlab.openPull(project, files, { fork });
   const folder = await checkout(pull);
   const variables = {
+    ...GIT_ONLY,
     // With no container, gitlab-ci-local would still name the folder that the job has in one.
     CI_PROJECT_DIR: folder,
     ...{ CI_PIPELINE_SOURCE: "merge_request_event", CI_SERVER_URL: gitlab.url, GITLAB_CI: "true" },

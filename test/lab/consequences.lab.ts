@@ -1,4 +1,5 @@
 // Plans one pull request, really merges it, and holds the plan's claims against the cluster.
+
 import { mkdtempSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -10,6 +11,7 @@ import * as m from "../accuracy/random/manifests.ts";
 import { writeScenario } from "../accuracy/random/world.ts";
 import { edited } from "../predict/change.ts";
 import { selecting, web, withPod } from "../predict/objects.ts";
+import { GIT_ONLY } from "../support/git-only.ts";
 import { api, eventually, logIn } from "./access.ts";
 import { ARGO, operation } from "./argocd.ts";
 import { kube } from "./kube.ts";
@@ -87,7 +89,7 @@ beforeAll(async () => {
   const repo = `${process.env.LAB_STATE}/git/acme/after.git`;
   const { base, head } = buildRepository(join(scratch, "after"), repo);
   state.head = head;
-  const runtime = readRuntimeSettings({ ...process.env, SYNCPLAN_CACHE_DIR: join(scratch, "cache") });
+  const runtime = readRuntimeSettings({ ...process.env, ...GIT_ONLY, SYNCPLAN_CACHE_DIR: join(scratch, "cache") });
   state.plan = await plan({ repo, base: "main", head: "change", runtime });
 
   await execa("kubectl", ["apply", "-f", join(scratch, "after/base/apps")]);

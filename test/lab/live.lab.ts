@@ -1,4 +1,5 @@
 // Plans a pull request against a drifted cluster with a read-only token, then really merges it.
+
 import { mkdtempSync, readFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -10,6 +11,7 @@ import { plan } from "../../src/plan/index.ts";
 import { formats, renderReport } from "../../src/report/index.ts";
 import * as m from "../accuracy/random/manifests.ts";
 import { writeScenario } from "../accuracy/random/world.ts";
+import { GIT_ONLY } from "../support/git-only.ts";
 import { api, eventually, logIn, SERVER } from "./access.ts";
 import { ARGO } from "./argocd.ts";
 import { SECRET_VALUE } from "./compare.ts";
@@ -142,6 +144,7 @@ beforeAll(async () => {
   );
 
   const env = {
+    ...GIT_ONLY,
     PATH: process.env.PATH,
     SYNCPLAN_CACHE_DIR: join(scratch, "cache"),
     ARGOCD_SERVER: SERVER,

@@ -6,6 +6,7 @@ import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { plan } from "../../src/plan/index.ts";
+import { renderReport } from "../../src/report/index.ts";
 import * as m from "../accuracy/random/manifests.ts";
 import { AUTOMATED, bumped, findingsOf } from "../predict/change.ts";
 import { loadChange, runtime } from "../support/loading.ts";
@@ -77,6 +78,26 @@ async function planAgainst(state, base = {}, change = {}, env = {}) {
 }
 
 const reasons = ({ applications }) => applications.map(({ live }) => live.reason ?? "checked");
+
+describe("what production gets is looked for in the environment before", () => {
+  const [stage, prod] = ["web-stage", "web-prod"].map((name) => app(name));
+  const hoursAgo = (hours) => new Date(Date.now() - hours * 3_600_000).toISOString();
+
+  test.for([
+    ["Healthy", bumped(web), "and has run it healthy for", true],
+    ["Degraded", bumped(web), "but is Degraded", false],
+    ["Healthy", web, "but does not run it yet", false],
+  ])("%s: %#", async ([status, running, words, isProven]) => {
+    const health = { status, lastTransitionTime: hoursAgo(5.5) };
+    const result = await planAgainst(
+      { applications: [{ ...stage, status: { health } }, prod], live: { "web-stage": [running] } },
+      { "apps/all.yaml": [stage, prod], "web-stage/web.yaml": bumped(web), "web-prod/web.yaml": web },
+      { "web-prod/web.yaml": bumped(web) },
+    );
+    expect(await renderReport(result, "markdown")).toContain(words);
+    expect(findingsOf(result, "stage-skipped")).toHaveLength(isProven ? 0 : 1);
+  });
+});
 
 describe("a fault costs only its own part", () => {
   test("a 403 on one Application", async () => {

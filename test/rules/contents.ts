@@ -120,6 +120,10 @@ export const CONTENTS = {
     },
     passes: {
       "a manifest that is commented out": inFiles(OVERLAY, { "web/later.yaml": m.configMap("db") }),
+      "a checked-in build": inFiles(OVERLAY, {
+        "web/web.yaml": [web, m.service("web")],
+        "web/built.yaml": [web, m.service("web")],
+      }),
       "an example": inFiles(OVERLAY, { "web/secret.example.yaml": m.secret("db") }),
       "a folder with its Application": inFiles(OVERLAY, { ...app("db"), "db/db.yaml": m.configMap("db") }),
     },

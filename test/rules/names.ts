@@ -84,6 +84,17 @@ const withGroup = (group) =>
     edited(m.role("web"), ({ rules }) => Object.assign(rules[0], { apiGroups: [group] })),
   );
 
+const listening = (...numbers) => withPod({}, { ports: numbers.map((containerPort) => ({ containerPort })) });
+const relistening =
+  (...numbers) =>
+  () =>
+    predict([listening(8080), translated], [listening(...numbers), translated]);
+const loggingIn = (name) =>
+  adding(
+    [web, m.secret("vault-token")],
+    custom("example.com/v1", "Store", "vault", { auth: { tokenSecretRef: { name } } }),
+  );
+
 export const NAMES = {
   "broken-link": {
     flags: {
@@ -128,6 +139,8 @@ export const NAMES = {
         /`suite=shop` may come from a kustomization/,
       ],
       "a policy on the Service's port": [towards("80"), /port 80.*listen on 8080/],
+      "a port that the pods give up": [relistening(8081), /port `8080`/],
+      "a misspelt Secret of an operator's": [loggingIn("vault-tokn"), /Did you mean `vault-token`/],
       "a route that its Gateway does not allow": [adding([web, ...prices, gateway({})], route()), /allowedRoutes/],
       "a route for a host with no listener": [
         adding([web, ...prices, gateway({ ...open, hostname: "*.example.org" })], route()),
@@ -158,6 +171,9 @@ export const NAMES = {
       ),
       "a label for clients to come": adding([web], policy({ ingress: [{ from: [peer({ "web-client": "true" })] }] })),
       "a policy on the pod's port": towards("8080"),
+      "pods that declare no port any more": relistening(),
+      "a new Service to a port that is not declared": adding([listening(9090)], translated),
+      "an operator's Secret that is made by hand": loggingIn("bootstrap"),
       "a route under a wildcard": adding([web, ...prices, gateway({ ...open, hostname: "*.example.com" })], route()),
       "a backend with a grant": adding([...elsewhere, placed("pricing", grant)], route({ namespace: "pricing" })),
     },

@@ -12,10 +12,12 @@ import { RECORDED } from "./recorded.ts";
 import { STATE } from "./state.ts";
 
 const FORMS = { ...NAMES, ...CONTENTS, ...STATE };
+/** Their cases need a registry, a catalogue or a history, and are in test/evidence. */
+const BEYOND_GIT = ["image-missing", "platform-dropped", "schema-mismatch", "stage-skipped", "stay-too-short"];
 const CASES = { ...CONSTRUCTED, ...ADMISSION, ...CONSEQUENCES };
 
 test("every rule has a firing case and a near miss, and every case a rule", () => {
-  const covered = new Set([...Object.keys(RECORDED), ...Object.keys(CASES), ...Object.keys(FORMS)]);
+  const covered = new Set([...Object.keys(RECORDED), ...Object.keys(CASES), ...Object.keys(FORMS), ...BEYOND_GIT]);
   expect([...covered].sort()).toEqual(rules.map(({ id }) => id).sort());
 });
 

@@ -62,8 +62,10 @@ const granting = (role, name) => () =>
       },
     ],
   );
-const restarting = (via) => () =>
-  predict(...["one", "two"].map((main) => [m.use(m.deployment("web"), settings({}), via), settings({ main })]));
+const restarting =
+  (via, values = ["one", "two"]) =>
+  () =>
+    predict(...values.map((main) => [m.use(m.deployment("web"), settings({}), via), settings({ main })]));
 
 export const STATE = {
   "empty-volume": {
@@ -139,6 +141,9 @@ export const STATE = {
   },
   "config-not-reloaded": {
     flags: { variables: [restarting("envFrom"), /reaches no running pod/] },
-    passes: { "a mounted file": restarting("volume") },
+    passes: {
+      "a mounted file": restarting("volume"),
+      "a new comment": restarting("envFrom", ["a: 1 # old\n", "# new\n\na: 1\n"]),
+    },
   },
 };

@@ -11,6 +11,7 @@ import { describeAssumption } from "../../src/model/wording/assumption.ts";
 import { describeCauses } from "../../src/model/wording/unchecked.ts";
 import { problemFinding } from "../../src/predict/assemble/findings.ts";
 import { toFinding } from "../../src/predict/assemble/qualify.ts";
+import { GIT_ONLY } from "./git-only.ts";
 import { type Files, Repository, tempFolder } from "./repository.ts";
 
 type Env = Record<string, string>;
@@ -27,6 +28,7 @@ export function environment(env: Env = {}) {
     HOME,
     XDG_CACHE_HOME,
     SYNCPLAN_TOOLS_DIR,
+    ...GIT_ONLY,
     SYNCPLAN_OFFLINE: "true",
     SYNCPLAN_API_SERVER: "off",
     SYNCPLAN_CACHE_DIR: tempFolder(),

@@ -80,6 +80,7 @@ export async function produceReview(context: JobContext, run: ReviewRun, signal:
   }
   if (planned.result !== "reviewed") return instead(reasonFor(context, run, planned));
   state.base = planned.base;
+  state.retry = planned.review.mayResolve ?? false;
   if (planned.html && state.reportToken) await context.reports.save(state.reportToken, planned.html);
   return planned.review;
 }

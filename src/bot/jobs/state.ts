@@ -23,7 +23,7 @@ export const stateSchema = z.object({
   tries: z.number(),
   /** The forge shows the newest review, and the sweep need not come back to it. */
   settled: z.boolean(),
-  /** The last plan failed for a temporary reason, so each sweep plans again. */
+  /** The last plan failed for a temporary reason, or has a finding that time may settle, so each sweep plans again. */
   retry: z.boolean().optional(),
   focus: z.string().optional(),
   /** The commit of a fork that a maintainer let through. */

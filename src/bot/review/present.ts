@@ -31,6 +31,8 @@ export const reviewSchema = z.object({
   riskLabel: z.enum(RISK_LEVELS).optional(),
   /** Absent where there is no plan. */
   forecast: forecastSchema.optional(),
+  /** A finding may go away with no new commit, as when an image is pushed. */
+  mayResolve: z.boolean().optional(),
   /** The files and folders of the repository that the plan rests on. */
   reads: z.array(z.string()).optional(),
   liveFacts: liveFactsSchema.optional(),

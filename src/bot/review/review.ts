@@ -6,6 +6,7 @@ import type { LiveFacts } from "../../model/argocd/live.ts";
 import type { Config } from "../../model/config/config.ts";
 import type { JsonObject } from "../../model/json.ts";
 import type { Plan } from "../../model/plan.ts";
+import { having } from "../../model/rule.ts";
 import { plan } from "../../plan/index.ts";
 import { isExhaustion } from "../core/exhaustion.ts";
 import { applyPolicy, type RepositoryPolicy } from "../settings/policy.ts";
@@ -55,10 +56,11 @@ export async function reviewChange(
   };
   try {
     const planned = await plan({ ...request, policy, onConfig, onReads, onLiveFacts, signal }, apiServers);
+    const mayResolve = planned.applications.some(({ findings }) => findings.some(having("may-resolve")));
     configured.gateChanges = await gateChanges(request, task.policy);
     const { review, html } = await present(planned, presentation, configured);
     return {
-      review: { ...review, forecast: forecastOf(planned, aliases ?? []), reads, liveFacts },
+      review: { ...review, mayResolve, forecast: forecastOf(planned, aliases ?? []), reads, liveFacts },
       html,
       plan: planned,
     };

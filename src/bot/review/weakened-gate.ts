@@ -12,7 +12,7 @@ import type { RepositoryPolicy } from "../settings/policy.ts";
 import { applyPolicy } from "../settings/policy.ts";
 
 const STRENGTH: Readonly<Record<Severity, number>> = { note: 0, warning: 1, error: 2 };
-const GATE_KEYS = ["rules", "silence", "gate", "production"];
+const GATE_KEYS = ["rules", "silence", "gate", "production", "promotion"];
 
 /** A rule's severity by environment glob. The empty glob stands for every other environment. */
 function severities({ rules: settings }: Config, rule: RuleDescription): Record<string, Severity> {
@@ -48,6 +48,9 @@ function* weakenings(before: Config, after: Config): Generator<string> {
   yield* loweredSeverities(before, after);
   yield* newSilences(before, after);
   if (before.gate.blockIncomplete && !after.gate.blockIncomplete) yield "lets through what was not checked";
+  if (after.promotion.minimumHours < before.promotion.minimumHours) yield "lowers `promotion.minimumHours`";
+  if (before.promotion.order.some((stage) => !after.promotion.order.includes(stage)))
+    yield "drops a stage from `promotion.order`";
   const dropped = before.production.filter((glob) => !after.production.includes(glob));
   if (dropped.length > 0) yield `no longer counts ${list(dropped.map(code))} as production`;
 }

@@ -84,7 +84,9 @@ export function hasFailed({ status, hookPhase }: z.infer<typeof resourceResult>)
 
 export const statusSchema = z
   .object({
-    health: z.object({ status: text }).optional(),
+    health: z
+      .object({ status: text, lastTransitionTime: z.iso.datetime({ offset: true }).nullish().catch(undefined) })
+      .optional(),
     conditions: listOf(z.object({ type: text, message: text })),
     operationState: z
       .object({

@@ -54,3 +54,24 @@ export async function lastChange(
   const [found, parent] = (await git(repo, [...log, "--", ...paths.map((path) => root + path)])).split(" ");
   return found && parent ? { commit: found, parent } : undefined;
 }
+
+/** The newest first-parent commits that add `text` to these paths or take it out, with their times. None if that takes long. */
+export async function commitsChanging(
+  repo: string,
+  commit: string,
+  text: string,
+  paths: readonly string[],
+): Promise<{ parent?: string; time: string }[]> {
+  const log = ["--literal-pathspecs", "log", "-2", "--first-parent", "--no-patch", "--no-textconv", "--format=%ct %P"];
+  const [isShallow, root = ""] = (await git(repo, ["rev-parse", "--is-shallow-repository", "--show-cdup"])).split("\n");
+  const args = [...log, `-S${text}`, "--end-of-options", commit, "--", ...paths.map((path) => root + path)];
+  const { code, stdout } = await tryGit(repo, args, { timeoutSeconds: 5, env: { GIT_NO_LAZY_FETCH: "1" } });
+  return (code === 0 ? stdout.toString().split("\n") : []).flatMap((line) => {
+    const [seconds, parent] = line.split(" ");
+    // Where a shallow clone ends, everything seems to be added.
+    const isCutOff = !parent && isShallow === "true";
+    return seconds && !isCutOff
+      ? { parent: parent || undefined, time: new Date(Number(seconds) * 1000).toISOString() }
+      : [];
+  });
+}

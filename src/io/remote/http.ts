@@ -19,7 +19,9 @@ export interface HttpLogin extends Pick<Credential, "certificate" | "insecure"> 
 
 export interface HttpOptions extends HttpLogin {
   accept?: string;
-  method?: "GET" | "POST";
+  method?: "GET" | "HEAD" | "POST";
+  /** For a question that is not worth a second try. */
+  once?: boolean;
 }
 
 const RETRY_AFTER_MS = [250, 1500];
@@ -57,12 +59,13 @@ export class Http {
   }
 
   async get(address: string, options: HttpOptions = {}): Promise<HttpReply> {
+    const { accept, once, method } = options;
     const first = parseUrl(address);
     for (let url = first, hops = 0; hops <= MAX_REDIRECTS; hops++) {
       const addresses = await admit(url, this.#runtime, hops > 0);
       const reply = await this.#retrying(
         url,
-        url.origin === first.origin ? options : { accept: options.accept },
+        url.origin === first.origin ? options : { accept, once, method: method === "HEAD" ? method : undefined },
         addresses,
       );
       const { location } = reply.headers;
@@ -84,7 +87,7 @@ export class Http {
     for (let tries = 0; ; tries++) {
       const down = this.#down.get(url.host);
       if (down) throw down;
-      const wait = RETRY_AFTER_MS[tries];
+      const wait = options.once ? undefined : RETRY_AFTER_MS[tries];
       try {
         const reply = await this.#once(url, options, addresses);
         if (!wait || (reply.status < 500 && reply.status !== 429)) return reply;

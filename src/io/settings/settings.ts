@@ -65,6 +65,15 @@ export interface RuntimeSettings {
   /** Which repository may read which other with a credential: globs on `host/owner/name`. */
   crossRepository: { reader: string; source: string }[];
   offline: boolean;
+  /** How the images that a change brings in are looked up. Absent where they are not. */
+  images?: {
+    /** Each stands in for a registry, or for a path in one. */
+    mirrors: { prefix: string; mirror: string }[];
+    /** Docker's `config.json`. */
+    loginsFile: string;
+  };
+  /** Folders or URLs with the schemas of custom resources. Absent for the public catalogue. */
+  schemas?: string[];
   /** Folders that stand in for Git or chart repositories. */
   localRepositories: { url: string; folder: string }[];
   /** Proxy and certificate variables, for downloads and for plugins that have the network. */
@@ -106,6 +115,14 @@ const folder = z
   .string()
   .transform((path) => resolve(path))
   .optional();
+const schemaLocations = z.string().transform((text) => {
+  // kubeconform's templates may have spaces inside their braces.
+  const locations = text
+    .replace(/\{\{\s*(\S+?)\s*\}\}/g, "{{$1}}")
+    .split(/[\s,]+/)
+    .filter(Boolean);
+  return text === "off" ? [] : locations.map((one) => (/^https?:\/\//.test(one) ? one : resolve(one)));
+});
 const count = z.coerce.number().positive();
 
 const variables = z.object({
@@ -126,6 +143,9 @@ const variables = z.object({
   SYNCPLAN_CROSS_REPOSITORY: pairs,
   SYNCPLAN_OFFLINE: z.stringbool().default(false),
   SYNCPLAN_LOCAL_REPOSITORIES: pairs,
+  SYNCPLAN_VERIFY_IMAGES: z.stringbool().default(true),
+  SYNCPLAN_REGISTRY_MIRRORS: pairs,
+  SYNCPLAN_SCHEMAS: schemaLocations.optional(),
   SYNCPLAN_ARGOCD_SERVERS: pairs,
   SYNCPLAN_ARGOCD_CA: folder,
   SYNCPLAN_ARGOCD_TIMEOUT_SECONDS: count.default(10),
@@ -173,6 +193,13 @@ export function readRuntimeSettings(env: NodeJS.ProcessEnv, mode: "cli" | "servi
     forgeHosts: [],
     crossRepository: given.SYNCPLAN_CROSS_REPOSITORY.map(([reader, source]) => ({ reader, source })),
     offline: given.SYNCPLAN_OFFLINE,
+    images: given.SYNCPLAN_VERIFY_IMAGES
+      ? {
+          mirrors: given.SYNCPLAN_REGISTRY_MIRRORS.map(([prefix, mirror]) => ({ prefix, mirror })),
+          loginsFile: join(env.DOCKER_CONFIG || join(env.HOME || homedir(), ".docker"), "config.json"),
+        }
+      : undefined,
+    schemas: given.SYNCPLAN_SCHEMAS,
     localRepositories: given.SYNCPLAN_LOCAL_REPOSITORIES.map(([url, path]) => ({ url, folder: resolve(path) })),
     network: Object.fromEntries(set.filter(([name]) => NETWORK_VARIABLES.test(name))),
     live: {

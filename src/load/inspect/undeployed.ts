@@ -1,6 +1,7 @@
 import type { Snapshot } from "../../io/git/snapshot.ts";
 import type { Problem } from "../../model/inputs/problem.ts";
-import { at, stringAt } from "../../model/json.ts";
+import { isObject } from "../../model/json.ts";
+import { refOf } from "../../model/kube/ref.ts";
 import type { PathAccount } from "../../model/ledger.ts";
 import { groupBy } from "../../util/group.ts";
 import { joinPath, lineageOf, nameOf, parentOf } from "../../util/paths.ts";
@@ -12,11 +13,17 @@ import type { Candidate } from "../select/candidate.ts";
 const SET_ASIDE =
   /(^|[/._-])(examples?|samples?|docs?|tests?|e2e|fixtures?|templates?|scripts?|hack|manual|bootstrap|archived?|disabled|deprecated|old|backup|wip)([/._-]|$)|(^|\/)[._]/i;
 
-async function isManifest(files: Snapshot, path: string): Promise<boolean> {
+/** Whether it holds manifests, and is no copy of what is rendered all the same, as a checked-in build is. */
+async function holdsMore(files: Snapshot, path: string, rendered: ReadonlySet<string>): Promise<boolean> {
   const documents = /\.(ya?ml|json)$/.test(path) ? await files.documents(path).catch(() => []) : [];
-  return documents.some(
-    (one) => stringAt(one, "apiVersion") && stringAt(one, "metadata", "name") && at(one, "kind") !== "Kustomization",
-  );
+  const refs = documents
+    .filter(isObject)
+    .filter(({ apiVersion, kind }) => apiVersion && kind !== "Kustomization")
+    .map(refOf)
+    .filter(({ name }) => name);
+  const isCopy =
+    refs.length > 1 && refs.filter((ref) => rendered.has(`${ref.kind}/${ref.name}`)).length * 2 > refs.length;
+  return refs.length > 0 && !isCopy;
 }
 
 /** The new manifests that nothing reads, in or beside a folder that is deployed. */
@@ -34,10 +41,14 @@ export async function undeployedManifests(
   const read = new Set(candidates.flatMap(({ found }) => found.head?.reads.paths ?? []));
   const folders = new Set(candidates.flatMap(({ found }) => found.head?.reads.folders ?? []));
   const besideDeployed = new Set([...folders].map(parentOf));
+  const documents = candidates.flatMap(({ input: { selection, head } }) =>
+    selection === "affected" && head?.renders.head?.status === "rendered" ? head.renders.head.documents : [],
+  );
+  const rendered = new Set(documents.map(({ ref }) => `${ref.kind}/${ref.name}`));
 
   const found: { file: string; kustomization?: string }[] = [];
   for (const file of added) {
-    if (moved.has(files.entry(file)?.id) || !(await isManifest(files, file))) continue;
+    if (moved.has(files.entry(file)?.id) || !(await holdsMore(files, file, rendered))) continue;
     const above = lineageOf(parentOf(file));
     const kustomization = above
       .toSorted((a, b) => b.length - a.length)

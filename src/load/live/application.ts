@@ -53,6 +53,7 @@ export async function readApplication(
     checked: true,
     object,
     health: status.health?.status ?? "",
+    healthSince: status.health?.lastTransitionTime ?? undefined,
     conditions: status.conditions,
     operation: status.operationState && operationOf(status.operationState, nodes, stuckMs),
     resources: resources.items.map(({ liveState, targetState, ...ref }) => ({

@@ -3,11 +3,13 @@ import { ArgoClient } from "../../io/argocd-api/client.ts";
 import { NotChecked } from "../../io/errors.ts";
 import { applicationSchema, sourcesOf } from "../../model/argocd/application.ts";
 import type { Live } from "../../model/argocd/live.ts";
+import { applicationId } from "../../model/ids.ts";
 import type { Assumption } from "../../model/inputs/assumption.ts";
 import type { ApplicationInput, Inputs } from "../../model/inputs/inputs.ts";
 import type { JsonObject } from "../../model/json.ts";
 import { stringAt } from "../../model/json.ts";
 import { groupBy } from "../../util/group.ts";
+import { Memo } from "../../util/memo.ts";
 import { usesRepository } from "../discover/external-roots.ts";
 import type { Repos } from "../open/repos.ts";
 import type { KnownInstance, LoadRequest } from "../open/request.ts";
@@ -15,6 +17,7 @@ import { readApplication } from "./application.ts";
 import { liveFactsOf } from "./facts.ts";
 import type { Overview } from "./overview.ts";
 import { asNotChecked, readOverview } from "./overview.ts";
+import { withLiveStages } from "./stages.ts";
 
 const AT_ONCE = 8;
 
@@ -83,13 +86,19 @@ async function attach(
   const holdings = overviews.flatMap((one) => ("known" in one ? holdingsOf(one.client, one.known, repos, signal) : []));
   const namesakes = groupBy(inputs.applications, ({ name }) => name).filter(({ length }) => length > 1);
   const repeated = new Set(namesakes.map(([{ name }]) => name));
-  const applications = await pLimit(AT_ONCE).map(inputs.applications, async (input) => {
-    if (!input.base || (input.selection !== "affected" && input.selection !== "neighbour")) return input;
-    const live = await findLive(input, !repeated.has(input.name), overviews, holdings, stuckMs).catch(
-      (error): Live => ({ checked: false, cause: asNotChecked(error).cause }),
+  const limit = pLimit(AT_ONCE);
+  const asked = new Memo<Promise<Live>>();
+  const liveOf = (input: ApplicationInput): Promise<Live> =>
+    asked.get(applicationId(input), () =>
+      findLive(input, !repeated.has(input.name), overviews, holdings, stuckMs).catch(
+        (error): Live => ({ checked: false, cause: asNotChecked(error).cause }),
+      ),
     );
-    return { ...input, live };
+  const applications = await limit.map(inputs.applications, async (input) => {
+    if (!input.base || (input.selection !== "affected" && input.selection !== "neighbour")) return input;
+    return { ...input, live: await liveOf(input) };
   });
+  const promoted = await withLiveStages(inputs, (input) => limit(() => liveOf(input)));
   signal?.throwIfAborted();
   const names = applications.flatMap(({ live, base }) => (live && base ? base.object.metadata.name : []));
   request.onLiveFacts?.(
@@ -102,7 +111,7 @@ async function attach(
   const missed = overviews.flatMap((one): Assumption[] =>
     "error" in one ? [{ kind: "live-applications-missed", cause: one.error.cause }] : [],
   );
-  return { ...inputs, applications, assumptions: [...inputs.assumptions, ...missed] };
+  return { ...inputs, applications, promoted, assumptions: [...inputs.assumptions, ...missed] };
 }
 
 /** Asks each configured Argo CD what it holds, and lends that to `work`. One that is out of reach costs only its own part. */

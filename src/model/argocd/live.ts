@@ -11,6 +11,8 @@ export interface LiveApplication {
   checked: true;
   object: Application;
   health: string;
+  /** When it got that health. An older Argo CD does not say. */
+  healthSince?: string;
   conditions: { type: string; message: string }[];
   operation?: LiveOperation;
   /** Its resources, hooks aside. A Secret's values are masks, equal where the values are equal. */

@@ -41,6 +41,18 @@ const rego = z.strictObject({
   version: z.enum(["v0", "v1"]).default("v1").describe("The Rego syntax."),
 });
 
+const promotion = z.strictObject({
+  order: z
+    .array(z.string())
+    .default([])
+    .describe("Names or globs of environments, the first one first. By default, the order follows from their names."),
+  minimumHours: z
+    .number()
+    .nonnegative()
+    .default(0)
+    .describe("How long a version should stay in the environment before."),
+});
+
 /** The keys that tune the rules. */
 export const checksConfig = {
   rules: z.record(z.string(), ruleSetting).default({}).describe("Severities, by rule id."),
@@ -52,6 +64,7 @@ export const checksConfig = {
     .describe("CRDs, Namespaces and policies that clusters have from elsewhere than Argo CD."),
   protected: z.array(protectedObject).default([]).describe("Objects whose deletion counts as a loss of data."),
   rego: rego.prefault({}).describe("The team's own policies, which Conftest runs."),
+  promotion: promotion.prefault({}).describe("How a version goes from one environment to the next."),
   production: z
     .array(z.string())
     .default(["prod", "prd", "production", "prod-*", "*-prod", "production-*", "*-production"])

@@ -8,6 +8,7 @@ export type Assumption =
   | { kind: "possible-alias"; url: string }
   /** The clone lacks the Git objects of these unchanged files. */
   | { kind: "missing-files"; paths: string[] }
+  | { kind: "unreadable-schemas"; files: string[] }
   | { kind: "config-edited" }
   | { kind: "config-mended"; path: string }
   | { kind: "versions"; argocd?: string; kubernetes?: string }

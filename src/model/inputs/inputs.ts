@@ -6,6 +6,7 @@ import type { ApplicationSetPolicy, Settings } from "../argocd/settings.ts";
 import type { VersionSource } from "../argocd/version.ts";
 import type { Basis } from "../basis.ts";
 import type { Config } from "../config/config.ts";
+import type { Promoted } from "../evidence.ts";
 import type { Document } from "../kube/document.ts";
 import type { Ref } from "../kube/ref.ts";
 import type { PathAccount } from "../ledger.ts";
@@ -14,6 +15,7 @@ import type { RegoPolicies } from "../rego.ts";
 import type { UncheckedCause } from "../unchecked.ts";
 import type { ChartUpgrade } from "../upgrade.ts";
 import type { Assumption } from "./assumption.ts";
+import type { ImageAnswer } from "./images.ts";
 import type { Problem } from "./problem.ts";
 import type { Render } from "./render.ts";
 
@@ -41,6 +43,12 @@ export interface Inputs {
   /** The target branch's Rego policies, and the change's own where it edits them. */
   rego?: RegoPolicies;
   editedRego?: RegoPolicies & { path: string };
+  /** By the id of an Application: its new versions, and what the environment before has had. */
+  promoted?: ReadonlyMap<string, Promoted[]>;
+  /** What registries have said, by `questionKey`. They are asked once a prediction has found the new images. */
+  imageAnswers?: ReadonlyMap<string, ImageAnswer>;
+  /** Each `group/version/Kind` that a catalogue had a schema for. */
+  catalogued?: string[];
   problems: Problem[];
   assumptions: Assumption[];
 }

@@ -1,7 +1,9 @@
 import type { ScriptResult } from "../argocd/health-script.ts";
+import type { Promoted } from "../evidence.ts";
 import type { Ref } from "../kube/ref.ts";
 import type { Location } from "../location.ts";
 import type { DeclaringSource, UncheckedCause } from "../unchecked.ts";
+import type { BroughtImage } from "./images.ts";
 
 /** How a change would differ if the cluster served `apis`, or without `isServed` if it did not. */
 export interface OtherWay {
@@ -42,6 +44,12 @@ export type Problem = { application?: { name: string; instance: string }; locati
   | { kind: "undeployed-manifests"; files: string[]; kustomization?: string }
   /** A plain scalar that YAML reads as something else than what it spells. */
   | { kind: "coerced-value"; key: string; written: string; deployed: string }
+  | { kind: "image-absent"; brought: BroughtImage; nearestTags: string[] }
+  | { kind: "platforms-lost"; brought: BroughtImage; platforms: string[] }
+  /** What a catalogue's schema has against a custom resource. `detail` finishes a sentence about the field. */
+  | { kind: "schema-mismatch"; resource: Ref; field: string; detail: string; suggestion?: string }
+  | { kind: "stage-skipped"; promoted: Promoted }
+  | { kind: "stay-too-short"; promoted: Promoted; hours: number; leastHours: number }
   | { kind: "encrypted-change"; file: string; keys: string[] }
   | { kind: "plugin-changed"; plugin: string; users: string[] }
 );

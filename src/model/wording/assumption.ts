@@ -22,6 +22,8 @@ export function describeAssumption(assumption: Assumption): string {
       return `The Applications here name ${code(assumption.url)}, which is taken for another repository. If that is this repository too, add it to \`aliases\` in \`.syncplan.yaml\`.`;
     case "missing-files":
       return `This clone lacks the Git objects of ${list(assumption.paths.map(code))}, where no Application is taken to be declared.`;
+    case "unreadable-schemas":
+      return `These files of the schema catalogue are not valid JSON, and were passed over: ${list(assumption.files.map(code))}.`;
     case "config-edited":
       return "The edit to `.syncplan.yaml` takes effect once it is merged.";
     case "config-mended":

@@ -1,6 +1,6 @@
 import { isHook, syncPhases } from "../../model/argocd/hooks.ts";
-import { equal } from "../../model/json.ts";
-import { differsOnlyInImages } from "../../model/kube/pods.ts";
+import { equal, listAt } from "../../model/json.ts";
+import { containersOf, differsOnlyInImages } from "../../model/kube/pods.ts";
 import { unique, uniqueBy } from "../../util/group.ts";
 import { keyOf } from "../../util/hash.ts";
 import type { Manifest } from "../cluster/api/manifest.ts";
@@ -44,6 +44,10 @@ interface Versions {
   edits: ReadonlySet<string>;
 }
 
+function declaresPorts({ object }: Manifest): boolean {
+  return containersOf(object).some((container) => listAt(container, "ports").length);
+}
+
 function brokenIn({ now, old, edits }: Versions, before: LinkGraph, after: LinkGraph): BrokenLink[] {
   const isOwn = edits.has(now.key);
   const current = after.from(now);
@@ -56,6 +60,8 @@ function brokenIn({ now, old, edits }: Versions, before: LinkGraph, after: LinkG
     if (isOwn ? isSame && !formerly.length : !isBrokenByIt) return [];
     // The target branch works, so what it misses too is beyond Git.
     if ((!isSame && before.hasFailure(link)) || mayExistUnseen(after, link)) return [];
+    if (link.state === "no-port" && link.isOftenBeyondGit && !(formerly.length && link.found.some(declaresPorts)))
+      return [];
     if (link.state !== "no-target") return [{ ...link, formerly }];
     const hint = mistakeIn(after, link);
     const namespace = namespaceOfTarget(link.target);

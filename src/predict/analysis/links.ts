@@ -30,7 +30,8 @@ function hasPort(manifest: Manifest, { type, port, ...target }: LinkTarget): boo
     ...listAt(object, "spec", "ports"),
     ...listAt(object, "spec", "listeners"),
   ];
-  return ports.some((one) => at(one, typeof port === "number" ? "port" : "name") === port);
+  const numbered = type === "pods" ? "containerPort" : "port";
+  return ports.some((one) => at(one, typeof port === "number" ? numbered : "name") === port);
 }
 
 /** The links that lead into one namespace. */

@@ -69,6 +69,7 @@ const EVERYONE: Readonly<Record<string, string>> = {
   "system:anonymous": "anyone, with no login",
 };
 const READS = ["get", "list", "watch"];
+const CHANGES = /^(\*|create|update|patch|delete(collection)?|use|bind|escalate|impersonate)$/;
 
 /** Whether a role does more than show what is no secret. */
 function isPotent(role: Manifest | undefined, name: string): boolean {
@@ -76,7 +77,7 @@ function isPotent(role: Manifest | undefined, name: string): boolean {
   return listAt(role.object, "rules").some((rule) => {
     // Anyone may ask what they may do.
     const onlyAsks = listAt(rule, "resources").every((resource) => /reviews$/.test(String(resource)));
-    const writes = listAt(rule, "verbs").some((verb) => !READS.includes(String(verb)));
+    const writes = listAt(rule, "verbs").some((verb) => CHANGES.test(String(verb)));
     return (writes && !onlyAsks) || allows(rule, "", "secrets", READS);
   });
 }

@@ -32,7 +32,7 @@ export { command } from "../../model/shell.ts";
 /** For a name that leads nowhere: " Did you mean `x`?", or nothing. */
 export function didYouMean(name: string, known: readonly string[]): string {
   const meant =
-    nearest(name, known, Math.max(2, name.length / 2)) ??
+    nearest(name, known, Math.min(4, name.length / 2)) ??
     known.toSorted().find((other) => other !== name && (other.includes(name) || name.includes(other)));
   return meant ? ` Did you mean ${code(meant)}?` : "";
 }

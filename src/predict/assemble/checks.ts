@@ -62,7 +62,7 @@ export class WriteRecords {
   }
 }
 
-export function ledgerChecks(all: Checks[], { isOff, serverVersions }: Admission): Ledger["checks"] {
+export function ledgerChecks(all: Checks[], { isOff, serverVersions }: Admission): NonNullable<Ledger["checks"]> {
   const standIns = unique(all.flatMap(({ askedOf }) => askedOf)).flatMap((wanted) => {
     const used = serverVersions.get(wanted);
     return used && minorOf(used) !== minorOf(wanted) ? { wanted, used } : [];

@@ -1,12 +1,13 @@
+import type { BroughtImage } from "../../model/inputs/images.ts";
 import { refKey } from "../../model/kube/ref.ts";
 import type { ApplicationPlan } from "../../model/plan.ts";
 import { having } from "../../model/rule.ts";
 import type { Anyway } from "../analysis/anyway.ts";
 import { anywayOf } from "../analysis/anyway.ts";
 import { isSpecChanged } from "../analysis/root.ts";
-import type { RuleContext } from "../analysis/rule-context.ts";
 import { ruleContexts } from "../analysis/rule-contexts.ts";
 import { Differ } from "../diff/patch.ts";
+import { broughtImages } from "../diff/versions.ts";
 import type { RenderCatalog } from "../simulate/catalog.ts";
 import { seedWorld } from "../simulate/seed.ts";
 import { applicationPlanOf } from "./application.ts";
@@ -16,6 +17,8 @@ import { findingsOf } from "./findings.ts";
 import { type Coverage, coverageOf } from "./ledger.ts";
 import type { RawFinding } from "./qualify.ts";
 import { withLater, withPinMoved } from "./unpinned.ts";
+import type { Unvalidated } from "./unvalidated.ts";
+import { unvalidatedIn } from "./unvalidated.ts";
 
 /** All that a plan needs of one Application's simulation, as plain data. */
 export interface ApplicationOutcome {
@@ -24,16 +27,9 @@ export interface ApplicationOutcome {
   keepsSpec: boolean;
   /** Set where the change makes no difference to it. */
   anyway?: Pick<Anyway, "what">;
-  kindsWithoutSchema: string[];
+  unvalidated: Unvalidated[];
+  broughtImages: BroughtImage[];
   checks: Checks;
-}
-
-function kindsWithoutSchema({ changes, after }: RuleContext): string[] {
-  return changes.flatMap((change) =>
-    change.after && !after.typeOf(change.after) && !after.facts.api.whyUnserved(change.after)
-      ? change.after.ref.kind
-      : [],
-  );
 }
 
 /** Simulates all of the catalog's Applications together, and runs the rules. */
@@ -59,7 +55,8 @@ export function outcomesOf(catalog: RenderCatalog, failedCommits: ReadonlyMap<st
       anyway: anyway.isAll ? { what: anyway.what } : undefined,
       coverage,
       keepsSpec: !isSpecChanged(context),
-      kindsWithoutSchema: kindsWithoutSchema(context),
+      unvalidated: unvalidatedIn(context),
+      broughtImages: broughtImages(context.changes, context.base.targets),
       checks,
     };
   });

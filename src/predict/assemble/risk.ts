@@ -1,9 +1,10 @@
+import { isProven } from "../../model/evidence.ts";
 import { withoutHashSuffix } from "../../model/kube/generated.ts";
 import type { ApplicationPlan, Plan, Sync } from "../../model/plan.ts";
 import { code } from "../../model/prose.ts";
 import type { Risk } from "../../model/risk.ts";
 import { having } from "../../model/rule.ts";
-import { type VersionStep, versionStep } from "../../model/versions.ts";
+import { isDowngrade, type VersionStep, versionStep } from "../../model/versions.ts";
 import { unique } from "../../util/group.ts";
 
 type Assessed = Pick<Plan, "verdict" | "applications" | "ledger">;
@@ -53,6 +54,15 @@ function* mediumRisks(application: ApplicationPlan): Iterable<string> {
   if (upgrade?.crds.some(({ fieldsRestricted }) => fieldsRestricted.length)) yield "a CRD gets stricter";
   if (upgrade?.crds.some(({ storageVersion }) => storageVersion)) yield "a CRD gets a new storage version";
   if (findings.some(having("hidden-values"))) yield "encrypted values change";
+  if (application.goingBack.consequences.length) yield "a revert alone does not undo it";
+  for (const { name } of [...application.charts, ...application.images].filter(isDowngrade))
+    yield `${code(name)} is downgraded`;
+  for (const one of application.promoted ?? []) {
+    if (!one.toProduction || isProven(one)) continue;
+    const doubt =
+      { has: "does not run healthy in", unknown: "may not have been in" }[String(one.state)] ?? "has not been in";
+    yield `production gets a version that ${doubt} ${code(one.environment)}`;
+  }
 }
 
 /** A coarse level, from the verdict and from what the syncs do. Silencing a finding does not hide a deletion from it. */
@@ -67,6 +77,8 @@ export function riskOf({ verdict, applications, ledger }: Assessed): Risk {
     ...(verdict === "warn" ? ["it has a warning"] : []),
     ...applications.flatMap((application) => [...mediumRisks(application)]),
     ...(ledger.checks?.validationOff ? ["nothing was validated"] : []),
+    ...(ledger.checks?.unevaluated.length ? ["something that admits it could not be evaluated"] : []),
+    ...(ledger.checks?.withoutSchema?.length ? ["a custom resource has no schema to check it against"] : []),
     ...(ledger.paths.some(({ why }) => why === "configuration") ? ["it changes what syncplan checks"] : []),
   ];
   return { level: medium.length > 0 ? "medium" : "low", reasons: unique(medium) };

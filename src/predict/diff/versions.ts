@@ -1,9 +1,12 @@
-import { syncPhases } from "../../model/argocd/hooks.ts";
+import { isHook, syncPhases } from "../../model/argocd/hooks.ts";
+import type { BroughtImage } from "../../model/inputs/images.ts";
 import type { Render } from "../../model/inputs/render.ts";
-import { compareText, type JsonObject, stringAt } from "../../model/json.ts";
-import { splitImage } from "../../model/kube/image.ts";
+import { at, compareText } from "../../model/json.ts";
+import { imagesIn, splitImage } from "../../model/kube/image.ts";
 import { containersOf } from "../../model/kube/pods.ts";
 import type { VersionChange } from "../../model/plan.ts";
+import { uniqueBy } from "../../util/group.ts";
+import type { Manifest } from "../cluster/api/manifest.ts";
 import type { Change } from "./changes.ts";
 
 function distinct(changes: VersionChange[]): VersionChange[] {
@@ -13,25 +16,13 @@ function distinct(changes: VersionChange[]): VersionChange[] {
   return [...byText].sort(([a], [b]) => compareText(a, b)).map(([, change]) => change);
 }
 
-/** By container. An operator's resource, such as a Prometheus or a database, names the image of its pods in its spec. */
-function imagesOf(object: JsonObject | undefined): Map<string, string> {
-  const operated = stringAt(object, "spec", "image") ?? stringAt(object, "spec", "imageName");
-  return new Map([
-    [stringAt(object, "kind") ?? "", operated ?? ""],
-    ...containersOf(object ?? {}).map((container): [string, string] => [
-      stringAt(container, "name") ?? "",
-      stringAt(container, "image") ?? "",
-    ]),
-  ]);
-}
-
 /** The images of the containers that both sides have, in what a sync applies. Helm's tests are never run. */
 export function imageChanges(changes: Change[]): VersionChange[] {
   return distinct(
     changes.flatMap(({ manifest, old, now }) => {
       if (syncPhases(manifest.annotations).length === 0) return [];
-      const olds = imagesOf(old);
-      return [...imagesOf(now)].flatMap(([container, to]) => {
+      const olds = imagesIn(old);
+      return [...imagesIn(now)].flatMap(([container, to]) => {
         const from = olds.get(container);
         if (!from || !to) return [];
         const a = splitImage(from);
@@ -41,6 +32,29 @@ export function imageChanges(changes: Change[]): VersionChange[] {
           : { name: container, from, to };
       });
     }),
+  );
+}
+
+/** The images that no manifest of the Application had before. One that is never pulled is in no registry. */
+export function broughtImages(changes: Change[], base: Manifest[]): BroughtImage[] {
+  const isOld = (image: string): boolean =>
+    base.some((one) => one.content.mentions(image) && [...imagesIn(one.object).values()].includes(image));
+  const removed = changes.flatMap(({ after, old }) => (after ? [] : [...imagesIn(old).values()]));
+  const brought = changes.flatMap(({ after, old, now }) => {
+    if (!after || !syncPhases(after.annotations).length) return [];
+    const local = containersOf(now ?? {}).filter((one) => at(one, "imagePullPolicy") === "Never");
+    return [...imagesIn(now)].flatMap(([container, image]): BroughtImage[] => {
+      if (isOld(image) || local.some((one) => at(one, "image") === image)) return [];
+      const { repository } = splitImage(image);
+      // A Job may get a new name with each image.
+      const replaces = imagesIn(old).get(container) ?? removed.find((one) => splitImage(one).repository === repository);
+      return [{ image, replaces, resource: after.ref, location: after.origin, isHook: isHook(after.annotations) }];
+    });
+  });
+  // A hook speaks for the others, as it stops the sync.
+  return uniqueBy(
+    brought.toSorted((a, b) => Number(a.isHook) - Number(b.isHook)),
+    ({ image }) => image,
   );
 }
 

@@ -41,6 +41,11 @@ import { ridesAlong } from "./drift/rides-along.ts";
 import { staysOutOfSync } from "./drift/stays-out-of-sync.ts";
 import { stillFailing } from "./drift/still-failing.ts";
 import { unstableOutput } from "./drift/unstable-output.ts";
+import { imageMissing } from "./evidence/image-missing.ts";
+import { platformDropped } from "./evidence/platform-dropped.ts";
+import { schemaMismatch } from "./evidence/schema-mismatch.ts";
+import { stageSkipped } from "./evidence/stage-skipped.ts";
+import { stayTooShort } from "./evidence/stay-too-short.ts";
 import { chartNameIgnored } from "./inputs/chart-name-ignored.ts";
 import { coercedValue } from "./inputs/coerced-value.ts";
 import { dependsOnApi } from "./inputs/depends-on-api.ts";
@@ -218,6 +223,10 @@ export const ruleGroups: readonly { title: string; rules: Rule[] }[] = [
   {
     title: "What Kubernetes takes as mere text",
     rules: [healthCheckFails, invalidEmbeddedFile, invalidQuery, unknownApiGroup],
+  },
+  {
+    title: "What a registry, a catalogue or an earlier environment says",
+    rules: [imageMissing, platformDropped, schemaMismatch, stageSkipped, stayTooShort],
   },
   {
     title: "What starts a sync, and what goes unapplied",

@@ -34,6 +34,7 @@ const RANKS: [SectionId, number][] = [
   ["rollout", 1],
   ["charts", 1],
   ["images", 2],
+  ["promotion", 1],
   ["risk", 2],
   ["anyway", 2],
 ];

@@ -23,6 +23,7 @@ const priorities: Record<SectionId | "table" | "notices", [number, number]> = {
   rollout: [3, 0.03],
   charts: [3, 0.03],
   images: [3, 0.03],
+  promotion: [3, 0.03],
   risk: [3, 0.03],
   assumptions: [3, 0.03],
   silenced: [3, 0.03],

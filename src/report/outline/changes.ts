@@ -1,7 +1,8 @@
+import { splitImage } from "../../model/kube/image.ts";
 import type { Ref } from "../../model/kube/ref.ts";
 import type { ApplicationPlan, Plan, VersionChange } from "../../model/plan.ts";
 import { code, list, plural } from "../../model/prose.ts";
-import { type VersionStep, versionStep } from "../../model/versions.ts";
+import { isDowngrade, type VersionStep, versionStep } from "../../model/versions.ts";
 import { type Group, groupBy, unique } from "../../util/group.ts";
 import { resourceName, type Where } from "./names.ts";
 import { type Item, merged } from "./section.ts";
@@ -47,7 +48,7 @@ export function resourceItems(plan: Plan, where: Where, pick: (application: Appl
 }
 
 /** A digest is told from another by its start. */
-function shortVersion(version: string): string {
+export function shortVersion(version: string): string {
   return code(version.replace(/([0-9a-f]{12})[0-9a-f]{28,}/g, "$1…"));
 }
 
@@ -58,7 +59,7 @@ function versionText({ from, to }: Omit<VersionChange, "name">, told: VersionSte
   // A digest says nothing more where the tag beside it changes.
   const [oldTag, tag] = [from, to].map((version) => version?.replace(/@.*/, ""));
   const [old, now] = oldTag === tag ? [from, to] : [oldTag, tag];
-  return `${old ? shortVersion(old) : "new"} → ${now ? shortVersion(now) : "removed"}${told.includes(step) ? STEPS[step] : ""}`;
+  return `${old ? shortVersion(old) : "new"} → ${now ? shortVersion(now) : "removed"}${told.includes(step) ? STEPS[step] : ""}${isDowngrade({ from, to }) ? ", a downgrade" : ""}`;
 }
 
 /** A chart's versions, and those of its application where they differ. */
@@ -73,16 +74,30 @@ function chartText(change: VersionChange, { upgrade }: ApplicationPlan): string 
   return chartVersions(change, upgrade?.charts.find(({ name }) => name === change.name)?.appVersion);
 }
 
+/** The images that change, and the new ones that could not be verified. */
+function imageHits({ images, newImages = [] }: ApplicationPlan): { change: VersionChange; text: string }[] {
+  const unverified = newImages.filter(({ status }) => status === "not-verified").map(({ image }) => image);
+  const standsFor = ({ name, to }: VersionChange, image: string): boolean =>
+    to === image || (splitImage(image).repository === name && splitImage(image).version === to);
+  const added = unverified
+    .filter((image) => !images.some((change) => standsFor(change, image)))
+    .map((image) => ({ name: splitImage(image).repository, to: splitImage(image).version }));
+  return [...images, ...added].map((change) => {
+    const doubt = unverified.some((image) => standsFor(change, image)) ? ", not verified" : "";
+    return { change, text: `${versionText(change, ["major"])}${doubt}` };
+  });
+}
+
+function chartHits(application: ApplicationPlan): { change: VersionChange; text: string }[] {
+  return application.charts.map((change) => ({ change, text: chartText(change, application) }));
+}
+
 /** One change of version is one line, however many images or charts get it. The major ones come first. */
 export function versionItems(plan: Plan, where: Where, field: "images" | "charts"): Item[] {
   const isMajor = ({ from = "", to = "" }: VersionChange): number => Number(versionStep(from, to) === "major");
   const hits = plan.applications
     .flatMap((application) =>
-      application[field].map((change) => ({
-        application,
-        change,
-        text: field === "charts" ? chartText(change, application) : versionText(change, ["major"]),
-      })),
+      (field === "charts" ? chartHits : imageHits)(application).map((hit) => ({ application, ...hit })),
     )
     .sort((a, b) => isMajor(b.change) - isMajor(a.change));
   const suffix = suffixFor(plan, where);

@@ -9,6 +9,8 @@ import { anywayItems, liveItems } from "./live.ts";
 import { locator, matchesFocus } from "./names.ts";
 import type { ReportOptions } from "./options.ts";
 import { orderItems, revertItems, rolloutItems } from "./order.ts";
+import { promotionItems } from "./promotion.ts";
+import { riskItems } from "./risk.ts";
 import type { Item, Section, SectionId } from "./section.ts";
 import { uncheckedItems } from "./unchecked.ts";
 import { upgradeItems } from "./upgrades.ts";
@@ -28,10 +30,6 @@ export function outline(plan: Plan, options: ReportOptions, { withAllDiffs = fal
     return sync.resources.filter((each) => each.action === "orphan" && !listedApart.has(refKey(each)));
   });
   const assumptions = plan.assumptions.map((text) => ({ text, applications: [] }));
-  // An error or a gap is its own explanation, and the headline of a pass gives the reason for a high risk.
-  const isExplained =
-    plan.risk.level === "high" && plan.verdict !== "warn" && (plan.verdict !== "pass" || plan.risk.reasons.length <= 2);
-  const reasons = (isExplained ? [] : plan.risk.reasons).map((text) => ({ text, applications: [] }));
   const silenced = plan.silenced.map(({ rule, reason, count }) => ({
     text: `${plural(count, "finding")} of ${code(rule)}: ${reason}`,
     applications: [],
@@ -51,13 +49,14 @@ export function outline(plan: Plan, options: ReportOptions, { withAllDiffs = fal
     lines("rollout", "Progressive sync", rolloutItems(plan.applications, where)),
     lines("charts", "Charts", versionItems(plan, where, "charts")),
     lines("images", "Images", versionItems(plan, where, "images")),
+    lines("promotion", "Promotion", promotionItems(plan)),
     entries("upgrades", "What the chart upgrade changes", upgradeItems(detailed, where), folded),
     entries("notes", "Notes", findings.note, true),
     entries("diff", "Diff", diffItems(detailed, where, withAllDiffs), folded),
     entries("order", "Sync order", orderItems(detailed, where), folded),
     entries("live", "In the cluster now", liveItems(detailed, where), folded),
     entries("revert", "How to revert", revertItems(plan, detailed, where), folded),
-    lines("risk", `Why the risk is ${plan.risk.level}`, reasons, true),
+    lines("risk", `Why the risk is ${plan.risk.level}`, riskItems(plan), true),
     lines("assumptions", "Assumptions", assumptions, true),
     lines("silenced", "Silenced", silenced, true),
   ].filter(({ items }) => items.length > 0);

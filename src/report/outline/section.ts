@@ -28,6 +28,7 @@ export type SectionId =
   | "rollout"
   | "charts"
   | "images"
+  | "promotion"
   | "upgrades"
   | "notes"
   | "order"

@@ -5,6 +5,7 @@ import { type AddressInfo, createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { GIT_ONLY } from "../../support/git-only.ts";
 import type { Webhook } from "./double.ts";
 
 export const cli = fileURLToPath(new URL("../../../dist/cli/main.js", import.meta.url));
@@ -21,6 +22,7 @@ export function cleanEnv(env: Record<string, string>) {
     no_proxy: direct,
     NO_PROXY: direct,
     NODE_OPTIONS,
+    ...GIT_ONLY,
     SYNCPLAN_API_SERVER: "off",
     ...env,
   };

@@ -17,8 +17,8 @@ import type { WaitReason } from "../state/wait.ts";
 export type LinkTarget =
   /** `port` is a Service's port, by name or by number, or a Gateway's listener. */
   | { type: "object"; ref: Ref; port?: string | number }
-  /** `port` is a named port that the selected pods or Services must have. */
-  | { type: "pods" | "services"; namespace: string; selector: Selector; port?: string };
+  /** `port` is one that the selected pods or Services must have. */
+  | { type: "pods" | "services"; namespace: string; selector: Selector; port?: string | number };
 
 export interface Link {
   /** Where the object says so. It is the same before and after an edit, so it holds no value. */
@@ -78,7 +78,7 @@ export function selectorLink(
   type: "pods" | "services",
   namespace: string,
   given: Json | undefined,
-  port?: string,
+  port?: string | number,
 ): Link[] {
   const selector = selectorSchema.safeParse(given).data;
   const isEmpty = !selector || (!Object.keys(selector.matchLabels).length && !selector.matchExpressions.length);

@@ -1,5 +1,5 @@
 import type { JsonObject, Path } from "../../../model/json.ts";
-import { at, isObject, listAt, objectAt, stringAt } from "../../../model/json.ts";
+import { at, isObject, listAt, numberAt, objectAt, stringAt } from "../../../model/json.ts";
 import { ASSIGNED } from "../../../model/kube/admission.ts";
 import { withField, withFieldIfUnset } from "../../../model/path.ts";
 import type { Manifest } from "../api/manifest.ts";
@@ -32,8 +32,12 @@ function links({ object, ref }: Manifest): Link[] {
   if (stringAt(object, "spec", "type") === "ExternalName") return [];
   const selector = { matchLabels: objectAt(object, "spec", "selector") };
   const toPorts = listAt(object, "spec", "ports").flatMap((port, index) => {
-    const name = stringAt(port, "targetPort");
-    return name ? selectorLink(`spec.ports[${index}].targetPort`, "pods", ref.namespace, selector, name) : [];
+    const target = stringAt(port, "targetPort") ?? numberAt(port, "targetPort") ?? numberAt(port, "port");
+    const links = target
+      ? selectorLink(`spec.ports[${index}].targetPort`, "pods", ref.namespace, selector, target)
+      : [];
+    // A pod can listen on a number that it does not declare.
+    return links.map((link) => ({ ...link, isOftenBeyondGit: typeof target === "number" }));
   });
   return [...selectorLink("spec.selector", "pods", ref.namespace, selector), ...toPorts];
 }

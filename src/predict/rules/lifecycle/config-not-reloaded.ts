@@ -1,5 +1,5 @@
 import { restartItem } from "../../../model/checklist.ts";
-import { at, equal } from "../../../model/json.ts";
+import { at, equal, stringAt } from "../../../model/json.ts";
 import { Memo } from "../../../util/memo.ts";
 import type { Rule } from "../../analysis/rule.ts";
 import { named } from "../../analysis/words.ts";
@@ -8,6 +8,7 @@ import type { Manifest } from "../../cluster/api/manifest.ts";
 import { operators } from "../../cluster/operators/index.ts";
 import { runsPods } from "../../cluster/registry.ts";
 import type { ClusterState, LiveObject } from "../../cluster/state/cluster.ts";
+import type { Change } from "../../diff/changes.ts";
 import { changedKeys, readsAny } from "./configuration.ts";
 
 function restarts({ stored, uid }: LiveObject, before: ClusterState, configuration: Manifest): boolean {
@@ -17,6 +18,16 @@ function restarts({ stored, uid }: LiveObject, before: ClusterState, configurati
     !equal(at(old.stored.object, "spec", "template"), at(stored.object, "spec", "template")) ||
     operators.some(({ reloads }) => reloads?.(stored, configuration))
   );
+}
+
+/** A key that only goes, or a file whose comments alone change, leaves nothing for a pod to miss. */
+function setsAnew({ old, now }: Change, key: string): boolean {
+  const [before, after] = [old, now].map((object) =>
+    stringAt(object, "data", key)
+      ?.replace(/^[ \t]*((#|\/\/).*)?\r?\n|[ \t]#\s.*$/gm, "")
+      .replace(/[ \t]+$/gm, ""),
+  );
+  return after !== undefined && after !== before;
 }
 
 export const configNotReloaded: Rule = {
@@ -45,7 +56,7 @@ export const configNotReloaded: Rule = {
       const reachesNone =
         stale.length === readers.length &&
         stale.every(({ reads }) => reads.every(({ via }) => via !== "volume")) &&
-        keys.some((key) => at(change.now, "data", key) !== undefined);
+        keys.some((key) => setsAnew(change, key));
       for (const { live, isMounted } of stale) {
         const resource = live.stored;
         yield {

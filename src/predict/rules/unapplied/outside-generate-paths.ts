@@ -1,4 +1,5 @@
 import { sourcesOf } from "../../../model/argocd/application.ts";
+import { isHook } from "../../../model/argocd/hooks.ts";
 import { code } from "../../../model/prose.ts";
 import { keyOf } from "../../../util/hash.ts";
 import { parentOf } from "../../../util/paths.ts";
@@ -18,7 +19,8 @@ export const outsideGeneratePaths: Rule = {
     const [file] = input.changedPaths;
     const isSameSource = input.base && keyOf(sourcesOf(input.base.object)) === keyOf(sourcesOf(application));
     if (!file || !input.head || !isSameSource || !changes.length) return;
-    if (!context.isOutsideGeneratePaths) return;
+    // A change to hooks alone starts no sync, wherever it lies.
+    if (!context.isOutsideGeneratePaths || changes.every(({ manifest }) => isHook(manifest.annotations))) return;
     const overlooked = `${code(file)} is outside the Application's \`manifest-generate-paths\`, so Argo CD overlooks this commit`;
     const advice = { ...remedy(context, file), location: input.head.origin };
     if (settings.hardRefreshEvery && merge.operation) {

@@ -1,0 +1,21 @@
+import { stringAt, stringsIn } from "../../../model/json.ts";
+import { formatPath } from "../../../model/path.ts";
+import type { Manifest } from "../api/manifest.ts";
+import type { Link, LinkTarget } from "./link.ts";
+
+const SECRET_NAME = /(^|\.)(\w*[sS]ecret(Key)?Ref|secret)\.name$/;
+/** `referencesOf` has those of pods. The others name a Secret that the operator writes. */
+const NOT_READ = /\.(env|envFrom|volumes)\.|privateKeySecretRef/;
+
+/** The Secrets from which a custom resource takes its operator's logins. */
+export function secretRefLinks({ ref, content }: Manifest): Link[] {
+  if (!ref.group.includes(".") || /Policy$|Definition$|^Application/.test(ref.kind) || !content.mentions("ecret"))
+    return [];
+  const object = content.object();
+  return [...stringsIn(object.spec, ["spec"])].flatMap(([path, name]): Link[] => {
+    const namespace = stringAt(object, ...path.slice(0, -1), "namespace") ?? ref.namespace;
+    if (!namespace || !SECRET_NAME.test(path.join(".")) || NOT_READ.test(path.join("."))) return [];
+    const target: LinkTarget = { type: "object", ref: { group: "", kind: "Secret", namespace, name } };
+    return [{ field: formatPath(path, object), target, isOftenBeyondGit: true }];
+  });
+}
