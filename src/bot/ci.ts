@@ -9,27 +9,29 @@ import { useProxyFromEnvironment } from "./core/proxy.ts";
 import { forgeModules } from "./forges/index.ts";
 import { upsertComment } from "./review/comment.ts";
 import { setRiskLabel } from "./review/label.ts";
+import { reviewLanding } from "./review/landing.ts";
 import type { PullReview } from "./review/present.ts";
-import { reviewChange } from "./review/review.ts";
 import { policyFor, readPolicy } from "./settings/policy.ts";
 
 type Say = (message: string) => void;
 
 /** Reviews the CI job's pull request in the checkout at `repo`, and posts the comment if it may. */
-export async function reviewInCi(repo: string, env: NodeJS.ProcessEnv, say: Say): ReturnType<typeof reviewChange> {
+export async function reviewInCi(repo: string, env: NodeJS.ProcessEnv, say: Say): ReturnType<typeof reviewLanding> {
   useProxyFromEnvironment();
   const job = await readJob(env);
   const { head, target, url, defaultBranch, commentLimit } = job;
   const policy = policyFor(await readPolicy(env.SYNCPLAN_POLICY), job.repository);
-  const base = await fetchTarget(repo, job, say).catch((error) => {
+  const tip = await fetchTarget(repo, job, say).catch((error) => {
     throw error instanceof GitError ? new UnusableInput(`${repo} is not the job's checkout: ${error.message}`) : error;
   });
   const runtime = readRuntimeSettings(env, job.fork ? "service" : "cli");
-  const reviewed = await reviewChange({
-    request: { repo, base, head, url, targetBranch: target, defaultBranch, runtime },
+  const task = {
+    request: { repo, base: job.base ?? tip, head, url, targetBranch: target, defaultBranch, runtime },
     policy,
     presentation: { acceptances: [], commit: head, commands: false, commentLimit, reportOnly: policy.reportOnly },
-  });
+  };
+  const queue = job.base ? { tip, parent: job.base, entries: [] } : undefined;
+  const reviewed = await reviewLanding(task, { below: job.below, queue });
   // The exit code is the gate, and it stands whether or not the comment can be posted.
   await post(job, reviewed.review, say).catch((error) => say(`No comment was posted: ${describeError(error)}`));
   return reviewed;
@@ -44,7 +46,7 @@ async function readJob(env: NodeJS.ProcessEnv): Promise<CiJob> {
 }
 
 /** A runner's checkout is often shallow, and its copy of the target branch missing or stale. */
-async function fetchTarget(repo: string, { head, target, base, url, fork }: CiJob, say: Say): Promise<string> {
+async function fetchTarget(repo: string, { head, target, url, fork }: CiJob, say: Say): Promise<string> {
   const tracking = `refs/remotes/origin/${target}`;
   const shallow = (await git(repo, ["rev-parse", "--is-shallow-repository"])) === "true";
   const missing = (await commitOf(repo, head)) ? [] : [head];
@@ -61,7 +63,7 @@ async function fetchTarget(repo: string, { head, target, base, url, fork }: CiJo
   ]);
   if (code !== 0)
     say(`Could not fetch ${target}, so the checkout's own copy is used: ${withoutPassword(stderr.trim())}`);
-  return base ?? tracking;
+  return tracking;
 }
 
 async function post({ conversation, head }: CiJob, review: PullReview, say: Say): Promise<void> {

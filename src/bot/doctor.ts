@@ -1,4 +1,6 @@
+import { hasLiveAccess } from "../follow/live-access.ts";
 import { UnusableInput } from "../io/errors.ts";
+import { readRuntimeSettings } from "../io/settings/settings.ts";
 import type { Diagnosis } from "./core/diagnosis.ts";
 import { describeError, forgeFetch } from "./core/http.ts";
 import { useProxyFromEnvironment } from "./core/proxy.ts";
@@ -16,9 +18,15 @@ function problem(error: unknown, prefix = ""): Diagnosis[] {
 export async function checkForges(env: NodeJS.ProcessEnv): Promise<Diagnosis[]> {
   try {
     const settings = readSettings(env);
-    await readPolicy(settings.SYNCPLAN_POLICY);
+    const { repositories } = await readPolicy(settings.SYNCPLAN_POLICY);
+    const demands = repositories.flatMap(({ accept }) => (accept ? [accept, ...(accept.restrictions ?? [])] : []));
+    const uses = {
+      reverts: settings.SYNCPLAN_REVERTS,
+      teams: demands.some(({ teams }) => teams?.length),
+      deployStatus: hasLiveAccess(readRuntimeSettings(env, "service")),
+    };
     useProxyFromEnvironment();
-    const options = { fetch: forgeFetch()("doctor"), publicUrl: settings.SYNCPLAN_PUBLIC_URL };
+    const options = { fetch: forgeFetch()("doctor"), publicUrl: settings.SYNCPLAN_PUBLIC_URL, uses };
     const diagnoses = configuredForges(env).map((forge) =>
       forge.diagnose(env, options).catch((error) => problem(error, `${forge.title}: `)),
     );

@@ -14,6 +14,7 @@ import { configuredForges } from "./forges/index.ts";
 import { openTables } from "./jobs/context.ts";
 import { handler, lanes, submitter } from "./jobs/dispatch.ts";
 import { createMetrics } from "./jobs/metrics.ts";
+import { reportingRefusals } from "./jobs/rights.ts";
 import { findFullDisk } from "./planner/machine.ts";
 import { plannerPool } from "./planner/pool.ts";
 import { addRoutes, baseServer } from "./server.ts";
@@ -56,13 +57,14 @@ export async function startService(env: NodeJS.ProcessEnv, roles: ServiceRoles):
     metrics.forgeRequests.inc({ status }),
   );
   const forgeOptions = { fetchFor, log, hasRepositoryList: Boolean(settings.SYNCPLAN_REPOSITORIES) };
+  const opened = await Promise.all(configuredForges(env).map((forge) => forge.open(env, forgeOptions)));
   const shared = {
     settings,
     runtime,
     policy,
     log,
     metrics,
-    forges: await Promise.all(configuredForges(env).map((forge) => forge.open(env, forgeOptions))),
+    forges: opened.map((forge) => reportingRefusals(forge, { log, metrics })),
     tables: openTables(store),
     reports: reportStore(store, settings.SYNCPLAN_REPORT_DAYS * DAY, settings.SYNCPLAN_REPORTS_MB * 2 ** 20),
     submit: submitter(queues, settings),

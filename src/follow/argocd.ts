@@ -1,3 +1,4 @@
+import pLimit from "p-limit";
 import * as z from "zod";
 import { ArgoClient } from "../io/argocd-api/client.ts";
 import { applicationPath, listOf, liveNodes, treeReply } from "../io/argocd-api/replies.ts";
@@ -9,8 +10,7 @@ import type { Expectation } from "./forecast.ts";
 import type { ApplicationStatus } from "./status.ts";
 import { applicationStatusSchema } from "./status.ts";
 
-/** Up to this many Applications are asked for by name. For more, one list of them all is cheaper. */
-const MOST_BY_NAME = 8;
+const AT_ONCE = 8;
 
 const listReply = z.object({ items: listOf(z.unknown()) });
 
@@ -35,13 +35,14 @@ function splitName({ name }: Named): { name: string; namespace?: string } {
   return { name: last, namespace };
 }
 
-async function listApplications(
-  client: ArgoClient,
-  names: string[],
-  signal: AbortSignal,
-): Promise<ApplicationStatus[]> {
-  const queries = names.length > MOST_BY_NAME ? [""] : names.map((name) => `?${new URLSearchParams({ name })}`);
-  const replies = await Promise.all(queries.map((query) => client.get(`applications${query}`, listReply, signal)));
+/** By name: a list of all has each Application whole, and on a large instance takes longer than a look may. */
+async function listApplications(client: ArgoClient, names: string[]): Promise<ApplicationStatus[]> {
+  const limit = pLimit(AT_ONCE);
+  const replies = await limit
+    .map(names, (name) =>
+      client.get(`applications?${new URLSearchParams({ name })}`, listReply, client.deadline(undefined)),
+    )
+    .finally(() => limit.clearQueue());
   const found = replies.flatMap(({ items }) =>
     items.flatMap((item) => applicationStatusSchema.safeParse(item).data ?? []),
   );
@@ -60,7 +61,7 @@ export async function withSnapshot<T>(
     const answers = await Promise.all(
       clients.map(async (client) => ({
         client,
-        found: await attempt(listApplications(client, names, client.deadline(undefined))),
+        found: await attempt(listApplications(client, names)),
       })),
     );
     return await work({

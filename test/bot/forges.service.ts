@@ -59,7 +59,7 @@ describe("GitHub", () => {
   });
 
   it("sends more annotations than one request takes", async () => {
-    const manifest = (i: number) => `{apiVersion: v1, kind: ConfigMap, metadata: {name: Not_Valid_${i}}}`;
+    const manifest = (i: number) => `{apiVersion: batch/v1beta1, kind: CronJob, metadata: {name: removed-api-${i}}}`;
     const pull = await github.open(
       Object.fromEntries(Array.from({ length: 60 }, (_, i) => [`chart/templates/${i}.yaml`, manifest(i)])),
     );

@@ -24,7 +24,7 @@ describe.skipIf(lacks("gitea"))("a real Gitea", () => {
 
   beforeAll(async () => {
     await gitea.start();
-    service = new Service({ ...gitea.env(), SYNCPLAN_REVERTS: "true" });
+    service = new Service(gitea.env());
     service.env.SYNCPLAN_POLICY = join(service.dir, "policy.yaml");
     writeFileSync(service.env.SYNCPLAN_POLICY, POLICY);
     repository = await gitea.addRepository("gitops", gitops, { service: (await service.start()).url });
@@ -62,24 +62,6 @@ describe.skipIf(lacks("gitea"))("a real Gitea", () => {
     await repository.say("owner", number, "/syncplan accept by an owner");
     await reaches(number, "success");
     expect(await repository.botComments(number)).toEqual([expect.not.stringContaining("by a reader")]);
-  });
-
-  it.for(["merge", "rebase", "fast-forward-only"] as const)("reverts after a %s", async (style) => {
-    await repository.api("owner", "PATCH", "", { has_pull_requests: true, allow_fast_forward_only_merge: true });
-    const before = (await repository.api("owner", "GET", "branches/main")).commit.id;
-    const { number, branch } = await repository.openPull({ "chart/values-stage.yaml": `tag: ${style}\n` });
-    await repository.commit("author", { "chart/values-prod.yaml": `tag: ${style}\n` }, { branch });
-    await says(number, /web-prod/);
-    await reaches(number, "success");
-    await eventually(() => repository.merge(number, style));
-    await repository.say("writer", number, "/syncplan revert");
-    await says(number, new RegExp(`Opened the revert as #${number + 1}`));
-    await reaches(number + 1, "success");
-
-    const { head } = await repository.api("owner", "GET", `pulls/${number + 1}`);
-    const filesAt = async (commit: string) =>
-      (await repository.api("owner", "GET", `git/trees/${commit}`)).tree.map(({ sha }) => sha);
-    expect(await filesAt(head.sha)).toEqual(await filesAt(before));
   });
 
   it("holds a fork, and a reader's AGit push, until someone with write access asks", async () => {

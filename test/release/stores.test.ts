@@ -9,11 +9,11 @@ import { lacks, RedisServer, Service } from "../bot/support/processes.ts";
 import { World } from "../bot/support/world.ts";
 import { ALIAS, openPulls, restoreForge, restoreLocal, restoreRedis } from "./stores.ts";
 
-const stored = (name: string) => join(import.meta.dirname, "0.1.0", name);
 const ACCEPTED = /Accepted by `writer` at `\w+`: it has moved/;
 
-for (const backend of ["local", "redis"]) {
-  describe.skipIf(backend === "redis" && lacks("redis-server")).concurrent(`the ${backend} store of 0.1.0`, () => {
+for (const [release, backend] of ["0.1.0", "0.2.0"].flatMap((version) => [[version, "local"], [version, "redis"]])) {
+  const stored = (name: string) => join(import.meta.dirname, release, name);
+  describe.skipIf(backend === "redis" && lacks("redis-server")).concurrent(`the ${backend} store of ${release}`, () => {
     const forges = [new GitHubDouble(), new GitLabDouble()];
     const pullsByForge: ReturnType<typeof openPulls>[] = [];
     let service: Service;

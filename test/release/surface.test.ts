@@ -7,9 +7,8 @@ import { application, chart, source } from "../support/manifests.ts";
 import { Repository, tempFolder } from "../support/repository.ts";
 import { surfaceOf } from "./surface.ts";
 
-const released = JSON.parse(readFileSync(join(import.meta.dirname, "0.1.0/surface.json"), "utf8"));
-
-describe("release 0.1.0 keeps its", () => {
+describe.each(["0.1.0", "0.2.0"])("release %s keeps its", (release) => {
+  const released = JSON.parse(readFileSync(join(import.meta.dirname, release, "surface.json"), "utf8"));
   let today: Record<string, string[]>;
 
   beforeAll(async () => {

@@ -26,11 +26,6 @@ export function table<T>(store: Store, name: VersionedName, schema: z.ZodType<T>
   };
 }
 
-/** A table that falls back on an earlier version's, whose schema upgrades what it reads. The old records expire. */
-export function upgradedTable<T>(current: StoreTable<T>, earlier: StoreTable<T>): Pick<StoreTable<T>, "get" | "set"> {
-  return { get: async (key) => (await current.get(key)) ?? earlier.get(key), set: current.set };
-}
-
 /** Several records under one key. Each member is written apart, so jobs that run side by side lose no write. */
 export interface MemberTable<T> {
   list(key: string): Promise<T[]>;

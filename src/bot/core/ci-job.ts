@@ -9,6 +9,8 @@ export interface CiJob {
   target: string;
   /** The commit to compare with, where that is not the target's tip. */
   base?: string;
+  /** In a stack: the head of the pull request below it. */
+  below?: string;
   fork: boolean;
   commentLimit: number;
   /** Absent where there is no token, or nothing to comment on. */

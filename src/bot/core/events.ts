@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { unique } from "../../util/group.ts";
 
 /** A forge may add fields that only it reads, such as GitHub's installation. They are stored as they are. */
 export const repositorySchema = z.looseObject({
@@ -48,8 +49,8 @@ const review = z.object({
   isWithinReach: z.boolean().optional(),
   /** A review against this earlier tip holds for `tip` too: nothing that it rests on has changed in between. */
   equivalentTip: z.string().optional(),
-  /** The pull request's entry in a merge queue, which is reviewed in its place. */
-  group: z.object({ head: z.string(), base: z.string(), target: z.string(), ref: z.string() }).optional(),
+  /** The pull request's entry in a merge queue, which is reviewed in its place. Only a webhook names its `base`. */
+  group: z.object({ head: z.string(), base: z.string().optional(), target: z.string(), ref: z.string() }).optional(),
   statusTarget: statusTargetSchema.optional(),
   /** Plan again though the head is the same. `quietly` shows no pending status and posts only what differs. */
   again: z.enum(["visibly", "quietly"]).optional(),
@@ -107,8 +108,15 @@ export type BotEvent = z.infer<typeof eventSchema>;
 export type EventOf<T extends BotEvent["type"]> = Extract<BotEvent, { type: T }>;
 export type Queued<E = BotEvent> = Omit<z.infer<typeof queuedSchema>, "event"> & { event: E };
 
+/** It outlasts a rename and a transfer. The id is 0 where the forge gave none. */
 export function repositoryKey({ forge, id, name }: Repository): string {
-  return `${forge}/${id}/${name}`;
+  return id ? `${forge}/${id}` : `${forge}/0/${name}`;
+}
+
+/** A forge redirects from a repository's earlier addresses, so Applications that still name one mean this repository. */
+export function withFormerUrls(repository: Repository, former: Repository): Repository {
+  const moved = former.name === repository.name ? [] : [former.cloneUrl];
+  return { ...repository, otherUrls: unique([...repository.otherUrls, ...former.otherUrls, ...moved]) };
 }
 
 export function commitKey(repository: Repository, commit: string): string {

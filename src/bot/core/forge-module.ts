@@ -15,6 +15,8 @@ export interface ForgeOptions {
 export interface DiagnosisOptions {
   fetch: typeof fetch;
   publicUrl?: string;
+  /** The features that are turned on, of those that need more rights than a review does. */
+  uses: { reverts: boolean; teams: boolean; deployStatus: boolean };
 }
 
 /** All that the rest of syncplan knows of one kind of forge. Each function loads the forge's library when it runs. */

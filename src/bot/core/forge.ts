@@ -17,6 +17,8 @@ export interface Forge {
   open(repository: Repository): Promise<RepositoryClient>;
   /** The repositories to sweep even if no webhook has come from them. */
   repositories(): Promise<Repository[]>;
+  /** When our token stops working, if it does. */
+  tokenExpiry?(): Promise<Date | undefined>;
 }
 
 export interface Comments {
@@ -38,11 +40,17 @@ export interface RepositoryClient {
   comments: Comments;
   labels: Labels;
   writer: RepositoryWriter;
+  /** The repository under the name that it has now. */
+  current(): Promise<Repository>;
   remote(): Promise<Remote>;
   pull(number: number): Promise<Pull>;
   openPulls(): Promise<Pull[]>;
-  /** The entries of the merge queue, given the names of all branches. */
-  mergeGroups(branches: string[]): Promise<EventOf<"review">[]>;
+  /** The pull requests that were merged last, a page of them. */
+  mergedPulls(): Promise<Pull[]>;
+  /** Who has pushed to it since it was opened, by name. */
+  pushers(pull: Pull): Promise<string[]>;
+  /** The entries of the merge queues, given the commit of each branch. */
+  mergeGroups(tips: ReadonlyMap<string, string>): EventOf<"review">[];
   role(user: User): Promise<RepositoryRole>;
   /** `team` is `organization/team`, or a GitLab group's path. */
   isInTeam(team: string, user: User): Promise<boolean>;
@@ -53,7 +61,14 @@ export interface RepositoryClient {
     statusTarget: StatusTarget,
     status: CommitStatus,
     open?: { id?: number },
-  ): Promise<{ statusTarget: StatusTarget; id?: number }>;
+  ): Promise<StatusReceipt>;
+}
+
+export interface StatusReceipt {
+  statusTarget: StatusTarget;
+  id?: number;
+  /** The forge could not be shown this status yet, so it must be posted again. */
+  isHeld?: boolean;
 }
 
 /** Used for `/syncplan revert` alone, and only where the operator allows that. */
@@ -74,13 +89,18 @@ export interface Pull {
   head: string;
   /** Where the target repository keeps the head commit. */
   ref: string;
+  /** The branch on which it lands. In a stack, that is the base of the whole stack. */
   target: string;
+  /** In a stack: the head of the pull request below it, which lands with it. */
+  below?: string;
   /** The commit to compare with, where that is not the target's tip. */
   base?: string;
   /** The source branch, unless it is in a fork. */
   branch?: string;
   fork: boolean;
   author?: string;
+  /** ISO 8601. */
+  openedAt?: string;
   /** Where the merge button looks for the status, if not simply on the head commit. */
   statusTarget?: StatusTarget;
   merge?: PullMerge;
@@ -89,6 +109,8 @@ export interface Pull {
 export interface PullMerge {
   /** The target's tip just after the merge. After a fast-forward it is the head itself. */
   commit: string;
+  /** The forge names no commit, so `commit` is the head, of which the target may have got a rebased copy. */
+  mayBeRebased?: boolean;
   /** A commit of the target from before the merge, at or after the one that the pull request started from. */
   base?: string;
   /** ISO 8601. */

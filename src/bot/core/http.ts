@@ -93,3 +93,18 @@ export function describeError(error: unknown): string {
   const [line = ""] = (error instanceof Error ? error.message : String(error)).split("\n");
   return [statusOf(error), line.slice(0, 500)].filter(Boolean).join(" ");
 }
+
+/** For a refusal that we can tell before the forge does. */
+export function refusal(status: number, message: string): Error {
+  return Object.assign(new Error(message), { status });
+}
+
+/** For a question whose answer may be 404. Any other refusal is thrown. */
+export function unlessMissing<T>(call: Promise<T>): Promise<T | undefined> {
+  return call.catch((error) => (statusOf(error) === 404 ? undefined : Promise.reject(error)));
+}
+
+/** Where a repository is asked for by name, another may have taken that name since. */
+export function requireSameRepository(expected: number, actual: number | undefined): void {
+  if (expected && actual && expected !== actual) throw refusal(404, "another repository has its name now");
+}

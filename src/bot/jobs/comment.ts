@@ -62,9 +62,11 @@ async function personOf(
   role: RepositoryRole,
 ): Promise<Person> {
   const { number, user } = event;
-  const { author } = await client.pull(number);
+  const pull = await client.pull(number);
   const { pushes = [] } = (await context.tables.states.get(reviewKey(event))) ?? {};
-  const authors = [author, ...pushes.map(({ by }) => by)];
+  // A webhook may have been lost.
+  const listed = (await unlessRefused(client.pushers(pull))) ?? [];
+  const authors = [pull.author, ...pushes.map(({ by }) => by), ...listed];
   return {
     name: user.name,
     role,

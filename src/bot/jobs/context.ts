@@ -4,7 +4,7 @@ import type { RuntimeSettings } from "../../io/settings/settings.ts";
 import type { Store } from "../backend/backend.ts";
 import type { Reports } from "../backend/reports.ts";
 import type { MemberTable } from "../backend/table.ts";
-import { DAY, memberTable, type StoreTable, table, upgradedTable } from "../backend/table.ts";
+import { DAY, memberTable, type StoreTable, table } from "../backend/table.ts";
 import {
   type BotEvent,
   type EventOf,
@@ -12,6 +12,7 @@ import {
   type Repository,
   repositorySchema,
   type StatusTarget,
+  withFormerUrls,
 } from "../core/events.ts";
 import type { Forge, Pull, RepositoryClient } from "../core/forge.ts";
 import type { Planner } from "../planner/pool.ts";
@@ -20,6 +21,7 @@ import type { Policy } from "../settings/policy.ts";
 import type { ServiceSettings } from "../settings/settings.ts";
 import type { FollowRecord } from "./follow-record.ts";
 import { followSchema } from "./follow-record.ts";
+import { formerKeysIn, membersWithFormerKeys, withFormerKeys } from "./former-keys.ts";
 import type { Metrics } from "./metrics.ts";
 import { stateV1 } from "./migrations.ts";
 import type { PullVerdict } from "./state.ts";
@@ -43,19 +45,42 @@ export interface Tables {
   origin: StoreTable<string>;
 }
 
+/** A repository that was renamed had a record under each name, and an acceptance went to only one of them. */
+function withAllAcceptances(state: PullState, other: PullState): PullState {
+  return { ...state, acceptances: [...other.acceptances, ...state.acceptances], settled: false, due: "quietly" };
+}
+
 export function openTables(store: Store): Tables {
+  const repositories = table(store, "repository-v2", repositorySchema, 90 * DAY);
+  const formerRepositories = table(store, "repository-v1", repositorySchema, 90 * DAY);
+  const formerKeys = formerKeysIn(repositories, formerRepositories);
+  const records = <T>(name: string, schema: z.ZodType<T>, days: number): StoreTable<T> =>
+    withFormerKeys(
+      table(store, `${name}-v2`, schema, days * DAY),
+      [table(store, `${name}-v1`, schema, days * DAY)],
+      formerKeys,
+    );
+  const members = <T>(name: string, schema: z.ZodType<T>, memberOf: (record: T) => number): MemberTable<T> =>
+    membersWithFormerKeys(
+      memberTable(store, `${name}-v2`, schema, 180 * DAY),
+      memberTable(store, `${name}-v1`, schema, 180 * DAY),
+      formerKeys,
+      memberOf,
+    );
   return {
-    states: upgradedTable(
-      table(store, "state-v2", stateSchema, 180 * DAY),
-      table(store, "state-v1", stateV1, 180 * DAY),
+    states: withFormerKeys(
+      table(store, "state-v3", stateSchema, 180 * DAY),
+      [table(store, "state-v2", stateSchema, 180 * DAY), table(store, "state-v1", stateV1, 180 * DAY)],
+      formerKeys,
+      withAllAcceptances,
     ),
-    reviews: table(store, "review-v1", reviewSchema, 14 * DAY),
-    heads: table(store, "head-v1", eventSchema, 30 * DAY),
-    verdicts: memberTable(store, "verdict-v1", verdictSchema, 180 * DAY),
-    openPulls: memberTable(store, "open-v1", z.number(), 180 * DAY),
-    follows: table(store, "follow-v1", followSchema, 14 * DAY),
-    reverts: table(store, "revert-v1", z.object({ commit: z.string(), number: z.number().optional() }), 180 * DAY),
-    repositories: table(store, "repository-v1", repositorySchema, 90 * DAY),
+    reviews: records("review", reviewSchema, 14),
+    heads: records("head", eventSchema, 30),
+    verdicts: members("verdict", verdictSchema, ({ number }) => number),
+    openPulls: members("open", z.number(), (number) => number),
+    follows: records("follow", followSchema, 14),
+    reverts: records("revert", z.object({ commit: z.string(), number: z.number().optional() }), 180),
+    repositories: withFormerKeys(repositories, [formerRepositories], formerKeys, withFormerUrls),
     origin: table(store, "origin-v1", z.string(), 365 * DAY),
   };
 }
@@ -71,7 +96,8 @@ export interface JobContext {
   planner: Planner;
   metrics: Metrics;
   log: Logger;
-  submit(event: BotEvent, pauseMs?: number): Promise<void>;
+  /** `at` is when the event came, if not now. */
+  submit(event: BotEvent, pauseMs?: number, at?: number): Promise<void>;
 }
 
 export function forgeOf({ forges }: JobContext, repository: Repository): Forge {

@@ -2,13 +2,14 @@ import { randomUUID } from "node:crypto";
 import type { JobHandler, Queue, QueueJob } from "../backend/backend.ts";
 import { type BotEvent, commitKey, type Queued, repositoryKey, reviewKey } from "../core/events.ts";
 import { describeError, isRefusal } from "../core/http.ts";
-import { matchesRepository } from "../settings/policy.ts";
+import { matchesRepository } from "../core/names.ts";
 import type { ServiceSettings } from "../settings/settings.ts";
 import { commentJob } from "./comment.ts";
 import type { JobContext } from "./context.ts";
 import { followJob } from "./follow.ts";
 import { readQueued } from "./migrations.ts";
 import { movedJob } from "./reach.ts";
+import { underCurrentName } from "./renames.ts";
 import { revertJob } from "./revert.ts";
 import { reviewJob } from "./review.ts";
 import { repositoryJob, sweepJob } from "./sweep.ts";
@@ -44,11 +45,11 @@ function route(event: BotEvent, settings: ServiceSettings): [lane: Lane, key: st
 }
 
 export function submitter(queues: Record<Lane, Queue>, settings: ServiceSettings): JobContext["submit"] {
-  return async function submit(event: BotEvent, pauseMs?: number): Promise<void> {
+  return async function submit(event: BotEvent, pauseMs?: number, at = Date.now()): Promise<void> {
     const only = settings.SYNCPLAN_REPOSITORIES;
     if (only && "repository" in event && !matchesRepository(event.repository.name, only)) return;
     const [lane, key, delayMs] = route(event, settings);
-    const queued: Queued = { version: 2, id: randomUUID(), at: Date.now(), event };
+    const queued: Queued = { version: 2, id: randomUUID(), at, event };
     await queues[lane].add(key, JSON.stringify(queued), pauseMs ?? delayMs);
     if (event.type === "repository" && event.pushedBranch)
       await submit({ type: "moved", repository: event.repository, branch: event.pushedBranch });
@@ -69,8 +70,22 @@ export function handler(context: JobContext, lane: Lane): JobHandler {
   };
 }
 
+/** All of a job's events are of one repository. */
+async function withCurrentName(context: JobContext, queued: Queued[]): Promise<Queued[]> {
+  const newest = queued.at(-1)?.event;
+  if (!newest || !("repository" in newest)) return queued;
+  const repository = await underCurrentName(context, newest.repository);
+  return queued.map((one) => ("repository" in one.event ? { ...one, event: { ...one.event, repository } } : one));
+}
+
 async function dispatch(context: JobContext, job: QueueJob): Promise<void> {
-  const queued = job.messages.map(readQueued);
+  const stored = job.messages.map(readQueued);
+  // An earlier release queued it under another key, and only one job at a time may work on a pull request.
+  if (stored.some(({ event }) => route(event, context.settings)[1] !== job.key)) {
+    for (const { event, at } of stored) await context.submit(event, undefined, at);
+    return;
+  }
+  const queued = await withCurrentName(context, stored);
   const newest = queued.at(-1)?.event;
   switch (newest?.type) {
     case "review": {

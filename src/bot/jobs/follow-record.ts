@@ -11,6 +11,8 @@ export const followSchema = z.object({
   commit: z.string(),
   /** The target's tip just before it. It is looked up when a later commit first needs it. */
   before: z.string().optional(),
+  /** Set while `commit` is only the pull request's head, of which the target may have got a copy. */
+  mayBeRebased: z.boolean().optional(),
   mergedAt: z.number(),
   /** Absent until the merge is planned, if it came before its review. */
   forecast: forecastSchema.optional(),

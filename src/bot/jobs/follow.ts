@@ -20,7 +20,7 @@ import type { JobContext, ReviewRun } from "./context.ts";
 import { forgeOf } from "./context.ts";
 import type { FollowRecord } from "./follow-record.ts";
 import { followedMerge } from "./followed-merge.ts";
-import { forecastOfMerge, openMerged } from "./merged.ts";
+import { forecastOfMerge, landedCommit, openMerged } from "./merged.ts";
 
 const REVERT_HINT = "Comment `/syncplan revert` to have the revert opened as a pull request, or do it by hand.";
 
@@ -40,6 +40,7 @@ export async function startFollowing(context: JobContext, { subject, pull, state
     repository,
     number,
     commit: pull.merge.commit,
+    mayBeRebased: pull.merge.mayBeRebased,
     mergedAt,
     forecast: review?.forecast,
     comment: { id: state.comment.id, review: review?.worthComment ? review.comment : "" },
@@ -132,10 +133,15 @@ export async function followJob(context: JobContext, job: QueueJob, event: Event
   const key = reviewKey(event);
   const follow = await follows.get(key);
   if (!follow) return;
+  follow.repository = event.repository;
   const save = async (): Promise<void> => {
     await job.hold();
     await follows.set(key, follow);
   };
+  if (follow.mayBeRebased) {
+    follow.commit = (await landedCommit(context, event.repository, event.number)) ?? follow.commit;
+    follow.mayBeRebased = false;
+  }
   if (!follow.forecast) {
     const merged = await openMerged(context, event.repository, event.number);
     follow.forecast = merged && (await forecastOfMerge(context, merged));

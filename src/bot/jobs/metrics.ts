@@ -9,6 +9,8 @@ export interface Metrics {
   predictions: Counter<"result">;
   planSeconds: Histogram;
   forgeRequests: Counter<"status">;
+  refusals: Counter<"forge" | "feature">;
+  tokenExpiry: Gauge<"forge">;
 }
 
 /** No label names a repository: the endpoint has no login. */
@@ -44,6 +46,14 @@ export function createMetrics(queues: Record<string, Queue>): Metrics {
     planSeconds: new Histogram({
       ...named("plan_duration_seconds", "Time to fetch and plan a change."),
       buckets: [0.5, 1, 2, 5, 10, 30, 60, 180, 600],
+    }),
+    refusals: new Counter({
+      ...named("forge_refusals_total", "Requests that a forge refused for want of a permission."),
+      labelNames: ["forge", "feature"],
+    }),
+    tokenExpiry: new Gauge({
+      ...named("token_expiry_timestamp_seconds", "When the forge's token ends. 0 once it is refused."),
+      labelNames: ["forge"],
     }),
     forgeRequests: new Counter({
       ...named("forge_requests_total", "Answers from the forges."),

@@ -54,7 +54,7 @@ export async function reviewBetween(
   commits: { base: string; head: string },
 ): Promise<PullReview | undefined> {
   const fromGit = { ...context, runtime: withoutLiveAccess(context.runtime) };
-  const request = planRequest(fromGit, repository, { ...pull, ...commits }, await client.remote());
+  const request = planRequest(fromGit, repository, { ...pull, ...commits, below: undefined }, await client.remote());
   const { commentLimit } = forgeOf(context, repository);
   const presentation = { acceptances: [], commit: commits.head, commands: false, commentLimit };
   const planned = await context.planner.run({ ...request, presentation }, new AbortController().signal);

@@ -4,12 +4,14 @@ import { newReportToken } from "../backend/reports.ts";
 import { reviewKey } from "../core/events.ts";
 import type { Pull } from "../core/forge.ts";
 import type { PlanFailure, PlanResult } from "../planner/process.ts";
+import type { QueueEntry } from "../review/landing.ts";
 import type { NoPlanReason } from "../review/no-plan.ts";
 import { noPlanReasons, presentNoPlan } from "../review/no-plan.ts";
 import type { Presentation, PullReview } from "../review/present.ts";
 import { policyFor } from "../settings/policy.ts";
 import type { JobContext, ReviewRun } from "./context.ts";
 import { forgeOf } from "./context.ts";
+import { queueEntries } from "./merge-queue.ts";
 import { upgradeAcceptances } from "./migrations.ts";
 import { planRequest } from "./plan-request.ts";
 import type { PullState } from "./state.ts";
@@ -57,9 +59,9 @@ export async function produceReview(context: JobContext, run: ReviewRun, signal:
   state.tries++;
   await run.save();
   if (state.tries > 2 * TRIES) return instead(noPlanReasons.crash);
-  const planAt = (commits: Partial<Pull>, shown: Presentation): Promise<PlanResult> => {
+  const planAt = (commits: Partial<Pull>, shown: Presentation, queue?: QueueEntry[]): Promise<PlanResult> => {
     const request = planRequest(context, subject.repository, { ...pull, ...commits }, remote);
-    return context.planner.run({ ...request, presentation: shown }, signal);
+    return context.planner.run({ ...request, presentation: shown, queue }, signal);
   };
   if (accepting?.legacyReview) {
     const last = await context.tables.reviews.get(reviewKey({ ...subject, group: undefined }));
@@ -70,8 +72,9 @@ export async function produceReview(context: JobContext, run: ReviewRun, signal:
       return undefined;
     });
   }
+  const queue = subject.group && (await queueEntries(context, run, remote, presentation.commit));
   const stopTimer = context.metrics.planSeconds.startTimer();
-  const planned = await planAt({}, presentation);
+  const planned = await planAt({}, presentation, queue);
   stopTimer();
 
   if (planned.result === "machine-fault") {

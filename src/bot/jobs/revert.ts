@@ -9,14 +9,15 @@ import { reviewKey } from "../core/events.ts";
 import { unlessRefused } from "../core/http.ts";
 import { branchTips } from "../planner/checkout.ts";
 import { filesOf, whyNoFiles, whyUnproven } from "../revert/environment.ts";
-import type { MergedRange } from "../revert/git.ts";
 import { commitRevert, pushNewBranch } from "../revert/git.ts";
+import type { MergedRange } from "../revert/merged-range.ts";
 import { upsertComment } from "../review/comment.ts";
 import type { JobContext } from "./context.ts";
 import { forgeOf } from "./context.ts";
 import type { MergedPull } from "./merged.ts";
 import { fetchMerged, openMerged } from "./merged.ts";
 import { forecastBetween } from "./plan-request.ts";
+import { reportRefusal } from "./rights.ts";
 
 type RevertEvent = EventOf<"revert">;
 
@@ -57,7 +58,10 @@ async function openRevert(context: JobContext, merged: MergedPull, event: Revert
   const branch = branchOf(event);
   const key = `${reviewKey(event)}/${branch}`;
   const earlier = await context.tables.reverts.get(key);
-  const existing = earlier?.number ?? (await unlessRefused(client.writer.findPull(branch, pull.target)));
+  const previous = earlier?.number === undefined ? undefined : await unlessRefused(client.pull(earlier.number));
+  // One that was closed without a merge has reverted nothing.
+  const stands = previous?.open || previous?.merge;
+  const existing = stands ? previous.number : await unlessRefused(client.writer.findPull(branch, pull.target));
   if (existing !== undefined) return { opened: existing, isNew: false };
 
   const { repo, tip, range } = await fetchMerged(context, merged);
@@ -98,6 +102,7 @@ async function openRevert(context: JobContext, merged: MergedPull, event: Revert
   if (taken === undefined) {
     await context.tables.reverts.set(key, { commit: made.commit });
     const refusal = await pushNewBranch(repo, remote, made.commit, branch);
+    if (refusal) reportRefusal(context, repository, "revert", refusal);
     if (refusal) return byHand(`syncplan may not push a branch here: ${code(refusal)}.`);
   }
   const body = describeRevert(forgeOf(context, repository).pullPrefix + number, event, forecast);

@@ -36,8 +36,8 @@ async function postStatus(run: ReviewRun, statusTarget: StatusTarget, status: Co
   // Saved first: a request that seems to fail may still have changed the status.
   Object.assign(entry, { open: true, id: open?.id, digest: undefined });
   await run.save();
-  const posted = await client.setStatus(pull, statusTarget, status, open);
-  Object.assign(entry, posted, { digest, open: status.state === "pending" });
+  const { isHeld, ...posted } = await client.setStatus(pull, statusTarget, status, open);
+  Object.assign(entry, posted, { digest: isHeld ? undefined : digest, open: status.state === "pending" });
   await run.save();
 }
 

@@ -5,11 +5,13 @@ import { uniqueBy } from "../../util/group.ts";
 import { once } from "../../util/memo.ts";
 import type { Repository } from "../core/events.ts";
 import { repositoryKey, reviewKey } from "../core/events.ts";
-import { describeError, statusOf, unlessRefused } from "../core/http.ts";
+import { describeError, statusOf } from "../core/http.ts";
 import { branchTips } from "../planner/checkout.ts";
 import type { JobContext } from "./context.ts";
 import { forgeOf } from "./context.ts";
 import { reachTest } from "./reach.ts";
+import { askForName } from "./renames.ts";
+import { checkTokenExpiry } from "./rights.ts";
 
 /** A look at Argo CD that is this late has been lost, as when its job ran out of attempts. */
 const OVERDUE_MS = 60_000;
@@ -20,17 +22,26 @@ export async function sweepJob(context: JobContext): Promise<void> {
   for (const { repository, number, nextAt } of await context.tables.follows.all()) {
     if (Date.now() > nextAt + OVERDUE_MS) await context.submit({ type: "follow", repository, number });
   }
-  const repositories = await context.tables.repositories.all();
+  const stored = uniqueBy(await context.tables.repositories.all(), repositoryKey);
+  const listed: Repository[] = [];
   for (const forge of context.forges) {
+    await checkTokenExpiry(context, forge);
     try {
-      repositories.push(...(await forge.repositories()));
+      listed.push(...(await forge.repositories()));
     } catch (error) {
       context.log.warn({ forge: forge.name, error: describeError(error) }, "could not list the repositories");
     }
   }
-  for (const repository of uniqueBy(repositories, repositoryKey))
+  const seen = new Set(listed.map(repositoryKey));
+  const repositories = [...listed];
+  for (const repository of listed) await context.submit({ type: "repository", repository });
+  for (const record of stored.filter((one) => !seen.has(repositoryKey(one)))) {
+    // No webhook tells of a rename, and the policy goes by the name.
+    const repository = (await askForName(context, [record]).catch(() => undefined)) ?? record;
+    repositories.push(repository);
     await context.submit({ type: "repository", repository });
-  if (hasLiveAccess(context.runtime)) await replanForLiveFacts(context, uniqueBy(repositories, repositoryKey));
+  }
+  if (hasLiveAccess(context.runtime)) await replanForLiveFacts(context, repositories);
 }
 
 /** Looks at each Argo CD once, and asks no forge anything. */
@@ -90,5 +101,5 @@ async function submitStaleReviews(context: JobContext, repository: Repository, i
   }
   // Without the tips, a green check may stand for a target that has moved. So the job fails, and is tried again.
   if (listed.status === "rejected") throw listed.reason;
-  for (const event of (await unlessRefused(client.mergeGroups([...listed.value.keys()]))) ?? []) await submit(event);
+  for (const event of client.mergeGroups(listed.value)) await submit(event);
 }

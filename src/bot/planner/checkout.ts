@@ -47,17 +47,17 @@ export async function fetchCommits(
   return repo;
 }
 
-/** A mirror that holds the change, and the commit to compare it with. Throws `GitError`. */
+/** A mirror that holds the change, the commit to compare it with, and the target's tip. Throws `GitError`. */
 export async function checkout(
   mirrors: Mirrors,
   remote: Remote,
   { target, ref, head, base }: Pull,
   signal?: AbortSignal,
-): Promise<{ repo: string; base: string }> {
+): Promise<{ repo: string; base: string; tip: string }> {
   const repo = await fetchCommits(mirrors, remote, { target, ref, commits: base ? [head, base] : [head] }, signal);
-  const commit = base ?? (await commitOf(repo, targetRef(target)));
-  if (!commit) throw new GitError(`the repository has no branch ${target}`);
-  return { repo, base: commit };
+  const tip = (await commitOf(repo, targetRef(target))) ?? base;
+  if (!tip) throw new GitError(`the repository has no branch ${target}`);
+  return { repo, base: base ?? tip, tip };
 }
 
 /** A mirror that holds a target branch, and that branch's tip. Throws `GitError`. */

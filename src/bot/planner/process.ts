@@ -11,8 +11,10 @@ import { isExhaustion } from "../core/exhaustion.ts";
 import type { Pull, Remote } from "../core/forge.ts";
 import { describeError } from "../core/http.ts";
 import { useProxyFromEnvironment } from "../core/proxy.ts";
+import type { QueueEntry } from "../review/landing.ts";
+import { reviewLanding } from "../review/landing.ts";
 import type { Presented } from "../review/present.ts";
-import { type ReviewTask, reviewChange } from "../review/review.ts";
+import type { ReviewTask } from "../review/review.ts";
 import { applyPolicy } from "../settings/policy.ts";
 import { checkout, fetchCommits, type Mirrors } from "./checkout.ts";
 import { removeFolder, watchDisks } from "./machine.ts";
@@ -23,6 +25,8 @@ export interface PlanRequest extends Omit<ReviewTask, "request"> {
   mirrors: Mirrors;
   remote: Remote;
   pull: Pull;
+  /** For an entry of a merge queue: all entries for its target. */
+  queue?: QueueEntry[];
 }
 
 /** Asks for Argo CD's messages without the Secret values that they quote. */
@@ -41,18 +45,16 @@ export interface PlannerReply {
 }
 
 async function fetchAndReview(
-  { mirrors, remote, pull, ...task }: PlanRequest,
+  { mirrors, remote, pull, queue, ...task }: PlanRequest,
   signal: AbortSignal,
   apiServers: ApiServerSupply,
 ): Promise<PlanResult> {
   try {
-    const fetched = await checkout(mirrors, remote, pull, signal);
-    const { review, html } = await reviewChange(
-      { ...task, request: { ...task.request, ...fetched } },
-      signal,
-      apiServers,
-    );
-    return { result: "reviewed", base: fetched.base, review, html };
+    const { repo, base, tip } = await checkout(mirrors, remote, pull, signal);
+    const landing = { below: pull.below, queue: queue && { tip, parent: pull.base, entries: queue } };
+    const whole = { ...task, request: { ...task.request, repo, base } };
+    const { review, html } = await reviewLanding(whole, landing, signal, apiServers);
+    return { result: "reviewed", base, review, html };
   } catch (error) {
     if (isExhaustion(String(error))) return { result: "machine-fault", error: describeError(error) };
     if (error instanceof GitError || error instanceof UnusableInput)

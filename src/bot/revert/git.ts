@@ -5,45 +5,8 @@ import { IDENTITY, merge } from "../../io/git/checkout.ts";
 import { GitError, git, tryGit } from "../../io/git/git.ts";
 import { remoteOptions } from "../../io/git/mirror.ts";
 import { withoutPassword } from "../../io/git/url.ts";
-import type { PullMerge, Remote } from "../core/forge.ts";
-
-/** What a merge did to its target: the branch's tip before it and after it. */
-export interface MergedRange {
-  before: string;
-  after: string;
-}
-
-/** A rebase keeps these of a commit. */
-const AUTHORSHIP = "--format=%at %ae %s";
-
-async function lines(repo: string, args: string[]): Promise<string[]> {
-  return (await git(repo, args)).split("\n").filter(Boolean);
-}
-
-/** Finds what the merge brought, be it a merge commit, a squash, a rebase or a fast-forward. */
-export async function mergedRange(repo: string, head: string, { commit, base }: PullMerge): Promise<MergedRange> {
-  if (commit === head && base) {
-    const forkPoint = await git(repo, ["merge-base", base, head]);
-    if (forkPoint !== head) return { before: forkPoint, after: commit };
-  }
-  // The pull request's own commits, where the target has copies of them or a squash. After a merge commit, none.
-  const originals = await lines(repo, ["log", "--no-merges", AUTHORSHIP, `${commit}..${head}`, "--"]);
-  const newest = await lines(repo, [
-    "log",
-    "--first-parent",
-    AUTHORSHIP,
-    `--max-count=${originals.length}`,
-    commit,
-    "--",
-  ]);
-  let copies = 0;
-  for (const each of newest) {
-    if (!originals.includes(each)) break;
-    originals.splice(originals.indexOf(each), 1);
-    copies++;
-  }
-  return { before: await git(repo, ["rev-parse", `${commit}~${Math.max(copies, 1)}`]), after: commit };
-}
+import type { Remote } from "../core/forge.ts";
+import type { MergedRange } from "./merged-range.ts";
 
 /** The tree of `after`, with the paths that `isReverted` picks as they were `before`. */
 async function revertedTree(repo: string, range: MergedRange, isReverted: (path: string) => boolean): Promise<string> {

@@ -61,6 +61,8 @@ export interface Configured {
   ignoredKeys?: string[];
   /** Sentences on what the change itself does to the configuration. */
   gateChanges?: string[];
+  /** Sentences on what else lands with the change. */
+  landing?: string[];
 }
 
 const SUMMARY_LIMIT = 65_000;
@@ -79,6 +81,7 @@ export async function present(plan: Plan, presentation: Presentation, configured
   const options: ReportOptions = {
     waived: blockers.length > 0 && !blocked ? waiver : undefined,
     notices: [
+      ...(configured.landing ?? []),
       ...gateChanges,
       ...acceptanceNotices(blockers, presentation.acceptances),
       ...(reportOnly && standing.length > 0 ? ["Report-only mode: this would block the merge."] : []),

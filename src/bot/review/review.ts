@@ -31,6 +31,7 @@ export async function reviewChange(
   task: ReviewTask,
   signal?: AbortSignal,
   apiServers?: ApiServerSupply,
+  noticesFor?: (plan: Plan) => string[],
 ): Promise<Presented & { plan?: Plan }> {
   const { request, presentation } = task;
   // Only the first configuration governs: a plan goes on to check the change's own, and may load earlier commits.
@@ -58,6 +59,7 @@ export async function reviewChange(
     const planned = await plan({ ...request, policy, onConfig, onReads, onLiveFacts, signal }, apiServers);
     const mayResolve = planned.applications.some(({ findings }) => findings.some(having("may-resolve")));
     configured.gateChanges = await gateChanges(request, task.policy);
+    configured.landing = noticesFor?.(planned);
     const { review, html } = await present(planned, presentation, configured);
     return {
       review: { ...review, mayResolve, forecast: forecastOf(planned, aliases ?? []), reads, liveFacts },

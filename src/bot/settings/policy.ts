@@ -1,11 +1,11 @@
 import { readFile } from "node:fs/promises";
 import mergePatch from "json-merge-patch";
-import picomatch from "picomatch";
 import { parse } from "yaml";
 import * as z from "zod";
 import { UnusableInput } from "../../io/errors.ts";
 import { configSchema } from "../../model/config/config.ts";
 import { isObject, type JsonObject } from "../../model/json.ts";
+import { matchesRepository } from "../core/names.ts";
 import { acceptSchema } from "./accept.ts";
 
 const configKey = z.string().refine((key) => Object.hasOwn(configSchema.shape, key.split(".")[0] ?? ""), {
@@ -40,10 +40,6 @@ export async function readPolicy(file: string | undefined): Promise<Policy> {
     const problem = error instanceof z.ZodError ? z.prettifyError(error) : String(error);
     throw new UnusableInput(`SYNCPLAN_POLICY (${file}): ${problem}`);
   }
-}
-
-export function matchesRepository(name: string, patterns: string | string[]): boolean {
-  return picomatch.isMatch(name, patterns, { nocase: true, dot: true });
 }
 
 /** Every entry that matches applies, a later one over an earlier one. */

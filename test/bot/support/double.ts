@@ -18,6 +18,9 @@ export interface Project {
   installation: number;
   git: BareRepository;
   pulls: Change[];
+  formerNames: string[];
+  /** Those that people made over HTTP. */
+  pushes: { branch: string; by: string; at: string }[];
 }
 
 export interface Change {
@@ -32,7 +35,11 @@ export interface Change {
   draft: boolean;
   comments: Comment[];
   labels?: string[];
-  merge?: { commit: string; base: string; at: string };
+  /** The fork, where that is a repository of the double's. */
+  source?: Project;
+  /** The pull requests of its stack, from the bottom. */
+  stack?: Change[];
+  merge?: { commit: string; base: string; at: string; style: MergeStyle };
 }
 
 export type MergeStyle = "merge" | "squash" | "rebase" | "fast-forward";
@@ -45,13 +52,19 @@ export interface Comment {
 }
 
 export type PullAction = "opened" | "pushed" | "retargeted" | "closed" | "reopened";
-export type State = "pending" | "success" | "failure" | "cancelled";
+export type State = "pending" | "success" | "failure" | "cancelled" | "skipped";
 /** `lost-reply` does what was asked, then answers 502. */
 export type Fault = "error" | "lost-reply" | "rate-limit" | "refusal" | "bad-token";
 
 /** The role is the name. */
 export const people = { writer: 11, maintainer: 12, reader: 13, stranger: 14, robot: 15, author: 16 };
 export type Person = keyof typeof people;
+
+export const tokenOf = (person: Person) => `token-of-${person}`;
+
+export function personWith(token: string | undefined) {
+  return (Object.keys(people) as Person[]).find((person) => tokenOf(person) === token);
+}
 
 /** What the GitHub and GitLab doubles share: repositories behind a real Git server, paging and faults. */
 export abstract class ForgeDouble {
@@ -78,6 +91,8 @@ export abstract class ForgeDouble {
   abstract statuses(pull: Change, sha?: string): { state: State; title: string }[];
   /** Our statuses on the merge commit, which have a name of their own. */
   abstract deployStates(pull: Change): State[];
+  /** Whether the merge button works. */
+  abstract mayMerge(pull: Change): boolean;
   /** Lets the service push new branches. No push ever reaches `main`. */
   abstract allowPushes(): void;
   protected abstract mayPush(): boolean;
@@ -135,10 +150,18 @@ export abstract class ForgeDouble {
       installation,
       git: new BareRepository(join(this.root, `${name}.git`)),
       pulls: [],
+      formerNames: [],
+      pushes: [],
     };
     project.git.commit("refs/heads/main", files(url));
     this.projects.push(project);
     return project;
+  }
+
+  /** Both forges go on serving Git at the earlier address. */
+  rename(project: Project, name: string) {
+    project.formerNames.push(project.name);
+    Object.assign(project, { name, url: `${this.url}/git/${name}.git` });
   }
 
   openPull(project: Project, files: Files, options: Partial<Change> = {}) {
@@ -164,24 +187,47 @@ export abstract class ForgeDouble {
   }
 
   /** As Gitea was seen to: the branch is deleted, and a fast-forward's "merge commit" is the head itself. */
-  merge(pull: Change, style: MergeStyle) {
+  merge(pull: Change, style: MergeStyle, target = pull.target) {
     const { git } = pull.project;
-    const base = git.tip(pull.target);
+    const base = git.tip(target);
     const commit = git.merge(base, pull.head, style);
-    git.point(`refs/heads/${pull.target}`, commit);
-    git.git(["update-ref", "-d", `refs/heads/${pull.branch}`]);
-    Object.assign(pull, { open: false, merge: { commit, base, at: new Date().toISOString().replace(/\.\d+/, "") } });
+    git.point(`refs/heads/${target}`, commit);
+    this.markMerged(pull, { commit, base, style });
+    this.#followBranches(pull.project);
     return commit;
   }
 
+  protected markMerged(pull: Change, merge: Omit<NonNullable<Change["merge"]>, "at">) {
+    pull.project.git.git(["update-ref", "-d", `refs/heads/${pull.branch}`]);
+    Object.assign(pull, { open: false, merge: { ...merge, at: new Date().toISOString().replace(/\.\d+/, "") } });
+  }
+
   /** A pull request from a branch that has been pushed. */
-  protected openFromBranch(project: Project, branch: string, target: string) {
+  protected openFromBranch(project: Project, branch: string, target: string, author = this.bot, source = project) {
     if (project.pulls.some((pull) => pull.open && pull.branch === branch)) refuse(422, "One exists already");
-    const own = { head: project.git.tip(branch), number: project.pulls.length + 1, author: this.bot, comments: [] };
-    const pull: Change = { project, branch, target, open: true, fork: false, draft: false, ...own };
-    project.git.point(this.headRef(pull.number), pull.head);
+    const own = { head: "", number: project.pulls.length + 1, author, comments: [], source };
+    const pull: Change = { project, branch, target, open: true, fork: source !== project, draft: false, ...own };
     project.pulls.push(pull);
+    this.#followBranches(source);
     return pull;
+  }
+
+  #followBranches(source: Project) {
+    const pulls = this.projects
+      .flatMap((project) => project.pulls)
+      .filter((pull) => pull.open && pull.source === source);
+    for (const pull of pulls) {
+      const head = source.git.git(["for-each-ref", "--format=%(objectname)", `refs/heads/${pull.branch}`]);
+      pull.open = head !== "";
+      if (!pull.open || head === pull.head) continue;
+      pull.head = head;
+      pull.project.git.git([
+        "fetch",
+        "--quiet",
+        source.git.dir,
+        `+refs/heads/${pull.branch}:${this.headRef(pull.number)}`,
+      ]);
+    }
   }
 
   comment(pull: Change, author: string, body: string) {
@@ -192,6 +238,12 @@ export abstract class ForgeDouble {
 
   botComments(pull: Change) {
     return pull.comments.filter(({ author }) => author === this.bot).map(({ body }) => body);
+  }
+
+  protected projectNamed(name: string) {
+    return (
+      this.projects.find((each) => each.name === name) ?? this.projects.find((each) => each.formerNames.includes(name))
+    );
   }
 
   protected page<T>(request: FastifyRequest, reply: FastifyReply, items: T[]) {
@@ -205,20 +257,22 @@ export abstract class ForgeDouble {
 
   async #serveGit(request: FastifyRequest, reply: FastifyReply) {
     const { pathname, search } = new URL(request.url, this.url);
-    const project = this.projects.find(({ name }) => pathname.startsWith(`/git/${name}.git/`));
+    const [, name = "", rest] = /^\/git\/(.+?)\.git(\/.*)/.exec(pathname) ?? [];
+    const project = this.projectNamed(name);
     const [, password = ""] = atob(request.headers.authorization?.replace("Basic ", "") ?? "").split(":");
-    if (!project || !this.mayClone(password, project))
+    const person = personWith(password);
+    if (!project || !(person || this.mayClone(password, project)))
       return reply.code(401).header("www-authenticate", "Basic").send();
-    if (request.url.includes("git-receive-pack") && !this.mayPush()) return reply.code(403).send();
+    if (request.url.includes("git-receive-pack") && !person && !this.mayPush()) return reply.code(403).send();
     if (pathname.endsWith("receive-pack") && String(request.body).includes(" refs/heads/main"))
       this.violations.push("a push to the target branch");
     await this.beforeGit(project.name);
     const env = {
       PATH: process.env.PATH,
-      GIT_PROJECT_ROOT: this.root,
+      GIT_PROJECT_ROOT: project.git.dir,
       GIT_HTTP_EXPORT_ALL: "1",
       REMOTE_USER: this.bot,
-      PATH_INFO: pathname.slice("/git".length),
+      PATH_INFO: rest,
       QUERY_STRING: search.slice(1),
       REQUEST_METHOD: request.method,
       CONTENT_TYPE: request.headers["content-type"],
@@ -232,6 +286,11 @@ export abstract class ForgeDouble {
       );
       child.stdin?.on("error", () => {}).end(request.body);
     });
+    if (pathname.endsWith("receive-pack")) {
+      for (const [, branch] of String(request.body).matchAll(/\w{40} \w{40} refs\/heads\/([\w./-]+?)(?:\0|0000)/g))
+        project.pushes.push({ branch, by: person ?? this.bot, at: new Date().toISOString() });
+      this.#followBranches(project);
+    }
     const end = output.indexOf("\r\n\r\n");
     return reply
       .type(/Content-Type: (\S+)/.exec(output.subarray(0, end).toString())?.[1] ?? "")

@@ -7,8 +7,10 @@ import {
   type Comment,
   ForgeDouble,
   found,
+  type MergeStyle,
   type Project,
   type PullAction,
+  personWith,
   refuse,
   type State,
 } from "./double.ts";
@@ -30,6 +32,20 @@ export interface CheckRun {
   details_url?: string;
   output: Output;
   history: { state: State; title: string }[];
+}
+
+/** The part of a ruleset that decides on a merge. */
+interface Ruleset {
+  id: number;
+  project: Project;
+  conditions: { ref_name: { include: string[] } };
+  rules: { type: string; parameters: { required_status_checks?: { context: string }[] } }[];
+}
+
+export interface QueuedPull {
+  pull: Change;
+  sha: string;
+  ref: string;
 }
 
 type Request = FastifyRequest<{
@@ -54,13 +70,23 @@ const actions = {
   reopened: "reopened",
 };
 
-/** Grants what `app.yml` asks for and no more, and holds every request to the OpenAPI description. */
+/**
+ * Grants what `app.yml` asks for and no more, and holds every request to the OpenAPI description. Sources: "OpenAPI" is
+ * @octokit/openapi, "docs" is github/docs, and "FAQ" is docs/src/content/docs/faq.md in github/gh-stack.
+ */
 export class GitHubDouble extends ForgeDouble {
   readonly bot = "syncplan[bot]";
   readonly keys = generateKeyPairSync("rsa", { modulusLength: 2048 });
   readonly runs: CheckRun[] = [];
   readonly manifest = parse(readFileSync(new URL("../../../app.yml", import.meta.url), "utf8"));
   app = { id: APP_ID, permissions: this.manifest.default_permissions, events: this.manifest.default_events };
+
+  rulesets: Ruleset[] = [];
+  /** The statuses that people's own CI has set to success. */
+  readonly passed: { sha: string; context: string }[] = [];
+  readonly apiVersions = new Set<string | string[] | undefined>();
+  /** OpenAPI: version 2026-03-10 removes `merge_commit_sha`. */
+  namesMergeCommit = true;
 
   env() {
     const PRIVATE_KEY = String(this.keys.privateKey.export({ type: "pkcs1", format: "pem" }));
@@ -116,15 +142,93 @@ export class GitHubDouble extends ForgeDouble {
     return this.runs.filter((run) => run.project === project.id && run.head_sha === sha && run.name === name);
   }
 
-  pullJson({ project, number, open, draft, author, head, branch, target, fork, merge }: Change) {
-    const repo = { full_name: project.name };
+  /** FAQ: every pull request of a stack is judged as if it targeted the stack's base. */
+  #landsOn(pull: Change) {
+    return (pull.stack?.[0] ?? pull).target;
+  }
+
+  /** FAQ: merging one lands all unmerged ones below it. */
+  #withThoseBelow(pull: Change) {
+    return pull.stack?.slice(0, pull.stack.indexOf(pull) + 1).filter(({ open }) => open) ?? [pull];
+  }
+
+  requireChecks(project: Project, contexts = ["syncplan"]) {
+    const parameters = { required_status_checks: contexts.map((context) => ({ context })) };
+    const conditions = { ref_name: { include: ["refs/heads/main"] } };
+    this.rulesets.push({
+      id: this.nextId(),
+      project,
+      conditions,
+      rules: [{ type: "required_status_checks", parameters }],
+    });
+  }
+
+  /** Docs, about-protected-branches.md: the newest run of each required name must be success, neutral or skipped. */
+  #isGreen(project: Project, branch: string, sha: string) {
+    return this.rulesets
+      .filter((each) => each.project === project && each.conditions.ref_name.include.includes(`refs/heads/${branch}`))
+      .flatMap(({ rules }) => rules.flatMap(({ parameters }) => parameters.required_status_checks ?? []))
+      .every(
+        ({ context }) =>
+          ["success", "neutral", "skipped"].includes(this.runsOf(project, sha, context).at(-1)?.conclusion ?? "") ||
+          this.passed.some((status) => status.sha === sha && status.context === context),
+      );
+  }
+
+  /** FAQ: all that land must pass. */
+  mayMerge(pull: Change) {
+    return (
+      pull.open &&
+      this.#withThoseBelow(pull).every(({ head }) => this.#isGreen(pull.project, this.#landsOn(pull), head))
+    );
+  }
+
+  /** FAQ: a squash or a rebase is made of each in turn, and a merge commit is one for them all. */
+  mergeWithStack(pull: Change, style: MergeStyle) {
+    const [target, landing] = [this.#landsOn(pull), this.#withThoseBelow(pull)];
+    if (style !== "merge") return landing.map((each) => this.merge(each, style, target)).at(-1);
+    const commit = this.merge(pull, style, target);
+    for (const lower of landing.slice(0, -1)) this.markMerged(lower, { commit, base: pull.merge?.base ?? "", style });
+    return commit;
+  }
+
+  /** OpenAPI, merge-group: each entry's commit has the one before it as its parent, which is its `base_sha`. */
+  enqueue(pull: Change, ahead: QueuedPull[] = []) {
+    const { git } = pull.project;
+    const base_sha = ahead.at(-1)?.sha ?? git.tip(pull.target);
+    const sha = git.merge(base_sha, pull.head, "merge");
+    // No source says what the suffix is. In @octokit/webhooks-examples it is not `base_sha`.
+    const ref = `refs/heads/gh-readonly-queue/${pull.target}/pr-${pull.number}-${pull.head}`;
+    git.point(ref, sha);
+    const merge_group = { head_ref: ref, head_sha: sha, base_sha, base_ref: `refs/heads/${pull.target}` };
+    return {
+      pull,
+      sha,
+      ref,
+      event: this.event("merge_group", pull.project, { action: "checks_requested", merge_group }),
+    };
+  }
+
+  /** The pull requests that the queue would merge. OpenAPI, `grouping_strategy`: under HEADGREEN only the last must pass. */
+  wouldLand(queue: QueuedPull[], strategy: "ALLGREEN" | "HEADGREEN") {
+    const green = queue.map(({ pull, sha }) => this.#isGreen(pull.project, pull.target, sha));
+    const count = strategy === "HEADGREEN" ? green.lastIndexOf(true) + 1 : [...green, false].indexOf(false);
+    return queue.slice(0, count).map(({ pull }) => pull.number);
+  }
+
+  pullJson(pull: Change) {
+    const { project, number, open, draft, author, head, branch, target, fork, merge, stack } = pull;
+    const repo = { id: project.id, full_name: project.name };
+    const below = stack?.[stack.indexOf(pull) - 1];
     return {
       ...{ number, draft, state: open ? "open" : "closed", user: { login: author } },
       head: { sha: head, ref: branch, repo: fork ? { full_name: "stranger/gitops" } : repo },
-      base: { ref: target, repo, sha: merge?.base },
+      // `base.sha` is not kept up to date, so it may be older than the target's tip at the merge.
+      base: { ref: target, repo, sha: below?.head ?? (merge && project.git.git(["merge-base", merge.base, head])) },
+      stack: stack && { base: { ref: this.#landsOn(pull) }, position: stack.indexOf(pull) + 1, size: stack.length },
       merged_at: merge?.at ?? null,
       // Until the merge, it is that of a trial merge.
-      merge_commit_sha: merge?.commit ?? "f".repeat(40),
+      ...(this.namesMergeCommit && { merge_commit_sha: merge?.commit ?? "f".repeat(40) }),
     };
   }
 
@@ -190,6 +294,7 @@ export class GitHubDouble extends ForgeDouble {
     const check = openApiChecker();
     this.server.addHook("preHandler", async (request) => {
       if (!request.url.startsWith("/api/v3/")) return;
+      this.apiVersions.add(request.headers["x-github-api-version"]);
       const [problem] = check(request.method, new URL(request.url.slice("/api/v3".length), this.url), request.body);
       if (problem) this.#violation(problem);
     });
@@ -198,19 +303,24 @@ export class GitHubDouble extends ForgeDouble {
     const route = (
       line: string,
       needs: string,
-      handle: (project: Project, request: Request, reply: FastifyReply) => unknown,
+      handle: (project: Project, request: Request, reply: FastifyReply, author: string) => unknown,
     ) => {
       const [method = "", path] = line.split(" ");
       const handler = async (request: Request, reply: FastifyReply) => {
-        const project = found(
-          this.projects.find(({ name }) => name === `${request.params.owner}/${request.params.repo}`),
-        );
+        const name = `${request.params.owner}/${request.params.repo}`;
+        const project = found(this.projectNamed(name));
+        // OpenAPI: an earlier name gets 301, or 307 where the method must be kept.
+        if (name !== project.name)
+          return reply.redirect(request.url.replace(name, project.name), method === "GET" ? 301 : 307);
         const token = request.headers.authorization?.split(" ")[1] ?? "";
+        const person = personWith(token);
+        reply.code(method === "POST" ? 201 : 200);
+        if (person) return handle(project, request, reply, person);
         if (!this.mayClone(token, project) && token !== "ghs_read_only") refuse(404, "Not Found");
         const granted = token === "ghs_read_only" ? "read" : this.app.permissions[needs];
         if (!granted || (method !== "GET" && granted !== "write"))
           refuse(403, "Resource not accessible by integration");
-        return handle(project, request, reply.code(method === "POST" ? 201 : 200));
+        return handle(project, request, reply, this.bot);
       };
       this.server.route({ method, url: `/api/v3/repos/:owner/:repo${path}`, handler });
     };
@@ -224,12 +334,63 @@ export class GitHubDouble extends ForgeDouble {
       this.page(
         request,
         reply,
-        project.pulls.filter(({ open }) => open).map((each) => this.pullJson(each)),
+        project.pulls
+          .filter(({ open }) => open === (request.query.state !== "closed"))
+          .map((each) => this.pullJson(each)),
       ),
     );
-    route("POST /pulls", "pull_requests", (project, { body }) =>
-      this.pullJson(this.openFromBranch(project, body.head, body.base)),
+    route("POST /pulls", "pull_requests", (project, { body }, _, author) => {
+      const [branch, owner] = body.head.split(":").reverse();
+      const source = owner ? found(this.projects.find(({ name }) => name.startsWith(`${owner}/`))) : project;
+      return this.pullJson(this.openFromBranch(project, branch, body.base, author, source));
+    });
+    route("GET ", "metadata", (project) => this.#repository(project));
+    route("GET /activity", "contents", ({ pushes }, { query }) =>
+      pushes
+        .filter(({ branch }) => query.ref === `refs/heads/${branch}`)
+        .map(({ by, at }) => ({ timestamp: at, actor: { login: by } })),
     );
+    route("GET /issues/:number/events", "pull_requests", (project, request) => {
+      const { merge } = pull(project, request);
+      return merge ? [{ event: "merged", commit_id: merge.commit }] : [];
+    });
+
+    // What only people do.
+    route("PATCH ", "administration", (project, { body }) => {
+      this.rename(project, project.name.replace(/[^/]+$/, body.name));
+      return this.#repository(project);
+    });
+    route("POST /rulesets", "administration", (project, { body }) => {
+      this.rulesets.push({ ...body, id: this.nextId(), project });
+      return { id: this.rulesets.at(-1)?.id };
+    });
+    route("DELETE /rulesets/:id", "administration", (_, { params }) => {
+      this.rulesets = this.rulesets.filter(({ id }) => id !== Number(params.id));
+      return {};
+    });
+    route("POST /statuses/:sha", "statuses", (_, { params, body }) => ({
+      id: this.passed.push({ sha: params.sha, context: body.context }),
+    }));
+    route("PATCH /pulls/:number", "administration", (project, request) =>
+      this.pullJson(Object.assign(pull(project, request), { open: request.body.state !== "closed" })),
+    );
+    route("POST /stacks", "administration", (project, { body }) => {
+      const stack = body.pull_requests.map((number) => project.pulls[number - 1]);
+      for (const each of stack) each.stack = stack;
+      return { number: this.nextId() };
+    });
+    // OpenAPI: the rules are run in the background, so a refusal shows only in the result.
+    const results = new Map<string, string>();
+    route("PUT /pulls/:number/merge-async", "administration", (project, request, reply) => {
+      const [change, uuid] = [pull(project, request), randomUUID()];
+      const isMerged = this.mayMerge(change) && this.mergeWithStack(change, request.body.merge_method);
+      results.set(uuid, isMerged ? "merged" : "failed");
+      return reply.code(202).send({ status: "pending", details: { uuid } });
+    });
+    route("GET /pulls/:number/merge-async/:uuid", "administration", (_, { params }) => ({
+      status: results.get(params.uuid),
+    }));
+
     route("GET /issues/:number/comments", "pull_requests", (project, request, reply) =>
       this.page(
         request,
@@ -237,8 +398,8 @@ export class GitHubDouble extends ForgeDouble {
         pull(project, request).comments.map((each) => this.#comment(each)),
       ),
     );
-    route("POST /issues/:number/comments", "pull_requests", (project, request) =>
-      this.#comment(this.comment(pull(project, request), this.bot, text(request))),
+    route("POST /issues/:number/comments", "pull_requests", (project, request, _, author) =>
+      this.#comment(this.comment(pull(project, request), author, text(request))),
     );
     route("PATCH /issues/comments/:id", "pull_requests", (project, request) =>
       this.#comment(Object.assign(comment(project, request), { body: text(request) })),
@@ -262,12 +423,6 @@ export class GitHubDouble extends ForgeDouble {
     route("GET /collaborators/:user/permission", "metadata", (_, { params }) => ({
       permission: permissions[params.user] ?? "none",
     }));
-    route("GET /git/matching-refs/:ref", "contents", (project, { params }) =>
-      project.git
-        .git(["for-each-ref", "--format=%(objectname) %(refname)", `refs/${params.ref}`])
-        .split("\n")
-        .map((line) => ({ ref: line.slice(41), object: { sha: line.slice(0, 40) } })),
-    );
     route("GET /commits/:sha/check-runs", "checks", (project, { params, query }) => ({
       check_runs: this.runsOf(project, params.sha, query.check_name).slice(-1),
     }));
@@ -295,6 +450,9 @@ export class GitHubDouble extends ForgeDouble {
       };
       this.server.route({ method, url: `/api/v3${path}`, handler });
     };
+    asApp("GET /repos/:owner/:repo/installation", ({ params }) => ({
+      id: found(this.projectNamed(`${params.owner}/${params.repo}`)).installation,
+    }));
     asApp("GET /app", () => this.app);
     asApp("GET /app/hook/config", () => ({
       url: "https://syncplan.example.com/api/github/webhooks",

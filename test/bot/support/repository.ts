@@ -58,7 +58,9 @@ export class BareRepository {
     if (style === "fast-forward") return head;
     if (style !== "rebase")
       return commitTree(merged(head), style === "merge" ? [base, head] : [base], style, new Date().toISOString());
-    const originals = this.git(["log", "--reverse", "--format=%H %aI", `${base}..${head}`]).split("\n");
+    // A rebase drops the commits that the branch has already.
+    const log = ["log", "--reverse", "--cherry-pick", "--right-only", "--format=%H %aI", `${base}...${head}`];
+    const originals = this.git(log).split("\n");
     return originals
       .map((line) => line.split(" "))
       .reduce((parent, [commit, date]) => commitTree(merged(commit), [parent], "Change", date), base);

@@ -1,9 +1,9 @@
 import * as z from "zod";
 import type { Repository, User } from "../../core/events.ts";
-import type { Forge, RepositoryClient, RepositoryRole } from "../../core/forge.ts";
+import type { Forge, Pull, RepositoryClient, RepositoryRole } from "../../core/forge.ts";
 import { STATUS_NAME } from "../../core/forge.ts";
 import type { ForgeOptions } from "../../core/forge-module.ts";
-import { unlessRefused } from "../../core/http.ts";
+import { requireSameRepository, unlessRefused } from "../../core/http.ts";
 import { apiPath, GiteaApi } from "./api.ts";
 import { COMMENT_LIMIT, giteaComments } from "./comments.ts";
 import { translate, verify } from "./events.ts";
@@ -14,6 +14,8 @@ import type { GiteaSettings } from "./settings.ts";
 // Gitea merges on `warning` too, so nothing may use it.
 const STATES = { pending: "pending", success: "success", failure: "failure", waiting: "failure", cancelled: "error" };
 const ROLES: Readonly<Record<string, RepositoryRole>> = { write: "write", admin: "maintain", owner: "admin" };
+
+const timeline = z.array(z.object({ type: z.string(), user: giteaUser.nullish() })).nullable();
 
 export function giteaForge(settings: GiteaSettings, { fetchFor, hasRepositoryList }: ForgeOptions): Forge {
   const api = new GiteaApi(settings.GITEA_URL, settings.GITEA_TOKEN, fetchFor("gitea"));
@@ -47,11 +49,15 @@ async function isInTeam(api: GiteaApi, team: string, user: User): Promise<boolea
 
 function client(
   api: GiteaApi,
-  { name, cloneUrl }: Repository,
+  { id, name, cloneUrl }: Repository,
   { GITEA_URL, GITEA_TOKEN }: GiteaSettings,
   ownId: () => Promise<number>,
 ): RepositoryClient {
   const path = (...parts: (string | number)[]): string => apiPath("repos", name, ...parts);
+  const read = (payload: z.infer<typeof giteaPull>): Pull => {
+    requireSameRepository(id, payload.base.repo_id);
+    return toPull(payload);
+  };
   return {
     comments: giteaComments(api, name, ownId),
     labels: giteaLabels(api, name),
@@ -60,9 +66,19 @@ function client(
       const url = cloneUrl.startsWith(`${GITEA_URL}/`) ? cloneUrl : `${GITEA_URL}/${apiPath(name)}.git`;
       return { url, credential: { username: "syncplan", password: GITEA_TOKEN } };
     },
-    pull: async (number) => toPull(await api.get(path("pulls", number), giteaPull)),
-    openPulls: async () => (await api.list(path("pulls"), giteaPull, { state: "open" })).map(toPull),
-    mergeGroups: async () => [],
+    current: async () => toRepository(await api.get(apiPath("repositories", id), giteaRepository)),
+    pull: async (number) => read(await api.get(path("pulls", number), giteaPull)),
+    openPulls: async () => (await api.list(path("pulls"), giteaPull, { state: "open" })).map(read),
+    async mergedPulls() {
+      const closed = await api.get(`${path("pulls")}?state=closed&sort=recentupdate&limit=50`, z.array(giteaPull));
+      return closed.map(read).filter(({ merge }) => merge);
+    },
+    async pushers({ number }) {
+      // With no page named, Gitea sends the whole timeline.
+      const entries = await api.get(path("issues", number, "timeline"), timeline);
+      return (entries ?? []).flatMap(({ type, user }) => (type === "pull_push" && user ? user.login : []));
+    },
+    mergeGroups: () => [],
     async role(user) {
       // Gitea sends our own comments back to us, and does not mark an account as a bot.
       if (user.id === (await ownId())) return "none";

@@ -41,8 +41,8 @@ export async function actionsJob(env: NodeJS.ProcessEnv, fetch: typeof globalThi
   }
   if (!event.pull_request) throw new UnusableInput("`syncplan ci` runs on the pull_request and merge_group events.");
 
-  const { number, head, target, fork } = toPull(event.pull_request, repository);
-  if (!given.GITHUB_TOKEN) return { ...common, head, target, fork };
+  const { number, head, target, below, fork } = toPull(event.pull_request, repository);
+  if (!given.GITHUB_TOKEN) return { ...common, head, target, below, fork };
   const api = tokenApi(given.GITHUB_API_URL, given.GITHUB_TOKEN, fetch);
   // The workflow's own token, like any app's, has no user.
   const ownLogin = async () => (await unlessRefused(api.rest.users.getAuthenticated()))?.data.login;
@@ -56,6 +56,7 @@ export async function actionsJob(env: NodeJS.ProcessEnv, fetch: typeof globalThi
     ...common,
     head,
     target,
+    below,
     fork,
     conversation: { number, comments, labels: githubLabels(api, repository), head: current },
   };

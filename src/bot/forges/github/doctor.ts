@@ -18,12 +18,17 @@ const installation = z.object({
 
 type Lacks = (granted: z.infer<typeof permissions>) => string[];
 
-export async function checkApp(settings: GitHubSettings, { fetch }: DiagnosisOptions): Promise<Diagnosis[]> {
+export async function checkApp(settings: GitHubSettings, { fetch, uses }: DiagnosisOptions): Promise<Diagnosis[]> {
   const api = await (await openApp(settings, fetch, pino({ level: "silent" }))).auth();
   const { apps } = api.rest;
   const wanted = await readManifest();
+  const needed = {
+    ...wanted.default_permissions,
+    ...(uses.reverts && { contents: "write" }),
+    ...(uses.teams && { members: "read" }),
+  };
   const lacks: Lacks = (granted) =>
-    Object.entries(wanted.default_permissions)
+    Object.entries(needed)
       .filter(([name, level]) => granted[name] !== level && granted[name] !== "write")
       .map(([name, level]) => `${name}: ${level}`);
 

@@ -49,6 +49,7 @@ const translations: Record<string, Translate> = {
   "pull_request.synchronize": pull(),
   "pull_request.edited": pull(),
   "pull_request.ready_for_review": pull(),
+  "pull_request.stacked": pull(),
   "pull_request.closed": pull(),
   "pull_request.reopened": pull("visibly"),
   "check_run.rerequested": rerun("check_run"),

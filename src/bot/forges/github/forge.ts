@@ -2,21 +2,14 @@ import * as z from "zod";
 import type { Repository } from "../../core/events.ts";
 import type { Forge, RepositoryClient, RepositoryRole } from "../../core/forge.ts";
 import type { ForgeOptions } from "../../core/forge-module.ts";
-import { unlessRefused } from "../../core/http.ts";
+import { requireSameRepository, unlessMissing, unlessRefused } from "../../core/http.ts";
 import { type GitHubApi, openApp, splitName, tokenApi } from "./api.ts";
 import { setCheck } from "./checks.ts";
 import { githubComments, writtenByApp } from "./comments.ts";
 import { translate } from "./events.ts";
 import { githubLabels } from "./labels.ts";
-import {
-  appPayload,
-  parseQueueBranch,
-  pullPayload,
-  repositoryPayload,
-  toGroupEvent,
-  toPull,
-  toRepository,
-} from "./payloads.ts";
+import { appPayload, parseQueueBranch, repositoryPayload, toGroupEvent, toRepository } from "./payloads.ts";
+import { githubPulls } from "./pulls.ts";
 import type { GitHubSettings } from "./settings.ts";
 
 /** GitHub takes 65,536, our marker included. */
@@ -84,32 +77,30 @@ function client(
 ): RepositoryClient {
   const { name } = repository;
   const repo = splitName(name);
-  const { pulls, repos, reactions, git, teams } = api.rest;
+  const { pulls, repos, reactions, teams } = api.rest;
   return {
     comments: githubComments(api, name, async () => writtenByApp(appId, await slug())),
     labels: githubLabels(api, name),
     remote: async () => ({ url: repository.cloneUrl, credential: { username: "x-access-token", password: token } }),
-    pull: async (pull_number) => toPull(pullPayload.parse((await pulls.get({ ...repo, pull_number })).data), name),
-    async openPulls() {
-      const all = await api.paginate(pulls.list, { ...repo, state: "open", per_page: 100 });
-      return all.map((each) => toPull(pullPayload.parse(each), name));
+    ...githubPulls(api, repository),
+    async current() {
+      // GitHub redirects from an earlier name.
+      const payload = repositoryPayload.parse((await repos.get(repo)).data);
+      requireSameRepository(repository.id, payload.id);
+      return toRepository(payload, z.number().parse(repository.installation));
     },
-    async mergeGroups(branches) {
-      if (!branches.some(parseQueueBranch)) return [];
-      const { data } = await git.listMatchingRefs({ ...repo, ref: "heads/gh-readonly-queue/" });
-      return data.flatMap(({ ref, object }) => {
-        const entry = parseQueueBranch(ref);
-        const group = entry && { head_ref: ref, head_sha: object.sha, base_ref: entry.target, base_sha: entry.base };
-        return group ? [toGroupEvent(repository, group)] : [];
-      });
-    },
+    mergeGroups: (tips) =>
+      [...tips].flatMap(([head_ref, head_sha]) => {
+        const entry = parseQueueBranch(head_ref);
+        return entry ? toGroupEvent(repository, { head_ref, head_sha, base_ref: entry.target }) : [];
+      }),
     async role({ name: username }) {
       const answer = await unlessRefused(repos.getCollaboratorPermissionLevel({ ...repo, username }));
       return roleOf(answer?.data.permission, answer?.data.role_name);
     },
     async isInTeam(team, { name: username }) {
       const { owner: org, repo: team_slug } = splitName(team);
-      const membership = await unlessRefused(teams.getMembershipForUserInOrg({ org, team_slug, username }));
+      const membership = await unlessMissing(teams.getMembershipForUserInOrg({ org, team_slug, username }));
       return membership?.data.state === "active";
     },
     writer: {

@@ -31,8 +31,10 @@ export const pullPayload = z.object({
   number: z.number(),
   state: z.string().default("open"),
   user: z.object({ login: z.string() }).nullish(),
-  head: z.object({ sha: commitId, repo: side.nullish() }),
+  created_at: z.string().optional(),
+  head: z.object({ sha: commitId, ref: z.string().optional(), repo: side.nullish() }),
   base: z.object({ ref: z.string(), repo: side.nullish(), sha: commitId.optional().catch(undefined) }),
+  stack: z.object({ base: z.object({ ref: z.string() }) }).nullish(),
   // An open pull request has a commit here too: that of its test merge.
   merge_commit_sha: commitId.nullish(),
   merged: z.boolean().optional(),
@@ -41,16 +43,22 @@ export const pullPayload = z.object({
 
 export function toPull(payload: z.infer<typeof pullPayload>, repository: string): Pull {
   const { number, state, user, head, base, merge_commit_sha: commit, merged_at: at } = payload;
-  const isMerged = at || payload.merged;
+  const fork = head.repo !== undefined && isFork(head.repo, { full_name: repository, ...base.repo });
+  // Merging a pull request of a stack lands it, with all below it, on the stack's base.
+  const target = payload.stack?.base.ref ?? base.ref;
+  const merge = { commit: commit ?? head.sha, mayBeRebased: !commit, base: base.sha, at: at ?? undefined };
   return {
     number,
     open: state === "open",
     head: head.sha,
     ref: `refs/pull/${number}/head`,
-    target: base.ref,
-    fork: head.repo !== undefined && isFork(head.repo, { full_name: repository, ...base.repo }),
+    target,
+    below: target === base.ref ? undefined : base.sha,
+    branch: fork ? undefined : head.ref,
+    fork,
     author: user?.login,
-    merge: isMerged && commit ? { commit, base: base.sha, at: at ?? undefined } : undefined,
+    openedAt: payload.created_at,
+    merge: at || payload.merged ? merge : undefined,
   };
 }
 
@@ -75,13 +83,16 @@ export const mergeGroupPayload = z.object({
   base_ref: z.string(),
 });
 
-/** Only the queue's branch, `gh-readonly-queue/TARGET/pr-NUMBER-BASE`, says which pull request an entry is for. */
-export function parseQueueBranch(ref: string): { target: string; number: number; base: string } | undefined {
-  const [, target, number, base] = /gh-readonly-queue\/(.+)\/pr-(\d+)-(\w+)$/.exec(ref) ?? [];
-  return target && base ? { target, number: Number(number), base } : undefined;
+/** Only the queue's branch, `gh-readonly-queue/TARGET/pr-NUMBER-…`, says which pull request an entry is for. */
+export function parseQueueBranch(ref: string): { target: string; number: number } | undefined {
+  const [, target, number] = /^(?:refs\/heads\/)?gh-readonly-queue\/(.+)\/pr-(\d+)-\w+$/.exec(ref) ?? [];
+  return target ? { target, number: Number(number) } : undefined;
 }
 
-export function toGroupEvent(repository: Repository, payload: z.infer<typeof mergeGroupPayload>): EventOf<"review"> {
+export function toGroupEvent(
+  repository: Repository,
+  payload: Omit<z.infer<typeof mergeGroupPayload>, "base_sha"> & { base_sha?: string },
+): EventOf<"review"> {
   const { head_sha: head, base_sha: base, head_ref, base_ref } = payload;
   const branch = (ref: string): string => ref.replace(/^refs\/heads\//, "");
   const group = { head, base, target: branch(base_ref), ref: `refs/heads/${branch(head_ref)}` };

@@ -2,12 +2,12 @@ import { lookup } from "node:dns/promises";
 import { BlockList, isIP } from "node:net";
 import * as z from "zod";
 import { isPrivateAddress } from "../../../io/remote/guard.ts";
-import { type Diagnosis, lacking } from "../../core/diagnosis.ts";
-import { webhookPath } from "../../core/forge.ts";
+import { type Diagnosis, endsSoon, lacking } from "../../core/diagnosis.ts";
+import { DEPLOY_STATUS_NAME, webhookPath } from "../../core/forge.ts";
 import type { DiagnosisOptions } from "../../core/forge-module.ts";
 import { unlessRefused } from "../../core/http.ts";
 import { type GitLabApi, gitlabApi } from "./api.ts";
-import { accessLevels } from "./forge.ts";
+import { accessLevels, mayPostOn } from "./branches.ts";
 import type { GitLabSettings } from "./settings.ts";
 
 const WEBHOOK_PATH = webhookPath("gitlab");
@@ -22,7 +22,7 @@ const outbound = z.object({
 
 export async function checkToken(
   settings: GitLabSettings,
-  { fetch, publicUrl }: DiagnosisOptions,
+  { fetch, publicUrl, uses }: DiagnosisOptions,
 ): Promise<Diagnosis[]> {
   const api = gitlabApi(settings.GITLAB_URL, settings.GITLAB_TOKEN, fetch);
   const { username } = await api.Users.showCurrentUser();
@@ -39,12 +39,26 @@ export async function checkToken(
         )
       : { state: "unknown", message: "GitLab: could not read the token's scopes. It needs api." },
   ];
+  if (token?.expires_at && endsSoon(new Date(token.expires_at))) {
+    const message = `GitLab: the token expires on ${token.expires_at}. Replace it: with no statuses, nothing is blocked.`;
+    checks.push({ state: "problem", message });
+  }
   if (!projects)
     checks.push({ state: "unknown", message: "GitLab: could not list the projects to check their hooks." });
   if (projects?.length === 0)
     checks.push({ state: "problem", message: `GitLab: ${username} is a Developer in no project.` });
   let address = publicUrl;
-  for (const { id, path_with_namespace: name } of projects ?? []) {
+  for (const project of projects ?? []) {
+    const { id, path_with_namespace: name, default_branch: branch } = project;
+    if (project.only_allow_merge_if_pipeline_succeeds === false)
+      checks.push({
+        state: "unknown",
+        message: `GitLab: ${name} blocks nothing until "Pipelines must succeed" is on.`,
+      });
+    if (uses.deployStatus && branch && !(await mayPostOn(api, id, branch))) {
+      const message = `GitLab: ${DEPLOY_STATUS_NAME} cannot be posted in ${name}. Let ${username} merge into ${branch}.`;
+      checks.push({ state: "problem", message });
+    }
     const listed = await unlessRefused(api.ProjectHooks.all(id));
     const hook = listed && hooks.parse(listed).find(({ url }) => url.endsWith(WEBHOOK_PATH));
     address ??= hook?.url;

@@ -13,6 +13,7 @@ const mergeRequest = z.object({
   author: z.object({ username: z.string() }).nullish(),
   merge_commit_sha: commitId.nullish(),
   squash_commit_sha: commitId.nullish(),
+  created_at: z.string().optional(),
   merged_at: z.string().nullish(),
   diff_refs: z.object({ base_sha: commitId.nullish() }).nullish(),
   head_pipeline: z
@@ -32,8 +33,9 @@ export function toPull(payload: unknown, project: number): Pull {
   const current =
     head && ((head.sha ?? sha) === sha || /^refs\/merge-requests\/\d+\/(merge|train)$/.test(head.ref ?? ""));
   const merge = {
-    // A fast-forward makes no merge commit.
+    // A fast-forward makes no merge commit. If GitLab rebased first, as a train does, its API names no commit at all.
     commit: rest.merge_commit_sha ?? rest.squash_commit_sha ?? sha,
+    mayBeRebased: !rest.merge_commit_sha && !rest.squash_commit_sha,
     base: rest.diff_refs?.base_sha ?? undefined,
     at: rest.merged_at ?? undefined,
   };
@@ -47,6 +49,7 @@ export function toPull(payload: unknown, project: number): Pull {
     branch: fork ? undefined : rest.source_branch,
     fork,
     author: rest.author?.username,
+    openedAt: rest.created_at,
     statusTarget: current
       ? { sha: head.sha ?? sha, pipeline: { id: head.id, project: head.project_id ?? project } }
       : undefined,
