@@ -122,9 +122,12 @@ async function followChange(opened: Opened, request: LoadRequest): Promise<Conte
   const isConfigInvalid = opened.assumptions.some(({ kind }) => kind === "config-mended");
   const accounts = await accountForPaths(discovery, claims, all, isConfigInvalid);
 
-  const used = all
-    .filter(({ input }) => input.selection !== "untouched")
-    .flatMap(({ found }) => [found.base, found.head]);
+  const { promoted, consulted } = await promotedVersions(only ? [] : all, renderer, historyOf(request, repos));
+
+  const used = [...all.filter(({ input }) => input.selection !== "untouched"), ...consulted].flatMap(({ found }) => [
+    found.base,
+    found.head,
+  ]);
   request.onReads?.(unique(used.flatMap((found) => [...(found?.reads.paths ?? []), ...(found?.reads.pinned ?? [])])));
 
   const affected = all.filter(({ input }) => input.selection === "affected");
@@ -141,7 +144,7 @@ async function followChange(opened: Opened, request: LoadRequest): Promise<Conte
   return {
     instances: instances.map((instance) => withUnseenProjects(instance, affected)),
     applications,
-    promoted: only ? undefined : await promotedVersions(all, renderer, historyOf(request, repos)),
+    promoted,
     paths: accounts.paths,
     ...policies,
     problems: [

@@ -1,4 +1,4 @@
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { isOlder } from "../../src/model/versions.ts";
 import { plan } from "../../src/plan/index.ts";
 import { renderReport } from "../../src/report/index.ts";
@@ -16,7 +16,7 @@ const running = (environment, tag) => ({
 });
 
 /** Every environment starts at 1.0.0. `history` is commits of `[environment, tag]`, and the change gives the last 1.1.0. */
-function promoting(environments, history, config = {}, also = {}) {
+function promoting(environments, history, config = {}, also = {}, onReads = undefined) {
   const files = environments.map((name) => ({
     [`apps/${name}.yaml`]: application(`web-${name}`, source(`envs/${name}`), AUTOMATED),
     ...running(name, "1.0.0"),
@@ -25,7 +25,7 @@ function promoting(environments, history, config = {}, also = {}) {
   for (const [environment, tag] of history) repository.commit(running(environment, tag));
   repository.branch("change", { ...running(environments.at(-1), "1.1.0"), ...also });
   return plan(
-    { repo: repository.path, base: "main", head: "change", runtime: runtime({ SYNCPLAN_API_SERVER: "auto" }) },
+    { repo: repository.path, base: "main", head: "change", onReads, runtime: runtime({ SYNCPLAN_API_SERVER: "auto" }) },
     servers,
   );
 }
@@ -40,6 +40,12 @@ describe("production gets a version", () => {
     const comment = await renderReport(result, "markdown");
     expect(comment).toMatch(/Promotion:\*\* stage has had `web` `1.1.0` since \d{4}-\d\d-\d\d\n/);
     expect(comment).toContain("stage has had what production gets");
+  });
+
+  test("and rests on stage's files, so that a push to those has it planned again", async () => {
+    const onReads = vi.fn();
+    await promoting(THREE, [], {}, {}, onReads);
+    expect(onReads.mock.calls[0][0].join()).toMatch(/^(?!.*envs\/dev).*envs\/stage/);
   });
 
   test("that stage had before it moved on", async () => {

@@ -4,7 +4,7 @@ import type { Promoted } from "../../../model/evidence.ts";
 import { isProven } from "../../../model/evidence.ts";
 import { applicationId } from "../../../model/ids.ts";
 import type { ApplicationInput } from "../../../model/inputs/inputs.ts";
-import { getOrCreate, uniqueBy } from "../../../util/group.ts";
+import { getOrCreate, unique, uniqueBy } from "../../../util/group.ts";
 import { keyOf } from "../../../util/hash.ts";
 import { Memo } from "../../../util/memo.ts";
 import type { Renderer } from "../../render/renderer.ts";
@@ -96,7 +96,7 @@ export async function promotedVersions(
   candidates: Candidate[],
   renderer: Renderer,
   renderAt: RenderAt,
-): Promise<Map<string, Promoted[]>> {
+): Promise<{ promoted: Map<string, Promoted[]>; consulted: Candidate[] }> {
   const { config } = renderer.context.repos;
   const counterpartsOf = counterpartFinder(candidates, config);
   const stages = new EarlierStages(renderer, renderAt);
@@ -108,10 +108,8 @@ export async function promotedVersions(
       counterparts,
     }));
   });
-  await pLimit(renderer.context.runtime.limits.concurrency + 1).map(
-    moves.flatMap(({ counterparts }) => counterparts),
-    (earlier) => stages.deployedBy(earlier),
-  );
+  const consulted = unique(moves.flatMap(({ counterparts }) => counterparts));
+  await pLimit(renderer.context.runtime.limits.concurrency + 1).map(consulted, (earlier) => stages.deployedBy(earlier));
   const promoted = new Map<string, Promoted[]>();
   // In turn, so that the limits on history always fall on the same versions.
   for (const { later, wanted, counterparts } of moves) {
@@ -124,5 +122,5 @@ export async function promotedVersions(
     const [best] = found.sort((a, b) => BEST_FIRST.indexOf(a.state) - BEST_FIRST.indexOf(b.state));
     if (best) getOrCreate(promoted, applicationId(later.input), () => []).push(best);
   }
-  return promoted;
+  return { promoted, consulted };
 }
