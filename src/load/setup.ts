@@ -1,3 +1,4 @@
+import { NEWEST_TESTED, serverVersionFor } from "../io/api-server/versions.ts";
 import { Cache } from "../io/disk/cache.ts";
 import { withScratch } from "../io/disk/scratch.ts";
 import { attempt } from "../io/errors.ts";
@@ -31,6 +32,13 @@ interface Options extends Monitor {
   install?: boolean;
 }
 
+/** The version of the API server that a plan with no configuration would use. */
+async function serverAtHand({ runtime, install, ...monitor }: Options): Promise<string> {
+  const owner = { ...monitor, runtime: { ...runtime, offline: runtime.offline || !install } };
+  const version = await attempt(serverVersionFor(DEFAULT_KUBERNETES, owner, true));
+  return version instanceof Error ? NEWEST_TESTED : version;
+}
+
 /** Throws `UnusableInput` when the operator's plugins or credentials cannot be read. */
 export function inspectSetup(options: Options): Promise<Setup> {
   const { runtime, argocdVersion = DEFAULT_ARGOCD, install } = options;
@@ -38,7 +46,7 @@ export function inspectSetup(options: Options): Promise<Setup> {
     const { sandbox, tools: toolbox } = openToolchain(options, new Cache(runtime.cacheDir, ""), folder);
     const tools: Setup["tools"] = [];
     const renderers = TOOL_NAMES.map((name) => toolSpec(name, argocdVersion));
-    const controlPlane = runtime.apiServer === "off" ? [] : [apiServerSpec(DEFAULT_KUBERNETES), ETCD];
+    const controlPlane = runtime.apiServer === "off" ? [] : [apiServerSpec(await serverAtHand(options)), ETCD];
     for (const spec of [...renderers, ...controlPlane, KYVERNO, CONFTEST]) {
       const found = await attempt(install ? toolbox.get(spec) : toolbox.find(spec));
       const { name, version: wanted } = spec;

@@ -77,11 +77,11 @@ export class AdmissionJudge implements Admission {
   readonly #cache: Cache;
 
   /** `scope` keeps one repository's cached answers from another's. */
-  constructor(request: LoadRequest, supply: ApiServerSupply, scope: string) {
+  constructor(request: LoadRequest, supply: ApiServerSupply, scope: string, assumedVersion?: string) {
     this.#request = request;
     this.isOff = request.runtime.apiServer === "off";
     this.asksEverything = request.exhaustive ?? false;
-    this.servers = new ApiServers(request, supply);
+    this.servers = new ApiServers(request, supply, assumedVersion);
     // An answer is kept as this build reads and masks it.
     this.#cache = new Cache(request.runtime.cacheDir, `admission-v2 ${BUILD_ID} ${scope}`);
   }

@@ -4,6 +4,7 @@ import type { LoadError } from "../io/errors.ts";
 import { attempt, causeOf, NotChecked } from "../io/errors.ts";
 import type { LoadRequest } from "../load/open/request.ts";
 import type { AdmissionAnswer, AdmissionQuestion } from "../model/kube/admission.ts";
+import type { ApiResource } from "../model/kube/api.ts";
 import type { UncheckedCause } from "../model/unchecked.ts";
 import { keyOf } from "../util/hash.ts";
 import { Memo } from "../util/memo.ts";
@@ -35,7 +36,11 @@ export class ApiServers {
   /** By a server's version, or by a sort of question: what went wrong twice. */
   readonly #givenUp = new Map<string, UncheckedCause>();
 
-  constructor(request: LoadRequest, supply: ApiServerSupply) {
+  readonly #assumed: string | undefined;
+
+  /** `assumed` is the Kubernetes version that the plan takes for want of a stated one. */
+  constructor(request: LoadRequest, supply: ApiServerSupply, assumed?: string) {
+    this.#assumed = assumed;
     this.#request = request;
     this.#supply = supply;
   }
@@ -43,10 +48,26 @@ export class ApiServers {
   /** The version that answers for this one, or why none does. */
   versionFor(kubernetesVersion: string): Promise<string | LoadError> {
     return this.#resolved.get(kubernetesVersion, async () => {
-      const version = await attempt(serverVersionFor(kubernetesVersion, this.#request));
+      const version = await attempt(
+        serverVersionFor(kubernetesVersion, this.#request, kubernetesVersion === this.#assumed),
+      );
       if (typeof version === "string") this.versions.set(kubernetesVersion, version);
       return version;
     });
+  }
+
+  async #server(version: string): Promise<Server> {
+    const server = this.#running.get(version) ?? (await this.#supply.take(version, this.#request));
+    this.#running.set(version, server);
+    return server;
+  }
+
+  /** What a server of this very version serves in these API versions. Nothing where there is no such server. */
+  async resourcesIn(kubernetesVersion: string, apiVersions: string[]): Promise<ApiResource[]> {
+    if (this.#request.runtime.apiServer === "off" || (await this.versionFor(kubernetesVersion)) !== kubernetesVersion)
+      return [];
+    const server = await attempt(this.#server(kubernetesVersion));
+    return server instanceof Error ? [] : (await Promise.all(apiVersions.map((one) => server.resourcesIn(one)))).flat();
   }
 
   /** A question that gets no verdict is put to a fresh server, and is then a gap. */
@@ -58,9 +79,7 @@ export class ApiServers {
       const known = this.#givenUp.get(version) ?? this.#givenUp.get(sort);
       if (known) return notJudged(known);
       try {
-        const server = this.#running.get(version) ?? (await this.#supply.take(version, this.#request));
-        this.#running.set(version, server);
-        return await server.answer(question);
+        return await (await this.#server(version)).answer(question);
       } catch (error) {
         this.#request.signal?.throwIfAborted();
         const server = this.#running.get(version);

@@ -5,9 +5,12 @@ import { checkSyntax } from "../io/tools/syntax.ts";
 import { scriptFor } from "../model/argocd/health-script.ts";
 import type { Inputs } from "../model/inputs/inputs.ts";
 import type { Render } from "../model/inputs/render.ts";
+import type { KubernetesApi } from "../model/kube/api.ts";
 import type { Ref } from "../model/kube/ref.ts";
 import type { Evaluators } from "../predict/index.ts";
 import { unique } from "../util/group.ts";
+import type { ApiServers } from "./api-servers.ts";
+import { withServedKinds } from "./served-kinds.ts";
 
 /** jq takes a moment to load, and few repositories use it. */
 function needsJq({ applications, instances }: Inputs): boolean {
@@ -36,15 +39,19 @@ function needsLua({ applications, instances }: Inputs): boolean {
   );
 }
 
-export async function evaluatorsFor(inputs: Inputs): Promise<Evaluators> {
+export async function evaluatorsFor(inputs: Inputs, servers?: ApiServers): Promise<Evaluators> {
   const versions = unique(
     inputs.applications.flatMap(({ base, head }) =>
       [base, head].flatMap((version) => version?.cluster.kubernetesVersion ?? []),
     ),
   );
-  const apis = await Promise.all(versions.map(async (version) => [version, await loadKubernetesApi(version)] as const));
+  const apis = new Map<string, KubernetesApi>();
+  for (const version of versions) {
+    const api = await loadKubernetesApi(version);
+    apis.set(version, servers ? await withServedKinds(api, version, inputs, servers) : api);
+  }
   return {
-    apis: new Map(apis),
+    apis,
     jq: needsJq(inputs) ? await loadJq() : () => [],
     lua: needsLua(inputs) ? await loadLua() : () => undefined,
     syntax: checkSyntax,

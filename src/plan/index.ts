@@ -29,9 +29,10 @@ export function plan(
 
 async function loadAndPredict(request: PlanningRequest, apiServers: ApiServerSupply): Promise<Plan> {
   const inputs = await load(request);
-  const evaluators = await evaluatorsFor(inputs);
-  const judge = new AdmissionJudge(request, apiServers, inputs.repository.url);
+  const assumed = inputs.assumptions.find((one) => one.kind === "versions")?.kubernetes;
+  const judge = new AdmissionJudge(request, apiServers, inputs.repository.url, assumed);
   try {
+    const evaluators = await evaluatorsFor(inputs, judge.servers);
     const first = await predictWithAnswers(
       inputs,
       evaluators,

@@ -3,7 +3,11 @@ import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { newServers, SpareServer } from "../../src/io/api-server/supply.ts";
 import { removeAbandonedScratch } from "../../src/io/disk/scratch.ts";
+import { loadKubernetesApi } from "../../src/io/kubernetes.ts";
+import { load } from "../../src/load/index.ts";
+import { ApiServers } from "../../src/plan/api-servers.ts";
 import { plan } from "../../src/plan/index.ts";
+import { withServedKinds } from "../../src/plan/served-kinds.ts";
 import { renderReport } from "../../src/report/index.ts";
 import * as m from "../accuracy/random/manifests.ts";
 import { edited } from "../predict/change.ts";
@@ -70,6 +74,25 @@ test("the nearest server stands in for a version that cannot be had, unless the 
     [{ wanted: "1.33", used: "1.34" }],
   ]);
   expect((await planned("required")).verdict).toBe("incomplete");
+});
+
+test("a version that is only assumed takes the server at hand, even where one is required", async () => {
+  const result = await plan(requestFor({ [WEB]: web() }, { [WEB]: invalid }, { SYNCPLAN_API_SERVER: "required" }));
+  expect(raised(result)).toEqual(["error invalid-manifest"]);
+});
+
+test("a kind that is missing from a list read from the source is taken from that version's own server", async () => {
+  const request = requestFor({ ".syncplan.yaml": { kubernetesVersion: "1.34" }, [WEB]: web() }, { [WEB]: web(2) });
+  const [inputs, whole] = await Promise.all([load(request), loadKubernetesApi("1.34")]);
+  const servers = new ApiServers(request, newServers(request.runtime));
+  onTestFinished(() => servers.close());
+  const isDeployment = ({ kind }) => kind === "Deployment";
+  const derived = { ...whole, derived: true as const, resources: whole.resources.filter((one) => !isDeployment(one)) };
+  const { resources } = await withServedKinds(derived, "1.34", inputs, servers);
+  expect(resources.filter(isDeployment)).toEqual([
+    { group: "apps", version: "v1", kind: "Deployment", namespaced: true },
+  ]);
+  expect(resources).toHaveLength(whole.resources.length);
 });
 
 test("with the server off, the heading says so and the risk is not low", async () => {

@@ -29,7 +29,7 @@ describe("the operator's plugins", () => {
       app({ name: "p-v1", env: [{ name: "A", value: "$ARGOCD_APP_NAME" }], parameters }),
       having(plugins),
     );
-    expect(dataOf(render)).toEqual({ a: "init web s m l 1.34.0 v5" });
+    expect(dataOf(render)).toEqual({ a: "init web s m l 1.36.0 v5" });
   });
 
   it.each([{ fileName: "./mark*" }, { find: { glob: "**/marker" } }, { find: { command: ["ls", "marker"] } }])(

@@ -10,7 +10,11 @@ export function oneServer() {
     async take(version: string) {
       started ??= ApiServer.start(version, readRuntimeSettings(process.env));
       const server = await started;
-      return { answer: (question) => oneAtATime(() => server.answer(question)), stop: async () => {} };
+      return {
+        answer: (question) => oneAtATime(() => server.answer(question)),
+        resourcesIn: (apiVersion) => server.resourcesIn(apiVersion),
+        stop: async () => {},
+      };
     },
     stop: async () => (await started)?.stop(),
   };

@@ -1,9 +1,10 @@
 import { existsSync } from "node:fs";
 import { generate as mergePatchBetween } from "json-merge-patch";
 import type { Json, JsonObject } from "../../model/json.ts";
-import { at, stringAt } from "../../model/json.ts";
+import { at, listAt, stringAt } from "../../model/json.ts";
 import type { AdmissionAnswer, AdmissionQuestion, HeldObject } from "../../model/kube/admission.ts";
 import { ADMISSION_BINDING, ADMISSION_POLICY, nodePortsOf } from "../../model/kube/admission.ts";
+import type { ApiResource } from "../../model/kube/api.ts";
 import { groupKind, refOf } from "../../model/kube/ref.ts";
 import { withField, withValue } from "../../model/path.ts";
 import { code } from "../../model/prose.ts";
@@ -94,6 +95,23 @@ export class ApiServer {
   async stop(): Promise<void> {
     await this.#client.close();
     await this.#plane.stop();
+  }
+
+  /** The kinds that it serves in one API version, such as `apps/v1`. */
+  async resourcesIn(apiVersion: string): Promise<ApiResource[]> {
+    const [version = "", group = ""] = apiVersion.split("/").reverse();
+    const path = group
+      ? `/apis/${encodeURIComponent(group)}/${encodeURIComponent(version)}`
+      : `/api/${encodeURIComponent(version)}`;
+    const { body } = await this.#client.call({ method: "GET", path });
+    return listAt(body, "resources")
+      .filter((resource) => !stringAt(resource, "name")?.includes("/"))
+      .map((resource) => ({
+        group,
+        version,
+        kind: stringAt(resource, "kind") ?? "",
+        namespaced: at(resource, "namespaced") === true,
+      }));
   }
 
   /** One question at a time. It throws where the server gives no verdict. */

@@ -1,3 +1,4 @@
+import { DEFAULT_KUBERNETES } from "../../model/config/defaults.ts";
 import { minorOf } from "../../model/kube/api.ts";
 import type { Monitor } from "../progress.ts";
 import type { RuntimeSettings } from "../settings/settings.ts";
@@ -6,7 +7,7 @@ import { serverVersionFor } from "./versions.ts";
 
 /** Where a plan gets its API servers. It gives each one back when it ends. */
 export interface ApiServerSupply {
-  take: (version: string, monitor: Monitor) => Promise<Pick<ApiServer, "answer" | "stop">>;
+  take: (version: string, monitor: Monitor) => Promise<Pick<ApiServer, "answer" | "resourcesIn" | "stop">>;
 }
 
 /** The module brings an HTTP client, which a plan that asks nothing should not have to load. */
@@ -32,7 +33,7 @@ export class SpareServer implements ApiServerSupply {
   /** Call it between plans, so that no plan shares the processor with a start. A failure shows when one is taken. */
   refill(): void {
     if (this.#runtime.apiServer === "off") return;
-    this.#spare ??= serverVersionFor(this.#version, { runtime: this.#runtime })
+    this.#spare ??= serverVersionFor(this.#version, { runtime: this.#runtime }, this.#version === DEFAULT_KUBERNETES)
       .then((version) => {
         this.#version = version;
         return start(version, this.#runtime);

@@ -10,6 +10,8 @@ import { type Toolbox, toolboxFor } from "../tools/toolbox.ts";
 import { apiServerSpec } from "../tools/validators.ts";
 
 const RETRY_AFTER_MS = 3_600_000;
+/** The newest server that syncplan has been run with, and that conda-forge has. */
+export const NEWEST_TESTED = "1.34";
 
 function isInstalled(toolbox: Toolbox, version: string): Promise<boolean> {
   return toolbox.find(apiServerSpec(version)).then(Boolean);
@@ -17,11 +19,12 @@ function isInstalled(toolbox: Toolbox, version: string): Promise<boolean> {
 
 /**
  * The version of the API server that answers for a cluster: its own, or under `auto` the nearest that can be had.
- * Throws `NotChecked` when there is none.
+ * For a version that is only assumed, one that is installed will do, else the newest tested one. Throws `NotChecked` when there is none.
  */
 export function serverVersionFor(
   kubernetesVersion: string,
   owner: Monitor & { runtime: RuntimeSettings },
+  isAssumed = false,
 ): Promise<string> {
   const { runtime, signal } = owner;
   const minor = minorOf(kubernetesVersion);
@@ -34,7 +37,7 @@ export function serverVersionFor(
   return withScratch(async ({ folder }) => {
     const toolbox = toolboxFor(runtime, new Sandbox(runtime, folder, signal), owner);
     const install = async (version: string): Promise<string> => toolbox.get(apiServerSpec(version)).then(() => version);
-    if (runtime.apiServer === "required") return install(wanted);
+    if (runtime.apiServer === "required" && !isAssumed) return install(wanted);
     if (known.includes(minor) && (await isInstalled(toolbox, wanted))) return wanted;
 
     let nearest: string | undefined;
@@ -42,7 +45,8 @@ export function serverVersionFor(
     // An installation takes seconds to fail, so with a stand-in at hand it is tried once an hour.
     const tries = new Cache(runtime.cacheDir, "api-server-installs");
     const key = `${wanted} ${Math.floor(Date.now() / RETRY_AFTER_MS)}`;
-    if (nearest && tries.get(key)) return nearest;
+    if (nearest && (isAssumed || tries.get(key))) return nearest;
+    if (isAssumed) return install(NEWEST_TESTED);
     const exact = await attempt(install(wanted));
     if (!(exact instanceof Error)) return exact;
     if (!runtime.offline) tries.put(key, "failed");

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { sourceSchema } from "../argocd/source.ts";
+import { DEFAULT_KUBERNETES } from "./defaults.ts";
 
 const globs = z.array(z.string()).default([]);
 const stringMap = z.record(z.string(), z.string()).default({});
@@ -75,7 +76,7 @@ export const discoveryConfig = {
     .record(z.string(), z.strictObject({ argocdVersion: version }))
     .default({})
     .describe("By name: the version of an Argo CD that differs from the others."),
-  kubernetesVersion: version.optional().describe("By default, 1.34."),
+  kubernetesVersion: version.optional().describe(`By default, ${DEFAULT_KUBERNETES}.`),
   apiVersions: capabilities.apiVersions,
   roots: z.array(root).default([]).describe("Sources of Applications that nothing in Git points to."),
   ignore: globs.describe("Files and folders that are not deployed, such as examples."),
