@@ -124,11 +124,13 @@ async function followChange(opened: Opened, request: LoadRequest): Promise<Conte
 
   const { promoted, consulted } = await promotedVersions(only ? [] : all, renderer, historyOf(request, repos));
 
-  const used = [...all.filter(({ input }) => input.selection !== "untouched"), ...consulted].flatMap(({ found }) => [
-    found.base,
-    found.head,
-  ]);
-  request.onReads?.(unique(used.flatMap((found) => [...(found?.reads.paths ?? []), ...(found?.reads.pinned ?? [])])));
+  const pathsReadBy = (readers: Candidate[]): string[] =>
+    unique(
+      readers
+        .flatMap(({ found }) => [found.base, found.head])
+        .flatMap((found) => [...(found?.reads.paths ?? []), ...(found?.reads.pinned ?? [])]),
+    );
+  request.onReads?.(pathsReadBy(all.filter(({ input }) => input.selection !== "untouched")), pathsReadBy(consulted));
 
   const affected = all.filter(({ input }) => input.selection === "affected");
   const releases = new HelmReleases(renderer);

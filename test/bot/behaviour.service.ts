@@ -198,6 +198,13 @@ for (const [name, Double, shared] of [
       expect(await move({ "apps/prod.yaml": null })).toBe(1);
     });
 
+    it("plans a release to prod again once stage has it", async () => {
+      const pull = await world.open({ "chart/values-prod.yaml": "tag: 1.1.0\n" });
+      expect(world.review(pull)).toContain("stage has not had");
+      await world.moveTarget(pull.project, { "chart/values-stage.yaml": "tag: 1.1.0\n" }, worker);
+      expect(world.review(pull)).toContain("stage has had");
+    });
+
     it("brings a deleted comment back with the next plan", async () => {
       const pull = await world.open(changes.release("1.1.0"));
       const { git } = pull.project;

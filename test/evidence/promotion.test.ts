@@ -45,7 +45,7 @@ describe("production gets a version", () => {
   test("and rests on stage's files, so that a push to those has it planned again", async () => {
     const onReads = vi.fn();
     await promoting(THREE, [], {}, {}, onReads);
-    expect(onReads.mock.calls[0][0].join()).toMatch(/^(?!.*envs\/dev).*envs\/stage/);
+    expect(onReads.mock.calls[0][1].join()).toMatch(/^(?!.*envs\/dev).*envs\/stage/);
   });
 
   test("that stage had before it moved on", async () => {

@@ -17,11 +17,12 @@ type ReachTest = (pull: Pull, base: string, tip: string) => Promise<"none" | "wi
 interface Extent {
   changes: string[];
   reads: string[];
+  stageReads: string[];
 }
 
 function extentOf(review: PullReview | undefined): Extent | undefined {
-  const { reads, forecast } = review ?? {};
-  return reads && forecast && { changes: forecast.paths.map(({ path }) => path), reads };
+  const { reads, stageReads = [], forecast } = review ?? {};
+  return reads && forecast && { changes: forecast.paths.map(({ path }) => path), reads, stageReads };
 }
 
 function overlap(some: string[], others: string[]): boolean {
@@ -71,7 +72,7 @@ export function reachTest(context: JobContext, repository: Repository, client: R
 }
 
 function isWithinReach(own: Extent, paths: string[]): boolean {
-  return paths.length > 0 && overlap(paths, [...own.reads, ...own.changes]);
+  return paths.length > 0 && overlap(paths, [...own.reads, ...own.stageReads, ...own.changes]);
 }
 
 /** Right after a push, before pushes are merged into one job: a check must not stay green on files that have changed. */

@@ -35,6 +35,8 @@ export const reviewSchema = z.object({
   mayResolve: z.boolean().optional(),
   /** The files and folders of the repository that the plan rests on. */
   reads: z.array(z.string()).optional(),
+  /** Those that tell what earlier environments have. The change has no effect on whoever else reads them. */
+  stageReads: z.array(z.string()).optional(),
   liveFacts: liveFactsSchema.optional(),
 });
 

@@ -11,6 +11,7 @@ import { plan } from "../../plan/index.ts";
 import { isExhaustion } from "../core/exhaustion.ts";
 import { applyPolicy, type RepositoryPolicy } from "../settings/policy.ts";
 import { noPlanReasons, presentNoPlan } from "./no-plan.ts";
+import type { PullReview } from "./present.ts";
 
 import { type Configured, type Presentation, type Presented, present } from "./present.ts";
 import { gateChanges } from "./weakened-gate.ts";
@@ -37,7 +38,7 @@ export async function reviewChange(
   // Only the first configuration governs: a plan goes on to check the change's own, and may load earlier commits.
   const configured: Configured = {};
   let aliases: string[] | undefined;
-  let reads: string[] | undefined;
+  let files: Pick<PullReview, "reads" | "stageReads"> | undefined;
   const policy = (own: JsonObject): JsonObject => {
     const { config, ignored } = applyPolicy(task.policy, own);
     configured.ignoredKeys ??= ignored;
@@ -48,8 +49,8 @@ export async function reviewChange(
     configured.riskLabel ??= config.riskLabel;
     configured.blockIncomplete ??= config.gate.blockIncomplete;
   };
-  const onReads = (paths: string[]): void => {
-    reads ??= paths;
+  const onReads = (reads: string[], stageReads: string[]): void => {
+    files ??= { reads, stageReads };
   };
   let liveFacts: LiveFacts | undefined;
   const onLiveFacts = (facts: LiveFacts): void => {
@@ -62,7 +63,7 @@ export async function reviewChange(
     configured.landing = noticesFor?.(planned);
     const { review, html } = await present(planned, presentation, configured);
     return {
-      review: { ...review, mayResolve, forecast: forecastOf(planned, aliases ?? []), reads, liveFacts },
+      review: { ...review, mayResolve, forecast: forecastOf(planned, aliases ?? []), ...files, liveFacts },
       html,
       plan: planned,
     };

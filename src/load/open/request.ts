@@ -25,8 +25,8 @@ export interface LoadRequest extends Monitor {
   policy?: (repositoryConfig: JsonObject) => JsonObject;
   /** Told which configuration governs, once it has been read. */
   onConfig?: (config: Config) => void;
-  /** Told which files and folders of the repository the Applications that were rendered read, there or not. */
-  onReads?: (paths: string[]) => void;
+  /** Told which files and folders of the repository the Applications that were rendered read, there or not, and which their counterparts in earlier environments do. */
+  onReads?: (paths: string[], ofEarlierStages: string[]) => void;
   /** With live access: told what the plan rests on in Argo CD. */
   onLiveFacts?: (facts: LiveFacts) => void;
   known?: KnownInstance[];
