@@ -30,7 +30,7 @@ import type { Candidate } from "./select/candidate.ts";
 import { withInput } from "./select/candidate.ts";
 import { listCandidates } from "./select/candidates.ts";
 import { apiProblems } from "./select/capabilities.ts";
-import { withUnseenProjects } from "./select/instance-changes.ts";
+import { withRetirement, withUnseenProjects } from "./select/instance-changes.ts";
 import type { RenderAt } from "./select/last-rendered.ts";
 import { withLastRendered } from "./select/last-rendered.ts";
 import { changedPlugins } from "./select/plugins.ts";
@@ -144,7 +144,7 @@ async function followChange(opened: Opened, request: LoadRequest): Promise<Conte
   );
   const policies = await readPolicyFiles(repos, request);
   return {
-    instances: instances.map((instance) => withUnseenProjects(instance, affected)),
+    instances: instances.map((instance) => withRetirement(withUnseenProjects(instance, affected), all)),
     applications,
     promoted,
     paths: accounts.paths,

@@ -6,6 +6,7 @@ import { quota } from "../admission/policies.ts";
 import { bumped, edited, evaluators, inputsOf, predict } from "../predict/change.ts";
 import { custom, web, withPod } from "../predict/objects.ts";
 import { sharedServer } from "../support/api-server.ts";
+import { application, source } from "../support/manifests.ts";
 import { requestFor } from "../support/planning.ts";
 
 const servers = sharedServer();
@@ -67,6 +68,27 @@ const restarting =
   () =>
     predict(...values.map((main) => [m.use(m.deployment("web"), settings({}), via), settings({ main })]));
 
+const FINALIZED = application("db", source("db"));
+const retiring = (change) => () =>
+  plan(
+    requestFor(
+      {
+        ".syncplan.yaml": { roots: [{ path: "sites", valueFiles: "values-*.yaml" }] },
+        "sites/Chart.yaml": { apiVersion: "v2", name: "sites", version: "1.0.0" },
+        "sites/templates/db.yaml": {
+          ...FINALIZED,
+          metadata: { name: "db", finalizers: ["resources-finalizer.argocd.argoproj.io"] },
+        },
+        "sites/values-east.yaml": "{}",
+        "sites/values-west.yaml": "{}",
+        "db/claim.yaml": m.claim("data"),
+        "web/web.yaml": web,
+      },
+      change,
+      { SYNCPLAN_API_SERVER: "off" },
+    ),
+  );
+
 export const STATE = {
   "empty-volume": {
     flags: {
@@ -101,6 +123,12 @@ export const STATE = {
       "a database with no claim": upgrading("postgres:17", "postgres:18", { emptyDir: {} }),
       "MongoDB's next version": upgrading("mongo:7.0", "mongo:8.0"),
     },
+  },
+  "application-deleted": {
+    flags: {
+      "a whole Argo CD that leaves Git": [retiring({ "sites/values-west.yaml": null }), /only if someone removes it/],
+    },
+    passes: { "an edit of its values": retiring({ "sites/values-west.yaml": "a: 1" }) },
   },
   "all-pods-down": {
     flags: {

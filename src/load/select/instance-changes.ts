@@ -1,4 +1,5 @@
 import type { AppProject } from "../../model/argocd/project.ts";
+import { DEFAULT_INSTANCE } from "../../model/config/defaults.ts";
 import type { Instance } from "../../model/inputs/inputs.ts";
 import { eachSide } from "../../model/inputs/sides.ts";
 import type { Json } from "../../model/json.ts";
@@ -76,4 +77,10 @@ export function withUnseenProjects(instance: Instance, affected: Candidate[]): I
     ...instance,
     projects: { base, head: [...head, ...base.filter(({ object }) => !kept.has(object.metadata.name))] },
   };
+}
+
+/** An instance that is named after its root's values file is gone from Git with that file. */
+export function withRetirement(instance: Instance, candidates: Candidate[]): Instance {
+  const remains = candidates.some(({ input }) => input.instance === instance.name && input.head);
+  return remains || instance.name === DEFAULT_INSTANCE ? instance : { ...instance, isRetired: true };
 }

@@ -63,6 +63,8 @@ export interface Instance {
   projects: Sides<Declared<AppProject>[]>;
   /** Its own Namespace, and what its roots hold besides Applications, which is taken to be applied at the merge. */
   bootstrapped: Ref[];
+  /** The change removes the root from which it is made, so nothing is left to apply to it. */
+  isRetired?: boolean;
 }
 
 export interface Declared<T> {

@@ -29,7 +29,12 @@ export const applicationDeleted: Rule = {
     const what = newName
       ? `${actor} renames ${code(input.name)} to ${code(newName)}. Argo CD deletes the old Application`
       : `${actor} ${set ? "no longer generates" : "removes"} ${code(input.name)}`;
+    const isRetired = circle.instance?.isRetired;
+    const unless = isRetired
+      ? " Git holds nothing more for its Argo CD, so that happens only if someone removes it there."
+      : "";
     yield {
+      severity: isRetired ? "warning" : "error",
       resource: {
         ref: {
           group: "argoproj.io",
@@ -42,7 +47,7 @@ export const applicationDeleted: Rule = {
       title: newName
         ? "Renaming an Application deletes its resources"
         : `Application ${code(input.name)} is deleted with its resources`,
-      message: `${what}, and its finalizer deletes ${allNamed(deleted)}.${data.length ? ` The data in ${allNamed(data)} is lost.` : ""}`,
+      message: `${what}, and its finalizer deletes ${allNamed(deleted)}.${data.length ? ` The data in ${allNamed(data)} is lost.` : ""}${unless}`,
       fix:
         set &&
         `To keep the resources, first set \`syncPolicy.preserveResourcesOnDeletion: true\` on the set, in a change of its own. ${ACCEPT}`,
