@@ -205,6 +205,12 @@ export const NAMES = {
       ),
     },
   },
+  "missing-namespace": {
+    flags: {
+      "one that nothing creates": [adding([web], placed("tools", m.configMap("conf"))), /`tools` may not exist/],
+    },
+    passes: { "one of OpenShift's own": adding([web], placed("openshift-config", m.configMap("conf"))) },
+  },
   "unknown-api-group": {
     flags: {
       "a stray character": [withGroup("batch,"), /Did you mean `batch`/],

@@ -115,7 +115,9 @@ export function clusterPresenceOf(cluster: ClusterState, ref: Ref): Presence {
 }
 
 export function namespacePresence(cluster: ClusterState, name: string): Presence {
-  return clusterPresenceOf(cluster, namespaceRef(name));
+  const presence = clusterPresenceOf(cluster, namespaceRef(name));
+  // OpenShift brings dozens of its own.
+  return presence === "unknown" && name.startsWith("openshift-") ? "present" : presence;
 }
 
 /** For a kind whose CRD an operator makes, such as a Gatekeeper constraint: its template, if that is yet to come. */
