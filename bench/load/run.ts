@@ -2,6 +2,7 @@
 import { availableParallelism, loadavg } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Worker } from "node:worker_threads";
+import { fastify } from "fastify";
 import { ArgoDouble } from "../../test/bot/support/argocd.ts";
 import { GitHubDouble } from "../../test/bot/support/github.ts";
 import { changes, gitops } from "../../test/bot/support/gitops.ts";
@@ -18,7 +19,15 @@ async function run(mode: string) {
   const argo = await new ArgoDouble().start();
   const followed = forge.openPull(forge.addProject(gitops), changes.release("1.1.0"));
   argo.deploy(followed.project);
-  const env = { ...forge.env(), ...argo.env(), SYNCPLAN_API_SERVER: "", SYNCPLAN_SWEEP_SECONDS: "30" };
+  // A registry that has every image.
+  const registry = fastify({ forceCloseConnections: true }).get("/*", async () => ({}));
+  const { host } = new URL(await registry.listen({ host: "127.0.0.1", port: 0 }));
+  const features = {
+    ...{ SYNCPLAN_API_SERVER: "", SYNCPLAN_REVERTS: "true", SYNCPLAN_SCHEMAS: forge.root },
+    ...{ SYNCPLAN_VERIFY_IMAGES: "true", SYNCPLAN_REGISTRY_MIRRORS: `registry.example.com=${host}` },
+    SYNCPLAN_ALLOWED_SOURCES: "127.0.0.1",
+  };
+  const env = { ...forge.env(), ...argo.env(), ...features, SYNCPLAN_SWEEP_SECONDS: "30" };
   const cluster = await new Cluster(mode, env).start();
   try {
     let faults = 0;
@@ -37,6 +46,7 @@ async function run(mode: string) {
     for (const [index, step] of steps.entries()) {
       if (index % 200 === 100) pending.push(cluster.killWorker());
       if (index === 200) pending.push(cluster.fillDisk("temporary"));
+      if (index === 330) forge.rename(pulls[0].pull.project, "acme/renamed");
       if (index === 400) {
         // Its webhook is never sent.
         const commit = forge.merge(followed, "squash");
@@ -80,7 +90,7 @@ async function run(mode: string) {
     if (right() < PULLS || !isFollowed() || leftPending > 0 || forge.violations.length > 0) process.exitCode = 1;
   } finally {
     await cluster.dispose();
-    await Promise.all([forge.stop(), argo.server.close()]);
+    await Promise.all([forge.stop(), argo.server.close(), registry.close()]);
   }
 }
 

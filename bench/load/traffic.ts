@@ -22,13 +22,19 @@ export interface Expected {
  * Each step gives a webhook: a push, or else any event so far, again or late. Half of the later pushes are told of late.
  */
 export function traffic(forge: ForgeDouble, next: () => number) {
-  const projects = Array.from({ length: INSTALLATIONS }, (_, i) => forge.addProject(gitops, { installation: i + 1 }));
+  const files = (url: string) => ({ ...gitops(url), ".syncplan.yaml": "riskLabel: true\n" });
+  const projects = Array.from({ length: INSTALLATIONS }, (_, i) => forge.addProject(files, { installation: i + 1 }));
   const pulls: Expected[] = [];
   const steps: { at: number; step: () => Webhook }[] = [];
 
   for (let i = 0; i < PULLS; i++) {
     const project = projects[i % INSTALLATIONS];
     const pull = forge.openPull(project, changes.readme, { open: false });
+    // One in ten is the top of a stack, whose bottom changes nothing.
+    if (i % 10 === Math.floor(i / 10)) {
+      const below = { ...pull, branch: `below-${i}`, head: project.git.tip() };
+      Object.assign(pull, { target: below.branch, stack: [below, pull] });
+    }
     const fails = (push: number) => (i + push) % 2 === 1;
     // Made beforehand, so that Git does not upset the pace.
     const heads = Array.from({ length: PUSHES }, (_, push) => {
