@@ -78,7 +78,7 @@ test("the nearest server stands in for a version that cannot be had, unless the 
 
 test("a version that is only assumed takes the server at hand, even where one is required", async () => {
   const result = await plan(requestFor({ [WEB]: web() }, { [WEB]: invalid }, { SYNCPLAN_API_SERVER: "required" }));
-  expect(raised(result)).toEqual(["error invalid-manifest"]);
+  expect([raised(result), result.ledger.checks.standIns]).toEqual([["error invalid-manifest"], []]);
 });
 
 test("a kind that is missing from a list read from the source is taken from that version's own server", async () => {
