@@ -28,7 +28,14 @@ export async function reviewInCi(repo: string, env: NodeJS.ProcessEnv, say: Say)
   const task = {
     request: { repo, base: job.base ?? tip, head, url, targetBranch: target, defaultBranch, runtime },
     policy,
-    presentation: { acceptances: [], commit: head, commands: false, commentLimit, reportOnly: policy.reportOnly },
+    presentation: {
+      acceptances: [],
+      commit: head,
+      commands: false,
+      withFixes: true,
+      commentLimit,
+      reportOnly: policy.reportOnly,
+    },
   };
   const queue = job.base ? { tip, parent: job.base, entries: [] } : undefined;
   const reviewed = await reviewLanding(task, { below: job.below, queue });

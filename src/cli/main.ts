@@ -41,12 +41,16 @@ function format(...choices: [string, ...string[]]): Option {
   return new Option("--format <format>", "what to print").choices(choices).default(choices[0]);
 }
 
-repositoryCommand("plan", "say what merging a change will do")
+function changeCommand(name: string, summary: string): Command {
+  return repositoryCommand(name, summary)
+    .option("--base <ref>", "the branch that the change merges into (default: the default branch)")
+    .option("--head <ref>", "the change (default: the working tree, untracked files included)")
+    .option("--target-branch <name>", "the branch that --base stands for, when it is a commit")
+    .addOption(format("terminal", "markdown", "json", "html", "sarif"));
+}
+
+changeCommand("plan", "say what merging a change will do")
   .description("Renders what the change affects, and predicts Argo CD's sync and its revert. It needs no cluster.")
-  .option("--base <ref>", "the branch that the change merges into (default: the default branch)")
-  .option("--head <ref>", "the change (default: the working tree, untracked files included)")
-  .option("--target-branch <name>", "the branch that --base stands for, when it is a commit")
-  .addOption(format("terminal", "markdown", "json", "html", "sarif"))
   .addHelpText(
     "after",
     `
@@ -58,6 +62,14 @@ Examples:
 Exit codes: 0 pass or warn; 1 fail; 2 incomplete, or unusable input.`,
   )
   .action(async (options) => (await import("./plan.ts")).planCommand(options));
+
+changeCommand("fix", "apply the edits that are proved to cure findings")
+  .description(
+    "Edits the working tree where a new plan shows that an edit cures a finding and does no harm, and says what is left.",
+  )
+  .option("--dry-run", "print the patch, and edit nothing")
+  .addHelpText("after", "\nExit codes: those of plan, for the change with the edits.")
+  .action(async (options) => (await import("./fix.ts")).fixCommand(options));
 
 repositoryCommand("render", "print the manifests that Argo CD would render")
   .description("Prints each Application's manifests as repo-server gives them, Secrets included.")

@@ -2,7 +2,7 @@ import pLimit from "p-limit";
 import { attempt } from "../io/errors.ts";
 import { repositoryId } from "../io/git/url.ts";
 import type { RuntimeSettings } from "../io/settings/settings.ts";
-import { graceOf, isRunning } from "../model/argocd/stuck.ts";
+import { isRunning } from "../model/argocd/stuck.ts";
 import type { ArgoSnapshot, HeldApplication } from "./argocd.ts";
 import { withSnapshot } from "./argocd.ts";
 import { withChecklist } from "./checklist.ts";
@@ -42,6 +42,8 @@ export interface FollowOptions {
   watchSeconds: number;
 }
 
+/** A change to a project does not refresh its Applications. By default Argo CD does that within three minutes. */
+const NEXT_REFRESH_MS = 200_000;
 const AT_ONCE = 8;
 const NOT_FOUND = "Argo CD shows the token no such Application of this repository.";
 
@@ -184,12 +186,12 @@ class Observation {
 
   /** A failure is not its own while its spec or its project is still on the way, or has only just come. */
   awaitsAnother({ expected }: FollowedApplication, all: FollowedApplication[]): boolean {
-    const { now, mergedAt, stuckMs } = this.#clock;
+    const { now, mergedAt } = this.#clock;
     const parent = this.#parentOf(expected)?.parent;
     return all.some(({ expected: other, progress: { state, seconds = 0 } }) => {
       if (other === expected || !(other === parent || (other.editsProject && other.instance === expected.instance)))
         return false;
-      const isFresh = state === "healthy" && now - mergedAt - seconds * 1000 < graceOf(stuckMs);
+      const isFresh = state === "healthy" && now - mergedAt - seconds * 1000 < NEXT_REFRESH_MS;
       return (
         state === "waiting" || state === "manual" || state === "syncing" || (isFresh && Boolean(other.editsProject))
       );

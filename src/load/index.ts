@@ -85,7 +85,14 @@ function conflicted(paths: string[], targetBranch: string): Contents {
 
 function historyOf(request: LoadRequest, { subject }: Repos): RenderAt {
   const { targetBranch, defaultBranch } = subject;
-  const earlier = { ...request, targetBranch, defaultBranch, onConfig: undefined, onProgress: undefined };
+  const earlier = {
+    ...request,
+    edited: undefined,
+    targetBranch,
+    defaultBranch,
+    onConfig: undefined,
+    onProgress: undefined,
+  };
   return async (head, ids) => {
     const choose = (candidates: Candidate[]): Candidate[] =>
       candidates.filter(({ input }) => ids.has(applicationId(input)));

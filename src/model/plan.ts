@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { basisSchema } from "./basis.ts";
 import { checklistItemSchema } from "./checklist.ts";
+import { editSchema } from "./edit.ts";
 import { newImageSchema, promotedSchema } from "./evidence.ts";
 import { ledgerSchema } from "./ledger.ts";
 import { revertConsequenceSchema, revertStepsSchema } from "./revert.ts";
@@ -28,6 +29,12 @@ const finding = z.object({
   chain: z.array(z.string()).optional().describe("For a hang: each wait in turn."),
   snippet: z.string().optional().describe("YAML that fixes it, or a tool's own output."),
   commands: z.array(z.string()).optional().describe("Shell commands, ready to paste."),
+  edits: z
+    .array(editSchema)
+    .optional()
+    .describe("A fix that was planned, and cures it. Apply all or none, the last first."),
+  editSummary: z.string().optional(),
+  patch: z.string().optional().describe("The edits, for `git apply`."),
   checklist: z
     .array(checklistItemSchema)
     .optional()
@@ -39,6 +46,7 @@ const step = z.object({
   wave: z.number(),
   resources: z.array(ref.extend({ hook: z.boolean(), prune: z.boolean().optional(), blocks: z.boolean().optional() })),
   state: z.enum(["done", "hangs", "fails", "not-reached"]),
+  mayStop: z.literal(true).optional().describe("Set where a warning says that the sync may fail or hang here."),
 });
 
 const sync = z.object({

@@ -16,9 +16,10 @@ export const ruleTraitSchema = z
     "held-up",
     "may-fail",
     "may-resolve",
+    "placed",
   ])
   .describe(
-    "outage: what a stopped sync leaves broken. unhealthy: pods will not run, though the sync succeeds. no-manifests: nothing was rendered. unseen: a part was not checked. may-change: something may change though no diff shows it. hidden-values: values change that cannot be read. held-up: nothing deploys until a person acts. may-fail: the cluster shows a reason to doubt the sync. may-resolve: it may go away with no new commit.",
+    "outage: what a stopped sync leaves broken. unhealthy: pods will not run, though the sync succeeds. no-manifests: nothing was rendered. unseen: a part was not checked. may-change: something may change though no diff shows it. hidden-values: values change that cannot be read. held-up: nothing deploys until a person acts. may-fail: the cluster shows a reason to doubt the sync. may-resolve: it may go away with no new commit. placed: its location is the place to edit, touched or not.",
   );
 
 /** What the rest of syncplan may know about a finding, so that nothing outside a rule names its id. */

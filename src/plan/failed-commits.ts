@@ -36,7 +36,9 @@ export async function failedCommitsOf(
     if (!earlier.has(key) && earlier.size < MOST_PLANS) {
       earlier.set(
         key,
-        await predictEarlier(await loadFromGit({ ...request, base, head, only, onConfig: undefined, targetBranch })),
+        await predictEarlier(
+          await loadFromGit({ ...request, base, head, only, edited: undefined, onConfig: undefined, targetBranch }),
+        ),
       );
     }
     return earlier.get(key);

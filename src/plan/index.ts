@@ -4,30 +4,44 @@ import { withScratch } from "../io/disk/scratch.ts";
 import { load } from "../load/index.ts";
 import type { Inputs } from "../model/inputs/inputs.ts";
 import type { Plan } from "../model/plan.ts";
+import type { Cure } from "../predict/analysis/cure.ts";
 import type { Prediction } from "../predict/index.ts";
-import { assemble } from "../predict/index.ts";
+import { assemble, curesIn } from "../predict/index.ts";
 import { AdmissionJudge } from "./admission.ts";
+import { ChangeFiles } from "./change-files.ts";
 import { evaluatorsFor } from "./evaluators.ts";
 import { withEvidenceBeyondGit } from "./evidence.ts";
 import { failedCommitsOf } from "./failed-commits.ts";
-import { locateFields } from "./locate.ts";
+import { locateFindings } from "./locate.ts";
 import type { PlanningRequest } from "./prediction-store.ts";
 import { PredictionStore } from "./prediction-store.ts";
 import { regoProblems } from "./rego.ts";
 import { predictWithAnswers } from "./settle.ts";
 
+/** A plan, and what it takes to turn its findings into edits. */
+export interface Planned {
+  plan: Plan;
+  inputs: Inputs;
+  cures: ReadonlyMap<string, Cure[]>;
+  files: ChangeFiles;
+}
+
 /** Load, then predict. Throws `UnusableInput`. */
-export function plan(
+export async function plan(request: PlanningRequest, apiServers?: ApiServerSupply): Promise<Plan> {
+  return (await planWithCures(request, apiServers)).plan;
+}
+
+export function planWithCures(
   request: PlanningRequest,
   apiServers: ApiServerSupply = newServers(request.runtime),
-): Promise<Plan> {
+): Promise<Planned> {
   if (!request.exhaustive) return loadAndPredict(request, apiServers);
   return withScratch(({ folder }) =>
     loadAndPredict({ ...request, runtime: { ...request.runtime, cacheDir: folder } }, apiServers),
   );
 }
 
-async function loadAndPredict(request: PlanningRequest, apiServers: ApiServerSupply): Promise<Plan> {
+async function loadAndPredict(request: PlanningRequest, apiServers: ApiServerSupply): Promise<Planned> {
   const inputs = await load(request);
   const assumed = inputs.assumptions.find((one) => one.kind === "versions")?.kubernetes;
   const judge = new AdmissionJudge(request, apiServers, inputs.repository.url, assumed);
@@ -47,7 +61,11 @@ async function loadAndPredict(request: PlanningRequest, apiServers: ApiServerSup
       : first;
     const informed = await withEvidenceBeyondGit(inputs, qualified, request);
     const problems = [...informed.problems, ...(await regoProblems(inputs, qualified, request))];
-    return await locateFields(assemble({ ...informed, problems }, qualified.outcomes, judge).plan, request);
+    const assembled = assemble({ ...informed, problems }, qualified.outcomes, judge).plan;
+    const files = new ChangeFiles(request, inputs.commits);
+    // A scratch commit's lines are nobody's.
+    const located = request.edited ? assembled : await locateFindings(assembled, files);
+    return { plan: located, inputs, cures: curesIn(inputs, qualified.outcomes), files };
   } finally {
     await judge.servers.close();
   }

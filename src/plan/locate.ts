@@ -1,10 +1,9 @@
-import { readFile } from "node:fs/promises";
-import { join } from "node:path";
-import { git, tryGit } from "../io/git/git.ts";
-import type { LoadRequest } from "../load/open/request.ts";
-import { decodeText } from "../model/kube/yaml.ts";
+import type { Location } from "../model/location.ts";
+import { parsePath } from "../model/path.ts";
 import type { Finding, Plan } from "../model/plan.ts";
-import { Memo } from "../util/memo.ts";
+import { having } from "../model/rule.ts";
+import { spans } from "../report/outline/text.ts";
+import { type ChangeFiles, changedFilesOf } from "./change-files.ts";
 
 /** Each costs a process, and nobody reads annotations in more. */
 const MOST_FILES = 50;
@@ -24,27 +23,54 @@ function lineOfField(text: string, start: number, field: string): number {
   return found + 1;
 }
 
-/** Moves errors and warnings from their manifest's first line to their field's. */
-export async function locateFields(plan: Plan, { repo, head }: LoadRequest): Promise<Plan> {
-  const texts = new Memo<Promise<string>>();
-  const paths = new Set<string>();
-  async function read(path: string): Promise<string> {
-    if (head !== undefined)
-      return decodeText((await tryGit(repo, ["cat-file", "blob", `${plan.commits.head}:${path}`])).stdout);
-    return decodeText(await readFile(join(await git(repo, ["rev-parse", "--show-toplevel"]), path)));
+/** The touched line that says most of what a finding is about: its field's key, or a name that it quotes. */
+async function touchedLineFor(
+  { field = "", message }: Finding,
+  paths: string[],
+  files: ChangeFiles,
+): Promise<Location | undefined> {
+  const key = parsePath(field).findLast((step) => typeof step === "string");
+  const quoted = spans(message).flatMap(({ code, text }) => (code && text.length > 2 ? text.replace(/\/$/, "") : []));
+  let best: { location: Location; score: number } | undefined;
+  for (const path of paths) {
+    const lines = (await files.text(path))?.split("\n") ?? [];
+    for (const line of await files.touched(path)) {
+      const text = lines[line - 1]?.replaceAll(/["']/g, "") ?? "";
+      if (/^\s*(#|---|$)/.test(text)) continue;
+      const longest = Math.max(0, ...quoted.filter((word) => text.includes(word)).map(({ length }) => length));
+      const score = (key && text.includes(`${key}:`) ? 1000 : 0) + longest;
+      if (!best || score > best.score) best = { location: { path, line }, score };
+    }
   }
+  // With one changed file, whatever the author touched there is the cause.
+  return best && (best.score > 0 || paths.length === 1) ? best.location : undefined;
+}
 
-  async function place(finding: Finding): Promise<Finding> {
-    const { field, location, severity } = finding;
-    if (!field || !location?.line || severity === "note" || paths.add(location.path).size > MOST_FILES) return finding;
+/** Moves errors and warnings to the line that the author should change, which is nearly always one that they touched. */
+export async function locateFindings(plan: Plan, files: ChangeFiles): Promise<Plan> {
+  const seen = new Set<string>();
+  async function place(finding: Finding, changed: string[]): Promise<Finding> {
+    const { field, location, severity, resource } = finding;
+    if (!location || severity === "note" || having("placed")(finding) || !(field || resource)) return finding;
+    const paths = changed.includes(location.path) ? [location.path] : changed;
+    for (const path of [location.path, ...paths])
+      if (!seen.has(path) && seen.add(path).size > MOST_FILES) return finding;
     // A file that the change deletes has no text, and the finding stays where it is.
-    const text = await texts.get(location.path, () => read(location.path).catch(() => ""));
-    return { ...finding, location: { ...location, line: lineOfField(text, location.line, field) } };
+    const text = await files.text(location.path);
+    if (text === undefined) return finding;
+    const own = field && location.line ? { ...location, line: lineOfField(text, location.line, field) } : location;
+    return {
+      ...finding,
+      location: paths.includes(location.path) ? own : ((await touchedLineFor(finding, paths, files)) ?? own),
+    };
   }
 
-  const applications = plan.applications.map(async (application) => ({
-    ...application,
-    findings: await Promise.all(application.findings.map(place)),
-  }));
-  return { ...plan, applications: await Promise.all(applications) };
+  const applications = [];
+  for (const application of plan.applications) {
+    const findings = [];
+    for (const finding of application.findings)
+      findings.push(finding.severity === "note" ? finding : await place(finding, changedFilesOf(plan, application)));
+    applications.push({ ...application, findings });
+  }
+  return { ...plan, applications };
 }

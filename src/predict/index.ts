@@ -1,10 +1,13 @@
 import type { Inputs } from "../model/inputs/inputs.ts";
+import type { Cure } from "./analysis/cure.ts";
 import { outcomesByCircle } from "./assemble/batches.ts";
 import type { Admission } from "./assemble/checks.ts";
 import { draftPlan } from "./assemble/draft.ts";
+import { problemFinding } from "./assemble/findings.ts";
 import type { ApplicationOutcome } from "./assemble/outcomes.ts";
 import { outcomesOf } from "./assemble/outcomes.ts";
 import type { BatchPrediction, Evaluators, Prediction } from "./assemble/prediction.ts";
+import { curesOf } from "./assemble/qualify.ts";
 import { type KeyedCircle, keyedCircles, withCommands } from "./assemble/reuse.ts";
 import { conclude } from "./assemble/team-policy.ts";
 import { AdmissionAnswers } from "./cluster/state/answers.ts";
@@ -12,6 +15,7 @@ import { RenderCatalog } from "./simulate/catalog.ts";
 import { withEffectiveSpecs } from "./simulate/effective-specs.ts";
 import { withLivePolicies } from "./simulate/live-policy.ts";
 
+export type { Cure, CureStep, CureTarget } from "./analysis/cure.ts";
 export { batchesOf } from "./assemble/batches.ts";
 export { catalogueProblems } from "./assemble/catalogued.ts";
 export { changedManifests } from "./assemble/changed-manifests.ts";
@@ -78,4 +82,9 @@ export function predictBatch(
     outcomes: outcomesByCircle(part, batch, evaluators.failedCommits ?? new Map()),
     questions: [...part.answers.open.values()],
   };
+}
+
+/** The ideas for an edit, by the id of their finding. */
+export function curesIn({ problems }: Inputs, outcomes: ApplicationOutcome[]): Map<string, Cure[]> {
+  return new Map([...curesOf(problems.map(problemFinding)), ...outcomes.flatMap(({ cures }) => cures)]);
 }

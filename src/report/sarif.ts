@@ -1,6 +1,6 @@
 import type { Finding, Plan } from "../model/plan.ts";
 import type { RuleDescription } from "../model/rule.ts";
-import { groupBy, unique } from "../util/group.ts";
+import { groupBy, unique, uniqueBy } from "../util/group.ts";
 import { type Cause, causes } from "./outline/causes.ts";
 
 import { locator, type Where } from "./outline/names.ts";
@@ -46,6 +46,10 @@ function result({ finding, findings, applications }: Cause, ids: string[], where
   const located = findings.flatMap(({ location }) => location ?? []);
   // Code scanning refuses a result with no location, so one that has none is put on the repository's root.
   const [first = { path: "." }, ...others] = groupBy(located, (each) => JSON.stringify(each)).map(([each]) => each);
+  const fixed = uniqueBy(
+    findings.filter(({ edits }) => edits),
+    ({ patch = "" }) => patch,
+  );
   const scope = applications.length > 0 ? ` (${where(applications)})` : "";
   return {
     ruleId: finding.rule,
@@ -54,8 +58,24 @@ function result({ finding, findings, applications }: Cause, ids: string[], where
     message: message(`${finding.title}${scope}. ${finding.message} ${finding.fix}`),
     locations: [location(first)],
     relatedLocations: others.map((each, id) => ({ id, ...location(each) })),
+    fixes: fixed.length ? fixed.map(fix) : undefined,
     partialFingerprints: { "syncplan/v1": finding.id },
   };
+}
+
+function fix({ edits = [], editSummary = "" }: Finding): object {
+  const artifactChanges = groupBy(edits, ({ path }) => path).map((inFile) => ({
+    artifactLocation: { uri: uriOf(inFile[0].path) },
+    replacements: inFile.map(({ startLine, endLine, text }) => ({
+      deletedRegion: { startLine, startColumn: 1, endLine: endLine + 1, endColumn: 1 },
+      insertedContent: { text },
+    })),
+  }));
+  return { description: message(editSummary), artifactChanges };
+}
+
+function uriOf(path: string): string {
+  return path.split("/").map(encodeURIComponent).join("/");
 }
 
 /** In a SARIF message, square brackets make a link. */
@@ -64,6 +84,7 @@ function message(prose: string): { text: string } {
 }
 
 function location({ path, line }: NonNullable<Finding["location"]>): object {
-  const uri = path.split("/").map(encodeURIComponent).join("/");
-  return { physicalLocation: { artifactLocation: { uri }, ...(line ? { region: { startLine: line } } : {}) } };
+  return {
+    physicalLocation: { artifactLocation: { uri: uriOf(path) }, ...(line ? { region: { startLine: line } } : {}) },
+  };
 }

@@ -80,7 +80,10 @@ function block(content: Block, colors: Colors): string[] {
     case "code": {
       const lines = printable(content.code).trimEnd().split("\n");
       if (content.language !== "diff")
-        return [...(content.label ? [prose(content.label, colors)] : []), ...indent(lines)];
+        return [
+          ...[content.label, content.note].flatMap((line) => (line ? prose(line, colors) : [])),
+          ...indent(lines),
+        ];
       const paints: Record<string, Colors["red"]> = { "+": colors.green, "-": colors.red, "@": colors.dim };
       return lines.map((line) => paints[line.charAt(0)]?.(line) ?? line);
     }

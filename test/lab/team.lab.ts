@@ -182,7 +182,7 @@ describe.concurrent("with live access", { timeout: 480_000 }, () => {
     ];
     await says(second, /no problems found/);
     await merge(first);
-    const review = await says(second, /quota/i);
+    const review = await says(second, /warning to review.*quota/is);
     expect(review).not.toMatch(/\| succeeds \|/);
     const { head } = await repository.api("owner", "GET", `pulls/${second}`);
     const statuses = await repository.api("owner", "GET", `statuses/${head.sha}`);
@@ -257,11 +257,15 @@ describe.concurrent("with live access", { timeout: 480_000 }, () => {
         "late-qa/all.yaml": release("1"),
       }),
     );
-    await reaches(repository, number, "success");
+    expect(await says(repository, number, /syncplan/)).toContain("no problems found");
     const commit = await eventually(() => repository.merge(number, "squash"));
     await eventually(async () => expect((await statusOf("late-qa")).conditions[0].type).toBe("InvalidSpecError"));
     await says(repository, number, /`late-apps` \| ✅.*Due now.*Sync `late-projects`/s);
     await api(lab.tokens.admin, "applications/late-projects/sync", {});
+    await says(repository, number, /`late-projects` \| ✅/);
+    expect(await repository.state(commit, DEPLOY)).toBe("pending");
+    // In place of the refresh that Argo CD makes every three minutes.
+    await api(lab.tokens.admin, "applications/late-qa?refresh=normal");
     await reaches(repository, commit, "success", DEPLOY);
     expect(await repository.botComments(number)).toEqual([expect.not.stringContaining("failed")]);
   });

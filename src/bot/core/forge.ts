@@ -1,5 +1,6 @@
 import type { IncomingHttpHeaders } from "node:http";
 import * as z from "zod";
+import type { Edit } from "../../model/edit.ts";
 import { severitySchema } from "../../model/rule.ts";
 import type { BotEvent, EventOf, Repository, StatusTarget, User } from "./events.ts";
 
@@ -28,6 +29,15 @@ export interface Comments {
   edit(number: number, id: number, body: string): Promise<void>;
 }
 
+/** Comments on lines of the diff, whose edit the author can apply with a click. */
+export interface Suggestions {
+  /** Ours. */
+  list(number: number): Promise<{ id: number; body: string }[]>;
+  /** `body` writes the comment, given the words that open this forge's code block. */
+  create(pull: Pull, edit: Edit, body: (info: string) => string): Promise<void>;
+  remove(number: number, id: number): Promise<void>;
+}
+
 /** A pull request's labels, by name. */
 export interface Labels {
   list(number: number): Promise<string[]>;
@@ -39,6 +49,8 @@ export interface Labels {
 export interface RepositoryClient {
   comments: Comments;
   labels: Labels;
+  /** Absent where the forge has none. */
+  suggestions?: Suggestions;
   writer: RepositoryWriter;
   /** The repository under the name that it has now. */
   current(): Promise<Repository>;

@@ -1,5 +1,6 @@
 import { hasLiveAccess } from "../../follow/live-access.ts";
 import { TABLE_BYTES } from "../../follow/markdown.ts";
+import { keyOf } from "../../util/hash.ts";
 import { newReportToken } from "../backend/reports.ts";
 import { reviewKey } from "../core/events.ts";
 import type { Pull } from "../core/forge.ts";
@@ -101,9 +102,30 @@ async function presentationOf(
     commit: accepting?.head ?? pull.head,
     reportOnly: policyFor(policy, repository.name).reportOnly,
     commands: true,
+    canRevert: settings.SYNCPLAN_REVERTS,
     // With live access, a table is put on top after the merge.
     commentLimit: forgeOf(context, repository).commentLimit - (hasLiveAccess(runtime) ? TABLE_BYTES : 0),
     reportUrl: origin && `${origin}/reports/${state.reportToken}`,
     focus: state.focus,
   };
+}
+
+/** The same review with its fixes, or nothing if the plan does not come out the same. */
+export async function produceFixes(
+  context: JobContext,
+  run: ReviewRun,
+  review: PullReview,
+  signal: AbortSignal,
+): Promise<PullReview | undefined> {
+  const { subject, state, pull } = run;
+  const presentation = { ...(await presentationOf(context, run, state)), withFixes: true };
+  const request = planRequest(context, subject.repository, { ...pull, base: state.base }, await run.client.remote());
+  const planned = await context.planner.run({ ...request, presentation }, signal);
+  if (
+    planned.result !== "reviewed" ||
+    keyOf(planned.review.blockers, planned.review.status.state) !== keyOf(review.blockers, review.status.state)
+  )
+    return undefined;
+  if (planned.html && state.reportToken) await context.reports.save(state.reportToken, planned.html);
+  return planned.review;
 }

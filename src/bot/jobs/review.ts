@@ -7,9 +7,10 @@ import { upsertComment } from "../review/comment.ts";
 import type { Acceptance } from "../review/gate.ts";
 import { setRiskLabel } from "../review/label.ts";
 import type { PullReview } from "../review/present.ts";
+import { showSuggestions } from "../review/suggestions.ts";
 import { forgeOf, type JobContext, type ReviewRun } from "./context.ts";
 import { startFollowing } from "./follow.ts";
-import { produceReview } from "./produce.ts";
+import { produceFixes, produceReview } from "./produce.ts";
 import { showWorstStatus, withdrawVerdict } from "./shared-head.ts";
 import { advance, digestOf } from "./state.ts";
 import { cancelStale, showStatus } from "./statuses.ts";
@@ -51,6 +52,29 @@ export async function reviewJob(
     context.log.info({ job: job.key, commit: pull.head, state: review.status.state }, "reviewed");
   }
   await publish(context, run, review);
+  if (!subject.group) await offerFixes(context, run, job, review);
+}
+
+/** It comes after the verdict, so that nobody waits for it. */
+async function offerFixes(context: JobContext, run: ReviewRun, job: QueueJob, first: PullReview): Promise<void> {
+  const { client, state, pull } = run;
+  let review = first;
+  if (first.awaitsFixes) {
+    const proved = await unlessSuperseded(
+      run,
+      job,
+      async (signal) => (await produceFixes(context, run, first, signal)) ?? first,
+    );
+    if (!proved) return;
+    review = { ...proved, awaitsFixes: false };
+    await job.hold();
+    await context.tables.reviews.set(job.key, review);
+    await publish(context, run, review);
+  }
+  const { suggestions = [] } = review;
+  if (!client.suggestions || !(suggestions.length || state.suggested?.length)) return;
+  state.suggested ??= [];
+  await unlessRefused(showSuggestions(client.suggestions, pull, suggestions, state.suggested, run.save));
 }
 
 async function close(context: JobContext, run: ReviewRun): Promise<void> {

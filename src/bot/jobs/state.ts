@@ -39,6 +39,8 @@ export const stateSchema = z.object({
   appliedCommands: z.array(z.number()),
   /** It has been merged, and following its sync has begun. */
   followed: z.boolean().optional(),
+  /** The keys of the suggestions that were ever posted. None is posted twice. */
+  suggested: z.array(z.string()).optional(),
   reportToken: z.string().optional(),
   comment: z.object({ id: z.number().optional(), digest: z.string().optional() }),
   /** Present while the pull request may have a label of ours. With a digest, it is known to be the right one. */

@@ -14,6 +14,7 @@ import { statusSchema } from "../core/forge.ts";
 import { annotationsOf } from "./annotations.ts";
 import type { Acceptance } from "./gate.ts";
 import { type Blocker, blockersOf, excludes, type GateRules } from "./gate.ts";
+import { suggestionSchema } from "./suggestions.ts";
 
 /** All that is posted about a plan. */
 export const reviewSchema = z.object({
@@ -38,6 +39,9 @@ export const reviewSchema = z.object({
   /** Those that tell what earlier environments have. The change has no effect on whoever else reads them. */
   stageReads: z.array(z.string()).optional(),
   liveFacts: liveFactsSchema.optional(),
+  /** Some finding may be cured by an edit, which a second run has yet to prove. */
+  awaitsFixes: z.boolean().optional(),
+  suggestions: z.array(suggestionSchema).optional(),
 });
 
 export type PullReview = z.infer<typeof reviewSchema>;
@@ -46,6 +50,10 @@ export interface Presentation extends Omit<GateRules, "blockIncomplete"> {
   reportOnly?: boolean;
   /** Whether anyone listens for `/syncplan`. */
   commands: boolean;
+  /** Whether `/syncplan revert` opens a revert. */
+  canRevert?: boolean;
+  /** Prove fixes too, which takes further plans. */
+  withFixes?: boolean;
   commentLimit: number;
   reportUrl?: string;
   focus?: string;
@@ -94,6 +102,7 @@ export async function present(plan: Plan, presentation: Presentation, configured
     acceptedBy: new Map(
       blockers.flatMap(({ finding, accepted }) => (finding && accepted ? [[finding, accepted.by]] : [])),
     ),
+    canRevert: presentation.canRevert,
     focus: focused ? focus : undefined,
     rerun: commands
       ? `Comment \`/syncplan\` to run again${blocked ? ACCEPT : ""}`

@@ -7,13 +7,14 @@ import type { Config } from "../../model/config/config.ts";
 import type { JsonObject } from "../../model/json.ts";
 import type { Plan } from "../../model/plan.ts";
 import { having } from "../../model/rule.ts";
-import { plan } from "../../plan/index.ts";
+import { planWithCures } from "../../plan/index.ts";
+import { mayBeFixed, planWithFixes } from "../../plan/with-fixes.ts";
 import { isExhaustion } from "../core/exhaustion.ts";
 import { applyPolicy, type RepositoryPolicy } from "../settings/policy.ts";
 import { noPlanReasons, presentNoPlan } from "./no-plan.ts";
 import type { PullReview } from "./present.ts";
-
 import { type Configured, type Presentation, type Presented, present } from "./present.ts";
+import { suggestionsOf } from "./suggestions.ts";
 import { gateChanges } from "./weakened-gate.ts";
 
 /** Plain data, so that it can be sent to another process. */
@@ -57,13 +58,18 @@ export async function reviewChange(
     liveFacts ??= facts;
   };
   try {
-    const planned = await plan({ ...request, policy, onConfig, onReads, onLiveFacts, signal }, apiServers);
+    const planning = { ...request, policy, onConfig, onReads, onLiveFacts, signal };
+    const result = await (presentation.withFixes ? planWithFixes : planWithCures)(planning, apiServers);
+    const planned = result.plan;
+    const fixes = presentation.withFixes
+      ? { suggestions: await suggestionsOf(planned, result.files) }
+      : { awaitsFixes: mayBeFixed(result, planning) };
     const mayResolve = planned.applications.some(({ findings }) => findings.some(having("may-resolve")));
     configured.gateChanges = await gateChanges(request, task.policy);
     configured.landing = noticesFor?.(planned);
     const { review, html } = await present(planned, presentation, configured);
     return {
-      review: { ...review, mayResolve, forecast: forecastOf(planned, aliases ?? []), ...files, liveFacts },
+      review: { ...review, ...fixes, mayResolve, forecast: forecastOf(planned, aliases ?? []), ...files, liveFacts },
       html,
       plan: planned,
     };

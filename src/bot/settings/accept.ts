@@ -41,7 +41,11 @@ export async function unmetDemand(demands: AcceptPolicy, person: Person): Promis
   if (roles.indexOf(person.role) < roles.indexOf(role)) return `the ${role} role`;
   if ((users || teams) && !(await isListed(demands, person))) {
     const members = (teams ?? []).map((team) => `a member of ${code(team)}`);
-    return [...members, ...(users ? ["one of the people whom the operator lists"] : [])].join(" or ");
+    return (
+      [...members, ...(users?.length ? [`${users.length > 1 ? "one of " : ""}${list(users.map(code), 10)}`] : [])].join(
+        " or ",
+      ) || "someone whom the operator lists, and nobody is listed"
+    );
   }
   return person.isAuthor && !author ? "someone other than the author" : undefined;
 }

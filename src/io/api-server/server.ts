@@ -21,7 +21,7 @@ import type { ControlPlane } from "./launch.ts";
 import { launch } from "./launch.ts";
 import { prepareProofs, SETUP_NAMESPACE } from "./proofs.ts";
 import { dependsOnNetwork, readReply } from "./replies.ts";
-import { inStorageVersion, madeSafe, withAssignedValues, withHealthCheckPort } from "./stored-form.ts";
+import { inStorageVersion, isServedBy, madeSafe, withAssignedValues, withHealthCheckPort } from "./stored-form.ts";
 
 const ADDRESS_FIELDS = ["clusterIP", "clusterIPs", "ipFamilies", "ipFamilyPolicy"];
 
@@ -142,6 +142,9 @@ export class ApiServer {
       .filter((one) => isKind(one, "apiextensions.k8s.io/CustomResourceDefinition"));
     const address = await this.#addresses.of(object, crds);
     if (!address) return neverJudged(`the kind ${kind}, which this API server does not serve`);
+
+    // The model knows which versions a CRD serves, and says so itself.
+    if (!isServedBy(crds, object)) return { refusals: [], warnings: [], isInconclusive: true };
 
     const wanted = new Map<string, HeldObject>();
     const services = surroundings.filter((held) => isKind(held.object, "/Service"));

@@ -77,10 +77,23 @@ export function storedForm(object: JsonObject, uid: string): JsonObject {
   return { ...stored, metadata, status: statusOf(stored) };
 }
 
-/** etcd holds a custom resource in its CRD's storage version, whichever version it was written in. */
-export function inStorageVersion(object: JsonObject, crds: JsonObject[]): JsonObject {
+function versionsOf(object: JsonObject, crds: JsonObject[]): Json[] {
   const { group, kind } = refOf(object);
   const crd = crds.find((one) => at(one, "spec", "group") === group && at(one, "spec", "names", "kind") === kind);
-  const storage = listAt(crd, "spec", "versions").find((version) => at(version, "storage"));
-  return storage ? { ...object, apiVersion: `${group}/${stringAt(storage, "name")}` } : object;
+  return listAt(crd, "spec", "versions");
+}
+
+/** False only where its CRD is among these, and does not serve its version. */
+export function isServedBy(crds: JsonObject[], object: JsonObject): boolean {
+  const versions = versionsOf(object, crds);
+  return (
+    !versions.length ||
+    versions.some((one) => at(one, "served") && String(object.apiVersion).endsWith(`/${at(one, "name")}`))
+  );
+}
+
+/** etcd holds a custom resource in its CRD's storage version, whichever version it was written in. */
+export function inStorageVersion(object: JsonObject, crds: JsonObject[]): JsonObject {
+  const storage = versionsOf(object, crds).find((version) => at(version, "storage"));
+  return storage ? { ...object, apiVersion: `${refOf(object).group}/${stringAt(storage, "name")}` } : object;
 }

@@ -1,4 +1,5 @@
 import { DEFAULT_KUBERNETES } from "../../model/config/defaults.ts";
+import type { AdmissionAnswer, AdmissionQuestion } from "../../model/kube/admission.ts";
 import { minorOf } from "../../model/kube/api.ts";
 import type { Monitor } from "../progress.ts";
 import type { RuntimeSettings } from "../settings/settings.ts";
@@ -54,5 +55,31 @@ export class SpareServer implements ApiServerSupply {
 
   async close(): Promise<void> {
     await (await this.#spare)?.stop();
+  }
+}
+
+/** Lends a supply whose servers outlast each plan, so that a series of plans starts one. */
+export async function withKeptServers<T>(
+  supply: ApiServerSupply,
+  work: (kept: ApiServerSupply) => Promise<T>,
+): Promise<T> {
+  const kept = new Map<string, Awaited<ReturnType<ApiServerSupply["take"]>>>();
+  try {
+    return await work({
+      async take(version, monitor) {
+        const server = kept.get(version) ?? (await supply.take(version, monitor));
+        kept.set(version, server);
+        const answer = (question: AdmissionQuestion): Promise<AdmissionAnswer> =>
+          server.answer(question).catch(async (error) => {
+            // The next try must get a fresh one.
+            kept.delete(version);
+            await server.stop();
+            throw error;
+          });
+        return { answer, resourcesIn: (apiVersion) => server.resourcesIn(apiVersion), stop: async () => {} };
+      },
+    });
+  } finally {
+    for (const server of kept.values()) await server.stop();
   }
 }

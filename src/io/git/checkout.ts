@@ -103,6 +103,23 @@ export async function commitWorkingTree(checkout: Checkout, scratch: string): Pr
   return git(checkout.path, ["commit-tree", "--no-gpg-sign", "-p", commit, "-m", "Working tree", tree], options);
 }
 
+/** A commit on top of `parent`, in which these files have these texts. */
+export async function commitEdits(
+  checkout: Checkout,
+  parent: string,
+  texts: ReadonlyMap<string, string>,
+  scratch: string,
+): Promise<string> {
+  const env = { ...checkout.env, ...IDENTITY, GIT_INDEX_FILE: join(scratch, "edited-index") };
+  const run = (args: string[], input?: string): Promise<string> => git(checkout.path, args, { env, input });
+  await run(["read-tree", parent]);
+  for (const [path, text] of texts) {
+    const blob = await run(["hash-object", "-w", "--stdin"], text);
+    await run(["update-index", "-z", "--index-info"], `100644 ${blob}\t${path}\0`);
+  }
+  return run(["commit-tree", "--no-gpg-sign", "-p", parent, "-m", "Edits", await run(["write-tree"])]);
+}
+
 /** What merging `head` into `base` gives: a tree or a commit, and the files in conflict. */
 export async function merge(
   { path, env }: Pick<Checkout, "path" | "env">,

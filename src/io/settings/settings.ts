@@ -84,6 +84,8 @@ export interface RuntimeSettings {
 }
 
 export interface Limits {
+  /** For proving all the fixes of one plan. */
+  fixSeconds: number;
   renderSeconds: number;
   renderMemoryBytes: number;
   outputBytes: number;
@@ -150,6 +152,7 @@ const variables = z.object({
   SYNCPLAN_ARGOCD_CA: folder,
   SYNCPLAN_ARGOCD_TIMEOUT_SECONDS: count.default(10),
   SYNCPLAN_STUCK_SECONDS: count.default(900),
+  SYNCPLAN_FIX_SECONDS: z.coerce.number().nonnegative().default(60),
   SYNCPLAN_RENDER_SECONDS: count.default(90),
   SYNCPLAN_RENDER_MEMORY_MB: count.default(4096),
   SYNCPLAN_MAX_OUTPUT_MB: count.default(100),
@@ -209,6 +212,7 @@ export function readRuntimeSettings(env: NodeJS.ProcessEnv, mode: "cli" | "servi
       stuckSeconds: given.SYNCPLAN_STUCK_SECONDS,
     },
     limits: {
+      fixSeconds: given.SYNCPLAN_FIX_SECONDS,
       renderSeconds: given.SYNCPLAN_RENDER_SECONDS,
       renderMemoryBytes: bytes(given.SYNCPLAN_RENDER_MEMORY_MB),
       outputBytes: bytes(given.SYNCPLAN_MAX_OUTPUT_MB),

@@ -1,7 +1,15 @@
 import { Cache } from "../../io/disk/cache.ts";
 import { removeAbandonedScratch, type Scratch, withScratch } from "../../io/disk/scratch.ts";
 import { NotChecked, UnusableInput } from "../../io/errors.ts";
-import { branchTip, type Checkout, commitWorkingTree, merge, openCheckout, resolveRef } from "../../io/git/checkout.ts";
+import {
+  branchTip,
+  type Checkout,
+  commitEdits,
+  commitWorkingTree,
+  merge,
+  openCheckout,
+  resolveRef,
+} from "../../io/git/checkout.ts";
 import { GitError, git } from "../../io/git/git.ts";
 import { ObjectStore } from "../../io/git/objects.ts";
 import type { Snapshot } from "../../io/git/snapshot.ts";
@@ -118,9 +126,10 @@ async function open(request: LoadRequest, mode: Mode, scratch: Scratch): Promise
   const { runtime } = request;
   const checkout = await openCheckout(request.repo, scratch.folder);
   const target = mode === "change" ? await resolveBase(checkout, request) : undefined;
-  const head = request.head
+  const own = request.head
     ? (await resolveRef(checkout, request.head)).commit
     : await commitWorkingTree(checkout, scratch.folder);
+  const head = request.edited?.size ? await commitEdits(checkout, own, request.edited, scratch.folder) : own;
   const commits = { base: target?.commit ?? head, head };
   const { result, conflicts } =
     commits.base === head ? { result: head, conflicts: [] } : await merge(checkout, commits.base, head);

@@ -11,6 +11,8 @@ export interface LoadRequest extends Monitor {
   base?: string;
   /** The change. By default, the working tree. */
   head?: string;
+  /** Texts, by path, that take the place of the change's own in a scratch commit. */
+  edited?: ReadonlyMap<string, string>;
   /** The repository's identity, where that is not `origin`'s URL. */
   url?: string;
   /** Further URLs that mean this repository, such as its SSH address on another host. */

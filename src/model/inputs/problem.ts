@@ -24,7 +24,13 @@ export type Problem = { application?: { name: string; instance: string }; locati
   /** The Applications of `source` are unknown; without one, those that deploy `paths`. It makes the plan incomplete. */
   | { kind: "unknown-applications"; source?: DeclaringSource; paths: string[]; cause: UncheckedCause }
   /** Edited keys that change no output. Without `file`, they are in the Application's own values. */
-  | { kind: "unused-values"; keys: string[]; file?: string; suggestions: string[] }
+  | {
+      kind: "unused-values";
+      keys: string[];
+      file?: string;
+      suggestions: string[];
+      renames?: { path: string[]; to: string }[];
+    }
   /** An edited values file of a deployed chart, which no Application lists. */
   | { kind: "unused-values-file"; file: string }
   /** Overrides that the new versions of these charts no longer read. */

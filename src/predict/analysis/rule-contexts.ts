@@ -45,7 +45,7 @@ export function* ruleContexts(catalog: RenderCatalog, world: World): Generator<R
   const merge = simulate(catalog, world, "head");
   const mergeOf = syncResultReader(catalog, merge);
   const revert = simulate(catalog, merge.after, "base");
-  const revertOf = syncResultReader(catalog, revert);
+  const revertOf = syncResultReader(catalog, revert, true);
   const racing = racingIn(catalog, merge);
   const reversedOrderOf = racing.size
     ? syncResultReader(catalog, simulate(catalog, world, "head", "parents-first"))

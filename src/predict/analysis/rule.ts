@@ -4,6 +4,7 @@ import type { Finding } from "../../model/plan.ts";
 import type { RuleDescription, RuleTrait, Severity } from "../../model/rule.ts";
 import type { Certainty, Obstacle, ObstacleOf } from "../argocd/trace.ts";
 import type { Manifest } from "../cluster/api/manifest.ts";
+import type { Cure } from "./cure.ts";
 import type { RuleContext } from "./rule-context.ts";
 
 /** What a rule has to say. The rule's own severity and fix apply unless it gives others. */
@@ -19,6 +20,8 @@ export interface Observation
   key?: string;
   /** The fix works as it stands for a manifest that the team does not write. */
   needsNoEdit?: boolean;
+  /** The edits that may cure it, the best first. */
+  cures?: Cure[];
   /** By default the title. */
   cause?: string;
   /** By default the resource's file, else the Application's. */

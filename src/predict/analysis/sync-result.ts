@@ -60,11 +60,23 @@ function lossReader(catalog: RenderCatalog, before: World, id: string): SyncResu
   };
 }
 
-export function syncResultReader(catalog: RenderCatalog, simulation: Simulation): (id: string) => SyncResult {
+export function syncResultReader(
+  catalog: RenderCatalog,
+  simulation: Simulation,
+  isRevert = false,
+): (id: string) => SyncResult {
   const effectsOf = effectsReader(catalog, simulation);
   return (id) => {
     const trace = simulation.traces.get(id) ?? { operations: [], nonBlocking: [], queued: false };
-    const operation = trace.operations.findLast(({ selective }) => !selective) ?? trace.operations.at(-1);
+    const last = trace.operations.findLast(({ selective }) => !selective) ?? trace.operations.at(-1);
+    // The revert's commit makes it try the failed spec once more, until its parent gives it the old one, which needs no sync.
+    const isOvertaken =
+      isRevert &&
+      last?.outcome === "fails" &&
+      !trace.idle &&
+      last.trigger !== "deletion" &&
+      last.version !== simulation.after.applications.get(id)?.version;
+    const operation = isOvertaken ? undefined : last;
     const refusal = trace.idle?.why === "refused" ? trace.idle.obstacles : trace.nonBlocking;
     const obstacles = [...(operation ? obstaclesOf(operation) : []), ...refusal];
     const done = effectsOf(id);

@@ -1,5 +1,7 @@
 import { hasSyncOption } from "../../model/argocd/options.ts";
 import { at, equal, stringAt } from "../../model/json.ts";
+import { ASSIGNED } from "../../model/kube/admission.ts";
+import { matchPaths } from "../../model/path.ts";
 import { isGoverned } from "../cluster/admission/questions.ts";
 import { violationsIn, warningsIn } from "../cluster/admission/step.ts";
 import { CRD, NAMESPACE } from "../cluster/api/kind-names.ts";
@@ -12,7 +14,7 @@ import type { LiveObject } from "../cluster/state/cluster.ts";
 import { invalid, type Violation } from "../cluster/validation/violation.ts";
 import { admit } from "../cluster/write.ts";
 import type { SyncContext } from "./context.ts";
-import { rulesFor, withIgnoredFieldsFromLive } from "./ignore.ts";
+import { rulesFor, withIgnoredFieldsFromLive, without } from "./ignore.ts";
 import { hasOptionOnEither, methodOf, reconcilesRbac, recordOf } from "./method.ts";
 import { refusalObstacles, violationObstacles } from "./obstacles.ts";
 import { unservedObstacle } from "./preflight.ts";
@@ -42,6 +44,12 @@ function recreate(context: SyncContext, manifest: Manifest, method: Method, live
   return lingering ? waitsOf(context.cluster, lingering).map(waitObstacle) : create(context, manifest, method);
 }
 
+/** A value that the cluster chose has a manager of its own, so it stays when a later apply leaves it out. */
+function withoutAssigned(manifest: Manifest): Manifest {
+  const assigned = matchPaths(manifest.object, "spec.*").filter((path) => at(manifest.object, ...path) === ASSIGNED);
+  return assigned.length ? manifest.with(without(manifest.object, assigned)) : manifest;
+}
+
 function update(
   context: SyncContext,
   manifest: Manifest,
@@ -69,7 +77,7 @@ function update(
   const isSameSpec = equal(at(stored.object, "spec"), at(live.stored.object, "spec"));
   cluster.put({
     ...live,
-    ...recordOf(manifest, method, context.settings.behaviour, live),
+    ...recordOf(method === "server" ? withoutAssigned(manifest) : manifest, method, context.settings.behaviour, live),
     stored,
     status: kindOf(stored.ref).restartsOn?.(live, stored.object) ? "pending" : live.status,
     warnings: warningsIn(refusals),

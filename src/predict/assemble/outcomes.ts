@@ -16,6 +16,7 @@ import { WriteRecords } from "./checks.ts";
 import { findingsOf } from "./findings.ts";
 import { type Coverage, coverageOf } from "./ledger.ts";
 import type { RawFinding } from "./qualify.ts";
+import { curesOf } from "./qualify.ts";
 import { withLater, withPinMoved } from "./unpinned.ts";
 import type { Unvalidated } from "./unvalidated.ts";
 import { unvalidatedIn } from "./unvalidated.ts";
@@ -30,6 +31,7 @@ export interface ApplicationOutcome {
   unvalidated: Unvalidated[];
   broughtImages: BroughtImage[];
   checks: Checks;
+  cures: ReturnType<typeof curesOf>;
 }
 
 /** Simulates all of the catalog's Applications together, and runs the rules. */
@@ -58,6 +60,7 @@ export function outcomesOf(catalog: RenderCatalog, failedCommits: ReadonlyMap<st
       unvalidated: unvalidatedIn(context),
       broughtImages: broughtImages(context.changes, context.base.targets),
       checks,
+      cures: curesOf(found),
     };
   });
 }

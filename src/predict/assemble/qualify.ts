@@ -3,6 +3,7 @@ import type { Finding } from "../../model/plan.ts";
 import { code } from "../../model/prose.ts";
 import type { Severity } from "../../model/rule.ts";
 import { keyOf } from "../../util/hash.ts";
+import type { Cure } from "../analysis/cure.ts";
 import type { Observation, Rule } from "../analysis/rule.ts";
 
 /** Something beyond a rule's own view that makes its finding less certain, or adds to it. */
@@ -95,6 +96,7 @@ export function toFinding(finding: RawFinding): Finding {
     severity: _severity,
     key: _key,
     needsNoEdit: _needsNoEdit,
+    cures: _cures,
     fix = rule.fix,
     cause,
     location,
@@ -111,4 +113,10 @@ export function toFinding(finding: RawFinding): Finding {
     cause: cause ?? details.title,
     id: findingId(finding),
   };
+}
+
+export function curesOf(findings: RawFinding[]): [findingId: string, cures: Cure[]][] {
+  return findings.flatMap((finding) =>
+    finding.observation.cures?.length ? [[findingId(finding), finding.observation.cures]] : [],
+  );
 }

@@ -44,6 +44,20 @@ function deliverSpec({ name, isManual, resource }: SpecHolder): string[] {
   ];
 }
 
+/** The file with the topmost changed spec, where no Application deploys that. */
+function appliedByHand({ input, circle }: RuleContext, holders: SpecHolder[]): string | undefined {
+  const top = holders[0] ? circle.application(applicationId({ ...input, name: holders[0].name })) : input;
+  const { base, head } = top ?? {};
+  return top && base && head && !base.parent && !base.assumed && isSpecChanged({ input: top })
+    ? base.origin?.path
+    : undefined;
+}
+
+/** We do not know how the team applies it, so the script waits for that. With no terminal, it stops. */
+function pauseFor(path: string): string {
+  return `${command("echo", `Apply the old ${path} as you applied the new one, then press Enter.`)} && read -r _`;
+}
+
 export function revertStepsOf(context: RuleContext): RevertSteps {
   const { revert, input, id } = context;
   const { name } = input;
@@ -56,10 +70,11 @@ export function revertStepsOf(context: RuleContext): RevertSteps {
     ...(stays ? [command("argocd", "app", "delete", name)] : []),
   ];
   const holders = specHolders(context);
+  const byHand = appliedByHand(context, holders);
   const needsPerson = after.length > 0 || holders.some(({ isManual }) => isManual);
   return {
     before: revert.trace.queued ? [terminateCommand(name)] : [],
-    roots: needsPerson ? holders.flatMap(deliverSpec) : [],
+    roots: needsPerson ? [...(byHand ? [pauseFor(byHand)] : []), ...holders.flatMap(deliverSpec)] : [],
     after,
   };
 }

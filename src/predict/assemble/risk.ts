@@ -39,7 +39,11 @@ function* highRisks(application: ApplicationPlan): Iterable<string> {
     else if (versionsRemoved.length) yield "a CRD stops serving a version";
     if (fieldsRemoved.length) yield "a CRD drops a field";
   }
-  if (sync.outcome === "succeeds" && (revert.outcome === "fails" || revert.outcome === "hangs"))
+  if (
+    application.change !== "added" &&
+    sync.outcome === "succeeds" &&
+    (revert.outcome === "fails" || revert.outcome === "hangs")
+  )
     yield "its revert would not get through";
 }
 

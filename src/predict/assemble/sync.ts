@@ -9,6 +9,9 @@ function stepsOf({ operation, obstacles }: SyncResult): Step[] {
   if (!operation) return [];
   const blocking = new Set(obstacles.filter(isCertain).map(({ resource }) => resource?.key));
   const blocks = (step: TraceStep): boolean => step.tasks.some(({ manifest }) => blocking.has(manifest.key));
+  const doubted = new Set(
+    obstacles.filter(({ certainty }) => certainty === "likely").map(({ resource }) => resource?.key),
+  );
   const { steps, outcome } = operation;
   const reached = steps.filter((step) => step.reached && (outcome === "hangs" || step.phase !== "SyncFail"));
   // A sync that is refused before its first write stops at the step that holds the culprit.
@@ -28,6 +31,9 @@ function stepsOf({ operation, obstacles }: SyncResult): Step[] {
       ...(step === stop && blocking.has(manifest.key) && { blocks: true }),
     })),
     state: step === stop && outcome !== "succeeds" ? outcome : step.reached ? "done" : "not-reached",
+    ...(step.reached &&
+      step !== stop &&
+      step.tasks.some(({ manifest }) => doubted.has(manifest.key)) && { mayStop: true as const }),
   }));
 }
 

@@ -17,7 +17,7 @@ function block(content: Block): Markup {
       return html`<p>${prose(content.text)}</p>`;
     case "code": {
       if (content.language === "diff") return diffTable(content.code);
-      const label = content.label && html`<p>${prose(content.label)}</p>`;
+      const label = [content.label, content.note].map((line) => line && html`<p>${prose(line)}</p>`);
       return html`${label}<div class="copyable"><button type="button">Copy</button><pre>${content.code}</pre></div>`;
     }
     case "list": {

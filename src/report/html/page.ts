@@ -41,7 +41,7 @@ function chaptersOf(plan: Plan, options: ReportOptions): Chapter[] {
     isOpen: !section.folded || (OPEN_DETAIL.includes(section.id) && section.items.length <= MOST_OPEN_ITEMS),
     body: html`<div class="${section.shape}">${itemsOf(section, tag)}</div>`,
   });
-  const sections = outline(plan, { ...options, focus: undefined }, { withAllDiffs: true });
+  const sections = outline(plan, { ...options, focus: undefined, isWhole: true });
   const first = gravest(sections);
   const count = plan.applications.length;
   return [
@@ -99,6 +99,7 @@ export function page(plan: Plan, options: ReportOptions): string {
 ${ledgerLines(plan).map((line) => html`<p class="faint">${prose(line)}</p>`)}
 ${options.notices?.map((notice) => html`<p class="note">${prose(notice)}</p>`)}</header>
 ${bar(plan, chapters)}
+<p id="unknown" role="status" class="warning" hidden></p>
 <p id="nothing" role="status" hidden>Nothing in this change matches these filters.</p>
 ${chapters.map(section)}
 <script>${new Markup(script)}</script>

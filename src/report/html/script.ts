@@ -10,14 +10,37 @@ const form = document.querySelector("form");
 const fields = all("[name]", form);
 const rows = all("#applications tbody tr");
 const counts = document.querySelector("#counts");
+const notice = document.querySelector("#unknown");
 const wasOpen = new Map(all("details").map((fold) => [fold, fold.open]));
 const texts = new Map();
 const MOST_OPENED = 3;
+const MOST_HIGHLIGHTED = 50;
 
 function hasText(element, query) {
   if (!query) return true;
   if (!texts.has(element)) texts.set(element, element.textContent.toLowerCase());
-  return query.split(/\s+/).every((word) => texts.get(element).includes(word));
+  return wordsOf(query).every((word) => texts.get(element).includes(word));
+}
+
+// People write Deployment/web, and the page has "Deployment web".
+function wordsOf(query) {
+  return query.split(/[\s/]+/).filter(Boolean);
+}
+
+function highlight(shown, query) {
+  const name = wordsOf(query).at(-1);
+  const ranges = [];
+  for (const element of name ? shown.slice(0, MOST_HIGHLIGHTED) : []) {
+    const walker = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
+    while (walker.nextNode()) {
+      const node = walker.currentNode;
+      const start = node.data.toLowerCase().indexOf(name);
+      if (start < 0) continue;
+      ranges.push(new StaticRange({ startContainer: node, startOffset: start, endContainer: node, endOffset: start + name.length }));
+      node.parentElement.closest(".step details")?.setAttribute("open", "");
+    }
+  }
+  CSS.highlights?.set("found", new Highlight(...ranges));
 }
 
 function showCounts(chosen) {
@@ -68,6 +91,7 @@ function applyFilters() {
   const shown = all("section").flatMap((section) => filterSection(section, wanted, query, isFiltered));
   document.querySelector("#nothing").hidden = !isFiltered || (shown.length > 0 && (chosen.length > 0 || rows.length === 0));
   showCounts(chosen);
+  highlight(shown, query);
 }
 
 function reveal(id) {
@@ -75,21 +99,24 @@ function reveal(id) {
   if (!section) return;
   section.firstElementChild.open = true;
   section.scrollIntoView();
+  section.querySelector("summary").focus({ preventScroll: true });
 }
 
 function readAddress() {
   const given = new URLSearchParams(location.hash.slice(1));
-  for (const field of fields) {
-    field.value = given.get(field.name) ?? "";
-    if (field.selectedIndex < 0) field.value = "";
-  }
+  const unknown = ["environment", "application"].filter(
+    (name) => given.get(name) && !all("[name=" + name + "] option").some(({ value }) => value === given.get(name)),
+  );
+  for (const field of fields) field.value = unknown.includes(field.name) ? "" : (given.get(field.name) ?? "");
+  notice.hidden = unknown.length === 0;
+  notice.textContent = unknown.map((name) => "This change has no " + name + " " + given.get(name) + ", so all are shown.").join(" ");
   applyFilters();
   reveal(given.get("section") ?? location.hash.slice(1));
 }
 
 function writeAddress(section = "") {
   const set = [...new FormData(form), ["section", section]].filter(([, value]) => value);
-  history.replaceState(null, "", "#" + new URLSearchParams(set));
+  history[section ? "pushState" : "replaceState"](null, "", "#" + new URLSearchParams(set));
 }
 
 async function copy(button) {
@@ -103,6 +130,7 @@ async function copy(button) {
 
 form.addEventListener("submit", (event) => event.preventDefault());
 form.addEventListener("input", () => {
+  notice.hidden = true;
   applyFilters();
   writeAddress();
   scrollTo(0, 0);

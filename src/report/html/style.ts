@@ -57,6 +57,8 @@ th, td { padding: .3rem .6rem; text-align: left; vertical-align: top }
 .step ul { padding: 0; list-style: none } .step em { float: right; font-style: normal }
 .hangs, .fails { border-color: var(--red); background: var(--red-wash) }
 .hangs em, .fails em, .blocks { color: var(--red); font-weight: 600 }
+.may-stop { border-color: var(--amber) } .may-stop em { color: var(--amber); font-weight: 600 }
+::highlight(found) { background: #fd0; color: #000 }
 .not-reached { border-style: dashed; border-top-color: var(--line); background: none; color: var(--faint) }
 
 @media (max-width: 44rem) {
@@ -69,8 +71,8 @@ th, td { padding: .3rem .6rem; text-align: left; vertical-align: top }
   .scroll tr { display: block; padding: .4rem 0; border-bottom: 1px solid var(--line) }
   .scroll td { display: block; padding: 0 0 0 6.5rem; border: 0; overflow-wrap: anywhere }
   .scroll td::before { float: left; margin-left: -6.5rem; color: var(--faint); font-weight: 400; content: attr(data-column) }
-  .patch { overflow-x: auto } .diff { width: max-content; min-width: 100%; table-layout: auto }
-  .diff td { display: block; font-size: 12px } .diff div { white-space: pre }
+  .scroll { max-height: none } .diff td { display: block; font-size: 12px }
+  .diff, .diff tbody, .diff tr { display: block }
   .step { flex-basis: 100% } .step + .step::before { content: none }
 }
 `;

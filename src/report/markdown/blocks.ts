@@ -33,8 +33,8 @@ export function block(content: Block, longestCode: number): RootContent[] {
     case "code": {
       const kept = wholeLines(content.code, longestCode);
       return [
-        ...(content.label ? [paragraph(...phrase(content.label))] : []),
-        fence(kept, content.language),
+        ...[content.label, content.note].flatMap((line) => (line ? paragraph(...phrase(line)) : [])),
+        fence(kept.replace(/\n$/, ""), content.language === "patch" ? "diff" : content.language),
         ...cut(content.code.split("\n").length - kept.split("\n").length),
       ];
     }

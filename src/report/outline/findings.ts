@@ -50,7 +50,10 @@ function findingItem(cause: Cause, where: Where, options: ReportOptions): Item {
     severity: finding.severity,
     lead: `${finding.title.replace(/\.$/, "")}${scope && ` (${scope})`}.`,
     text: `${finding.message}${reach(cause, where)}`,
-    blocks: [...listBlock(finding.chain, true), ...adviceBlocks(hits, where, source)],
+    blocks: [
+      ...listBlock(finding.chain, true),
+      ...adviceBlocks(hits, where, source, options.isWhole ? Number.POSITIVE_INFINITY : MOST_VARIANTS),
+    ],
     applications,
   };
 }
@@ -85,10 +88,10 @@ function variantsOf(hits: FindingHit[], textOf: (finding: Finding) => string | u
 }
 
 /** A fix or a command that is right for stage can do harm in prod, so each gets its own. */
-function adviceBlocks(hits: FindingHit[], where: Where, source: string): Block[] {
+function adviceBlocks(hits: FindingHit[], where: Where, source: string, most: number): Block[] {
   const everyone = unique(hits.flatMap(({ application }) => application ?? [])).length;
   const blocks = (variants: Variant[], block: (text: string, whom: string, index: number) => Block): Block[] => {
-    const shown = variants.slice(0, MOST_VARIANTS).map(({ text, applications }, index) => {
+    const shown = variants.slice(0, most).map(({ text, applications }, index) => {
       const isShared = applications.length === everyone || applications.length === 0;
       return block(text, isShared ? "" : where(applications), index);
     });
@@ -112,6 +115,14 @@ function adviceBlocks(hits: FindingHit[], where: Where, source: string): Block[]
         type: "fix",
         text: `Fix${whom && ` for ${whom}`}: ${fix}${index === 0 ? ` (${source})` : ""}`,
       }),
+    ),
+    ...blocks(
+      variantsOf(hits, ({ patch }) => patch),
+      (patch, whom) => {
+        const summary = hits.find(({ finding }) => finding.patch === patch)?.finding.editSummary ?? "";
+        const text = `Planned again with this edit${whom && ` for ${whom}`}, the finding is gone. ${summary} Run \`syncplan fix\`, or \`git apply\` it.`;
+        return { type: "code", code: patch, language: "patch", note: text };
+      },
     ),
     ...blocks(
       variantsOf(hits, ({ snippet }) => snippet),

@@ -3,6 +3,10 @@ import type { RuleDescription } from "../../model/rule.ts";
 export interface ReportOptions {
   /** SARIF describes each rule that it reports. */
   rules?: readonly RuleDescription[];
+  /** The page: nothing is cut for lack of room. */
+  isWhole?: boolean;
+  /** Whether `/syncplan revert` opens a revert here. */
+  canRevert?: boolean;
   /** Terminal only. */
   color?: boolean;
   /** Markdown only: the most bytes. The default fits a comment on GitHub. */

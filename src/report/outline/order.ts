@@ -4,9 +4,10 @@ import { asScript, revertCommands } from "../../model/revert.ts";
 import { groupBy } from "../../util/group.ts";
 import { isIdle } from "./counts.ts";
 import { placesOf, resourceName, type Where } from "./names.ts";
+import type { ReportOptions } from "./options.ts";
 import { type Block, commandBlock, type Item, listBlock, merged } from "./section.ts";
 
-export const stepStates = { done: "", hangs: "hangs here", fails: "fails here", "not-reached": "not reached" };
+const stepStates = { done: "", hangs: "hangs here", fails: "fails here", "not-reached": "not reached" };
 
 export function stepResource(resource: Step["resources"][number]): string {
   const marks = [resource.hook && "hook", resource.prune && "prune", resource.blocks && "blocks"].filter(Boolean);
@@ -17,10 +18,15 @@ export function blockersFirst(resources: Step["resources"]): Step["resources"] {
   return resources.toSorted((a, b) => Number(!a.blocks) - Number(!b.blocks));
 }
 
-function stepLine({ phase, wave, resources, state }: Step): string {
+export function stepState({ state, mayStop }: Step): string {
+  return mayStop ? "may stop here" : stepStates[state];
+}
+
+function stepLine(step: Step): string {
+  const { phase, wave, resources } = step;
   // A long step is cut short, but never of the resource that stops it.
   const shown = resources.length > 9 ? blockersFirst(resources) : resources;
-  return `${phase}, wave ${wave}${state === "done" ? "" : `, ${stepStates[state]}`}: ${list(shown.map(stepResource), 8)}`;
+  return `${phase}, wave ${wave}${stepState(step) && `, ${stepState(step)}`}: ${list(shown.map(stepResource), 8)}`;
 }
 
 function appliedBlock({ sync }: ApplicationPlan): Block[] {
@@ -34,7 +40,11 @@ export function orderItems(applications: ApplicationPlan[], where: Where): Item[
     const { steps } = application.sync;
     if (steps.length === 0) return undefined;
     const order: Block = { type: "list", lines: steps.map(stepLine), ordered: true, steps };
-    return { text: "", blocks: [order, ...appliedBlock(application)] };
+    const { outcome } = application.sync;
+    return {
+      text: outcome === "succeeds" ? "" : outcome === "unknown" ? "its outcome is unknown." : `it ${outcome}.`,
+      blocks: [order, ...appliedBlock(application)],
+    };
   });
 }
 
@@ -59,25 +69,38 @@ export function rolloutItems(applications: ApplicationPlan[], where: Where): Ite
 }
 
 /** What a revert does to each of `detailed`, and then one script. Git reverts the whole change, so that covers them all. */
-export function revertItems(plan: Plan, detailed: ApplicationPlan[], where: Where): Item[] {
+export function revertItems(
+  plan: Plan,
+  detailed: ApplicationPlan[],
+  where: Where,
+  { canRevert }: ReportOptions,
+): Item[] {
   const consequences = shared(detailed, where, ({ goingBack: { summary, effects, commands } }) =>
     effects.length + commands.length > 0 ? { text: summary, blocks: listBlock(effects) } : undefined,
   );
   const applications = plan.applications.filter(({ goingBack }) => goingBack.steps);
   if (consequences.length === 0 || applications.length === 0) return consequences;
   const scriptFor = (some: ApplicationPlan[]): Item => {
-    const steps = some.flatMap(({ goingBack }) => goingBack.steps ?? []);
-    const isPart = some.length < applications.length;
-    const scope = isPart ? ` It has the Argo CD commands for ${where(some)} alone.` : "";
+    // A stuck sync anywhere would keep the revert from reaching that Application.
+    const steps = applications.flatMap((application) => {
+      const own = application.goingBack.steps;
+      return own && !some.includes(application) ? { ...own, roots: [], after: [] } : (own ?? []);
+    });
+    const scope = some.length < applications.length ? ` It then syncs ${where(some)} alone.` : "";
     return {
-      lead: "Once it is merged, in a clone:",
+      lead: canRevert
+        ? "Once it is merged, comment `/syncplan revert`. Or, in a clone:"
+        : "Once it is merged, in a clone:",
       text: `This reverts the whole change, in ${placesOf(applications)}, however it was merged.${scope}`,
       blocks: commandBlock(asScript(revertCommands(plan, steps))),
       applications: some,
     };
   };
-  const alike = groupBy(applications, ({ goingBack }) => JSON.stringify(goingBack.steps));
-  const script: Item = { ...scriptFor(applications), parts: alike.length > 1 ? () => alike.map(scriptFor) : undefined };
+  const environments = groupBy(applications, ({ environment }) => environment);
+  const script: Item = {
+    ...scriptFor(applications),
+    parts: environments.length > 1 ? () => environments.map(scriptFor) : undefined,
+  };
   // First, so that a comment with little room keeps it.
   return [script, ...consequences];
 }

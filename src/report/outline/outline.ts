@@ -16,7 +16,7 @@ import { uncheckedItems } from "./unchecked.ts";
 import { upgradeItems } from "./upgrades.ts";
 
 /** All that follows the verdict and the table, in reading order. The formats differ in layout alone. */
-export function outline(plan: Plan, options: ReportOptions, { withAllDiffs = false } = {}): Section[] {
+export function outline(plan: Plan, options: ReportOptions): Section[] {
   const { focus } = options;
   const where = locator(plan);
   const findings = findingItems(plan, where, options);
@@ -52,10 +52,10 @@ export function outline(plan: Plan, options: ReportOptions, { withAllDiffs = fal
     lines("promotion", "Promotion", promotionItems(plan)),
     entries("upgrades", "What the chart upgrade changes", upgradeItems(detailed, where), folded),
     entries("notes", "Notes", findings.note, true),
-    entries("diff", "Diff", diffItems(detailed, where, withAllDiffs), folded),
+    entries("diff", "Diff", diffItems(detailed, where, options.isWhole ?? false), folded),
     entries("order", "Sync order", orderItems(detailed, where), folded),
     entries("live", "In the cluster now", liveItems(detailed, where), folded),
-    entries("revert", "How to revert", revertItems(plan, detailed, where), folded),
+    entries("revert", "How to revert", revertItems(plan, detailed, where, options), folded),
     lines("risk", `Why the risk is ${plan.risk.level}`, riskItems(plan), true),
     lines("assumptions", "Assumptions", assumptions, true),
     lines("silenced", "Silenced", silenced, true),

@@ -53,8 +53,8 @@ export type Block =
   | { type: "text" | "fix"; text: string }
   /** With `steps`, the lines sum them up, and a format that has room draws the steps instead. */
   | { type: "list"; lines: string[]; ordered: boolean; steps?: Step[] }
-  /** `label` says whom it is for, where others get another. */
-  | { type: "code"; code: string; language: "diff" | "sh" | "text"; label?: string };
+  /** `label` says whom it is for, where others get another. `note` says what it is. A `patch` is for copying, a `diff` for reading. */
+  | { type: "code"; code: string; language: "diff" | "patch" | "sh" | "text"; label?: string; note?: string };
 
 /** One item for a group, which keeps what each member would say alone. */
 export function merged<T>(group: Group<T>, tell: (members: Group<T>) => Item): Item {

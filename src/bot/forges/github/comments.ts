@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { Comments } from "../../core/forge.ts";
+import type { Comments, Suggestions } from "../../core/forge.ts";
 import { type GitHubApi, splitName } from "./api.ts";
 import { appPayload, isBot, userPayload } from "./payloads.ts";
 
@@ -34,5 +34,32 @@ export function githubComments(api: GitHubApi, repository: string, identify: () 
     },
     create: async (issue_number, body) => Number((await issues.createComment({ ...repo, issue_number, body })).data.id),
     edit: async (_, comment_id, body) => void (await issues.updateComment({ ...repo, comment_id, body })),
+  };
+}
+
+export function githubSuggestions(api: GitHubApi, repository: string, identify: () => Promise<IsOurs>): Suggestions {
+  const { pulls } = api.rest;
+  const repo = splitName(repository);
+  return {
+    async list(pull_number) {
+      const comments = z
+        .array(comment)
+        .parse(await api.paginate(pulls.listReviewComments, { ...repo, pull_number, per_page: 100 }));
+      return comments.length === 0 ? [] : comments.filter(await identify());
+    },
+    async create({ number, head }, { path, startLine, endLine }, body) {
+      const range = startLine < endLine ? { start_line: startLine, start_side: "RIGHT" as const } : {};
+      await pulls.createReviewComment({
+        ...repo,
+        ...range,
+        pull_number: number,
+        commit_id: head,
+        path,
+        line: endLine,
+        side: "RIGHT",
+        body: body("suggestion"),
+      });
+    },
+    remove: async (_, comment_id) => void (await pulls.deleteReviewComment({ ...repo, comment_id })),
   };
 }

@@ -5,7 +5,7 @@ import type { ForgeOptions } from "../../core/forge-module.ts";
 import { requireSameRepository, unlessMissing, unlessRefused } from "../../core/http.ts";
 import { type GitHubApi, openApp, splitName, tokenApi } from "./api.ts";
 import { setCheck } from "./checks.ts";
-import { githubComments, writtenByApp } from "./comments.ts";
+import { githubComments, githubSuggestions, writtenByApp } from "./comments.ts";
 import { translate } from "./events.ts";
 import { githubLabels } from "./labels.ts";
 import { appPayload, parseQueueBranch, repositoryPayload, toGroupEvent, toRepository } from "./payloads.ts";
@@ -80,6 +80,7 @@ function client(
   const { pulls, repos, reactions, teams } = api.rest;
   return {
     comments: githubComments(api, name, async () => writtenByApp(appId, await slug())),
+    suggestions: githubSuggestions(api, name, async () => writtenByApp(appId, await slug())),
     labels: githubLabels(api, name),
     remote: async () => ({ url: repository.cloneUrl, credential: { username: "x-access-token", password: token } }),
     ...githubPulls(api, repository),

@@ -11,7 +11,7 @@ import { accessLevels } from "./branches.ts";
 import { toRepository, translate, verify } from "./events.ts";
 import { gitlabLabels } from "./labels.ts";
 import { toPull } from "./merge-request.ts";
-import { gitlabNotes } from "./notes.ts";
+import { gitlabNotes, gitlabSuggestions } from "./notes.ts";
 import type { GitLabSettings } from "./settings.ts";
 import { setStatus } from "./statuses.ts";
 
@@ -66,6 +66,7 @@ function client(api: GitLabApi, repository: Repository, settings: GitLabSettings
   const hasNoCi = matchesRepository(repository.name, settings.GITLAB_PROJECTS_WITHOUT_CI);
   return {
     comments: gitlabNotes(api, project, own),
+    suggestions: gitlabSuggestions(api, project, gitlabNotes(api, project, own)),
     labels: gitlabLabels(api, project),
     current: async () => listedRepository(await api.Projects.show(project)),
     async remote() {

@@ -95,6 +95,12 @@ async function problemOf({ candidate: { input }, release, layer }: Use, keys: Va
     keys: keys.map((key) => key.join(".")),
     file: layer.path,
     suggestions: guesses,
+    renames: keys.flatMap((path) => {
+      const near = (valueKeys.unknownPart(path) && valueKeys.nearestTo(path)) || [];
+      return String(near.slice(0, -1)) === String(path.slice(0, -1)) && near.length
+        ? { path, to: near.at(-1) ?? "" }
+        : [];
+    }),
     location: await locationIn(layer, keys[0] ?? [], input.head?.origin),
   };
 }

@@ -50,8 +50,8 @@ export const applicationDeleted: Rule = {
       message: `${what}, and its finalizer deletes ${allNamed(deleted)}.${data.length ? ` The data in ${allNamed(data)} is lost.` : ""}${unless}`,
       fix:
         set &&
-        `To keep the resources, first set \`syncPolicy.preserveResourcesOnDeletion: true\` on the set, in a change of its own. ${ACCEPT}`,
-      cause: newName ? "renamed" : input.name,
+        `${ACCEPT} Otherwise keep what generates it. To hand its resources to another Application, first merge and sync \`argocd.argoproj.io/sync-options: Delete=false\` on them.`,
+      cause: newName ? "renamed" : "removed",
     };
   },
 };

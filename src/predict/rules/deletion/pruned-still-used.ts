@@ -24,7 +24,7 @@ export const prunedStillUsed: Rule = {
   id: "pruned-still-used",
   severity: "warning",
   summary: "Something that is still in use is deleted",
-  reason: "Running pods carry on, so nothing fails until the next one starts.",
+  reason: "The sync succeeds. A Service is missed at once, and anything else when the next pod starts.",
   fix: "Keep the resource, or remove every reference to it in the same change.",
   *check(context) {
     const { merge, after, before } = context;
@@ -49,7 +49,7 @@ export const prunedStillUsed: Rule = {
       yield {
         resource,
         title: `${what} is deleted while in use`,
-        message: `${what} is deleted, and ${allNamed(users)} still uses it. What runs now carries on; the next pod to start fails.`,
+        message: `${what} is deleted, and ${allNamed(users)} still uses it. ${resource.is("/Service") ? "Its clients lose it at once." : "What runs now carries on; the next pod to start fails."}`,
       };
     }
   },

@@ -15,6 +15,12 @@ export const coercedValue: Rule = {
       key: keyOf(location?.path, key, written),
       title: `${code(written)} is deployed as ${code(deployed)}`,
       message: `YAML does not read ${code(`${key}: ${written}`)} as text, so the manifests get ${code(deployed)}.`,
+      cures: [
+        {
+          summary: `Put ${code(written)} in quotes.`,
+          steps: [{ type: "replace", path: [key], from: written, to: written }],
+        },
+      ],
       fix: `Write ${code(`${key}: "${written}"`)}.`,
     };
   },

@@ -19,7 +19,7 @@ export const unusedValue: Rule = {
       };
     }
     if (problem.kind !== "unused-values") return undefined;
-    const { keys, file, suggestions, application } = problem;
+    const { keys, file, suggestions, renames = [], application } = problem;
     const where = file === undefined ? `the values of ${code(application?.name ?? "")}` : code(file);
     return {
       title,
@@ -28,6 +28,14 @@ export const unusedValue: Rule = {
         ? `Did you mean ${list(suggestions.map(code))}?`
         : "Check that a template reads it, that it is switched on, and that no later value overrides it.",
       key: keyOf(file, keys),
+      cures: renames.length
+        ? [
+            {
+              summary: `Write ${list(renames.map(({ to }) => code(to)))}.`,
+              steps: renames.map((one) => ({ type: "rename", ...one })),
+            },
+          ]
+        : [],
     };
   },
 };

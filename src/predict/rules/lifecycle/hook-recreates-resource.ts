@@ -22,14 +22,18 @@ export const hookRecreatesResource: Rule = {
       deletePolicies(annotations).some((policy) => policy !== "HookFailed");
     for (const resource of introducing(context, isRecreated)) {
       const kind = groupKind(resource.ref);
-      const isRead = (user: Manifest): boolean =>
-        !isHook(user.annotations) &&
+      const names = (user: Manifest): boolean =>
         user.content.mentions(resource.ref.name) &&
         referencesOf(user.object).some(({ kind, name }) => kind === resource.ref.kind && name === resource.ref.name);
-      const users = SMALL.includes(kind) ? context.head.targets.filter(isRead) : [];
+      const users = SMALL.includes(kind)
+        ? context.head.targets.filter((user) => !isHook(user.annotations) && names(user))
+        : [];
       if (!LONG_LIVED.includes(kind) && !users.length) continue;
       const holdsData = context.merge.lossOf(resource) !== undefined;
       const isDeleted = deletePolicies(resource.annotations).includes("HookSucceeded");
+      // Where another hook needs it, being a hook is the cure for their deadlock.
+      const isForHook = context.head.targets.some((user) => isHook(user.annotations) && names(user));
+      if (SMALL.includes(kind) && isForHook && !isDeleted) continue;
       yield {
         resource,
         severity: holdsData || isDeleted ? "warning" : "note",

@@ -1,4 +1,6 @@
+import { hasResourceOption } from "../../../model/argocd/options.ts";
 import { at, equal, stringAt } from "../../../model/json.ts";
+import { differsOnlyInImages } from "../../../model/kube/pods.ts";
 import { NO_FIX } from "../../../model/prose.ts";
 import type { Rule } from "../../analysis/rule.ts";
 import { named } from "../../analysis/words.ts";
@@ -11,7 +13,7 @@ export const workloadsRestart: Rule = {
   summary: "The sync replaces a workload's pods",
   reason: "Any change to a pod template, even to a label or a checksum, rolls the pods.",
   fix: "Merge when a restart does no harm.",
-  *check({ merge, before }) {
+  *check({ merge, before, changes }) {
     for (const { manifest: resource, action, listed } of merge.done) {
       if (!listed || (action !== "update" && action !== "recreate") || resource.is(JOB) || !runsPods(resource))
         continue;
@@ -22,8 +24,14 @@ export const workloadsRestart: Rule = {
       if (action === "update" && (isSame || stringAt(resource.object, "spec", "updateStrategy", "type") === "OnDelete"))
         continue;
       const isAtOnce = action === "recreate" || stringAt(resource.object, "spec", "strategy", "type") === "Recreate";
+      const { old, now } = changes.find(({ manifest }) => manifest.key === resource.key) ?? {};
+      // Everyone knows that a new image takes new pods.
+      if (!isAtOnce && old && now && differsOnlyInImages(old, now)) continue;
+      const isForced = action === "recreate" && hasResourceOption(resource.annotations, "Force=true");
+      const text = `Take \`Force=true\` off ${named(resource)} again, or every later sync deletes its pods.`;
       yield {
         resource,
+        checklist: isForced ? [{ action: "tidy", text }] : undefined,
         title: isAtOnce ? "Pods restart, with downtime" : "Pods restart",
         message: `${named(resource)} replaces its pods${isAtOnce ? " all at once" : ""}.`,
         fix: NO_FIX,

@@ -1,3 +1,4 @@
+import { withOptions } from "../../analysis/cure.ts";
 import type { Rule } from "../../analysis/rule.ts";
 import { named } from "../../analysis/words.ts";
 import { describeViolation, violations } from "./refusal.ts";
@@ -14,6 +15,12 @@ export const annotationTooLarge: Rule = {
       yield {
         ...describeViolation(context, obstacle, `${named(obstacle.resource)} is too large to apply`),
         cause: obstacle.certainty,
+        cures: [
+          {
+            summary: `Apply ${named(obstacle.resource)} on the server side.`,
+            steps: [withOptions(obstacle.resource, "ServerSideApply=true")],
+          },
+        ],
       };
     }
   },

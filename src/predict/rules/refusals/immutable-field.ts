@@ -1,8 +1,13 @@
 import { dump } from "js-yaml";
-import type { Json, Path } from "../../../model/json.ts";
-import { at, equal } from "../../../model/json.ts";
-import { startsWith } from "../../../model/path.ts";
+import { DELETE_POLICY, HOOK } from "../../../model/argocd/hooks.ts";
+import type { ChecklistItem } from "../../../model/checklist.ts";
+import { syncItem, terminateItem } from "../../../model/checklist.ts";
+import type { Json, JsonObject, Path } from "../../../model/json.ts";
+import { at, equal, isObject, listAt, numberAt, stringAt } from "../../../model/json.ts";
+import { startsWith, withValue } from "../../../model/path.ts";
 import { code, list } from "../../../model/prose.ts";
+import type { Cure } from "../../analysis/cure.ts";
+import { annotating, withOptions } from "../../analysis/cure.ts";
 import { foreignChartOf } from "../../analysis/origin.ts";
 import type { Rule } from "../../analysis/rule.ts";
 import type { RuleContext } from "../../analysis/rule-context.ts";
@@ -10,22 +15,23 @@ import { command, field, named } from "../../analysis/words.ts";
 import type { ObstacleOf } from "../../argocd/trace.ts";
 import { CLAIM, CRD, JOB, STATEFUL_SET } from "../../cluster/api/kind-names.ts";
 import type { Manifest } from "../../cluster/api/manifest.ts";
+import { growthOf, STORAGE_REQUEST } from "../../cluster/kinds/persistent-volume-claim.ts";
+import { kindOf } from "../../cluster/registry.ts";
 import { maskSecrets } from "../../diff/secrets.ts";
 import { describeViolation, violations } from "./refusal.ts";
 
 const RECREATE = "`argocd.argoproj.io/sync-options: Force=true,Replace=true`";
 const LONGEST_VALUE = 200;
+const MOST_CLAIMS = 100;
 
 function deletion({ ref }: Manifest, ...flags: string[]): string {
-  return code(
-    command(
-      "kubectl",
-      ...(ref.namespace ? ["-n", ref.namespace] : []),
-      "delete",
-      ref.kind.toLowerCase(),
-      ref.name,
-      ...flags,
-    ),
+  return command(
+    "kubectl",
+    ...(ref.namespace ? ["-n", ref.namespace] : []),
+    "delete",
+    ref.kind.toLowerCase(),
+    ref.name,
+    ...flags,
   );
 }
 
@@ -43,9 +49,65 @@ function specialFix({ resource, method, violation }: ObstacleOf<"violation">): s
   if (resource.is(CLAIM)) return "Keep the old value. For other storage, add a second claim and copy the data.";
   if (!resource.is(STATEFUL_SET)) return undefined;
   // Orphaned pods keep their labels, so a StatefulSet with another selector could neither adopt nor replace them.
-  return violation.path.includes("selector")
-    ? `Keep the old selector, or after the merge run ${deletion(resource)} and sync. Its pods stop, and its claims stay unless its retention policy deletes them.`
-    : `Keep the old value, or after the merge run ${deletion(resource, "--cascade=orphan")} and sync. Its pods keep running.`;
+  if (violation.path.includes("selector"))
+    return `Keep the old selector, or after the merge run ${code(deletion(resource))} and sync. Its pods stop, and its claims stay unless its retention policy deletes them.`;
+  const claims = violation.path.includes("volumeClaimTemplates")
+    ? " A new template leaves the existing claims as they are, so resize those yourself, as the checklist says."
+    : "";
+  return `Keep the old value, or after the merge run ${code(deletion(resource, "--cascade=orphan"))} and sync. Its pods keep running.${claims}`;
+}
+
+/** A command for each existing claim whose template grows. */
+function resizes({ changes }: RuleContext, resource: Manifest): ChecklistItem[] {
+  const { old, now } = changes.find(({ manifest }) => manifest.key === resource.key) ?? {};
+  const { namespace, name } = resource.ref;
+  const first = numberAt(old, "spec", "ordinals", "start") ?? 0;
+  const ordinals = Array.from(
+    { length: Math.min(numberAt(old, "spec", "replicas") ?? 1, MOST_CLAIMS) },
+    (_, index) => first + index,
+  );
+  const templatesOf = (object: Json | undefined): JsonObject[] =>
+    listAt(object, "spec", "volumeClaimTemplates").filter(isObject);
+  return templatesOf(now).flatMap((template): ChecklistItem[] => {
+    const claim = stringAt(template, "metadata", "name") ?? "";
+    const earlier = templatesOf(old).find((one) => stringAt(one, "metadata", "name") === claim);
+    if (!earlier || growthOf(earlier, template) <= 0n || !ordinals.length) return [];
+    const patch = JSON.stringify(withValue({}, STORAGE_REQUEST, at(template, ...STORAGE_REQUEST)));
+    const claims = ordinals.map((ordinal) => `${claim}-${name}-${ordinal}`);
+    const text = `Resize the existing claims of ${named(resource)}. Their StorageClass must allow that.`;
+    return [
+      {
+        action: "resize",
+        text,
+        command: command("kubectl", "-n", namespace, "patch", "pvc", ...claims, "--patch", patch),
+      },
+    ];
+  });
+}
+
+/** The way through by hand. An earlier delete would bring the old object back, and an earlier sync would be refused. */
+function byHand(context: RuleContext, { resource, violation }: ObstacleOf<"violation">): ChecklistItem[] {
+  const { name } = context.input;
+  const flags = resource.is(STATEFUL_SET) && !violation.path.includes("selector") ? ["--cascade=orphan"] : [];
+  const { kind, name: own } = resource.ref;
+  const text = `Delete ${named(resource)}${flags.length ? ", and keep its pods" : ""}.`;
+  return [
+    terminateItem(name),
+    ...resizes(context, resource),
+    { action: "delete", text, command: deletion(resource, ...flags), resource: { kind, name: own } },
+    syncItem(name),
+  ];
+}
+
+function jobCures(job: Manifest): Cure[] {
+  const hook = annotating(job, { [HOOK]: "Sync", [DELETE_POLICY]: "BeforeHookCreation" });
+  return [
+    {
+      summary: `Have ${named(job)} deleted and run again by each sync.`,
+      steps: [withOptions(job, "Force=true", "Replace=true")],
+    },
+    { summary: `Make ${named(job)} a hook, which each sync runs again.`, steps: [hook] },
+  ];
 }
 
 function fixFor(obstacle: ObstacleOf<"violation">, isForeign: boolean): string {
@@ -53,9 +115,9 @@ function fixFor(obstacle: ObstacleOf<"violation">, isForeign: boolean): string {
   const special = specialFix(obstacle);
   if (special) return special;
   if (isForeign)
-    return `If the chart has a value that keeps the old one, set that. Otherwise, after the merge run ${deletion(resource)} and sync, which creates it anew.`;
+    return `If the chart has a value that keeps the old one, set that. Otherwise, after the merge run ${code(deletion(resource))} and sync, which creates it anew.`;
   if (resource.is(JOB)) return `Make the Job a hook, give it a new name, or have it recreated with ${RECREATE}.`;
-  return `Restore the field, give the ${resource.ref.kind} a new name, or have it deleted and recreated with ${RECREATE}.`;
+  return `Restore the field, give the ${resource.ref.kind} a new name, or have it deleted and recreated with ${RECREATE}. That means downtime. Take it off again in the next change, or every later sync recreates it too.`;
 }
 
 const MOST_PARTS = 3;
@@ -99,9 +161,17 @@ export const immutableField: Rule = {
           ? " The sync succeeds if `ttlSecondsAfterFinished` has deleted the old Job by then."
           : "";
       const more = `${oldAndNew(context, obstacle)}${certainty === "likely" ? unless : ""}`;
+      const isForeign = foreignChartOf(context, resource) !== undefined;
+      // Deleting any other would lose data, or has a better way.
+      const goesByHand =
+        certainty === "certain" &&
+        (resource.is(STATEFUL_SET) || (isForeign && !specialFix(obstacle))) &&
+        !kindOf(resource.ref).destroys?.(resource, context.before);
       yield {
         ...describeViolation(context, obstacle, `${named(resource)} cannot be updated`, more),
-        fix: fixFor(obstacle, foreignChartOf(context, resource) !== undefined),
+        fix: fixFor(obstacle, isForeign),
+        cures: resource.is(JOB) ? jobCures(resource) : undefined,
+        checklist: goesByHand ? byHand(context, obstacle) : undefined,
         needsNoEdit: true,
       };
     }

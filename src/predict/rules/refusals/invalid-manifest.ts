@@ -5,6 +5,7 @@ import { field, named } from "../../analysis/words.ts";
 import type { ObstacleOf } from "../../argocd/trace.ts";
 import { canHold } from "../../cluster/api/type.ts";
 import { describeViolation, violations } from "./refusal.ts";
+import { slipsOf } from "./slips.ts";
 
 function fixFor({ after }: RuleContext, { violation, method, resource }: ObstacleOf<"violation">): string {
   const { type, path, suggestion, objection } = violation;
@@ -47,6 +48,7 @@ export const invalidManifest: Rule = {
       yield {
         ...describeViolation(context, obstacle, `${named(obstacle.resource)} is invalid`),
         fix: obstacle.violation.fix ?? fixFor(context, obstacle),
+        cures: slipsOf(obstacle.resource, obstacle.violation),
       };
     }
   },

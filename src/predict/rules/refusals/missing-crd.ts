@@ -1,9 +1,24 @@
-import { groupKind } from "../../../model/kube/ref.ts";
+import { waveOf } from "../../../model/argocd/hooks.ts";
+import type { Ref } from "../../../model/kube/ref.ts";
+import { groupKind, refKey } from "../../../model/kube/ref.ts";
 import { code } from "../../../model/prose.ts";
+import type { Cure } from "../../analysis/cure.ts";
+import { inWave, withOptions } from "../../analysis/cure.ts";
 import { obstacles, type Rule, SEVERITY_OF } from "../../analysis/rule.ts";
+import type { RuleContext } from "../../analysis/rule-context.ts";
 import { named } from "../../analysis/words.ts";
 import { CRD } from "../../cluster/api/kind-names.ts";
+import type { Manifest } from "../../cluster/api/manifest.ts";
 import { consequenceOf } from "./refusal.ts";
+
+/** Argo CD itself puts a CRD before its objects, but not the object from which an operator makes the CRD. */
+function curesFor({ head }: RuleContext, resource: Manifest, maker: Ref): Cure[] {
+  const own = head.targets.find(({ key }) => key === refKey(maker));
+  if (!own) return [];
+  const wave = waveOf(own.annotations) + 1;
+  const steps = [inWave(resource, wave), withOptions(resource, "SkipDryRunOnMissingResource=true")];
+  return [{ summary: `Put ${named(resource)} in wave ${wave}, and skip its dry run.`, steps }];
+}
 
 export const missingCrd: Rule = {
   id: "missing-crd",
@@ -30,6 +45,7 @@ export const missingCrd: Rule = {
         fix: isMissing
           ? afterMaker
           : "Use a version that the CRD serves. A new version must be synced before its first object.",
+        cures: isMissing ? curesFor(context, resource, unserved.crd) : undefined,
         cause: `${resource.apiVersion} ${resource.ref.kind}`,
       };
     }

@@ -1,7 +1,37 @@
+import { waveOf } from "../../../model/argocd/hooks.ts";
 import { code } from "../../../model/prose.ts";
+import type { Cure } from "../../analysis/cure.ts";
+import { targetOf } from "../../analysis/cure.ts";
 import { obstacles, type Rule, SEVERITY_OF } from "../../analysis/rule.ts";
+import type { RuleContext } from "../../analysis/rule-context.ts";
 import { named } from "../../analysis/words.ts";
+import type { Manifest } from "../../cluster/api/manifest.ts";
 import { consequenceOf } from "./refusal.ts";
+
+function* curesFor(
+  { application, version, head }: RuleContext,
+  resource: Manifest,
+  isCertain: boolean,
+): Generator<Cure> {
+  const name = resource.ref.namespace;
+  const wave = Math.min(
+    0,
+    ...head.targets.filter(({ ref }) => ref.namespace === name).map(({ annotations }) => waveOf(annotations)),
+  );
+  if (name === application.spec.destination.namespace && version.origin) {
+    const option = "CreateNamespace=true";
+    yield {
+      summary: `Add ${code(option)}.`,
+      steps: [{ type: "sync-option", application: version.origin, name: application.metadata.name, option }],
+    };
+  }
+  // One that exists would be taken over, and could later be pruned.
+  if (isCertain)
+    yield {
+      summary: `Declare the Namespace ${code(name)}.`,
+      steps: [{ type: "declare-namespace", beside: targetOf(resource), name, wave }],
+    };
+}
 
 export const missingNamespace: Rule = {
   id: "missing-namespace",
@@ -25,6 +55,7 @@ export const missingNamespace: Rule = {
         severity: SEVERITY_OF[certainty],
         title: `Namespace ${code(namespace)} ${certainty === "likely" ? "may not exist" : "does not exist"}`,
         message: `${named(resource)} goes into ${code(namespace)}, ${problem}.`,
+        cures: [...curesFor(context, resource, certainty === "certain")],
         fix: isDestination ? undefined : "Declare the Namespace: `CreateNamespace=true` covers only the destination.",
       };
     }

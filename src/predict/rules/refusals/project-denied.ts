@@ -15,11 +15,15 @@ const KEYS = {
 export const projectDenied: Rule = {
   id: "project-denied",
   severity: "error",
+  traits: ["placed"],
   summary: "The AppProject forbids a source, a destination or a kind",
   reason: "Argo CD checks the project before its first write, and applies nothing if one resource is forbidden.",
   fix: "Allow it in the AppProject first, or use a project that does.",
   *check(context) {
     const project = code(context.application.spec.project);
+    const declared = context.circle.instance?.projects.head.find(
+      ({ object }) => object.metadata.name === context.application.spec.project,
+    );
     for (const { denial, resource, certainty } of obstacles(context, "project")) {
       const { what, subject } = denial;
       if (what === "project" && certainty === "likely") {
@@ -37,6 +41,7 @@ export const projectDenied: Rule = {
       yield {
         resource,
         key: `${what} ${subject}`,
+        location: what === "project" ? undefined : declared?.origin,
         severity: SEVERITY_OF[certainty],
         title:
           what === "project"

@@ -14,6 +14,7 @@ export const notDeployed: Rule = {
       key: files[0],
       title: files.length > 1 ? "New manifests are not deployed" : "A new manifest is not deployed",
       message: `${kustomization ? `${code(kustomization)} does not list` : "No Application reads"} ${names}, so the merge does not deploy ${files.length > 1 ? "them" : "it"}.`,
+      cures: kustomization ? [{ summary: `List ${names}.`, steps: [{ type: "list", kustomization, files }] }] : [],
       fix: kustomization && `List ${files.length > 1 ? "them" : "it"} in ${code(kustomization)}.`,
     };
   },

@@ -7,6 +7,7 @@ import { field, named } from "../../analysis/words.ts";
 import type { Manifest } from "../../cluster/api/manifest.ts";
 import { checkSchema } from "../../cluster/validation/schema.ts";
 import type { Violation } from "../../cluster/validation/violation.ts";
+import { slipsOf } from "../refusals/slips.ts";
 
 export const unknownField: Rule = {
   id: "unknown-field",
@@ -36,13 +37,15 @@ export const unknownField: Rule = {
           !(context.renders.head?.status === "rendered" && context.renders.head.placeholders && path[0] === "sops"),
       );
       const old = found.length && before ? unknownIn(before).map(({ path }) => field(before, path)) : [];
-      for (const { path, suggestion } of found.filter((violation) => !old.includes(field(resource, violation.path)))) {
+      for (const violation of found.filter(({ path }) => !old.includes(field(resource, path)))) {
+        const { path, suggestion } = violation;
         yield {
           resource,
           field: formatPath(path, resource.object),
           title: `${code(String(path.at(-1)))} is not a field`,
           message: `The API server drops ${field(resource, path)} from ${named(resource)}, so it does nothing, and the Application stays out of sync.`,
           fix: suggestion && `Did you mean ${code(suggestion)}?`,
+          cures: slipsOf(resource, violation),
         };
       }
     }

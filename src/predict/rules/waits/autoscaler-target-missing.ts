@@ -1,3 +1,6 @@
+import { waveOf } from "../../../model/argocd/hooks.ts";
+import { refKey } from "../../../model/kube/ref.ts";
+import { inWave } from "../../analysis/cure.ts";
 import type { Rule } from "../../analysis/rule.ts";
 import { named } from "../../analysis/words.ts";
 import { describeWait, waitsFor } from "./wait.ts";
@@ -11,7 +14,13 @@ export const autoscalerTargetMissing: Rule = {
   *check(context) {
     for (const wait of waitsFor(context, "scale-target")) {
       const message = `It scales ${named({ ref: wait.cause.target })}, which is not there by then.`;
-      yield describeWait(context, wait, { title: `${named(wait.resource)} is Degraded`, message });
+      const workload = context.head.targets.find(({ key }) => key === refKey(wait.cause.target));
+      const wave = workload && waveOf(workload.annotations);
+      const cures =
+        wave === undefined
+          ? []
+          : [{ summary: `Put ${named(wait.resource)} in wave ${wave}.`, steps: [inWave(wait.resource, wave)] }];
+      yield describeWait(context, wait, { title: `${named(wait.resource)} is Degraded`, message, cures });
     }
   },
 };

@@ -1,3 +1,6 @@
+import { waveOf } from "../../../model/argocd/hooks.ts";
+import { refKey } from "../../../model/kube/ref.ts";
+import { inWave } from "../../analysis/cure.ts";
 import type { Rule } from "../../analysis/rule.ts";
 import { named, stepName } from "../../analysis/words.ts";
 import { compareSteps } from "../../argocd/order.ts";
@@ -16,9 +19,14 @@ export const claimNotBound: Rule = {
       const title = `${named(resource)} ${wait.likely ? "may stay" : "stays"} Pending`;
       if (cause.type === "storage-class") {
         const message = `It needs ${named({ ref: cause.target })}, which is not there by then.`;
+        const storageClass = context.head.targets.find(({ key }) => key === refKey(cause.target));
+        const wave = waveOf(resource.annotations);
         yield describeWait(context, wait, {
           title,
           message,
+          cures: storageClass && [
+            { summary: `Put ${named(storageClass)} in wave ${wave}.`, steps: [inWave(storageClass, wave)] },
+          ],
           fix: "Put the StorageClass in the claim's wave or an earlier one.",
         });
         continue;
@@ -36,6 +44,14 @@ export const claimNotBound: Rule = {
       yield describeWait(context, wait, {
         title,
         message: `${binding} only on first use, and ${user}.`,
+        cures: isLater
+          ? [
+              {
+                summary: `Put ${named(resource)} in wave ${later.wave}, with its pod.`,
+                steps: [inWave(resource, later.wave)],
+              },
+            ]
+          : undefined,
         chain: isLater
           ? [
               `${stepName(own)} waits for ${named(resource)}`,

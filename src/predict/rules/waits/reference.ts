@@ -5,6 +5,9 @@ import { referencesOf } from "../../../model/kube/references.ts";
 import { formatPath } from "../../../model/path.ts";
 import { code } from "../../../model/prose.ts";
 import { keyOf } from "../../../util/hash.ts";
+import { isSlip, nearest } from "../../../util/nearest.ts";
+import type { Cure } from "../../analysis/cure.ts";
+import { respelling } from "../../analysis/cure.ts";
 import type { Observation } from "../../analysis/rule.ts";
 import type { RuleContext } from "../../analysis/rule-context.ts";
 import { didYouMean, named, stepName } from "../../analysis/words.ts";
@@ -14,6 +17,7 @@ import type { Manifest } from "../../cluster/api/manifest.ts";
 import { missingReferences } from "../../cluster/kinds/workload.ts";
 import { kindOf } from "../../cluster/registry.ts";
 import { keysOf, namesBeside, presenceOf, providersOf } from "../../cluster/state/presence.ts";
+import { reorderings } from "./reorder.ts";
 import type { WaitOf } from "./wait.ts";
 import { describeWait, firstTaskOf, waitsFor } from "./wait.ts";
 
@@ -31,6 +35,16 @@ export function neededName({ before, after }: RuleContext, { target, reference }
 export function meantName({ after }: RuleContext, { target, reference: { key } }: ReferenceWait["cause"]): string {
   const keys = key ? keysOf(after, target) : [];
   return key && keys.length ? didYouMean(key, keys) : didYouMean(target.name, namesBeside(after, target));
+}
+
+export function respellings(
+  { after }: RuleContext,
+  user: Manifest,
+  { target, reference: { key } }: ReferenceWait["cause"],
+): Cure[] {
+  const keys = key ? keysOf(after, target) : [];
+  const [written, known] = key && keys.length ? [key, keys] : [target.name, namesBeside(after, target)];
+  return isSlip(written, known) ? respelling(user, written, nearest(written, known)) : [];
 }
 
 /** What the changed CronJobs and custom resources start to need, and will not find. Their pods come after the sync. */
@@ -82,9 +96,11 @@ function absenceOf(context: RuleContext, { resource, cause: { target, reference 
       waiter.phase === "Sync"
         ? `Put ${named(provider)} in the Sync phase, in wave ${waiter.wave} or earlier`
         : `Make ${named(provider)} a ${waiter.phase} hook in wave ${waiter.wave} or earlier`;
-    const later =
-      waiter.hook && comesIn.phase === "Sync" ? `, or run ${named(resource)} as a Sync hook in a later wave` : "";
-    return { why, comesIn, fix: `${earlier}${later}. Or merge ${named(provider)} on its own first.` };
+    const ways =
+      waiter.hook && comesIn.phase === "Sync"
+        ? `Run ${named(resource)} as a Sync hook in a later wave than ${named(provider)}, and an earlier one than the workloads. ${earlier.replace(/^./, (first) => `Or ${first.toLowerCase()}`)}`
+        : earlier;
+    return { why, comesIn, fix: `${ways}. Or merge ${named(provider)} on its own first.` };
   }
   if (provider && comesIn)
     return { why: "which fails to apply", fix: `Fix the error that keeps ${named(provider)} from being applied.` };
@@ -127,6 +143,7 @@ export function describeReference(context: RuleContext, wait: ReferenceWait): Ob
         `${named(resource)} waits for ${needed}`,
         `${needed} comes in ${stepName(comesIn, waiter)}, which waits for ${stepName(waiter, comesIn)}`,
       ],
+    cures: waiter && comesIn && reorderings(context, waiter, comesIn),
     cause: `${resource.ref.kind} ${needed} ${why}`,
   });
 }

@@ -7,7 +7,7 @@ import { named } from "../../analysis/words.ts";
 import type { Manifest } from "../../cluster/api/manifest.ts";
 import { waitsOf } from "../../cluster/health.ts";
 import { namesBeside } from "../../cluster/state/presence.ts";
-import { laterNeeds, meantName, neededName, referenceWaits } from "./reference.ts";
+import { laterNeeds, meantName, neededName, referenceWaits, respellings } from "./reference.ts";
 import type { WaitOf } from "./wait.ts";
 import { describeWait } from "./wait.ts";
 
@@ -43,6 +43,7 @@ export const undeclaredReference: Rule = {
       yield describeWait(context, wait, {
         title: `${needed} is not in Git`,
         message: `${named(wait.resource)} needs ${needed}, which may not exist.${meantName(context, wait.cause)}`,
+        cures: respellings(context, wait.resource, wait.cause),
       });
     }
     for (const [resource, cause] of unawaited(context)) {
@@ -52,6 +53,7 @@ export const undeclaredReference: Rule = {
         key: refKey(cause.target),
         title: `${capitalized(needed)} is not in Git`,
         message: `${named(resource)} needs ${needed}. Unless that exists in the cluster, its pods cannot start.${meantName(context, cause)}`,
+        cures: respellings(context, resource, cause),
       };
     }
   },

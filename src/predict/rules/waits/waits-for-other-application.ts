@@ -31,7 +31,7 @@ export const waitsForOtherApplication: Rule = {
       resource: first.resource,
       severity: "note",
       title: "The sync may need a retry",
-      message: `${named(first.resource)} can be refused at first. A retry gets past it${repeated.length ? `, and runs ${allNamed(repeated)} again` : ""}.`,
+      message: `${named(first.resource)} is refused if it comes before what it needs, which another Application or a later step brings. A retry gets past it${repeated.length ? `, and runs ${allNamed(repeated)} again` : ""}.`,
       fix: NO_FIX,
     };
   },
