@@ -17,6 +17,7 @@ import { encryptedChanges } from "./inspect/sops.ts";
 import { undeployedManifests } from "./inspect/undeployed.ts";
 import { withUnpinnedRenders } from "./inspect/unpinned.ts";
 import { ChartUpgrades } from "./inspect/upgrades/chart-upgrades.ts";
+import { HeldImages } from "./inspect/upgrades/held-images.ts";
 import { accountForPaths } from "./ledger/accounts.ts";
 import { claimPaths } from "./ledger/claims.ts";
 import { guessApplications } from "./ledger/guesses.ts";
@@ -142,12 +143,17 @@ async function followChange(opened: Opened, request: LoadRequest): Promise<Conte
   const affected = all.filter(({ input }) => input.selection === "affected");
   const releases = new HelmReleases(renderer);
   const upgrades = new ChartUpgrades(releases);
+  const held = new HeldImages(releases, repos.subject.trees.head.files);
   const applications = await Promise.all(
-    (await withUnpinnedRenders(all, renderer)).map(async (candidate) =>
-      candidate.input.selection === "affected"
-        ? { ...candidate.input, ...(await upgrades.of(candidate)) }
-        : candidate.input,
-    ),
+    (await withUnpinnedRenders(all, renderer)).map(async (candidate) => {
+      if (candidate.input.selection !== "affected") return candidate.input;
+      const [chartUpgrades, heldImages] = [await upgrades.of(candidate), await held.of(candidate)];
+      return {
+        ...candidate.input,
+        ...(chartUpgrades.length > 0 && { chartUpgrades }),
+        ...(heldImages.length > 0 && { heldImages }),
+      };
+    }),
   );
   const policies = await readPolicyFiles(repos, request);
   return {

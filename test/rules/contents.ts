@@ -34,6 +34,20 @@ const setting = (line, old = "1.0.0") => {
   const [key] = line.split(":");
   return inFiles(chart("web", { [key]: old }), { "web/values.yaml": `${line}\n` });
 };
+const DEPENDENCIES = [
+  { name: "db", version: "1.0.0" },
+  { name: "cache", version: "1.0.0", repository: "https://charts.example.com" },
+];
+const besideMissing = (values) =>
+  inFiles(
+    {
+      ...chart("web", { tag: "v1" }, { dependencies: DEPENDENCIES }),
+      ...chart("web/charts/db"),
+      "apps/web.yaml": application("web", source("web", { helm: { valueFiles: ["prod.yaml"] } }), AUTOMATED),
+      "web/prod.yaml": "{}",
+    },
+    { "web/prod.yaml": values },
+  );
 const OVERLAY = { "web/web.yaml": web, "web/kustomization.yaml": "resources:\n- web.yaml\n# - later.yaml\n" };
 const fromRegistry = (repoURL) =>
   inFiles(
@@ -103,6 +117,10 @@ export const CONTENTS = {
       "a ratio": setting("ratio: 0.50"),
       "a switch": setting("enabled: yes"),
     },
+  },
+  "unused-value": {
+    flags: { "a slip for a subchart in Git, beside one out of reach": [besideMissing("db: {tga: v2}\n"), /`db.tga`/] },
+    passes: { "a value for the one out of reach": besideMissing("cache: {size: 2}\n") },
   },
   "not-deployed": {
     flags: {

@@ -196,6 +196,12 @@ export const NAMES = {
     },
     passes: {
       "a CronJob's Secret where Git declares none": adding([web], reading("login")),
+      "a volume that a claim template replaces": adding(
+        [web],
+        edited(m.use(m.statefulSet("db"), m.claim("unused")), ({ spec }) =>
+          Object.assign(spec, { volumeClaimTemplates: [m.claim("volume-0")] }),
+        ),
+      ),
       "a key that a template makes": adding([web, templated], reading("login", "url")),
       "a name that an operator fills in": adding([web, m.secret("login")], collector("$(params.secret)")),
       "a Secret that a known operator makes": starting(postgres, "db-superuser"),

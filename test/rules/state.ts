@@ -3,7 +3,7 @@ import { plan } from "../../src/plan/index.ts";
 import { predict as predictFrom } from "../../src/predict/index.ts";
 import * as m from "../accuracy/random/manifests.ts";
 import { quota } from "../admission/policies.ts";
-import { bumped, edited, evaluators, inputsOf, predict } from "../predict/change.ts";
+import { AUTOMATED, bumped, edited, evaluators, inputsOf, predict } from "../predict/change.ts";
 import { custom, web, withPod } from "../predict/objects.ts";
 import { sharedServer } from "../support/api-server.ts";
 import { application, source } from "../support/manifests.ts";
@@ -46,6 +46,16 @@ const holding = (wanted, head) => () => {
   const inputs = inputsOf([web], [head]);
   inputs.applications[0].heldImages = [{ chart: "web", key: "image.tag", tag: "1.0", wanted }];
   return predictFrom(inputs, evaluators).plan;
+};
+const ownChart = (appVersion, args) => ({
+  "web/Chart.yaml": { apiVersion: "v2", name: "web", version: "1.0.0", appVersion },
+  "web/values.yaml": { image: { tag: "" } },
+  "web/templates/web.yaml": withPod({}, { image: "web:{{ .Values.image.tag | default .Chart.AppVersion }}", args }),
+});
+const pinningOwn = (tag) => () => {
+  const pinned = application("web", source("web", { helm: { valuesObject: { image: { tag } } } }), AUTOMATED);
+  const base = { ...ownChart("1.4.0", ["--old"]), "apps/web.yaml": pinned };
+  return plan(requestFor(base, ownChart("1.5.0", ["--new"]), { SYNCPLAN_API_SERVER: "off" }));
 };
 const relabelled = edited(web, ({ metadata }) => Object.assign(metadata, { labels: { chart: "web-2" } }));
 const settings = (data) => m.object("v1", "ConfigMap", "settings", { data });
@@ -145,8 +155,11 @@ export const STATE = {
     passes: { "one that still holds it": limiting("500m") },
   },
   "image-held-back": {
-    flags: { "a new flag": [holding("1.1", withPod({}, { args: ["--new"] })), /`image.tag` pins/] },
-    passes: { "a chart that only relabels": holding("1.1", relabelled) },
+    flags: {
+      "a chart in Git": [pinningOwn("1.4.0"), /written for `1.5.0`/],
+      "a new flag": [holding("1.1", withPod({}, { args: ["--new"] })), /`image.tag` pins/],
+    },
+    passes: { "a pin that is ahead": pinningOwn("1.5.1"), "a chart that only relabels": holding("1.1", relabelled) },
   },
   "variable-renamed": {
     flags: { "a key of `envFrom`": [renaming({ DATABASE: "db.example.com" }), /`DB_HOST` to `DATABASE`/] },

@@ -72,7 +72,10 @@ function ofPod(spec: JsonObject): Reference[] {
 /** What the pods of a manifest use, wherever in it their template lies. */
 export function referencesOf(manifest: JsonObject): Reference[] {
   const spec = podSpecOf(manifest);
-  if (spec) return ofPod(spec);
+  // A StatefulSet's claim template replaces a volume of its name.
+  const templates = listAt(manifest, "spec", "volumeClaimTemplates").map((one) => at(one, "metadata", "name"));
+  const volumes = listAt(spec, "volumes").filter((volume) => !templates.includes(at(volume, "name")));
+  if (spec) return ofPod({ ...spec, volumes });
   // An operator may fill in a name, as Tekton does for `$(params.secret)`.
   return embeddedPodParts(manifest)
     .flatMap(ofPod)

@@ -41,6 +41,8 @@ export interface HelmRelease {
   subcharts: string[];
   /** The source's chart if it is remote, else the remote dependencies, each with the key that its values are under. */
   remoteCharts: { chart: Chart; prefix: ValueKey }[];
+  /** The source's chart if it is in Git, and its `file://` dependencies. */
+  localCharts: HelmRelease["remoteCharts"];
   /** Reads all that is given to the remote charts, from any repository. */
   overrides(): Promise<Overrides>;
   /** Whether this key may be for a subchart that could not be fetched. */
@@ -90,6 +92,8 @@ export class HelmReleases {
     const chart = await context.charts.read(files, path);
     const { built, missing } = await buildDependencies(chart, context, source.helm?.passCredentials);
     const remote = chart.dependencies.filter(({ folder }) => folder === undefined).map(({ alias }) => alias);
+    const vendored = dependenciesAmong(chart, chart.vendored, false);
+    const fetched = remote.filter((alias) => vendored.every(({ prefix }) => prefix[0] !== alias));
     const subcharts = unique([...built, ...chart.local]);
     return {
       index,
@@ -99,17 +103,20 @@ export class HelmReleases {
       ),
       remoteValueKeys: () => ChartValueKeys.of(chart, subcharts, Boolean(source.chart)),
       subcharts: source.chart ? [] : remote,
-      remoteCharts: source.chart ? [{ chart, prefix: [] }] : remoteDependencies(chart, built),
+      remoteCharts: source.chart
+        ? [{ chart, prefix: [] }]
+        : dependenciesAmong(chart, [...built, ...chart.vendored], false),
+      localCharts: source.chart ? [] : [{ chart, prefix: [] }, ...dependenciesAmong(chart, chart.local, true)],
       overrides: () => overridesOf(request, context),
-      isBeyondReach: ([first = ""]) => missing.length > 0 && ["global", "tags", ...remote].includes(first),
+      isBeyondReach: ([first = ""]) => missing.length > 0 && ["global", "tags", ...fetched].includes(first),
     };
   }
 }
 
-function remoteDependencies({ dependencies, vendored }: Chart, built: Chart[]): HelmRelease["remoteCharts"] {
+function dependenciesAmong({ dependencies }: Chart, charts: Chart[], isLocal: boolean): HelmRelease["remoteCharts"] {
   return dependencies.flatMap(({ name, alias, folder }) => {
-    const chart = [...built, ...vendored].find((one) => one.name === name);
-    return chart && folder === undefined ? { chart, prefix: [alias] } : [];
+    const chart = charts.find((one) => one.name === name);
+    return chart && (folder !== undefined) === isLocal ? { chart, prefix: [alias] } : [];
   });
 }
 

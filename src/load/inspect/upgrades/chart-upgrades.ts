@@ -1,17 +1,14 @@
-import type { ApplicationInput, HeldImage, Sides } from "../../../model/inputs/inputs.ts";
-import { eachSide } from "../../../model/inputs/sides.ts";
 import { at, equal, type Json, type JsonObject } from "../../../model/json.ts";
-import { splitImage } from "../../../model/kube/image.ts";
 import { roleOf } from "../../../model/secrets/keys.ts";
 import type { ChartUpgrade } from "../../../model/upgrade.ts";
-import { isOlder, versionStep } from "../../../model/versions.ts";
+import { versionStep } from "../../../model/versions.ts";
 import { keyOf } from "../../../util/hash.ts";
 import { Memo } from "../../../util/memo.ts";
 import { joinPath } from "../../../util/paths.ts";
 import type { Chart } from "../../render/core/chart.ts";
 import type { Candidate } from "../../select/candidate.ts";
 import { bumpedCharts } from "../helm-values/bumps.ts";
-import { ChartValueKeys, editedKeys, leavesOf, type ValueKey } from "../helm-values/keys.ts";
+import { ChartValueKeys, editedKeys, type ValueKey } from "../helm-values/keys.ts";
 import type { HelmReleases } from "../helm-values/layers.ts";
 import { notesSince } from "./notes.ts";
 
@@ -24,11 +21,7 @@ interface ChangedDefault {
 }
 
 /** What differs between two versions of a chart, whatever the values. */
-type Difference = Omit<ChartUpgrade, "defaults"> & {
-  defaults: ChangedDefault[];
-  /** The keys that choose an image whose version moves, each with the new one. */
-  imageKeys: { key: ValueKey; wanted: string }[];
-};
+type Difference = Omit<ChartUpgrade, "defaults"> & { defaults: ChangedDefault[] };
 
 function versionChange(from: string, to: string): ChartUpgrade["version"] {
   return { from, to, major: versionStep(from, to) !== "other" };
@@ -47,25 +40,8 @@ function changedDefaults(before: JsonObject, after: JsonObject): ChangedDefault[
     .map((key) => ({ key, from: shown(key, at(before, ...key)), to: shown(key, at(after, ...key)) }));
 }
 
-async function appVersionOf({ files, path }: Chart): Promise<string> {
+export async function appVersionOf({ files, path }: Chart): Promise<string> {
   return String((await files.object(joinPath(path, "Chart.yaml"))).appVersion ?? "");
-}
-
-const IMAGE_KEY = /image\.?(tag|version)?$|(^|\.)tag$/i;
-
-/** A value that is a whole image, or only its tag. */
-function tagIn(value: Json | undefined): string {
-  const text = typeof value === "string" || typeof value === "number" ? String(value) : "";
-  return /^[^@]*:/.test(text) ? splitImage(text).version : text;
-}
-
-/** By convention, an empty tag stands for the chart's `appVersion`. */
-function movedImages(defaults: Sides<JsonObject>, appVersions: Sides<string>): Difference["imageKeys"] {
-  return leavesOf(defaults.head).flatMap((key) => {
-    if (!IMAGE_KEY.test(key.join("."))) return [];
-    const { base, head } = eachSide((side) => tagIn(at(defaults[side], ...key)) || appVersions[side]);
-    return isOlder(base, head) ? { key, wanted: head } : [];
-  });
 }
 
 async function differenceOf(old: Chart, chart: Chart): Promise<Difference> {
@@ -77,7 +53,6 @@ async function differenceOf(old: Chart, chart: Chart): Promise<Difference> {
     appVersion: from && to && from !== to ? versionChange(from, to) : undefined,
     notes: await notesSince(old.version, chart),
     defaults: changedDefaults(was.defaults, is.defaults),
-    imageKeys: movedImages({ base: was.defaults, head: is.defaults }, { base: from, head: to }),
   };
 }
 
@@ -90,29 +65,23 @@ export class ChartUpgrades {
     this.#releases = releases;
   }
 
-  async of(candidate: Candidate): Promise<Pick<ApplicationInput, "chartUpgrades" | "heldImages">> {
+  async of(candidate: Candidate): Promise<ChartUpgrade[]> {
     const upgrades: ChartUpgrade[] = [];
-    const heldImages: HeldImage[] = [];
     for (const { before, after } of await bumpedCharts(candidate, this.#releases)) {
-      const { sets: isOverridden, valueAt } = await after.overrides();
+      const { sets: isOverridden } = await after.overrides();
       for (const { chart, prefix } of after.remoteCharts) {
         const old = before.remoteCharts.find(
           (one) => one.chart.name === chart.name && equal(one.prefix, prefix),
         )?.chart;
         if (!old || old.version === chart.version) continue;
         const id = keyOf([old, chart].map(({ files, path }) => [files.entry("")?.id, path]));
-        const { imageKeys, ...difference } = await this.#differences.get(id, () => differenceOf(old, chart));
+        const difference = await this.#differences.get(id, () => differenceOf(old, chart));
         const defaults = difference.defaults
           .filter(({ key }) => !isOverridden([...prefix, ...key]) && !(key[0] === "global" && isOverridden(key)))
           .map(({ key, from, to }) => ({ key: [...prefix, ...key].join("."), from, to }));
         upgrades.push({ ...difference, defaults });
-        for (const { key, wanted } of imageKeys) {
-          const tag = tagIn(valueAt([...prefix, ...key]));
-          if (isOlder(tag, wanted))
-            heldImages.push({ chart: chart.name, key: [...prefix, ...key].join("."), tag, wanted });
-        }
       }
     }
-    return upgrades.length ? { chartUpgrades: upgrades, heldImages } : {};
+    return upgrades;
   }
 }
