@@ -87,7 +87,7 @@ export class AdmissionJudge implements Admission {
   }
 
   get serverVersions(): ReadonlyMap<string, string> {
-    return this.servers.versions;
+    return this.servers.statedVersions;
   }
 
   async answerAll(questions: AdmissionQuestion[]): Promise<void> {

@@ -27,7 +27,7 @@ function sortOf({ kubernetesVersion, object, surroundings }: AdmissionQuestion):
 
 /** One plan's API servers. Trouble with one version, or one sort of question, leaves the others alone. */
 export class ApiServers {
-  /** By stated Kubernetes version: the version of the server that answers for it. */
+  /** By Kubernetes version: the version of the server that answers for it. */
   readonly versions = new Map<string, string>();
   readonly #request: LoadRequest;
   readonly #supply: ApiServerSupply;
@@ -45,12 +45,17 @@ export class ApiServers {
     this.#supply = supply;
   }
 
+  /** Those of `versions` that someone stated. Any server is right for a version that is only assumed. */
+  get statedVersions(): ReadonlyMap<string, string> {
+    return new Map([...this.versions].filter(([wanted]) => wanted !== this.#assumed));
+  }
+
   /** The version that answers for this one, or why none does. */
   versionFor(kubernetesVersion: string): Promise<string | LoadError> {
     return this.#resolved.get(kubernetesVersion, async () => {
       const isAssumed = kubernetesVersion === this.#assumed;
       const version = await attempt(serverVersionFor(kubernetesVersion, this.#request, isAssumed));
-      if (typeof version === "string" && !isAssumed) this.versions.set(kubernetesVersion, version);
+      if (typeof version === "string") this.versions.set(kubernetesVersion, version);
       return version;
     });
   }

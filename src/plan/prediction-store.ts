@@ -54,11 +54,11 @@ export class PredictionStore {
   }
 
   /** It keeps no circle in which a check went unanswered. */
-  keep(byCircle: ReadonlyMap<string, ApplicationOutcome[]>, { serverVersions }: AdmissionJudge): void {
+  keep(byCircle: ReadonlyMap<string, ApplicationOutcome[]>, { servers }: AdmissionJudge): void {
     for (const [key, outcomes] of byCircle) {
       if (outcomes.some(({ checks }) => checks.gaps.length)) continue;
       const asked = unique(outcomes.flatMap(({ checks }) => checks.askedOf));
-      const entry: Entry = { outcomes, servers: asked.map((wanted) => [wanted, serverVersions.get(wanted)]) };
+      const entry: Entry = { outcomes, servers: asked.map((wanted) => [wanted, servers.versions.get(wanted)]) };
       this.#cache.put(key, JSON.stringify(entry));
     }
   }
