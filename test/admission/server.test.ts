@@ -5,8 +5,12 @@ import { newServers, SpareServer } from "../../src/io/api-server/supply.ts";
 import { removeAbandonedScratch } from "../../src/io/disk/scratch.ts";
 import { loadKubernetesApi } from "../../src/io/kubernetes.ts";
 import { load } from "../../src/load/index.ts";
+import { DEFAULT_KUBERNETES } from "../../src/model/config/defaults.ts";
+import { AdmissionJudge } from "../../src/plan/admission.ts";
 import { ApiServers } from "../../src/plan/api-servers.ts";
+import { evaluatorsFor } from "../../src/plan/evaluators.ts";
 import { plan } from "../../src/plan/index.ts";
+import { PredictionStore } from "../../src/plan/prediction-store.ts";
 import { withServedKinds } from "../../src/plan/served-kinds.ts";
 import { renderReport } from "../../src/report/index.ts";
 import * as m from "../accuracy/random/manifests.ts";
@@ -79,6 +83,17 @@ test("the nearest server stands in for a version that cannot be had, unless the 
 test("a version that is only assumed takes the server at hand, even where one is required", async () => {
   const result = await plan(requestFor({ [WEB]: web() }, { [WEB]: invalid }, { SYNCPLAN_API_SERVER: "required" }));
   expect([raised(result), result.ledger.checks.standIns]).toEqual([["error invalid-manifest"], []]);
+});
+
+test("a prediction that a server of another version than the assumed one judged is reused", async () => {
+  const request = { ...requestFor({ [WEB]: web() }, { [WEB]: web(2) }), reuseFrom: 1 };
+  const inputs = await load(request);
+  const store = PredictionStore.open(inputs, await evaluatorsFor(inputs), request);
+  const judge = new AdmissionJudge(request, newServers(request.runtime), "", DEFAULT_KUBERNETES);
+  await judge.servers.versionFor(DEFAULT_KUBERNETES);
+  const outcomes = [{ checks: { gaps: [], askedOf: [DEFAULT_KUBERNETES] } }];
+  store.keep(new Map([[store.circles[0].key, outcomes]]), judge);
+  expect(await store.recall(store.circles[0], judge)).toEqual(outcomes);
 });
 
 test("a kind that is missing from a list read from the source is taken from that version's own server", async () => {
