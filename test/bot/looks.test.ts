@@ -8,6 +8,8 @@ it("asks Argo CD for a merge's Applications by name, however many they are", asy
   onTestFinished(() => argo.server.close());
   argo.applications = Array.from({ length: 100 }, (_, index) => ({ metadata: { name: `app-${index}` }, spec: {} }));
   const wanted = argo.applications.slice(0, 20).map(({ metadata }) => ({ name: metadata.name, instance: "default" }));
-  const found = await withSnapshot(readRuntimeSettings(argo.env()), wanted, async ({ candidates }) => wanted.flatMap(candidates));
+  const found = await withSnapshot(readRuntimeSettings(argo.env()), wanted, async ({ candidates }) =>
+    wanted.flatMap(candidates),
+  );
   expect([found.length, argo.requests.filter((request) => !request.includes("?name="))]).toEqual([20, []]);
 });

@@ -38,7 +38,12 @@ it("reads the pull request of every example that has a whole one", () => {
   expect(pulls.length).toBeGreaterThan(20);
   for (const { pull_request: given, repository } of pulls) {
     const pull = toPull(pullPayload.parse(given), repository.full_name);
-    expect(pull).toMatchObject({ number: given.number, head: given.head.sha, target: given.base.ref, open: given.state === "open" });
+    expect(pull).toMatchObject({
+      number: given.number,
+      head: given.head.sha,
+      target: given.base.ref,
+      open: given.state === "open",
+    });
     expect(pull.merge !== undefined).toBe(Boolean(given.merged || given.merged_at));
   }
 });

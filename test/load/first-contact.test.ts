@@ -17,7 +17,9 @@ describe("a clone that lacks a file's Git object", () => {
   }
 
   it("is planned, and says so, if the change leaves that file alone", async () => {
-    expect((await without("other/big.json")).assumptions).toContainEqual(expect.stringContaining("lacks the Git objects of `other/big.json`"));
+    expect((await without("other/big.json")).assumptions).toContainEqual(
+      expect.stringContaining("lacks the Git objects of `other/big.json`"),
+    );
   });
 
   it("gets a message with the remedy if it does not", async () => {

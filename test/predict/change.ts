@@ -1,8 +1,8 @@
 // Builds Inputs from plain manifests and predicts: no repository, no process and no mock.
 import { loadKubernetesApi } from "../../src/io/kubernetes.ts";
+import { loadJq } from "../../src/io/tools/jq.ts";
 import { loadLua } from "../../src/io/tools/lua.ts";
 import { checkSyntax } from "../../src/io/tools/syntax.ts";
-import { loadJq } from "../../src/io/tools/jq.ts";
 import { applicationSchema } from "../../src/model/argocd/application.ts";
 import { projectSchema } from "../../src/model/argocd/project.ts";
 import { defaultSettings } from "../../src/model/argocd/settings.ts";
@@ -13,7 +13,12 @@ import { annotate } from "../accuracy/random/manifests.ts";
 import { application, IN_CLUSTER, source } from "../support/manifests.ts";
 
 const api = await loadKubernetesApi("1.34");
-export const evaluators = { apis: new Map([["1.34", api]]), jq: await loadJq(), lua: await loadLua(), syntax: checkSyntax };
+export const evaluators = {
+  apis: new Map([["1.34", api]]),
+  jq: await loadJq(),
+  lua: await loadLua(),
+  syntax: checkSyntax,
+};
 
 export const AUTOMATED = { syncPolicy: { automated: { prune: true }, syncOptions: ["CreateNamespace=true"] } };
 

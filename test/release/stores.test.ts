@@ -11,7 +11,10 @@ import { ALIAS, openPulls, restoreForge, restoreLocal, restoreRedis } from "./st
 
 const ACCEPTED = /Accepted by `writer` at `\w+`: it has moved/;
 
-for (const [release, backend] of ["0.1.0", "0.2.0"].flatMap((version) => [[version, "local"], [version, "redis"]])) {
+for (const [release, backend] of ["0.1.0", "0.2.0"].flatMap((version) => [
+  [version, "local"],
+  [version, "redis"],
+])) {
   const stored = (name: string) => join(import.meta.dirname, release, name);
   describe.skipIf(backend === "redis" && lacks("redis-server")).concurrent(`the ${backend} store of ${release}`, () => {
     const forges = [new GitHubDouble(), new GitLabDouble()];

@@ -75,17 +75,19 @@ export class InvalidRego extends NotChecked {
 }
 
 /** Runs every package of the policies over each input. Throws `NotChecked` when they do not compile, or twice do not run. */
-export function runConftest(policies: RegoPolicies, inputs: Json[], tool: Tool, sandbox: Sandbox): Promise<RegoResult[]> {
-  const run = (): Promise<RegoResult[]> => runOnce(policies, inputs, tool, sandbox);
-  return run().catch((error) => (error instanceof NotChecked && !(error instanceof InvalidRego) ? run() : Promise.reject(error)));
-}
-
-function runOnce(
+export function runConftest(
   policies: RegoPolicies,
   inputs: Json[],
   tool: Tool,
   sandbox: Sandbox,
 ): Promise<RegoResult[]> {
+  const run = (): Promise<RegoResult[]> => runOnce(policies, inputs, tool, sandbox);
+  return run().catch((error) =>
+    error instanceof NotChecked && !(error instanceof InvalidRego) ? run() : Promise.reject(error),
+  );
+}
+
+function runOnce(policies: RegoPolicies, inputs: Json[], tool: Tool, sandbox: Sandbox): Promise<RegoResult[]> {
   return sandbox.within(async (root) => {
     const data = dataFilesOf(policies);
     const write = async (path: string, text: string): Promise<void> => {

@@ -282,7 +282,8 @@ export class GitLabDouble extends ForgeDouble {
     const pull = (request: Request) => found(project(request).pulls[Number(request.params.iid) - 1]);
     const note = (request: Request) => found(pull(request).comments.find(({ id }) => id === Number(request.params.id)));
     const text = ({ body: { body }, headers }: Request) => {
-      if (headers["private-token"] === TOKEN && /^\/\w/m.test(body.replaceAll("\r", ""))) this.violations.push("a note holds a quick action");
+      if (headers["private-token"] === TOKEN && /^\/\w/m.test(body.replaceAll("\r", "")))
+        this.violations.push("a note holds a quick action");
       return body.length > 1_000_000 ? refuse(400, "Note is too long") : body;
     };
     const mr = "/projects/:project/merge_requests";

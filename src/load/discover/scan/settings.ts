@@ -9,8 +9,8 @@ import { at, isObject, type Json, type JsonObject, listAt, objectAt, stringAt } 
 import { groupKind } from "../../../model/kube/ref.ts";
 import { tryParseYamlDocuments } from "../../../model/kube/yaml.ts";
 import { envEntries } from "../../../util/env-file.ts";
-import { joinPath, nameOf, parentOf } from "../../../util/paths.ts";
 import { uniqueBy } from "../../../util/group.ts";
+import { joinPath, nameOf, parentOf } from "../../../util/paths.ts";
 import type { RepoServer } from "../../render/core/target.ts";
 
 /** Entries of `argocd-cm` and `argocd-cmd-params-cm`, whose keys do not clash. Later ones override earlier ones. */
