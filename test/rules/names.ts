@@ -215,7 +215,11 @@ export const NAMES = {
     flags: {
       "one that nothing creates": [adding([web], placed("tools", m.configMap("conf"))), /`tools` may not exist/],
     },
-    passes: { "one of OpenShift's own": adding([web], placed("openshift-config", m.configMap("conf"))) },
+    passes: {
+      "one of OpenShift's own": adding([web], placed("openshift-config", m.configMap("conf"))),
+      "one of an overlay that is planned by itself": () =>
+        predict([web], [web, placed("tools", m.configMap("conf"))], { assumed: true }),
+    },
   },
   "unknown-api-group": {
     flags: {

@@ -4,6 +4,7 @@ import type { Settings } from "../../model/argocd/settings.ts";
 import { defaultSettings } from "../../model/argocd/settings.ts";
 import { applicationId, clusterId } from "../../model/ids.ts";
 import type { ApplicationInput, ApplicationVersion } from "../../model/inputs/inputs.ts";
+import { refKey } from "../../model/kube/ref.ts";
 import { methodOf, recordOf } from "../argocd/method.ts";
 import { managedNamespace } from "../argocd/tasks.ts";
 import { lastSyncOf } from "../argocd/trigger.ts";
@@ -106,7 +107,12 @@ export function seedWorld(catalog: RenderCatalog): World {
     const render = catalog.renderOf(input, head, "head");
     if (head.assumed || render?.status !== "rendered" || render.partial)
       facts.addUnseen(head.object.spec.destination.namespace);
-    if (head.assumed) facts.addExisting(namespaceRef(head.object.spec.destination.namespace));
+    if (!head.assumed) continue;
+    // It is planned by itself, so nothing is known of who makes its namespaces.
+    const { targets } = catalog.targetsOf(input, head, "head");
+    const own = new Set(targets.map(({ key }) => key));
+    const used = targets.map(({ ref }) => namespaceRef(ref.namespace)).filter((ref) => !own.has(refKey(ref)));
+    for (const ref of [namespaceRef(head.object.spec.destination.namespace), ...used]) facts.addExisting(ref);
   }
   return world;
 }

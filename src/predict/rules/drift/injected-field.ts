@@ -55,6 +55,7 @@ export const injectedField: Rule = {
         resource,
         title: `Git and a controller both set a field of ${named(resource)}`,
         message: `A controller overwrites ${field(resource, path)}, and each sync puts Git's value back.${serverSide}`,
+        cause: resource.ref.kind,
         snippet: ignoreSnippet(resource, { jqPathExpressions: [INJECTED.get(resource.ref.kind)?.expression ?? ""] }),
       };
     }
