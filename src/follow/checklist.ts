@@ -3,9 +3,9 @@ import type { ChecklistItem } from "../model/checklist.ts";
 import { inChecklistOrder, momentOf, terminateItem } from "../model/checklist.ts";
 import type { Ref } from "../model/kube/ref.ts";
 import { uniqueBy } from "../util/group.ts";
-import type { Sighting } from "./judge.ts";
 import { isSince } from "./pods.ts";
 import type { FollowedApplication, SyncProgress } from "./progress.ts";
+import type { Sighting } from "./sighting.ts";
 
 /** Whether Argo CD shows that it is done. Undefined for what Argo CD cannot show. */
 function isDone({ action, resource }: ChecklistItem, sighting: Sighting, mergedAt: number): boolean | undefined {

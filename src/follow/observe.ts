@@ -8,13 +8,13 @@ import { withSnapshot } from "./argocd.ts";
 import { withChecklist } from "./checklist.ts";
 import type { Expectation, Forecast } from "./forecast.ts";
 import { isFollowed } from "./forecast.ts";
-import type { FollowClock, Sighting } from "./judge.ts";
-import { judge, judgeRemoval, secondsSinceMerge } from "./judge.ts";
 import type { SecretHider } from "./messages.ts";
 import { withSafeMessages } from "./messages.ts";
 import { newPodsIn } from "./pods.ts";
 import type { FollowedApplication, SyncProgress } from "./progress.ts";
 import { wentWell, wentWrong } from "./progress.ts";
+import type { FollowClock, Sighting } from "./sighting.ts";
+import { progressOf, removalProgressOf, secondsSinceMerge } from "./sighting.ts";
 import type { ApplicationStatus, StatusSource } from "./status.ts";
 import { declaredSources, isStatusCurrent, revisionsIn, syncedRevisions } from "./status.ts";
 import type { Survival } from "./survival.ts";
@@ -174,13 +174,13 @@ class Observation {
     const survival = await this.#survival(expected, held?.application);
     if (survival !== "holds")
       return { progress: { state: survival, final: true, seconds: secondsSinceMerge(now, this.#clock) } };
-    if (held && expected.removed) return { progress: judgeRemoval(held.application, this.#clock) };
+    if (held && expected.removed) return { progress: removalProgressOf(held.application, this.#clock) };
     // Once it has its spec, a later sync of its parent does not take that away.
     const deliveredAt = earlier.watch ? mergedAt : await this.#specDeliveredAt(expected, held?.application);
     if (deliveredAt === undefined) return { progress: { state: "waiting", final: false } };
     if (!held) return { progress: this.#whenAbsent(expected, earlier, deliveredAt) };
     const sighting = await this.#sight(held, deliveredAt, expected);
-    const progress = withChecklist(judge(sighting, this.#clock), followed, sighting, mergedAt);
+    const progress = withChecklist(progressOf(sighting, this.#clock), followed, sighting, mergedAt);
     return { progress, pods: newPodsIn(sighting.nodes, mergedAt) };
   }
 

@@ -1,8 +1,8 @@
 import type { LiveNode } from "../model/argocd/live.ts";
 import { topOwner } from "../model/argocd/stuck.ts";
 import { plural } from "../model/prose.ts";
-import type { Trouble } from "./judge.ts";
-import { unhealthyNode } from "./judge.ts";
+import type { Trouble } from "./sighting.ts";
+import { unhealthyNode } from "./sighting.ts";
 /** What the pods that came since the merge have been through. */
 export interface NewPods {
   restarts: number;

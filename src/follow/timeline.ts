@@ -1,8 +1,8 @@
-import type { FollowClock, Trouble } from "./judge.ts";
-import { secondsSinceMerge } from "./judge.ts";
 import type { NewPods } from "./pods.ts";
 import type { SyncProgress } from "./progress.ts";
 import { hasResult, wentWell, wentWrong } from "./progress.ts";
+import type { FollowClock, Trouble } from "./sighting.ts";
+import { secondsSinceMerge } from "./sighting.ts";
 // One look tells a state. The result of a merge is what the looks tell together.
 
 export interface Look {

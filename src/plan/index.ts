@@ -8,6 +8,7 @@ import type { Cure } from "../predict/analysis/cure.ts";
 import type { Prediction } from "../predict/index.ts";
 import { assemble, curesIn } from "../predict/index.ts";
 import { AdmissionJudge } from "./admission.ts";
+import { predictWithAnswers } from "./answers.ts";
 import { ChangeFiles } from "./change-files.ts";
 import { evaluatorsFor } from "./evaluators.ts";
 import { withEvidenceBeyondGit } from "./evidence.ts";
@@ -16,7 +17,6 @@ import { locateFindings } from "./locate.ts";
 import type { PlanningRequest } from "./prediction-store.ts";
 import { PredictionStore } from "./prediction-store.ts";
 import { regoProblems } from "./rego.ts";
-import { predictWithAnswers } from "./settle.ts";
 
 /** A plan, and what it takes to turn its findings into edits. */
 export interface Planned {

@@ -1,6 +1,6 @@
 import { AdmissionJudge } from "../../src/plan/admission.ts";
+import { predictWithAnswers } from "../../src/plan/answers.ts";
 import { plan } from "../../src/plan/index.ts";
-import { predictWithAnswers } from "../../src/plan/settle.ts";
 import { evaluators, inputsOf } from "../predict/change.ts";
 import { runtime } from "./loading.ts";
 import { application, source } from "./manifests.ts";

@@ -46,7 +46,7 @@ const review = z.object({
   /** The target's tip, as a sweep saw it. A review of any other is out of date. */
   tip: z.string().optional(),
   /** The move to `tip` changes something that the review rests on, so the check is pending until the new plan. */
-  isWithinReach: z.boolean().optional(),
+  isOutdated: z.boolean().optional(),
   /** A review against this earlier tip holds for `tip` too: nothing that it rests on has changed in between. */
   equivalentTip: z.string().optional(),
   /** The pull request's entry in a merge queue, which is reviewed in its place. Only a webhook names its `base`. */

@@ -1,13 +1,14 @@
+import { runCommand } from "../core/command.ts";
 import type { EventOf, Exclusion } from "../core/events.ts";
 import { reviewKey } from "../core/events.ts";
 import type { RepositoryClient, RepositoryRole } from "../core/forge.ts";
 import { describeError, unlessRefused } from "../core/http.ts";
+import { sentence } from "../core/replies.ts";
 import { upsertComment } from "../review/comment.ts";
 import type { Person } from "../settings/accept.ts";
 import { exclusionsFor, unmetDemand } from "../settings/accept.ts";
 import { policyFor } from "../settings/policy.ts";
 import { forgeOf, type JobContext } from "./context.ts";
-import { explanation, help, sentence } from "./replies.ts";
 
 type Comment = EventOf<"comment">;
 
@@ -27,31 +28,19 @@ export async function commentJob(context: JobContext, event: Comment, at: number
     const authorizedCommand = { comment, by: user.name, at, command, exclusions };
     return context.submit({ type: "review", repository, number, again: "visibly", authorizedCommand });
   };
-  switch (command.name) {
-    case "plan":
-      return review();
-    case "help":
-      return reply(help());
-    case "explain":
-      return reply(explanation(command.rule));
-    case "revert":
-      return context.submit({
-        type: "revert",
-        repository,
-        number,
-        comment,
-        by: user.name,
-        environment: command.environment,
-      });
-    case "accept": {
-      if (!command.reason) return reply(sentence("Nothing was changed. Say why: `/syncplan accept REASON`."));
+  return runCommand(command, {
+    reply,
+    review: () => review(),
+    revert: (environment) =>
+      context.submit({ type: "revert", repository, number, comment, by: user.name, environment }),
+    async accept() {
       const { accept = {} } = policyFor(context.policy, repository.name);
       const person = await personOf(context, client, event, role);
       const demand = await unmetDemand(accept, person);
       if (demand) return reply(sentence(`Nothing was changed. In this repository, accepting needs ${demand}.`));
       return review(await exclusionsFor(accept, person));
-    }
-  }
+    },
+  });
 }
 
 /** Whoever pushed to a pull request is one of its authors. */

@@ -8,11 +8,11 @@ import { commentJob } from "./comment.ts";
 import type { JobContext } from "./context.ts";
 import { followJob } from "./follow.ts";
 import { readQueued } from "./migrations.ts";
-import { movedJob } from "./reach.ts";
 import { underCurrentName } from "./renames.ts";
 import { revertJob } from "./revert.ts";
 import { reviewJob } from "./review.ts";
 import { repositoryJob, sweepJob } from "./sweep.ts";
+import { movedJob } from "./target-move.ts";
 
 /** Each has workers of its own, so that a long plan or a sweep never holds up a command. */
 export const lanes = ["reviews", "commands", "sweeps", "follows"] as const;

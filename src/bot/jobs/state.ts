@@ -23,7 +23,7 @@ export const stateSchema = z.object({
   tries: z.number(),
   /** The forge shows the newest review, and the sweep need not come back to it. */
   settled: z.boolean(),
-  /** The last plan failed for a temporary reason, or has a finding that time may settle, so each sweep plans again. */
+  /** The last plan failed for a temporary reason, or has a finding that may go away by itself, so each sweep plans again. */
   retry: z.boolean().optional(),
   focus: z.string().optional(),
   /** The commit of a fork that a maintainer let through. */
@@ -103,7 +103,7 @@ export function advance(previous: PullState | undefined, pull: Pull, events: Rev
     if (event.repost) for (const status of state.statuses) status.digest = undefined;
     if (event.equivalentTip && event.equivalentTip === state.base && !state.due) state.base = event.tip;
     if (event.tip && state.base && event.tip !== state.base)
-      state.due = event.isWithinReach ? "visibly" : (state.due ?? "quietly");
+      state.due = event.isOutdated ? "visibly" : (state.due ?? "quietly");
     if (event.again && state.due !== "visibly") state.due = event.again;
   }
   if (state.due) state.settled = false;

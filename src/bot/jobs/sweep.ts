@@ -9,9 +9,9 @@ import { describeError, statusOf } from "../core/http.ts";
 import { branchTips } from "../planner/checkout.ts";
 import type { JobContext } from "./context.ts";
 import { forgeOf } from "./context.ts";
-import { reachTest } from "./reach.ts";
 import { askForName } from "./renames.ts";
 import { checkTokenExpiry } from "./rights.ts";
+import { moveTest } from "./target-move.ts";
 
 /** A look at Argo CD that is this late has been lost, as when its job ran out of attempts. */
 const OVERDUE_MS = 60_000;
@@ -81,7 +81,7 @@ async function submitStaleReviews(context: JobContext, repository: Repository, i
     await tables.openPulls.delete(repositoryKey(repository), String(number));
   }
   if (pulls.length === 0) return;
-  const reachOfMove = reachTest(context, repository, client);
+  const effectOfMove = moveTest(context, repository, client);
   const [listed] = await Promise.allSettled([branchTips(await client.remote(), settings.dataDir)]);
   const tips = listed.status === "fulfilled" ? listed.value : undefined;
 
@@ -92,10 +92,10 @@ async function submitStaleReviews(context: JobContext, repository: Repository, i
     const state = await tables.states.get(reviewKey(event));
     const isCurrent = state?.settled && state.open && state.head === head && state.target === target;
     const targetMoved = tips !== undefined && state?.base !== undefined && event.tip !== state.base;
-    const reach =
-      targetMoved && isCurrent && event.tip && state.base ? await reachOfMove(pull, state.base, event.tip) : undefined;
-    if (reach === "none") await submit({ ...event, equivalentTip: state?.base });
-    else if (reach === "within") await submit({ ...event, isWithinReach: true });
+    const effect =
+      targetMoved && isCurrent && event.tip && state.base ? await effectOfMove(pull, state.base, event.tip) : undefined;
+    if (effect === "none") await submit({ ...event, equivalentTip: state?.base });
+    else if (effect === "outdates") await submit({ ...event, isOutdated: true });
     else if (targetMoved || state?.retry) await submit({ ...event, again: "quietly" });
     else if (!isCurrent || (isSweep && forge.movesStatusTargets)) await submit(event);
   }

@@ -89,19 +89,19 @@ function ask(
   seconds: number,
 ): Promise<PlannerReply> {
   return new Promise((resolve) => {
-    const settle = (answer: PlannerReply): void => {
+    const finish = (answer: PlannerReply): void => {
       clearTimeout(timer);
       signal.removeEventListener("abort", abort);
-      child.off("message", settle).off("exit", crash).off("error", crash);
+      child.off("message", finish).off("exit", crash).off("error", crash);
       resolve(answer);
     };
     // A process that has not answered is never used again.
-    const giveUp = (outcome: PlanResult): void => settle({ outcome, memoryBytes: Number.POSITIVE_INFINITY });
+    const giveUp = (outcome: PlanResult): void => finish({ outcome, memoryBytes: Number.POSITIVE_INFINITY });
     const crash = (cause: unknown, by?: string | null): void =>
       giveUp({ result: "crashed", error: `the planning process ended: ${by ?? cause}` });
     const abort = (): void => crash("superseded");
     const timer = setTimeout(giveUp, seconds * 1000, { result: "timeout" });
     signal.addEventListener("abort", abort);
-    child.on("message", settle).on("exit", crash).on("error", crash).send(request);
+    child.on("message", finish).on("exit", crash).on("error", crash).send(request);
   });
 }

@@ -1,10 +1,10 @@
 import pLimit from "p-limit";
 import type { ArgoSnapshot, HeldApplication } from "../../follow/argocd.ts";
 import { withSnapshot } from "../../follow/argocd.ts";
-import { judge, operationTrouble, unhealthyNode } from "../../follow/judge.ts";
 import { newPodsIn } from "../../follow/pods.ts";
 import type { SyncProgress } from "../../follow/progress.ts";
 import { wentWrong } from "../../follow/progress.ts";
+import { operationTrouble, progressOf, unhealthyNode } from "../../follow/sighting.ts";
 import type { ApplicationStatus } from "../../follow/status.ts";
 import { revisionsIn, syncedRevisions } from "../../follow/status.ts";
 import type { RuntimeSettings } from "../../io/settings/settings.ts";
@@ -66,7 +66,7 @@ async function troubleOf(
   };
   // On call, nothing gets the benefit of the doubt for being new.
   const clock = { now: Date.now(), mergedAt: 0, stuckMs };
-  const seen = judge(sighting, clock);
+  const seen = progressOf(sighting, clock);
   const pod = unhealthyNode(sighting.nodes, cannotStart) ?? newPodsIn(sighting.nodes, 0).crash;
   const isPodDown = pod && !wentWrong(seen) && !seen.operationRuns;
   const progress: SyncProgress = isPodDown ? { ...seen, state: "degraded", ...pod } : seen;

@@ -142,7 +142,7 @@ export class Snapshot {
   }
 
   /** These paths, and all that the links in them or on the way to them lead to. */
-  reach(paths: Iterable<string>): string[] {
+  withLinkTargets(paths: Iterable<string>): string[] {
     const reached = new Set(paths);
     if (!this.#links.size) return [...reached];
     for (const path of reached) {

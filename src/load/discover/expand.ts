@@ -18,9 +18,14 @@ import { resolveDestination } from "./destination.ts";
 import type { FoundApplication, Provenance, RootContents } from "./found.ts";
 import { generate } from "./generated.ts";
 import type { WantedValues } from "./install-values.ts";
-import { buildsSettings, mayDeclareApplications, reachOfParent, reachThroughParents } from "./may-declare-apps.ts";
-import type { Reach } from "./reach.ts";
-import { clustersNamedIn, NOWHERE, reachOfManifest, reachOfTexts } from "./reach.ts";
+import {
+  buildsSettings,
+  mayDeclareApplications,
+  readScopeOfParent,
+  readScopeThroughParents,
+} from "./may-declare-apps.ts";
+import type { ReadScope } from "./read-scope.ts";
+import { clustersNamedIn, NOWHERE, readScopeOfManifest, readScopeOfTexts } from "./read-scope.ts";
 import type { Root } from "./roots.ts";
 import { clusterOfSecret } from "./scan/clusters.ts";
 import { argoCmDataIn, repoServerSettings } from "./scan/settings.ts";
@@ -82,8 +87,8 @@ class Expansion {
     parent.unrendered = render.status === "unchecked";
     const source = { type: "object", kind: "Application", name: parent.object.metadata.name } as const;
     if (error) {
-      const reach = await reachOfParent(parent.object, parent.reads, render, this.#context);
-      this.#contents.unresolved.push({ ...parent, source, error, reach, version: "", isApplication: true });
+      const scope = await readScopeOfParent(parent.object, parent.reads, render, this.#context);
+      this.#contents.unresolved.push({ ...parent, source, error, scope, version: "", isApplication: true });
     }
     if (render.status !== "rendered") return [];
     return this.#collect(render.documents, { root: parent.root, parent, owners: parent.owners });
@@ -114,7 +119,7 @@ class Expansion {
         reading.then((bytes) => (bytes ? documentsOfFile(file, bytes, renderer.context.documents) : [])),
       );
       if (!(documents instanceof Error)) return documents;
-      this.#recordRootError(documents, reachOfTexts([await content.scan.files.text(file).catch(() => "")]));
+      this.#recordRootError(documents, readScopeOfTexts([await content.scan.files.text(file).catch(() => "")]));
       return [];
     }
     const [render, reads] = await Promise.all([
@@ -128,18 +133,18 @@ class Expansion {
       return [];
     }
     const error = shortfall(render);
-    if (error) this.#recordRootError(error, await reachOfParent(content.application, reads, render, this.#context));
+    if (error) this.#recordRootError(error, await readScopeOfParent(content.application, reads, render, this.#context));
     return render.status === "rendered" ? render.documents : [];
   }
 
   /** What it renders without the value exists nowhere, so none of that is followed. */
   async #recordWantedValues({ roots, hasOwnFiles }: WantedValues, render: Render): Promise<void> {
     const output = render.status === "failed" ? render.message : undefined;
-    const reach = await reachThroughParents(this.#contents.reads, this.#context);
-    this.#recordRootError(new NotChecked({ kind: "root-needs-values", output, roots }), reach, hasOwnFiles);
+    const scope = await readScopeThroughParents(this.#contents.reads, this.#context);
+    this.#recordRootError(new NotChecked({ kind: "root-needs-values", output, roots }), scope, hasOwnFiles);
   }
 
-  #recordRootError(error: LoadError, reach: Reach, hasOwnFiles = false): void {
+  #recordRootError(error: LoadError, scope: ReadScope, hasOwnFiles = false): void {
     const { root, unresolved } = this.#contents;
     const origin = { path: root.file };
     unresolved.push({
@@ -148,7 +153,7 @@ class Expansion {
       origin,
       source: { type: "file", path: root.file },
       error,
-      reach,
+      scope,
       version: "",
       hasOwnFiles,
     });
@@ -190,12 +195,12 @@ class Expansion {
     const provenance = { ...from, origin, owners: [...from.owners, `${kind} ${name}`] };
     const result = await attempt(this.#takeArgoObject(document, provenance));
     if (!(result instanceof Error)) return result;
-    const reach = reachOfManifest(manifestOf(document), this.#context.repos);
+    const scope = readScopeOfManifest(manifestOf(document), this.#context.repos);
     unresolved.push({
       ...provenance,
       source: { type: "object", kind, name },
       error: result,
-      reach,
+      scope,
       version: document.hash,
     });
     return [];
@@ -223,9 +228,9 @@ class Expansion {
   async #takeSet(document: Document, provenance: Provenance): Promise<FoundApplication[]> {
     const manifest = manifestOf(document);
     const { applications, standIns, error, refusals } = await generate(manifest, provenance, this.#context);
-    const reach = reachOfManifest(manifest, this.#context.repos);
+    const scope = readScopeOfManifest(manifest, this.#context.repos);
     const clusterNames = clustersNamedIn(manifest);
-    this.#contents.sets.push({ ...provenance, name: document.ref.name, reach, standIns, clusterNames });
+    this.#contents.sets.push({ ...provenance, name: document.ref.name, scope, standIns, clusterNames });
     if (error) throw error;
     for (const refusal of refusals) {
       this.#contents.unresolved.push({
@@ -233,7 +238,7 @@ class Expansion {
         owners: [...provenance.owners, refusal.message],
         source: { type: "object", kind: "ApplicationSet", name: document.ref.name },
         error: refusal,
-        reach: NOWHERE,
+        scope: NOWHERE,
         version: refusal.message,
       });
     }

@@ -7,7 +7,7 @@ import type { Ref } from "../../model/kube/ref.ts";
 import type { Location } from "../../model/location.ts";
 import type { DeclaringSource, UncheckedCause } from "../../model/unchecked.ts";
 import type { Reads } from "../render/reads.ts";
-import type { Reach } from "./reach.ts";
+import type { ReadScope } from "./read-scope.ts";
 import type { Root } from "./roots.ts";
 import type { ClusterEntry } from "./scan/clusters.ts";
 import type { ArgoCmData } from "./scan/settings.ts";
@@ -55,7 +55,7 @@ export interface FoundProject extends Provenance {
 
 export interface FoundSet extends Provenance {
   name: string;
-  reach: Reach;
+  scope: ReadScope;
   /** The clusters that had to be made up for it. */
   standIns: ClusterEntry[];
   /** The clusters that it singles out by name. */
@@ -67,7 +67,7 @@ export interface UnresolvedSource extends Provenance {
   source: DeclaringSource;
   error: LoadError;
   /** Where it may hide the effect of a change. */
-  reach: Reach;
+  scope: ReadScope;
   /** A hash of its text, to tell whether the change edits it. */
   version: string;
   /** It is an Application that does not render. That is reported with the Application. */

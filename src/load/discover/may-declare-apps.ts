@@ -11,8 +11,8 @@ import type { Reads } from "../render/reads.ts";
 import { isGitSource } from "../render/sources.ts";
 import type { DiscoveryContext } from "./context.ts";
 import type { FoundApplication } from "./found.ts";
-import type { Reach } from "./reach.ts";
-import { ANYWHERE, NOWHERE, reachOfTexts } from "./reach.ts";
+import type { ReadScope } from "./read-scope.ts";
+import { ANYWHERE, NOWHERE, readScopeOfTexts } from "./read-scope.ts";
 import type { Scan } from "./scan/scan.ts";
 
 const CHART_OF_APPLICATIONS = /argocd-apps|apps?-of-apps/;
@@ -46,12 +46,12 @@ function holdsApplications({ chart = "", helm }: Source): boolean {
 }
 
 /** What the children of an Application or a root could read, when it does not render, or renders only in part. */
-export async function reachOfParent(
+export async function readScopeOfParent(
   application: Application,
   reads: Reads,
   render: Render,
   { scan, repos }: DiscoveryContext,
-): Promise<Reach> {
+): Promise<ReadScope> {
   const isOtherChart = (cause: UncheckedCause): boolean =>
     cause.kind === "left-out" && cause.part.endsWith("chart") && !CHART_OF_APPLICATIONS.test(cause.name);
   if (render.status === "rendered" && render.partial?.every(isOtherChart)) return NOWHERE;
@@ -65,11 +65,11 @@ export async function reachOfParent(
   // A chart of Applications takes their paths from its values.
   const telling = sources.some(holdsApplications) ? files : declaring;
   const texts = await Promise.all(telling.map((file) => scan.files.text(file).catch(() => "")));
-  return reachOfTexts([...texts, ...sources.map((source) => inlineValues({ source }).replaceAll('":', ":"))]);
+  return readScopeOfTexts([...texts, ...sources.map((source) => inlineValues({ source }).replaceAll('":', ":"))]);
 }
 
 /** What the Applications that these files declare could read, and their children in turn. A listed root is known already. */
-export async function reachThroughParents(paths: string[], { scan, repos }: DiscoveryContext): Promise<Reach> {
+export async function readScopeThroughParents(paths: string[], { scan, repos }: DiscoveryContext): Promise<ReadScope> {
   const listed = new Set(repos.config.roots.map(({ path }) => joinPath(path)));
   const places = new Set(paths);
   const texts: string[] = [];
@@ -77,7 +77,7 @@ export async function reachThroughParents(paths: string[], { scan, repos }: Disc
     const declaring = scan.files.files(place).filter((file) => scan.declaring.has(file));
     const own = await Promise.all(declaring.map((file) => scan.files.text(file).catch(() => "")));
     texts.push(...own);
-    for (const folder of reachOfTexts(own).folders) if (folder && !listed.has(folder)) places.add(folder);
+    for (const folder of readScopeOfTexts(own).folders) if (folder && !listed.has(folder)) places.add(folder);
   }
-  return reachOfTexts(texts);
+  return readScopeOfTexts(texts);
 }

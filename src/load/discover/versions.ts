@@ -47,8 +47,10 @@ export class ArgoCdVersions {
   }
 
   static async read(scans: Scan[], known: readonly KnownInstance[], repos: Repos): Promise<ArgoCdVersions> {
-    const isSettled = repos.config.argocdVersion !== undefined;
-    const hints = isSettled ? [] : scans.flatMap(({ versions }) => versions).filter(({ path }) => !looksRetired(path));
+    const isConfigured = repos.config.argocdVersion !== undefined;
+    const hints = isConfigured
+      ? []
+      : scans.flatMap(({ versions }) => versions).filter(({ path }) => !looksRetired(path));
     const installed = hints.map(async ({ hint, path }): Promise<Installed[]> => {
       const version = "version" in hint ? hint.version : await versionOfChart(hint.repository, hint.chart, repos);
       return version ? [{ path, version, isFromChart: "chart" in hint }] : [];

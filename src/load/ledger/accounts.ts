@@ -33,7 +33,7 @@ export function declaringPaths({ found: { base, head } }: Candidate, discovery: 
   if (base && head && sameApplication(base, head)) return origins;
   const makers = versions.flatMap(({ root, parent, set }) => {
     const contents = SIDES.flatMap((side) => discovery.roots[side]).filter((one) => one.root === root);
-    const inputs = contents.flatMap(({ sets }) => sets.find(({ name }) => name === set?.name)?.reach.inputs ?? []);
+    const inputs = contents.flatMap(({ sets }) => sets.find(({ name }) => name === set?.name)?.scope.inputs ?? []);
     const generated = inputs.length ? changes.paths.filter((path) => matchesAny(inputs, path)) : [];
     return [...generated, ...(parent ? [] : changes.within(contents[0]?.reads))];
   });

@@ -73,7 +73,7 @@ export async function claimPaths(discovery: Discovery): Promise<Claims> {
     ]),
   );
   const inputs = unique(
-    SIDES.flatMap((side) => discovery.roots[side]).flatMap(({ sets }) => sets.flatMap(({ reach }) => reach.inputs)),
+    SIDES.flatMap((side) => discovery.roots[side]).flatMap(({ sets }) => sets.flatMap(({ scope }) => scope.inputs)),
   );
   const isDeclaring = (path: string): boolean => isInRoot(path) || matchesAny(inputs, path);
 

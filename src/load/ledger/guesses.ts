@@ -9,22 +9,22 @@ import { parentOf } from "../../util/paths.ts";
 import type { Discovery } from "../discover/discovery.ts";
 import type { DiscoveredApplication, FoundSet } from "../discover/found.ts";
 import { promotedBranch } from "../discover/promotion.ts";
-import { NOWHERE } from "../discover/reach.ts";
+import { NOWHERE } from "../discover/read-scope.ts";
 import type { Buildable, Buildables } from "../discover/scan/buildables.ts";
 import { Changes } from "../open/changes.ts";
 import type { Unread } from "./assumed-applications.ts";
 import { assumeApplications } from "./assumed-applications.ts";
 import type { Claims } from "./claims.ts";
 import { claimPaths, usesThisRepository } from "./claims.ts";
-import { buildablesWithin, changesWithin } from "./within-reach.ts";
+import { buildablesWithin, changesWithin } from "./within-scope.ts";
 
 /**
  * The sets that may have Applications for clusters which nobody told us of. That Git holds some clusters' Secrets does
  * not show that it holds all.
  */
 export function setsWithUnknownClusters({ roots, contexts }: Discovery): FoundSet[] {
-  const mayHaveMore = ({ standIns, reach }: FoundSet): boolean =>
-    standIns.length > 0 || (reach.usesClusters && !reach.isRough && !contexts.head.knowsAllClusters);
+  const mayHaveMore = ({ standIns, scope }: FoundSet): boolean =>
+    standIns.length > 0 || (scope.usesClusters && !scope.isRough && !contexts.head.knowsAllClusters);
   return SIDES.flatMap((side) => roots[side]).flatMap(({ sets }) => sets.filter(mayHaveMore));
 }
 
@@ -73,24 +73,24 @@ async function whatToAssume(discovery: Discovery, claims: Claims): Promise<Unrea
     const buildables = await unreadBuildables(discovery, claims, (found) => found.buildables);
     return { buildables, folders: manifestFolders(claims, claims.deployable.keys()), doubt };
   }
-  const reaches = uniqueBy(
-    setsWithUnknownClusters(discovery).map(({ reach }) => reach),
+  const scopes = uniqueBy(
+    setsWithUnknownClusters(discovery).map(({ scope }) => scope),
     keyOf,
   );
   // What lies behind a source that cannot be followed is a gap in any case, but a reviewer still wants its diff.
   const unfollowed = discovery.unresolved.head.filter(
-    ({ error, reach }) => error instanceof NotChecked && reach.folders.length,
+    ({ error, scope }) => error instanceof NotChecked && scope.folders.length,
   );
   const [first] = unfollowed;
-  if (!reaches.length && !first) return undefined;
-  const cause: UncheckedCause = first && !reaches.length ? causeOf(first.error) : { kind: "unknown-clusters" };
-  const reach = {
+  if (!scopes.length && !first) return undefined;
+  const cause: UncheckedCause = first && !scopes.length ? causeOf(first.error) : { kind: "unknown-clusters" };
+  const scope = {
     ...NOWHERE,
-    folders: unique([...reaches, ...unfollowed.map((source) => source.reach)].flatMap(({ folders }) => folders)),
+    folders: unique([...scopes, ...unfollowed.map((source) => source.scope)].flatMap(({ folders }) => folders)),
   };
-  const exact = { ...NOWHERE, folders: reaches.flatMap(({ folders, isRough }) => (isRough ? [] : folders)) };
+  const exact = { ...NOWHERE, folders: scopes.flatMap(({ folders, isRough }) => (isRough ? [] : folders)) };
   return {
-    buildables: await unreadBuildables(discovery, claims, (found) => buildablesWithin(reach, found)),
+    buildables: await unreadBuildables(discovery, claims, (found) => buildablesWithin(scope, found)),
     folders: manifestFolders(claims, await changesWithin({ ...exact, isRough: true }, claims, discovery)),
     doubt: () => cause,
   };

@@ -34,8 +34,8 @@ function behindPlugins(paths: string[], { deployable }: Claims, candidates: Cand
 /** A values file that a set chooses by cluster is read by an Application that no stand-in covers. */
 function behindUnknownClusters(paths: string[], discovery: Discovery): Problem[] {
   return uniqueBy(setsWithUnknownClusters(discovery), ({ name }) => name).flatMap(
-    ({ name, reach, origin }): Problem[] => {
-      const read = paths.filter((path) => matchesAny(reach.valueFiles, path));
+    ({ name, scope, origin }): Problem[] => {
+      const read = paths.filter((path) => matchesAny(scope.valueFiles, path));
       const source = { type: "object", kind: "ApplicationSet", name } as const;
       return read.length
         ? [{ kind: "unknown-applications", source, paths: read, cause: { kind: "unknown-clusters" }, location: origin }]

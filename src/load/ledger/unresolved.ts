@@ -7,13 +7,13 @@ import { getOrCreate, unique } from "../../util/group.ts";
 import { isKnown } from "../discover/basis.ts";
 import type { Discovery } from "../discover/discovery.ts";
 import type { UnresolvedSource } from "../discover/found.ts";
-import { isUnbounded, NOWHERE } from "../discover/reach.ts";
+import { isUnbounded, NOWHERE } from "../discover/read-scope.ts";
 import { isGuessedRoot, whySkipped } from "../discover/skipped.ts";
 import { betterFoundedRoots } from "../discover/unused-defaults.ts";
 import type { Repos } from "../open/repos.ts";
 import type { Claims } from "./claims.ts";
 import { harmlessBecause } from "./file-kinds.ts";
-import { changesWithin, declarationsWithin } from "./within-reach.ts";
+import { changesWithin, declarationsWithin } from "./within-scope.ts";
 
 type UnknownApplications = Extract<Problem, { kind: "unknown-applications" }>;
 
@@ -33,7 +33,7 @@ function isRoot({ owners }: UnresolvedSource): boolean {
   return owners.length === 1;
 }
 
-/** Judges the places where discovery could not go on. Only those that the change reaches are reported. */
+/** Reports the places where discovery could not go on. Only those that the change reaches are reported. */
 class UnresolvedSources {
   readonly #discovery: Discovery;
   readonly #claims: Claims;
@@ -74,11 +74,11 @@ class UnresolvedSources {
   async #hiddenPaths(source: UnresolvedSource, isGuess: boolean, isOld: boolean): Promise<string[]> {
     const discovery = this.#discovery;
     const { changes, config } = this.#repos;
-    const { root, reach, error } = source;
+    const { root, scope, error } = source;
     const instance = discovery.instanceOf(source);
     const isOpen = (path: string): boolean =>
       !harmlessBecause(path, config) && !this.#claims.isAccountedFor(path, instance);
-    const namesFolders = !reach.folders.some(isUnbounded);
+    const namesFolders = !scope.folders.some(isUnbounded);
     const lacksOnlyValues = causeOf(error).kind === "root-needs-values";
     const isLikely = source.hasOwnFiles || (lacksOnlyValues && namesFolders);
     const isUnlikely = isGuess && !isLikely && betterFoundedRoots(discovery.roots.head).length > 0;
@@ -89,8 +89,8 @@ class UnresolvedSources {
     const behind = isUnlikely
       ? []
       : [
-          ...(await changesWithin(reach, this.#claims, discovery, doubted)),
-          ...declarationsWithin(reach, instance, discovery),
+          ...(await changesWithin(scope, this.#claims, discovery, doubted)),
+          ...declarationsWithin(scope, instance, discovery),
         ];
     const reads = SIDES.map((side) => discovery.roots[side].find((one) => one.root.id === root.id)?.reads);
     const own = isRoot(source) && !root.external ? changes.within(...reads) : [];
@@ -113,7 +113,7 @@ class UnresolvedSources {
       : roots.head.some(({ sets, applications, projects }) =>
           [...sets, ...applications, ...projects].some(({ owners }) => owners.at(-1) === name),
         );
-    if (isMended || source.reach === NOWHERE) return false;
+    if (isMended || source.scope === NOWHERE) return false;
     return !(await this.#isFirstVersion(source.origin?.path ?? source.root.file));
   }
 

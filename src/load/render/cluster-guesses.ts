@@ -63,7 +63,7 @@ export class ClusterGuesses {
   }
 }
 
-/** The APIs that a chart asks about, where nothing that it is told settles the answer. */
+/** The APIs that a chart asks about, where nothing that it is told gives the answer. */
 export async function openApis(
   { apis }: ClusterChecks,
   { source }: ManifestRequest,

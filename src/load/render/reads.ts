@@ -31,7 +31,7 @@ const DECIDES_TYPE = [...KUSTOMIZATION_FILES, "Chart.yaml"];
 
 /** Adds what links lead to, and each submodule that holds one of the paths but could not be fetched. */
 function widened(paths: string[], files: Snapshot): string[] {
-  const reached = files.reach(paths);
+  const reached = files.withLinkTargets(paths);
   const folders = unique(reached.map(parentOf)).flatMap((folder) => lineageOf(folder));
   return unique([...reached, ...folders.filter((folder) => files.entry(folder)?.type === "submodule")]);
 }

@@ -19,7 +19,7 @@ function mayUseKustomize({ reads, object }: FoundApplication, { repositories }: 
   return reads.types.some(({ type }) => type === "kustomize") || sourcesOf(object).some(isUnknown);
 }
 
-function reachOfInstance(
+function effectOfInstance(
   changed: InstanceChanges | undefined,
   found: FoundApplication,
   repos: Repos,
@@ -65,8 +65,8 @@ export function markAffected(
       (editedPlugins.size > 0 && pluginsUsedBy(candidate).some((name) => editedPlugins.has(name)));
     const affected = (): Candidate => withInput(candidate, { selection: "affected", changedPaths: read });
     if (isEdited) return affected();
-    const reach = reachOfInstance(byInstance.get(found.instance), head, repos);
-    if (reach) return { ...affected(), onlyGainsPermissions: reach === "permits-more" };
+    const effect = effectOfInstance(byInstance.get(found.instance), head, repos);
+    if (effect) return { ...affected(), onlyGainsPermissions: effect === "permits-more" };
     const pinned = changes.within(base.reads.pinned, head.reads.pinned);
     return pinned.length ? withInput(candidate, { selection: "pinned", changedPaths: pinned }) : candidate;
   });

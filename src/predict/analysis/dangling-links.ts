@@ -70,9 +70,9 @@ function selectsNothingDeclared(graph: LinkGraph, from: Manifest, { type, namesp
   const targets = graph.targetsIn(namespace);
   const isOwn = ({ manifest }: Labelled): boolean => manifest.tracking?.application === from.tracking?.application;
   // A policy often admits pods that are installed elsewhere, so it takes the whole namespace to tell.
-  const mayJudgeByOwn = !from.ref.kind.endsWith("Policy");
+  const mayGoByOwn = !from.ref.kind.endsWith("Policy");
   const known = targets[type]().all.filter(
-    (one) => graph.cluster.facts.isSeen(namespace) || (mayJudgeByOwn && isOwn(one)),
+    (one) => graph.cluster.facts.isSeen(namespace) || (mayGoByOwn && isOwn(one)),
   );
   // A key that no template has may be one that the pods give themselves, as a database marks its primary.
   const keys = [...Object.keys(selector.matchLabels), ...selector.matchExpressions.map(({ key }) => key)];

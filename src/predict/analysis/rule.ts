@@ -32,7 +32,7 @@ export interface Rule extends RuleDescription {
   traits?: RuleTrait[];
   /** With an assumed sync policy, it warns at most. */
   dependsOnPolicy?: boolean;
-  /** It judges by what other Applications hold, so it says nothing where those are not rendered. */
+  /** It goes by what other Applications hold, so it says nothing where those are not rendered. */
   needsNeighbours?: boolean;
   check?: (context: RuleContext) => Iterable<Observation>;
   /** Words something that `load` saw, if it is of this rule's kind. */

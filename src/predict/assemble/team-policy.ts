@@ -77,7 +77,7 @@ export function conclude(plan: DraftPlan, { config, now }: Pick<Inputs, "config"
   const ended = new Set<string>();
   const severities = new Map(rules.map(({ id, severity }) => [id, severity]));
   const silenced = new Map<string, Plan["silenced"][number]>();
-  function settle(findings: Finding[], application?: ApplicationPlan): Finding[] {
+  function underPolicy(findings: Finding[], application?: ApplicationPlan): Finding[] {
     const kept = findings.filter((finding) => {
       const covering = config.silence.filter((one) => covers(one, finding, application));
       const silence = covering.find((one) => !hasEnded(one));
@@ -100,9 +100,9 @@ export function conclude(plan: DraftPlan, { config, now }: Pick<Inputs, "config"
   const { incomplete, ...rest } = plan;
   const applications = plan.applications.map((application) => ({
     ...application,
-    findings: settle(application.findings, application),
+    findings: underPolicy(application.findings, application),
   }));
-  const findings = settle(plan.findings);
+  const findings = underPolicy(plan.findings);
   const verdict = verdictOf([...findings, ...applications.flatMap((application) => application.findings)], incomplete);
   return {
     schemaVersion: 1,

@@ -49,7 +49,7 @@ function findingItem(cause: Cause, where: Where, options: ReportOptions): Item {
   return {
     severity: finding.severity,
     lead: `${finding.title.replace(/\.$/, "")}${scope && ` (${scope})`}.`,
-    text: `${finding.message}${reach(cause, where)}`,
+    text: `${finding.message}${alsoIn(cause, where)}`,
     blocks: [
       ...listBlock(finding.chain, true),
       ...adviceBlocks(hits, where, source, options.isWhole ? Number.POSITIVE_INFINITY : MOST_VARIANTS),
@@ -63,7 +63,7 @@ function place({ path, line }: NonNullable<Finding["location"]>): string {
 }
 
 /** The message is that of one resource in one Application. This says what else it stands for. */
-function reach({ finding, findings, hits: [{ application }] }: Cause, where: Where): string {
+function alsoIn({ finding, findings, hits: [{ application }] }: Cause, where: Where): string {
   const names = unique(findings.flatMap(({ resource }) => (resource ? [resourceName(resource)] : [])));
   if (names.length > 1) return ` The same goes for ${list(names.slice(1))}.`;
   const differs = findings.some(({ message }) => message !== finding.message);

@@ -80,11 +80,11 @@ export async function checkToken(
       );
     }
   }
-  return [...checks, await checkReach(api, address)];
+  return [...checks, await checkAddress(api, address)];
 }
 
 /** GitLab sends no hook to its local network unless an administrator allows it. */
-async function checkReach(api: GitLabApi, url: string | undefined): Promise<Diagnosis> {
+async function checkAddress(api: GitLabApi, url: string | undefined): Promise<Diagnosis> {
   const remedy = "An administrator allows it under Settings > Network > Outbound requests.";
   const host = url && new URL(url).hostname.replace(/^\[|\]$/g, "");
   const found = host ? await lookup(host).catch(() => undefined) : undefined;

@@ -52,20 +52,16 @@ export function hasSecret({ name, server, path, labels, annotations }: ClusterEn
   return !isBuiltIn || path !== undefined || Object.keys({ ...labels, ...annotations }).length > 0;
 }
 
-/** Where an Application or a set is declared, and its instance if that is settled. */
+/** Where an Application or a set is declared, and its instance if that is known. */
 export interface InstanceScope {
   path: string;
   instance?: string;
 }
 
 /** Until an instance has its name, a folder or file that is called so stands for it. */
-export function isInScope(
-  instance: string,
-  { path, instance: settled }: InstanceScope,
-  all: readonly string[],
-): boolean {
+export function isInScope(instance: string, { path, instance: known }: InstanceScope, all: readonly string[]): boolean {
   const segments = path.replace(/\.(ya?ml|json)$/, "").split("/");
-  return instance === (settled ?? all.find((name) => segments.includes(name)) ?? DEFAULT_INSTANCE);
+  return instance === (known ?? all.find((name) => segments.includes(name)) ?? DEFAULT_INSTANCE);
 }
 
 function sharedLength(a: string, b: string): number {

@@ -46,7 +46,7 @@ export interface HelmRelease {
   /** Reads all that is given to the remote charts, from any repository. */
   overrides(): Promise<Overrides>;
   /** Whether this key may be for a subchart that could not be fetched. */
-  isBeyondReach(key: ValueKey): boolean;
+  isUnknowable(key: ValueKey): boolean;
 }
 
 export interface Overrides {
@@ -108,7 +108,7 @@ export class HelmReleases {
         : dependenciesAmong(chart, [...built, ...chart.vendored], false),
       localCharts: source.chart ? [] : [{ chart, prefix: [] }, ...dependenciesAmong(chart, chart.local, true)],
       overrides: () => overridesOf(request, context),
-      isBeyondReach: ([first = ""]) => missing.length > 0 && ["global", "tags", ...fetched].includes(first),
+      isUnknowable: ([first = ""]) => missing.length > 0 && ["global", "tags", ...fetched].includes(first),
     };
   }
 }

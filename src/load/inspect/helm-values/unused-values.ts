@@ -39,7 +39,7 @@ async function usesOf(candidate: Candidate, releases: HelmReleases, baseFiles: S
         candidate,
         release,
         layer,
-        edited: editedKeys(before ?? {}, layer.values).filter((key) => !release.isBeyondReach(key)),
+        edited: editedKeys(before ?? {}, layer.values).filter((key) => !release.isUnknowable(key)),
       });
     }
   }
@@ -123,15 +123,15 @@ export async function unusedValues(
     const [first] = uses;
     if (!first) continue;
     const distinct = (keys: ValueKey[]): ValueKey[] => uniqueBy(keys, String);
-    const judged = first.edited.filter((key) => uses.every(({ release }) => !release.isBeyondReach(key)));
+    const knowable = first.edited.filter((key) => uses.every(({ release }) => !release.isUnknowable(key)));
     const users = new Set(uses.map(({ candidate }) => candidate.input));
     const isEverywhere = affected.every(
       ({ input }) => !first.layer.path || !input.changedPaths.includes(first.layer.path) || users.has(input),
     );
-    if (!judged.length || !isEverywhere) continue;
+    if (!knowable.length || !isEverywhere) continue;
     if (uses.every(changesNothing)) {
       problems.push(
-        await problemOf(first, distinct(judged.map((key) => first.release.valueKeys.unknownPart(key) ?? key))),
+        await problemOf(first, distinct(knowable.map((key) => first.release.valueKeys.unknownPart(key) ?? key))),
       );
       continue;
     }
@@ -139,7 +139,7 @@ export async function unusedValues(
       uses.every(({ release: { valueKeys } }) => valueKeys.unknownPart(key));
     const suspects = first.layer.isDefaults
       ? []
-      : distinct(judged.filter(isUnknown).map((key) => first.release.valueKeys.unknownPart(key) ?? key));
+      : distinct(knowable.filter(isUnknown).map((key) => first.release.valueKeys.unknownPart(key) ?? key));
     const unused: ValueKey[] = [];
     for (const key of suspects) {
       if (probes < uses.length) break;

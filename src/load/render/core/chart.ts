@@ -78,7 +78,9 @@ export class ChartReader {
 
   async #load(files: Snapshot, path: string, depth: number): Promise<Chart> {
     const inChart = (name: string): string => joinPath(path, name);
-    const sources = files.reach([inChart("templates"), inChart("values.yaml")]).flatMap((found) => files.files(found));
+    const sources = files
+      .withLinkTargets([inChart("templates"), inChart("values.yaml")])
+      .flatMap((found) => files.files(found));
     const [metadata, requirements, ...texts] = await Promise.all([
       files.object(inChart("Chart.yaml")),
       files.object(inChart("requirements.yaml")),

@@ -30,7 +30,7 @@ export class Workspace {
 
   /** Lays out these paths of a snapshot under `at`. */
   mount(at: string, files: Snapshot, paths: Iterable<string>): this {
-    this.#mounts.push({ at: inside(at), files, paths: files.reach(paths) });
+    this.#mounts.push({ at: inside(at), files, paths: files.withLinkTargets(paths) });
     return this;
   }
 
@@ -56,7 +56,7 @@ export class Workspace {
       paths.map((path) => `${path} ${files.entry(path)?.type} ${files.entry(path)?.id}`);
     return keyOf(
       this.#mounts.map(({ at, files, paths }) => [at, ids(files, paths)]),
-      this.#archives.map(({ at, files, folder }) => [at, ids(files, files.reach([folder]))]),
+      this.#archives.map(({ at, files, folder }) => [at, ids(files, files.withLinkTargets([folder]))]),
       [...this.#written.keys()],
     );
   }

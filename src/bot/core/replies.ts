@@ -7,18 +7,8 @@ export function sentence(prose: string): string {
   return write(paragraph(...phrase(prose)));
 }
 
-export function help(): string {
-  return write(
-    paragraph(strong("syncplan's commands"), ...phrase(", for anyone with write access:")),
-    bullets([
-      "`/syncplan` plans again. On a fork, it lets this commit be planned.",
-      "`/syncplan plan APP-OR-ENVIRONMENT` shows the detail of one. The check still covers them all.",
-      "`/syncplan explain RULE` says what a rule looks for, and why.",
-      "`/syncplan accept REASON` lets the review's errors, and what it could not check, through.",
-      "`/syncplan revert` opens the revert of a merged pull request. `/syncplan revert ENVIRONMENT` does so for one alone.",
-      "`/syncplan help` shows this list.",
-    ]),
-  );
+export function help(lines: string[]): string {
+  return write(paragraph(strong("syncplan's commands"), ...phrase(", for anyone with write access:")), bullets(lines));
 }
 
 export function explanation(id: string): string {

@@ -68,9 +68,9 @@ function blockingCondition({ application, hasSeenMerge }: Sighting, { mergedAt }
   return condition && trouble(undefined, condition.message);
 }
 
-type Judged = Pick<SyncProgress, "state"> & Trouble & { at?: number };
+type Seen = Pick<SyncProgress, "state"> & Trouble & { at?: number };
 
-function whileRunning({ nodes, operationHasMerge }: Sighting, operation: OperationState, clock: FollowClock): Judged {
+function whileRunning({ nodes, operationHasMerge }: Sighting, operation: OperationState, clock: FollowClock): Seen {
   const stuck = whyStuck(operation.message, nodes, clock.now - (operation.startedAt ?? clock.now), clock.stuckMs);
   if (!stuck) return { state: operationHasMerge ? "syncing" : "waiting" };
   const why = stuck.pod ? trouble(stuck.pod.owner, stuck.pod.reason) : operationTrouble(operation);
@@ -89,7 +89,7 @@ function unsynced({ application, touches }: Sighting): Trouble | undefined {
   return resource && trouble(resource, resource.health?.status === "Missing" ? "Missing" : "OutOfSync");
 }
 
-function afterSync({ application, nodes }: Sighting, syncedAt: number, clock: FollowClock): Judged {
+function afterSync({ application, nodes }: Sighting, syncedAt: number, clock: FollowClock): Seen {
   const { health, reconciledAt = clock.now } = application.status;
   // A paused rollout or a suspended CronJob is as its manifest asks.
   if (health?.status === "Healthy" || health?.status === "Suspended") {
@@ -104,7 +104,7 @@ function afterSync({ application, nodes }: Sighting, syncedAt: number, clock: Fo
   return { state: "stuck", ...(unhealthyNode(nodes, isDegraded) ?? unhealthyNode(nodes, isProgressing)) };
 }
 
-function stateOf(sighting: Sighting, clock: FollowClock): Judged {
+function stateOf(sighting: Sighting, clock: FollowClock): Seen {
   const { application, hasSeenMerge, operationHasMerge } = sighting;
   const { operationState: operation, sync, reconciledAt = 0 } = application.status;
   if (operation && isRunning(operation)) return whileRunning(sighting, operation, clock);
@@ -130,14 +130,14 @@ export function secondsSinceMerge(at: number, { mergedAt }: FollowClock): number
 }
 
 /** What one look shows of an Application that should be there. */
-export function judge(sighting: Sighting, clock: FollowClock): SyncProgress {
-  const { at = clock.now, ...judged } = stateOf(sighting, clock);
+export function progressOf(sighting: Sighting, clock: FollowClock): SyncProgress {
+  const { at = clock.now, ...seen } = stateOf(sighting, clock);
   const { application } = sighting;
   const { operationState } = application.status;
   return {
-    ...judged,
+    ...seen,
     final: false,
-    seconds: wentWell(judged) || wentWrong(judged) ? secondsSinceMerge(at, clock) : undefined,
+    seconds: wentWell(seen) || wentWrong(seen) ? secondsSinceMerge(at, clock) : undefined,
     automated: isAutomated(application),
     operationRuns: operationState !== undefined && isRunning(operationState),
     synced: String(syncedRevisions(application)),
@@ -145,7 +145,7 @@ export function judge(sighting: Sighting, clock: FollowClock): SyncProgress {
 }
 
 /** How far one that the change removes has come, while it is still there. */
-export function judgeRemoval({ metadata, status }: ApplicationStatus, clock: FollowClock): SyncProgress {
+export function removalProgressOf({ metadata, status }: ApplicationStatus, clock: FollowClock): SyncProgress {
   if (metadata.deletionTimestamp === undefined) return { state: "waiting", final: false };
   if (clock.now - metadata.deletionTimestamp < clock.stuckMs) return { state: "syncing", final: false };
   const message =

@@ -11,7 +11,7 @@ import type { JobContext } from "./context.ts";
 import { forgeOf } from "./context.ts";
 import { mirrorsOf, reviewBetween } from "./plan-request.ts";
 
-type ReachTest = (pull: Pull, base: string, tip: string) => Promise<"none" | "within" | "unknown">;
+type MoveTest = (pull: Pull, base: string, tip: string) => Promise<"none" | "outdates" | "unknown">;
 
 /** The paths that a change edits, and those that its Applications and their neighbours read. */
 interface Extent {
@@ -55,7 +55,7 @@ async function extentOfMove(
  * Returns a test of what it means to a pull request's review that its target moves from `base` to `tip`. Each move is
  * looked into once, for all the pull requests. Only "none" spares a pull request a new plan.
  */
-export function reachTest(context: JobContext, repository: Repository, client: RepositoryClient): ReachTest {
+export function moveTest(context: JobContext, repository: Repository, client: RepositoryClient): MoveTest {
   const moves = new Memo<ReturnType<typeof extentOfMove>>();
   return async (pull, base, tip) => {
     const own = extentOf(await context.tables.reviews.get(reviewKey({ repository, number: pull.number })));
@@ -66,12 +66,12 @@ export function reachTest(context: JobContext, repository: Repository, client: R
       extentOfMove(context, subject, { base, head: tip }).catch(() => undefined),
     );
     // Either may have started to read a file that the other edits, or they may conflict in one.
-    if (moved && (isWithinReach(own, moved.changes) || overlap(moved.reads, own.changes))) return "within";
+    if (moved && (restsOn(own, moved.changes) || overlap(moved.reads, own.changes))) return "outdates";
     return moved?.isHarmless ? "none" : "unknown";
   };
 }
 
-function isWithinReach(own: Extent, paths: string[]): boolean {
+function restsOn(own: Extent, paths: string[]): boolean {
   return paths.length > 0 && overlap(paths, [...own.reads, ...own.stageReads, ...own.changes]);
 }
 
@@ -89,7 +89,7 @@ export async function movedJob(context: JobContext, { repository, branch }: Even
     if (!own || !base) continue;
     const { repo, tip } = await mirror();
     const { stdout } = await tryGit(repo, ["diff-tree", "-r", "-z", "--name-only", "--no-renames", base, tip]);
-    if (isWithinReach(own, stdout.toString().split("\0").filter(Boolean)))
-      await context.submit({ type: "review", repository, number, tip, isWithinReach: true });
+    if (restsOn(own, stdout.toString().split("\0").filter(Boolean)))
+      await context.submit({ type: "review", repository, number, tip, isOutdated: true });
   }
 }

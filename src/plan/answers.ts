@@ -15,7 +15,10 @@ function changesNothing(answer: AdmissionAnswer | undefined, { question, modelRe
 }
 
 /** Predicts, has the prediction's questions answered, and predicts again until the answers change nothing. */
-async function settle<T extends { questions: OpenQuestion[] }>(judge: AdmissionJudge, predictNow: () => T): Promise<T> {
+async function untilAnswered<T extends { questions: OpenQuestion[] }>(
+  judge: AdmissionJudge,
+  predictNow: () => T,
+): Promise<T> {
   for (let round = 1; ; round++) {
     const prediction = predictNow();
     const questions = prediction.questions.map(({ question }) => question);
@@ -27,7 +30,7 @@ async function settle<T extends { questions: OpenQuestion[] }>(judge: AdmissionJ
 }
 
 /**
- * The outcomes of every circle: from the store, or else settled a batch at a time, so that only one batch's manifests
+ * The outcomes of every circle: from the store, or else predicted a batch at a time, so that only one batch's manifests
  * are in memory. Undefined if the circles turn out to meet.
  */
 async function outcomesOfCircles(
@@ -40,7 +43,7 @@ async function outcomesOfCircles(
   const known = new Map<string, ApplicationOutcome[] | undefined>();
   for (const circle of all) known.set(circle.key, await store.recall(circle, judge));
   for (const batch of batchesOf(all.filter(({ key }) => !known.get(key)))) {
-    const { outcomes } = await settle(judge, () =>
+    const { outcomes } = await untilAnswered(judge, () =>
       predictBatch(inputs, { ...evaluators, admission: judge }, { batch, all }),
     );
     if (!outcomes) return undefined;
@@ -58,5 +61,5 @@ export async function predictWithAnswers(
 ): Promise<Prediction> {
   const mayReuse = store && !evaluators.failedCommits?.size;
   const reuse = mayReuse ? await outcomesOfCircles(inputs, evaluators, judge, store) : undefined;
-  return settle(judge, () => predict(inputs, { ...evaluators, admission: judge, reuse }));
+  return untilAnswered(judge, () => predict(inputs, { ...evaluators, admission: judge, reuse }));
 }

@@ -3,7 +3,7 @@ import { eachSide } from "../../model/inputs/sides.ts";
 import { unique } from "../../util/group.ts";
 import { globMatcher, lineageOf, matchesAny } from "../../util/paths.ts";
 import type { Discovery } from "../discover/discovery.ts";
-import type { Reach } from "../discover/reach.ts";
+import type { ReadScope } from "../discover/read-scope.ts";
 import type { Buildable, Buildables } from "../discover/scan/buildables.ts";
 import { onlyPermitsMore } from "../select/instance-changes.ts";
 import type { Claims } from "./claims.ts";
@@ -15,7 +15,7 @@ function matcher(globs: readonly string[]): (path: string) => boolean {
 }
 
 /** The charts and kustomizations that a source's Applications could point at. A wildcard means none that is only a base. */
-export function buildablesWithin({ folders }: Reach, { buildables, all }: Buildables): Buildable[] {
+export function buildablesWithin({ folders }: ReadScope, { buildables, all }: Buildables): Buildable[] {
   const matches = matcher(folders);
   return unique([
     ...buildables.filter(({ folder }) => matches(folder)),
@@ -23,27 +23,27 @@ export function buildablesWithin({ folders }: Reach, { buildables, all }: Builda
   ]);
 }
 
-/** The changed paths that the unknown Applications of a source could read. A rough reach takes in `doubted` too. */
+/** The changed paths that the unknown Applications of a source could read. A rough scope takes in `doubted` too. */
 export async function changesWithin(
-  reach: Reach,
+  scope: ReadScope,
   claims: Claims,
   { contexts }: Discovery,
   doubted: string[] = [],
 ): Promise<string[]> {
   const { changes, config } = contexts.head.repos;
-  const isInput = matcher(reach.inputs);
-  const candidates = reach.isRough
+  const isInput = matcher(scope.inputs);
+  const candidates = scope.isRough
     ? [...claims.deployable.keys(), ...doubted, ...changes.paths.filter(isInput)]
     : changes.paths.filter((path) => !harmlessBecause(path, config));
   if (!candidates.length) return [];
-  const isFolder = matcher(reach.folders);
-  const isValueFile = matcher(reach.valueFiles);
+  const isFolder = matcher(scope.folders);
+  const isValueFile = matcher(scope.valueFiles);
   const found = new Set(
     candidates.filter((path) => isInput(path) || isValueFile(path) || lineageOf(path).some(isFolder)),
   );
-  if (reach.folders.length && found.size < candidates.length) {
+  if (scope.folders.length && found.size < candidates.length) {
     const built = await Promise.all(
-      SIDES.map(async (side) => buildablesWithin(reach, await contexts[side].buildables())),
+      SIDES.map(async (side) => buildablesWithin(scope, await contexts[side].buildables())),
     );
     const read = new Set(changes.within(...built.flat().map(({ reads }) => reads)));
     for (const path of candidates.filter((one) => read.has(one))) found.add(path);
@@ -52,13 +52,13 @@ export async function changesWithin(
 }
 
 /** The changed files of the projects and the cluster Secrets that the unknown Applications of a source depend on. */
-export function declarationsWithin(reach: Reach, instance: string, discovery: Discovery): string[] {
+export function declarationsWithin(scope: ReadScope, instance: string, discovery: Discovery): string[] {
   const { changes } = discovery.contexts.head.repos;
   const projects = eachSide((side) => discovery.instance(instance, side).projects);
   const restricted = projects.base.flatMap((before) => {
     const { name } = before.object.metadata;
     const after = projects.head.find(({ object }) => object.metadata.name === name);
-    if (!matchesAny(reach.projects, name) || onlyPermitsMore(before.object.spec, after?.object.spec)) return [];
+    if (!matchesAny(scope.projects, name) || onlyPermitsMore(before.object.spec, after?.object.spec)) return [];
     // A chart's values can change a project without touching its template.
     const latest = after ?? before;
     return changes.within(
@@ -67,5 +67,5 @@ export function declarationsWithin(reach: Reach, instance: string, discovery: Di
     );
   });
   const secrets = SIDES.flatMap((side) => discovery.contexts[side].scan.clusters).flatMap(({ path }) => path ?? []);
-  return unique([...restricted, ...(reach.usesClusters ? changes.within(secrets) : [])]);
+  return unique([...restricted, ...(scope.usesClusters ? changes.within(secrets) : [])]);
 }

@@ -6,7 +6,7 @@ import { joinPath } from "../../util/paths.ts";
 import type { Repos } from "../open/repos.ts";
 
 /** What the Applications of a source could read in this repository, told without generating them. */
-export interface Reach {
+export interface ReadScope {
   /** Globs on their source folders, in which `*` crosses folders. */
   folders: string[];
   /** Globs on their values files. */
@@ -21,7 +21,7 @@ export interface Reach {
   isRough: boolean;
 }
 
-export const NOWHERE: Reach = {
+export const NOWHERE: ReadScope = {
   folders: [],
   valueFiles: [],
   inputs: [],
@@ -29,7 +29,7 @@ export const NOWHERE: Reach = {
   usesClusters: false,
   isRough: false,
 };
-export const ANYWHERE: Reach = { ...NOWHERE, folders: ["*"], projects: ["*"], isRough: true };
+export const ANYWHERE: ReadScope = { ...NOWHERE, folders: ["*"], projects: ["*"], isRough: true };
 
 const PLACEHOLDER = /\{\{(.*?)\}\}/s;
 const MOST_GLOBS = 500;
@@ -110,7 +110,7 @@ function mayMove(url: string, revision: string, { repositories }: Repos): boolea
 }
 
 /** For an ApplicationSet, or for an Application that is invalid and so may never have existed. */
-export function reachOfManifest(manifest: JsonObject, repos: Repos): Reach {
+export function readScopeOfManifest(manifest: JsonObject, repos: Repos): ReadScope {
   const generators = listAt(manifest, "spec", "generators");
   const spec =
     manifest.kind === "ApplicationSet" ? objectAt(manifest, "spec", "template", "spec") : objectAt(manifest, "spec");
@@ -151,7 +151,7 @@ export function reachOfManifest(manifest: JsonObject, repos: Repos): Reach {
 }
 
 /** For templates and broken files that declare Applications: the paths that their text names. */
-export function reachOfTexts(texts: readonly string[]): Reach {
+export function readScopeOfTexts(texts: readonly string[]): ReadScope {
   const named = (pattern: RegExp): string[] =>
     texts
       .flatMap((text) => [...text.matchAll(pattern)])
