@@ -266,6 +266,7 @@ describe.concurrent("with live access", { timeout: 480_000 }, () => {
     expect(await repository.state(commit, DEPLOY)).toBe("pending");
     // In place of the refresh that Argo CD makes every three minutes.
     await api(lab.tokens.admin, "applications/late-qa?refresh=normal");
+    await says(repository, number, /`late-qa` \| ✅/);
     await reaches(repository, commit, "success", DEPLOY);
     expect(await repository.botComments(number)).toEqual([expect.not.stringContaining("failed")]);
   });
