@@ -3,7 +3,7 @@ ARG BASE=node:22.22.3-bookworm-slim
 FROM ${BASE} AS build
 WORKDIR /build
 COPY . .
-RUN npm ci --omit=dev --ignore-scripts && npm run build
+RUN npm ci --ignore-scripts --no-audit && npm run build && npm prune --omit=dev --ignore-scripts --no-audit
 # What npm would publish, with the lockfile's own dependencies. npm 10 would run `prepare` whatever it is told.
 RUN npm pkg delete scripts.prepare && npm pack && tar -xzf syncplan-*.tgz && mv node_modules package/ && chmod +x package/dist/cli/main.js
 

@@ -1,5 +1,5 @@
 apiVersion: v2
 name: syncplan
 description: Says what Argo CD will do with a pull request, and whether it can be undone.
-version: 0.2.0
-appVersion: 0.2.0
+version: 0.3.0
+appVersion: 0.3.0

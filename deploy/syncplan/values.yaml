@@ -1,5 +1,5 @@
 image:
-  # Build the Dockerfile and push it to your own registry.
+  # A released chart names the released image. From source, build the Dockerfile and push it to your own registry.
   repository: syncplan
   # By default, the chart's appVersion.
   tag: ""

@@ -24,4 +24,4 @@ jobs:
       - uses: actions/checkout@v4
         with:
           fetch-depth: 0
-      - uses: acme/syncplan@v0.2.0
+      - uses: acme/syncplan@v0.3.0

@@ -2,10 +2,17 @@ import { execFileSync, spawnSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { validate } from "dockerfile-utils";
+import { satisfies } from "semver";
 import { afterAll, describe, expect, it } from "vitest";
-import { stringify } from "yaml";
+import { parse, stringify } from "yaml";
 import { cleanEnv, cli, lacks, remove, tempDir } from "../bot/support/processes.ts";
 import { BareRepository } from "../bot/support/repository.ts";
+
+interface Locked {
+  dev?: boolean;
+  resolved?: string;
+  engines?: { node?: string };
+}
 
 const dir = tempDir();
 const read = (path: string) => readFileSync(path, "utf8");
@@ -91,11 +98,33 @@ describe("the Helm chart", () => {
   });
 });
 
-describe("the CI recipes", () => {
-  it.skipIf(lacks("actionlint"))("pass actionlint", () => {
-    expect(spawnSync("actionlint", ["examples/ci/github-actions.yml"], { encoding: "utf8" })).toMatchObject({
-      status: 0,
-      stdout: "",
-    });
+it.skipIf(lacks("actionlint"))("has workflows that pass actionlint", () => {
+  const own = readdirSync(".github/workflows").map((name) => `.github/workflows/${name}`);
+  const result = spawnSync("actionlint", ["examples/ci/github-actions.yml", ...own], { encoding: "utf8" });
+  expect(result).toMatchObject({ status: 0, stdout: "" });
+});
+
+describe("the package", () => {
+  const { version } = JSON.parse(read("package.json"));
+  const lock: { version: string; packages: Record<string, Locked> } = JSON.parse(read("package-lock.json"));
+  const packages = Object.entries(lock.packages);
+
+  it("has one version", () => {
+    expect(lock.version).toBe(version);
+    expect(parse(read("deploy/syncplan/Chart.yaml"))).toMatchObject({ version, appVersion: version });
+    expect(read("examples/ci/github-actions.yml")).toContain(`syncplan@v${version}`);
+  });
+
+  it.each([
+    ["20.18.1", "to run", ({ dev }: Locked) => !dev],
+    ["20.19.0", "to develop", () => true],
+    ["24.0.0", "to develop", () => true],
+  ])("needs no newer Node than %s %s", (node, _, isNeeded) => {
+    const unfit = packages.filter(([, locked]) => isNeeded(locked) && !satisfies(node, locked.engines?.node ?? "*"));
+    expect(unfit.map(([path]) => path)).toEqual([]);
+  });
+
+  it("locks no registry", () => {
+    expect(packages.filter(([, { resolved }]) => resolved)).toEqual([]);
   });
 });

@@ -28,6 +28,8 @@ function installPackage(spec: string) {
     "--no-audit",
     "--no-fund",
     "--prefer-offline",
+    // Makes an error of the warning that a dependency needs a newer Node.
+    "--engine-strict",
     "--loglevel=error",
     spec,
   );

@@ -14,11 +14,23 @@ import { GIT_ONLY } from "../support/git-only.ts";
 const GITLAB_CI_LOCAL = "gitlab-ci-local@4.63.0";
 const [github, gitlab, dir] = [new GitHubDouble(), new GitLabDouble(), tempDir()];
 // npm and the runners are not syncplan, and have more than loopback to reach.
-const env = cleanEnv({ NODE_OPTIONS: "", SYNCPLAN_CACHE_DIR: join(dir, "cache") });
+const env = cleanEnv({ NODE_OPTIONS: "", npm_config_prefer_offline: "true", SYNCPLAN_CACHE_DIR: join(dir, "cache") });
 const run = (cwd: string, program: string, ...args: string[]) =>
   execa(program, args, { cwd, env, extendEnv: false, all: true, reject: false });
 
-beforeAll(() => Promise.all([github.start(), gitlab.start()]));
+const { version } = JSON.parse(readFileSync("package.json", "utf8"));
+const tarball = join(dir, `syncplan-${version}.tgz`);
+/** The owners of the copies of syncplan whose release was asked for. Only acme's can be downloaded. */
+const asked: string[] = [];
+
+beforeAll(async () => {
+  const asset = `/git/:owner/syncplan/releases/download/v${version}/syncplan-${version}.tgz`;
+  github.server.get<{ Params: { owner: string } }>(asset, ({ params: { owner } }, reply) => {
+    asked.push(owner);
+    return owner === "acme" ? reply.send(readFileSync(tarball)) : reply.code(404).send();
+  });
+  await Promise.all([github.start(), gitlab.start(), execa("npm", ["pack", "--silent", "--pack-destination", dir])]);
+});
 
 afterAll(async () => {
   await Promise.all([github.stop(), gitlab.stop()]);
@@ -27,7 +39,7 @@ afterAll(async () => {
 
 /** As a runner leaves it: at the pull request's head, on no branch of the origin's. */
 async function checkout({ project, head }: Change) {
-  const folder = join(dir, head);
+  const folder = join(dir, `${project.id}-${head}`);
   await execa("git", ["clone", "--quiet", project.git.dir, folder]);
   await execa("git", ["fetch", "--quiet", "origin", head], { cwd: folder });
   await execa("git", ["switch", "--quiet", "--create", "change", head], { cwd: folder });
@@ -35,11 +47,18 @@ async function checkout({ project, head }: Change) {
 }
 
 it.for([
-  ["a branch", changes.deleteClaim("uploads"), false, 1],
-  ["a fork", changes.release("1.1.0"), true, 0],
-] as const)("the action reviews %s", async ([, files, fork, code]) => {
+  { what: "a branch, from the built release", owner: "acme", ref: `v${version}`, fork: false, builds: false },
+  { what: "a fork, from source at another ref", owner: "acme", ref: "main", fork: true, builds: true },
+  { what: "a branch, from source in a private copy", owner: "private", ref: `v${version}`, fork: false, builds: true },
+])("the action reviews $what", async ({ owner, ref, fork, builds }) => {
+  asked.length = 0;
+  const files = fork ? changes.release("1.1.0") : changes.deleteClaim("uploads");
   const pull = github.openPull(github.addProject(gitops), files, { fork });
-  const [action, event] = [join(dir, `action-${fork}`), join(dir, "event.json")];
+  const uses = `${owner}/syncplan@${ref}`;
+  const [action, event, workflow] = [`${owner}-${ref}`, "event.json", "workflow.yml"].map((name) => join(dir, name));
+  const example = readFileSync("examples/ci/github-actions.yml", "utf8");
+  expect(example).toContain(`uses: acme/syncplan@v${version}`);
+  writeFileSync(workflow, example.replace(`acme/syncplan@v${version}`, uses));
   await execa("git", ["checkout-index", "--all", `--prefix=${action}/`]);
   writeFileSync(event, JSON.stringify({ action: "opened", pull_request: github.pullJson(pull) }));
   const variables = {
@@ -51,7 +70,7 @@ it.for([
   const { exitCode, all } = await run(
     await checkout(pull),
     "act",
-    ...["pull_request", "--workflows", join(process.cwd(), "examples/ci/github-actions.yml"), "--eventpath", event],
+    ...["pull_request", "--workflows", workflow, "--eventpath", event],
     ...[
       "--platform",
       "ubuntu-latest=-self-hosted",
@@ -60,16 +79,13 @@ it.for([
       "--container-daemon-socket",
       "-",
     ],
-    ...[
-      "--local-repository",
-      `${github.url}/git/acme/syncplan@v0.2.0=${action}`,
-      "--action-cache-path",
-      join(dir, "act"),
-    ],
+    ...["--local-repository", `${github.url}/git/${uses}=${action}`, "--action-cache-path", join(dir, "act")],
     ...["--secret", `GITHUB_TOKEN=${fork ? "ghs_read_only" : "ghs_installation_1"}`],
     ...Object.entries(variables).flatMap(([name, value]) => ["--env", `${name}=${value}`]),
   );
-  expect(exitCode, all).toBe(code);
+  expect(exitCode, all).toBe(fork ? 0 : 1);
+  expect(asked).toEqual(ref === "main" ? [] : [owner]);
+  expect(all?.includes("> node build.mjs")).toBe(builds);
   expect(all).toMatch(fork ? /No comment was posted: 403.*1\.1\.0/s : /FAIL/);
   expect(github.botComments(pull)).toEqual(fork ? [] : [expect.stringContaining("PersistentVolumeClaim `uploads`")]);
 });
@@ -78,8 +94,7 @@ it.for([
   ["a branch", changes.deleteClaim("uploads"), false],
   ["a fork", changes.release("1.1.0"), true],
 ] as const)("the GitLab template reviews %s, in one pipeline with the project's own tests", async ([, files, fork]) => {
-  const tarball = (await execa("npm", ["pack", "--silent", "--pack-destination", dir])).stdout.split("\n").at(-1);
-  const include = { local: "syncplan.yml", inputs: { package: join(dir, tarball ?? "") } };
+  const include = { local: "syncplan.yml", inputs: { package: tarball } };
   const pipeline = {
     "syncplan.yml": readFileSync("examples/ci/gitlab-ci.yml", "utf8"),
     ".gitlab-ci.yml": JSON.stringify({ include: [include], "own-test": { script: ["echo own test ran"] } }),
