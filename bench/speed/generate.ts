@@ -1,7 +1,7 @@
 import { stringify } from "yaml";
 
 export const GENERATED_URL = "https://git.example.com/acme/fleet.git";
-const ENVIRONMENTS = ["dev", "stage", "prod"];
+export const ENVIRONMENTS = ["dev", "stage", "prod"];
 
 export type Files = Record<string, string>;
 
@@ -102,11 +102,11 @@ function applicationSet(name: string, source: object) {
 }
 
 /** It deploys the folder of its name. */
-export function application(name: string): object {
+export function application(name: string, namespace = name): object {
   const spec = {
     project: "default",
     source: { repoURL: GENERATED_URL, targetRevision: "main", path: name },
-    destination: { name: "in-cluster", namespace: name },
+    destination: { name: "in-cluster", namespace },
     syncPolicy: { automated: { prune: true }, syncOptions: ["CreateNamespace=true"] },
   };
   return { apiVersion: "argoproj.io/v1alpha1", kind: "Application", metadata: { name, namespace: "argocd" }, spec };

@@ -33,6 +33,13 @@ const { root: protocol } = protobuf.parse(
   { keepCase: true },
 );
 
+/** Keeps a renderer from downloading anything. */
+export const NO_WAY_OUT = {
+  https_proxy: "http://127.0.0.1:0",
+  http_proxy: "http://127.0.0.1:0",
+  GIT_ALLOW_PROTOCOL: "file",
+};
+
 export const KUBE_VERSION = "1.34.0";
 const runtime = readRuntimeSettings(process.env);
 const { resources } = await loadKubernetesApi(KUBE_VERSION);
@@ -118,10 +125,9 @@ export class RepoServer {
       "ARGOCD_PLUGINSOCKFILEPATH",
       "ARGOCD_CMP_WORKDIR",
     ];
-    const closed = { https_proxy: "http://127.0.0.1:0", http_proxy: "http://127.0.0.1:0", GIT_ALLOW_PROTOCOL: "file" };
     const env = {
       ...Object.fromEntries(paths.map((name) => [name, folder])),
-      ...closed,
+      ...NO_WAY_OUT,
       PATH: await toolsPath(),
       ARGOCD_GPG_ENABLED: "false",
     };
