@@ -6,7 +6,10 @@ import { readRuntimeSettings } from "../../src/io/settings/settings.ts";
 import { buildRepository } from "./repository.ts";
 
 export const SCENARIOS = join(import.meta.dirname, "../scenarios");
-export const scenarioNames = () => readdirSync(SCENARIOS).sort();
+export const scenarioNames = () =>
+  readdirSync(SCENARIOS, { withFileTypes: true })
+    .flatMap((entry) => (entry.isDirectory() ? entry.name : []))
+    .sort();
 export const readJson = (...path) => JSON.parse(readFileSync(join(...path), "utf8"));
 
 /** Copies a scenario into `folder`, as a repository that says which Argo CD it runs. */
