@@ -16,7 +16,8 @@ const filesIn = (folder: string, name: RegExp) =>
   );
 const captures = (text: string, pattern: RegExp) => [...text.matchAll(pattern)].map(([, capture]) => capture);
 
-const pages = ["README.md", ...filesIn("docs", /\.md$/)];
+const topPages = readdirSync(".").filter((name) => name.endsWith(".md"));
+const pages = [...topPages, ...filesIn("docs", /\.md$/)];
 const manual = pages.map(read).join("\n");
 const FENCE = /^ *```(\w*)\n(.*?)^ *```/gms;
 
@@ -52,6 +53,10 @@ describe.each(pages)("%s", (page) => {
   });
 });
 
+it("has a link to each page in the README", () => {
+  expect(pages.filter((page) => page !== "README.md" && !read("README.md").includes(`](${page})`))).toEqual([]);
+});
+
 it("shows a policy that the service takes", async () => {
   const dir = tempDir();
   onTestFinished(() => remove(dir));
@@ -69,7 +74,8 @@ describe("variables", () => {
     own.endsWith("_") ? documented.startsWith(own) : documented === own;
 
   it("are all documented", () => {
-    expect(source.filter((own) => !names(manual).some((documented) => same(own, documented)))).toEqual([]);
+    const reference = names(filesIn("docs", /\.md$/).map(read).join("\n"));
+    expect(source.filter((own) => !reference.some((documented) => same(own, documented)))).toEqual([]);
     expect(settingNames.filter((name) => !read("docs/operating.md").includes(`\`${name}\``))).toEqual([]);
   });
 
@@ -93,12 +99,16 @@ describe("commands", () => {
 
   it("are each described with their flags and no others", () => {
     const sections = read("docs/commands.md").split(/^### /m);
+    const placeOf = (name: string) => sections.findIndex((each) => each.split("\n")[0].includes(`\`syncplan ${name}`));
+    // The text above `plan` gives the flags that the commands from there to `status` share.
+    const shared = flagsIn(sections[placeOf("plan") - 1]);
     expect([...flags.keys()]).toContain("serve");
     for (const name of flags.keys()) {
-      const section = sections.find((each) => each.split("\n")[0].includes(`\`syncplan ${name}`)) ?? "";
+      const section = sections[placeOf(name)] ?? "";
+      const documented = [...flagsIn(section), ...(placeOf(name) <= placeOf("status") ? shared : [])];
       const described = captures(section.split("\n")[0], /`syncplan (\w+)/g);
       expect(described).toContain(name);
-      expect(new Set(flagsIn(section)), name).toEqual(new Set(described.flatMap((each) => flags.get(each))));
+      expect(new Set(documented), name).toEqual(new Set(described.flatMap((each) => flags.get(each))));
     }
   });
 
@@ -116,5 +126,21 @@ describe("commands", () => {
   it("of npm exist too", () => {
     const { scripts } = JSON.parse(read("package.json"));
     expect(captures(manual, /npm run ([\w:]+)/g).filter((name) => !(name in scripts))).toEqual([]);
+  });
+});
+
+describe("each folder of src", () => {
+  const folders = [...new Set(["src", ...filesIn("src", /\.ts$/).map(dirname)])];
+
+  it("has a README of one paragraph", () => {
+    const isParagraph = (page: string) => existsSync(page) && /^(.+\n)+$/.test(read(page));
+    expect(folders.filter((folder) => !isParagraph(join(folder, "README.md")))).toEqual([]);
+  });
+
+  it("names files there that exist", () => {
+    const named = (page: string) => captures(read(page), /[`(]([\w./-]+(?:\.ts|\.md|\/))[`)]/g);
+    const paths = filesIn("src", /README\.md$/).flatMap((page) => named(page).map((path) => join(dirname(page), path)));
+    expect(paths.length).toBeGreaterThan(folders.length);
+    expect(paths.filter((path) => !existsSync(path))).toEqual([]);
   });
 });

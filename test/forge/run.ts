@@ -1,4 +1,4 @@
-// npm run test:forge. Runs the contract against a real forge, and prints what differs. docs/forges.md has its variables.
+// npm run test:forge. Runs the contract against a real forge, and prints what differs. CONTRIBUTING.md has its variables.
 import { constants } from "node:os";
 import { useProxyFromEnvironment } from "../../src/bot/core/proxy.ts";
 import { configuredForges } from "../../src/bot/forges/index.ts";
@@ -14,7 +14,7 @@ const OPTIONAL = { fork: "FORGE_FORK", secondToken: "FORGE_SECOND_TOKEN" };
 const { FORGE_REPOSITORY: repository, FORGE_TOKEN: token, FORGE_PAUSE_SECONDS = "3" } = process.env;
 const [forge, another] = configuredForges(process.env);
 if (!forge || another || !repository || !token) {
-  console.error("Set the service's variables for one forge, FORGE_REPOSITORY and FORGE_TOKEN. See docs/forges.md.");
+  console.error("Set the service's variables for one forge, FORGE_REPOSITORY and FORGE_TOKEN. See CONTRIBUTING.md.");
   process.exit(2);
 }
 useProxyFromEnvironment();

@@ -1,4 +1,4 @@
-// Plays kubelet, scheduler, volume provisioner and load balancer. No container runs: see docs/accuracy.md.
+// Plays kubelet, scheduler, volume provisioner and load balancer. No container runs: see CONTRIBUTING.md.
 import { kube, sleep, watch } from "./kube.ts";
 
 const [pods, Secret, ConfigMap, claims, services] = [
