@@ -72,7 +72,8 @@ export async function startService(env: NodeJS.ProcessEnv, roles: ServiceRoles):
 
   const server = baseServer(metrics, log, async () => {
     await backend.ping();
-    // One that also takes webhooks stays ready while it can store them: they are planned once there is room.
+    // A full disk makes only a pure worker unready. A server can still store webhooks, to be planned once there is
+    // room.
     const full = roles.webhooks ? undefined : findFullDisk({ TMPDIR: tmpdir(), SYNCPLAN_DATA_DIR: settings.dataDir });
     if (full) throw new Error(full);
   });

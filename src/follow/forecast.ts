@@ -79,7 +79,7 @@ function expectationOf(application: ApplicationPlan, paths: string[] = []): Expe
     removed: change === "removed",
     assumed: policy.assumed,
     trigger: sync.trigger,
-    // What follows once the stuck sync is out of the way was not told.
+    // The plan did not predict what happens once the earlier, stuck sync is terminated.
     outcome: findings.some(having("held-up")) ? "unknown" : sync.outcome,
     unhealthy: findings.some(having("unhealthy")),
     declares: diffs.filter(isDeclaration).map(({ kind, name }) => `${kind}/${name}`),
@@ -112,7 +112,7 @@ function pathsOf({ ledger, applications }: Plan): Forecast["paths"] {
   return ledger.paths.map((account) => {
     const { path, readBy, declares } = account;
     const reached = [...readBy, ...declares].flatMap((id) => expectations.get(id) ?? []);
-    // A root that only hands on a spec is in no environment of its own.
+    // An Application that only deploys other Applications adds no environment of its own.
     const environments = unique(reached.filter(({ deploys }) => deploys).map(({ environment }) => environment));
     return { path, environments, inert: isInert(account) };
   });

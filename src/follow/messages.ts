@@ -14,7 +14,7 @@ interface Told {
 /** A pod's state, or Argo CD's name for a resource's, holds no value. */
 const PLAIN = /^(Init:)?[A-Za-z]+$|^A pod has restarted \d+ times?$/;
 
-/** Argo CD's messages can quote a Secret, so none leaves here as it came. One that is known already is not worked out again. */
+/** Takes Secret values out of Argo CD's messages. Where the state is as in `earlier`, its cleaned message is reused. */
 export async function withSafeMessages<T extends Told>(all: T[], earlier: Told[], hide: SecretHider): Promise<T[]> {
   const isArgos = ({ progress: { state, message = "" } }: Told): boolean =>
     state !== "unknown" && message !== "" && !PLAIN.test(message);

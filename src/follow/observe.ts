@@ -47,7 +47,7 @@ const NEXT_REFRESH_MS = 200_000;
 const AT_ONCE = 8;
 const NOT_FOUND = "Argo CD shows the token no such Application of this repository.";
 
-/** One look at Argo CD. */
+/** One poll of Argo CD. */
 class Observation {
   readonly #merge: FollowedMerge;
   readonly #snapshot: ArgoSnapshot;
@@ -88,7 +88,7 @@ class Observation {
     return undefined;
   }
 
-  /** A repository is shown its own Applications alone: those that read it, and those that these manage. */
+  /** Finds the live Application, if it belongs to this repository: it reads the repository, or its parent does. */
   #find(expected: Expectation, descendants: Expectation[] = []): HeldApplication | undefined {
     return this.#snapshot.candidates(expected).find(({ application }) => {
       if (declaredSources(application).some((source) => this.#isOwn(source))) return true;
@@ -184,7 +184,10 @@ class Observation {
     return { progress, pods: newPodsIn(sighting.nodes, mergedAt) };
   }
 
-  /** A failure is not its own while its spec or its project is still on the way, or has only just come. */
+  /**
+   * Whether its parent or its project is still being synced, or only just was. Until then its failure may pass by
+   * itself.
+   */
   awaitsAnother({ expected }: FollowedApplication, all: FollowedApplication[]): boolean {
     const { now, mergedAt } = this.#clock;
     const parent = this.#parentOf(expected)?.parent;
@@ -198,7 +201,7 @@ class Observation {
     });
   }
 
-  /** One whose parent has gone wrong does not get its spec. */
+  /** Whether it waits for a spec that will not come, since its parent has gone wrong. */
   lacksSpec({ expected, progress }: FollowedApplication, all: FollowedApplication[]): boolean {
     const parent = this.#parentOf(expected)?.parent;
     return progress.state === "waiting" && all.some((other) => other.expected === parent && wentWrong(other.progress));
@@ -252,7 +255,7 @@ export function observe(
   });
 }
 
-/** Soon while something moves or is watched, and seldom while the change waits for a person. */
+/** The pause before the next poll: short during a sync or a watch, and long while the change waits for a person. */
 export function pauseMs(followed: FollowedApplication[], mergedAt: number): number {
   const isMoving = followed.some(
     ({ progress }) => progress.state === "syncing" || (wentWell(progress) && !progress.final),

@@ -129,7 +129,7 @@ export function secondsSinceMerge(at: number, { mergedAt }: FollowClock): number
   return Math.max(Math.round((at - mergedAt) / 1000), 0);
 }
 
-/** What one look shows of an Application that should be there. */
+/** The state that one poll shows of an Application that the change does not remove. */
 export function progressOf(sighting: Sighting, clock: FollowClock): SyncProgress {
   const { at = clock.now, ...seen } = stateOf(sighting, clock);
   const { application } = sighting;

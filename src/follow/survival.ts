@@ -19,7 +19,9 @@ function differences(merged: string, other: string): Difference[] {
   }));
 }
 
-/** The fate of each of a merge's edits to one file. An edit of the next line leaves one alone. */
+/**
+ * For each of a merge's edits to one file, whether `later` still has it. A later edit of a nearby line does not count.
+ */
 export function survivalIn(before: string, merged: string, later: string): Survival[] {
   const since = differences(merged, later);
   return differences(merged, before).map((edit) => {

@@ -3,7 +3,7 @@ import type { SyncProgress } from "./progress.ts";
 import { hasResult, wentWell, wentWrong } from "./progress.ts";
 import type { FollowClock, Trouble } from "./sighting.ts";
 import { secondsSinceMerge } from "./sighting.ts";
-// One look tells a state. The result of a merge is what the looks tell together.
+// Each poll of Argo CD shows one state. This file joins successive polls into the result of a merge.
 
 export interface Look {
   progress: SyncProgress;

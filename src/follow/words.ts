@@ -88,7 +88,7 @@ export function wayBack(forecast: Forecast, followed: FollowedApplication[]): st
   return asScript(revertCommands(forecast, followed.map(stepsFrom)));
 }
 
-/** The commands themselves deal with the other consequences. */
+/** The consequences to warn of. The script for going back takes care of the others. */
 const CAVEATS: readonly RevertConsequence[] = [
   "hangs",
   "fails",

@@ -15,7 +15,7 @@ interface Options {
 
 /** BullMQ keeps one job for each key, and only the newest one's data. So the messages wait in a list beside it. */
 export function redisQueue({ name, redis, connect, onError }: Options): Queue & { close(): Promise<void> } {
-  // With its checks on, a queue that is opened while Redis is down never recovers.
+  // The checks that these options skip would keep a queue that is opened while Redis is down from ever recovering.
   const options = { prefix: PREFIX, skipVersionCheck: true, skipMetasUpdate: true, skipWaitingForReady: true };
   const queue = new BullQueue<string>(name, { ...options, connection: redis }).on("error", onError);
   const inbox = (key: string): string => `${PREFIX}:inbox:${name}:${key}`;
@@ -34,7 +34,7 @@ export function redisQueue({ name, redis, connect, onError }: Options): Queue & 
     } catch (error) {
       if (attempt < ATTEMPTS) throw error;
     }
-    // By value, not by position: after a reconnection a command may be sent twice.
+    // Messages are removed by value, not by position, since a command may be sent twice after a reconnection.
     await Promise.all(messages.map((message) => redis.lrem(inbox(key), 1, message)));
   }
 

@@ -22,7 +22,7 @@ export function redisBackend(url: string, onError: (error: Error) => void): Back
       return queue;
     },
     async ping() {
-      // The command would wait for the connection, for longer than a readiness probe waits for us.
+      // Fail at once: a write would wait for the connection for longer than a readiness probe waits for us.
       if (redis.status === "reconnecting") throw new Error("Redis is out of reach");
       await store.set(PROBE_KEY, String(Date.now()), 60);
     },

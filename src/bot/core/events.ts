@@ -26,7 +26,7 @@ const command = z.discriminatedUnion("name", [
   z.object({ name: z.literal("help") }),
 ]);
 
-/** Globs on what an acceptance does not cover, since its author may not accept it. */
+/** Globs on the blockers that an acceptance leaves out, since the policy does not let that person accept them. */
 export const exclusionSchema = z.object({
   environments: z.array(z.string()).optional(),
   rules: z.array(z.string()).optional(),
@@ -82,7 +82,7 @@ export const eventSchema = z.discriminatedUnion("type", [
   z.object({ type: z.literal("recheck"), ...pullRequest }),
   /** Looks for stale reviews in one repository: after a push to `pushedBranch`, or as part of a sweep. */
   z.object({ type: z.literal("repository"), repository: repositorySchema, pushedBranch: z.string().optional() }),
-  /** Looks at once for the reviews that rest on what a push to this branch has changed. */
+  /** Sent straight after a push to this branch, to set the reviews that it outdates to pending. */
   z.object({ type: z.literal("moved"), repository: repositorySchema, branch: z.string() }),
   z.object({ type: z.literal("sweep") }),
   /** Asks for the next look at the sync of a merged pull request. */

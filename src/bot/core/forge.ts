@@ -10,7 +10,10 @@ export interface Forge {
   commentLimit: number;
   /** What stands before a pull request's number to make it a link. */
   pullPrefix: string;
-  /** Where a status belongs can change with no new commit, and only `pull` tells: so a sweep asks for each one. */
+  /**
+   * True where a status may have to move with no new commit, as to a new pipeline. A sweep then reads each pull
+   * request.
+   */
   movesStatusTargets?: boolean;
   verify(headers: IncomingHttpHeaders, body: string): Promise<boolean>;
   /** Throws a `ZodError` when an event that we take has the wrong shape. */
@@ -67,7 +70,7 @@ export interface RepositoryClient {
   /** `team` is `organization/team`, or a GitLab group's path. */
   isInTeam(team: string, user: User): Promise<boolean>;
   react(number: number, comment: number): Promise<void>;
-  /** `open` says that we may have left a pending status on that target, and gives its id if we got one. */
+  /** Pass `open` if we may have left a pending status on that target, with its id if the forge gave one. */
   setStatus(
     pull: Pull,
     statusTarget: StatusTarget,

@@ -33,7 +33,7 @@ export function forgeFetch(pauses: RateLimitPauses = localPauses(), observe?: (s
       const body = await response.text();
       if (pause === undefined) await sleep(100 * 2 ** tried);
       else await pauses.set(account, Math.max(Date.now() + pause, (await pauses.get(account)) ?? 0));
-      // GitHub's 403 would be taken for a refusal.
+      // Report a rate limit as 429, since callers would take GitHub's 403 for a missing permission.
       if (tried === TRIES) return new Response(body, { status: 429 });
     }
   };
@@ -71,7 +71,10 @@ export function statusOf(error: unknown): number | undefined {
   return z.object({ status: z.number() }).safeParse(error).data?.status;
 }
 
-/** The forge said no, and would say so again. A token may have just expired, and 409 is GitLab's lock. */
+/**
+ * Whether the forge said no for good. Not so for a token that may have just expired, or for 409, which is GitLab's
+ * lock.
+ */
 export function isRefusal(error: unknown): boolean {
   const status = statusOf(error) ?? 500;
   return status === 501 || (status >= 400 && status < 500 && ![401, 408, 409, 429].includes(status));
@@ -94,7 +97,7 @@ export function describeError(error: unknown): string {
   return [statusOf(error), line.slice(0, 500)].filter(Boolean).join(" ");
 }
 
-/** For a refusal that we can tell before the forge does. */
+/** An error like the forge's own, for a request that we know it would refuse. */
 export function refusal(status: number, message: string): Error {
   return Object.assign(new Error(message), { status });
 }

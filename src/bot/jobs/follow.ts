@@ -81,7 +81,7 @@ function deployStatus(followed: FollowedApplication[]): CommitStatus {
   return { name: DEPLOY_STATUS_NAME, state, title };
 }
 
-/** Posts what differs from last time, so a look that finds nothing new costs no request to the forge. */
+/** Posts only what differs from last time, so a poll that finds nothing new costs no request to the forge. */
 async function publish(
   context: JobContext,
   follow: FollowRecord,
@@ -127,7 +127,7 @@ async function publish(
   await post("status", status, (client) => client.setStatus(onTarget, { sha: commit }, status, {}));
 }
 
-/** One look at Argo CD for a merged pull request. It queues the next, until every Application has come to an end. */
+/** Polls Argo CD once for a merged pull request, and queues the next poll until every Application is final. */
 export async function followJob(context: JobContext, job: QueueJob, event: EventOf<"follow">): Promise<void> {
   const { follows } = context.tables;
   const key = reviewKey(event);

@@ -12,7 +12,7 @@ import { forgeOf } from "./context.ts";
 import type { FollowRecord } from "./follow-record.ts";
 import { fetchMerged, openMerged } from "./merged.ts";
 import { mirrorsOf, planRequest } from "./plan-request.ts";
-/** Gives the following what it needs of Git and of the planner. Nothing is fetched until it is asked for. */
+/** A merge to follow, backed by the service's mirror and planner. Nothing is fetched until it is needed. */
 export function followedMerge(context: JobContext, follow: FollowRecord, forecast: Forecast): FollowedMerge {
   const { repository, number, commit, mergedAt } = follow;
   const target = forecast.targetBranch;

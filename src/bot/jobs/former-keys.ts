@@ -4,7 +4,9 @@ import type { Repository } from "../core/events.ts";
 import { repositoryKey } from "../core/events.ts";
 // Releases up to 0.2.0 had a repository's name in every key. These tables fall back on such records, which then expire.
 
-/** The keys that a record of today's key had, the one with the repository's present name first. */
+/**
+ * Gives the keys under which earlier releases may have stored a record, starting with the repository's present name.
+ */
 export type FormerKeys = (key: string) => Promise<string[]>;
 
 /** `former` has a record for each name that a repository was seen under. */
@@ -51,7 +53,7 @@ export function withFormerKeys<T>(
   };
 }
 
-/** `memberOf` gives a record's member, so that a new one hides the one that it replaces. */
+/** As `withFormerKeys`, for a table of members. A new record hides an old one for which `memberOf` gives the same. */
 export function membersWithFormerKeys<T>(
   current: MemberTable<T>,
   earlier: MemberTable<T>,

@@ -31,8 +31,8 @@ export async function reviewJob(
 
   let review = state.due ? undefined : await context.tables.reviews.get(job.key);
   if (!review) {
-    // Where the forge will take no status from us, the comment is all that the reviewer gets.
-    // A quiet plan that has failed once may take long, and meanwhile the old status says nothing of the new target.
+    // A refusal of the status is ignored, so that the reviewer still gets the comment. A retry shows "pending" even for
+    // a quiet plan, since it may take long and the old status is out of date.
     if (state.due === "visibly" || job.attempt > 1)
       await unlessRefused(showStatus(run, { state: "pending", title: "Planning" }));
     review = await unlessSuperseded(run, job, (signal) => produceReview(context, run, signal));
@@ -55,7 +55,7 @@ export async function reviewJob(
   if (!subject.group) await offerFixes(context, run, job, review);
 }
 
-/** It comes after the verdict, so that nobody waits for it. */
+/** Proves and posts the fixes. It runs after the verdict is posted, so that nobody waits for it. */
 async function offerFixes(context: JobContext, run: ReviewRun, job: QueueJob, first: PullReview): Promise<void> {
   const { client, state, pull } = run;
   let review = first;

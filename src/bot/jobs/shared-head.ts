@@ -10,7 +10,7 @@ import { showStatus } from "./statuses.ts";
 // A status belongs to a commit, and two pull requests with different targets can have the same head. Each records its
 // own verdict under the commit, and posts the worst of them.
 
-/** Their last status may have been overwritten by this job, or may quote a verdict that no longer stands. */
+/** Has the other pull requests with this head post their status again: this job may have overwritten or outdated it. */
 async function askOthersToRepost({ submit }: JobContext, run: ReviewRun, verdicts: PullVerdict[]): Promise<void> {
   const { repository } = run.subject;
   for (const { number } of verdicts) {

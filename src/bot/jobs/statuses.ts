@@ -16,7 +16,7 @@ function targetKey({ sha, ...forgeFields }: StatusTarget): string {
 /** Wherever the forge now looks for the status, and wherever we left one pending. */
 function statusTargets({ state, pull, announced }: ReviewRun): StatusTarget[] {
   const posted = state.statuses.filter(({ head }) => head === pull.head);
-  // The last one is kept up to date too: GitLab may be slow to call the newest pipeline its head pipeline.
+  // Also update the last target that we posted to, as GitLab may be slow to make a newer pipeline the head pipeline.
   const earlier = posted.filter((entry) => entry.open || entry === posted.at(-1));
   const known = [...earlier, pull].flatMap(({ statusTarget }) => statusTarget ?? []).concat(announced);
   return known.length > 0 ? uniqueBy(known, targetKey) : [{ sha: pull.head }];

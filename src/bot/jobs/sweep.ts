@@ -13,7 +13,7 @@ import { askForName } from "./renames.ts";
 import { checkTokenExpiry } from "./rights.ts";
 import { moveTest } from "./target-move.ts";
 
-/** A look at Argo CD that is this late has been lost, as when its job ran out of attempts. */
+/** A poll of Argo CD that is this late has been lost, as when its job ran out of attempts. */
 const OVERDUE_MS = 60_000;
 
 /** No forge sends a missed webhook again, so every repository is looked at from time to time. */
@@ -44,7 +44,7 @@ export async function sweepJob(context: JobContext): Promise<void> {
   if (hasLiveAccess(context.runtime)) await replanForLiveFacts(context, repositories);
 }
 
-/** Looks at each Argo CD once, and asks no forge anything. */
+/** Plans again the pull requests whose live state has changed. It asks each Argo CD once, and no forge. */
 async function replanForLiveFacts({ tables, runtime, submit }: JobContext, repositories: Repository[]): Promise<void> {
   const overview = once(() => withArgoCds({ runtime }, async ({ known }) => known));
   for (const repository of repositories) {
@@ -87,7 +87,7 @@ async function submitStaleReviews(context: JobContext, repository: Repository, i
 
   for (const pull of pulls) {
     const { number, head, target } = pull;
-    // The job compares the tip again: a plan that is under way may be of an earlier one.
+    // The event carries the tip, so that the job notices if a plan that is under way is against an earlier one.
     const event = { type: "review" as const, repository, number, tip: tips?.get(target) };
     const state = await tables.states.get(reviewKey(event));
     const isCurrent = state?.settled && state.open && state.head === head && state.target === target;

@@ -52,8 +52,8 @@ async function extentOfMove(
 }
 
 /**
- * Returns a test of what it means to a pull request's review that its target moves from `base` to `tip`. Each move is
- * looked into once, for all the pull requests. Only "none" spares a pull request a new plan.
+ * Returns a test of whether a move of the target from `base` to `tip` outdates a pull request's review. Each move is
+ * planned once, for all pull requests. Only "none" spares a pull request a new plan.
  */
 export function moveTest(context: JobContext, repository: Repository, client: RepositoryClient): MoveTest {
   const moves = new Memo<ReturnType<typeof extentOfMove>>();
@@ -75,7 +75,10 @@ function restsOn(own: Extent, paths: string[]): boolean {
   return paths.length > 0 && overlap(paths, [...own.reads, ...own.stageReads, ...own.changes]);
 }
 
-/** Right after a push, before pushes are merged into one job: a check must not stay green on files that have changed. */
+/**
+ * Sets the checks that a push outdates to pending. It does not wait for the debounce, so that none stays green
+ * meanwhile.
+ */
 export async function movedJob(context: JobContext, { repository, branch }: EventOf<"moved">): Promise<void> {
   const { tables } = context;
   const mirror = once(async () => {

@@ -7,7 +7,7 @@ const LEAST_FREE_BYTES = 2 ** 20;
 const WATCH_MS = 100;
 const FOLDER = /^syncplan-planner-(\d+)-/;
 
-/** A sentence on the first of these folders whose disk is full. One that does not exist yet is not. */
+/** A message that names the first of these folders whose disk is full. Folders that do not exist are skipped. */
 export function findFullDisk(folders: Record<string, string>): string | undefined {
   for (const [name, folder] of Object.entries(folders)) {
     try {
@@ -19,8 +19,8 @@ export function findFullDisk(folders: Record<string, string>): string | undefine
 }
 
 /**
- * A program that cannot write fails in ways that look like a broken change, and space may be back by the time it has.
- * So the disks are watched throughout. The returned function stops that, and says if one was ever full.
+ * Watches the disks during a plan. A full disk makes programs fail as if the change were broken, and may have room
+ * again by the end. The returned function stops watching, and says if a disk was ever full.
  */
 export function watchDisks(folders: Record<string, string>): () => string | undefined {
   let full = findFullDisk(folders);
@@ -52,7 +52,7 @@ function isRunning(pid: number): boolean {
   }
 }
 
-/** Removes the folders of a service that was killed. In a container, that one had our own process id. */
+/** Removes the folders that a killed service left. In a container, it may have had the same process id as we have. */
 export async function removeAbandonedFolders(): Promise<void> {
   for (const name of await readdir(tmpdir()).catch(() => [])) {
     const pid = Number(FOLDER.exec(name)?.[1]);

@@ -61,7 +61,7 @@ export async function pushNewBranch(
   branch: string,
 ): Promise<string | undefined> {
   const ref = `refs/heads/${branch}`;
-  // A lease on the empty value holds only while the branch does not exist.
+  // With no expected value, `--force-with-lease` pushes only if the branch does not exist.
   const push = ["push", "--quiet", `--force-with-lease=${ref}:`, "--", withoutPassword(remote.url), `${commit}:${ref}`];
   try {
     await git(repo, push, remoteOptions(remote));

@@ -1,6 +1,9 @@
 import { git } from "../../io/git/git.ts";
 import type { PullMerge } from "../core/forge.ts";
-/** What a merge brought, as two commits. Unless it shared a merge commit, they are the target's tip before and after it. */
+/**
+ * Two commits whose difference is what a merge brought. Except in a stack that landed as one merge commit, they are the
+ * target's tip before and after it.
+ */
 export interface MergedRange {
   before: string;
   after: string;
@@ -20,7 +23,7 @@ const MOST_COMMITS = 5000;
 
 interface Commit {
   id: string;
-  /** What a rebase keeps of it. */
+  /** The parts of the commit that survive a rebase, by which its copy is recognised. */
   authorship: string;
 }
 
@@ -50,7 +53,10 @@ function leadingCopies(commits: Commit[], originals: Commit[]): number {
   return firstOther < 0 ? commits.length : firstOther;
 }
 
-/** Where the forge names no commit: the end of the longest run of copies. Of equal ones, the later is a cherry-pick. */
+/**
+ * Finds where a rebased pull request landed: the last commit of the longest run of its commits' copies. Of equal runs
+ * the earliest counts, since a later one is a cherry-pick.
+ */
 async function findRebased(repo: string, facts: MergeFacts): Promise<string> {
   const { head, tip } = facts;
   const { own } = await ownCommits(repo, facts, tip);

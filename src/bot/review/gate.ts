@@ -32,7 +32,10 @@ export interface Blocker {
   environment?: string;
   /** Set where the change moves the Application out of this environment. */
   previousEnvironment?: string;
-  /** Manifests lie unseen behind it. A later commit could do anything there, so an acceptance holds for one commit. */
+  /**
+   * The manifests behind it were not seen. A later commit could change them unnoticed, so an acceptance holds for one
+   * commit.
+   */
   hidesManifests: boolean;
   accepted?: Acceptance;
 }
@@ -77,7 +80,7 @@ function gapsOf(plan: Plan): Blocker[] {
     }));
   if (!plan.incomplete && plan.verdict !== "incomplete") return gaps;
   const ids = plan.findings.filter(({ severity }) => severity !== "note").map(({ id }) => id);
-  // Where all that is unseen lies in known Applications of one environment, so does the plan's own gap.
+  // The blocker for the whole plan gets an environment only if every gap lies in known Applications of that one.
   const [environment, another] = unique(gaps.flatMap(environmentsOf));
   const isConfined = another === undefined && plan.ledger.gaps.every(({ applications }) => applications.length > 0);
   return [
@@ -86,7 +89,10 @@ function gapsOf(plan: Plan): Blocker[] {
   ];
 }
 
-/** What is unseen could break any rule, and what has no environment could be in any. */
+/**
+ * Whether an exclusion covers a blocker. One with unseen manifests matches any rule, and one with no environment any
+ * environment.
+ */
 export function excludes({ environments, rules }: Exclusion, blocker: Blocker): boolean {
   const fits = (globs: string[] | undefined, value: string | undefined): boolean =>
     globs === undefined || value === undefined || globs.some((glob) => matchesGlob(glob, value));

@@ -36,7 +36,7 @@ export const reviewSchema = z.object({
   mayResolve: z.boolean().optional(),
   /** The files and folders of the repository that the plan rests on. */
   reads: z.array(z.string()).optional(),
-  /** Those that tell what earlier environments have. The change has no effect on whoever else reads them. */
+  /** The paths that were read only to learn which versions the earlier environments have. */
   stageReads: z.array(z.string()).optional(),
   liveFacts: liveFactsSchema.optional(),
   /** Some finding may be cured by an edit, which a second run has yet to prove. */
@@ -150,7 +150,7 @@ const MOST_ACCEPTANCES = 10;
 
 function acceptanceNotices(blockers: Blocker[], acceptances: readonly Acceptance[]): string[] {
   const isBlocked = blockers.some(({ accepted }) => !accepted);
-  // Upgraded acceptances share their list of ids, and are shown together.
+  // Acceptances that were upgraded from version 1 share one list of ids, so this key shows them all or none.
   const inForce = new Set(blockers.map(({ accepted }) => accepted && keyOf(accepted.blockers, accepted.exclusions)));
   // One of version 1 that could not be upgraded covers nothing. It is shown, so that people know whom to ask again.
   const shown = acceptances.filter(

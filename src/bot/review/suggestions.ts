@@ -7,7 +7,7 @@ import { uniqueBy } from "../../util/group.ts";
 import { keyOf } from "../../util/hash.ts";
 import type { Pull, Suggestions } from "../core/forge.ts";
 export const suggestionSchema = editSchema.extend({
-  /** The same for as long as the edit is, wherever its lines move. */
+  /** Names the edit. It stays the same when the edit's lines move. */
   key: z.string(),
   /** Prose. */
   note: z.string(),
@@ -18,8 +18,8 @@ export type Suggestion = z.infer<typeof suggestionSchema>;
 const MOST = 10;
 
 /**
- * The fixes that one click can apply. A forge takes a suggestion only on lines of the diff, and half of a fix with
- * several edits was never planned.
+ * The fixes that one click can apply. A forge takes a suggestion only on lines of the diff. A fix with several edits
+ * gets none, since one of them alone was never planned.
  */
 export async function suggestionsOf(plan: Plan, files: ChangeFiles): Promise<Suggestion[]> {
   const suggestions: Suggestion[] = [];

@@ -24,8 +24,8 @@ function clusterFor(
 }
 
 /**
- * Each cluster that a set names, and one for each other selector that matches none. They have the labels that the sets
- * select by, and the annotations that their templates read.
+ * Example entries for `clusters`: one for each cluster that a set names, and one for each other selector that matches
+ * none. They have the labels that the sets select by, and the annotations that their templates read.
  */
 export function exampleClusters({ unknownClusters, applications }: Survey): Suggestion {
   const hasInstances = new Set(applications.map(({ instance }) => instance)).size > 1;

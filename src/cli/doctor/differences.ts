@@ -21,7 +21,10 @@ function argoName({ head, name }: ApplicationInput): string {
   return head?.object.metadata.name ?? name;
 }
 
-/** Git and the operator may call an instance by different names. Then the one with the most Applications in common is meant. */
+/**
+ * Our Applications that belong to this Argo CD. If no instance has its name, those of the instance that shares most
+ * with it.
+ */
 export function ownApplications({ applications }: Survey, view: ArgoView): ApplicationInput[] {
   const held = new Set(view.applications.map(({ application }) => application.metadata.name));
   const shared = (inputs: ApplicationInput[]): number => inputs.filter((input) => held.has(argoName(input))).length;

@@ -22,7 +22,7 @@ export interface LiveDiagnosis {
   lines: Diagnosis[];
   /** The keys that say what Argo CD has. */
   draft: JsonObject;
-  /** Without them, syncplan sees something else than Argo CD does. */
+  /** Set where syncplan's view differs from Argo CD's without the drafted keys. */
   differs?: boolean;
 }
 

@@ -62,7 +62,7 @@ function doesHarm(before: Survey, after: Survey): boolean {
   return hidesFolder || is.failed - was.failed > Math.max(is.rendered - was.rendered, 0);
 }
 
-/** Undefined if the suggestion does harm, or is still called for once it has been followed. */
+/** The trial with a suggestion added. Undefined if that does harm, or does not close the gap that it is for. */
 async function withSuggestion(
   trial: DraftTrial,
   { suggestion }: Advice,

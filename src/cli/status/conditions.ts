@@ -64,7 +64,7 @@ async function troubleOf(
     nodes: await snapshot.nodes(held),
     touches: [],
   };
-  // On call, nothing gets the benefit of the doubt for being new.
+  // With the merge at time 0, every pod and every error counts, however old.
   const clock = { now: Date.now(), mergedAt: 0, stuckMs };
   const seen = progressOf(sighting, clock);
   const pod = unhealthyNode(sighting.nodes, cannotStart) ?? newPodsIn(sighting.nodes, 0).crash;

@@ -34,7 +34,7 @@ export class GiteaApi {
     return (await this.#request(method, path, body)).data;
   }
 
-  /** Every page. The server may make them smaller than we ask, and sends some lists whole, so its count decides. */
+  /** Reads every page. The server may ignore our page size, so its total count tells when the list is complete. */
   async list<T>(path: string, item: z.ZodType<T>, query: Record<string, string> = {}): Promise<T[]> {
     const items: T[] = [];
     for (let page = 1; ; page++) {

@@ -11,7 +11,7 @@ import { giteaLabels } from "./labels.ts";
 import { giteaPull, giteaRepository, giteaUser, toPull, toRepository } from "./payloads.ts";
 import type { GiteaSettings } from "./settings.ts";
 
-// Gitea merges on `warning` too, so nothing may use it.
+// Gitea lets a pull request merge on the state `warning`, so no state of ours maps to it.
 const STATES = { pending: "pending", success: "success", failure: "failure", waiting: "failure", cancelled: "error" };
 const ROLES: Readonly<Record<string, RepositoryRole>> = { write: "write", admin: "maintain", owner: "admin" };
 

@@ -22,7 +22,7 @@ export interface CheckTarget {
   appId: number;
 }
 
-/** A run that has ended is never reused: its annotations could only be added to. Returns the run's id. */
+/** Returns the run's id. A run that has ended is never reused, since GitHub cannot remove its old annotations. */
 export async function setCheck(
   api: GitHubApi,
   target: CheckTarget,
@@ -32,7 +32,7 @@ export async function setCheck(
   const { owner, repo, sha: head_sha } = target;
   const { checks } = api.rest;
   const { name = STATUS_NAME, state, title, summary = title, url: details_url } = status;
-  // With no record of an open run, there is one only if our records were lost, which is not worth failing for.
+  // Without `open`, a run can be open only if our records were lost. So a failure of that search is ignored.
   const search = () =>
     open ? unlessRefused(findOpen(api, target, name)) : findOpen(api, target, name).catch(() => undefined);
   let id = open?.id ?? (await search());
@@ -56,7 +56,7 @@ export async function setCheck(
     while (annotations.length > ANNOTATIONS_PER_REQUEST) await checks.update({ ...run, output: output() });
     await checks.update({ ...end, output: output() });
   } catch (error) {
-    // Whatever GitHub dislikes in the detail, the check must end.
+    // GitHub has refused something in the details. The check must end all the same.
     if (statusOf(error) !== 422) throw error;
     await checks.update({ ...end, output: { title, summary: "See the comment." } });
   }

@@ -18,7 +18,7 @@ export const COMMENT_LIMIT = 65_000;
 export async function githubForge(settings: GitHubSettings, { fetchFor, log }: ForgeOptions): Promise<Forge> {
   const probot = await openApp(settings, fetchFor("github"), log);
   const app = await probot.auth();
-  // Probot would hand out a token that has been revoked until its hour is up.
+  // The installations whose token was refused. Probot's cache would otherwise hand that token out for up to an hour.
   const revoked = new Set<string>();
   const install = async (installationId: number): Promise<{ api: GitHubApi; token: string }> => {
     const account = `github/${installationId}`;
@@ -32,7 +32,7 @@ export async function githubForge(settings: GitHubSettings, { fetchFor, log }: F
     return { token, api };
   };
   let own: z.infer<typeof appPayload> | undefined;
-  // It only tells our comments from another bot's that copies our marker, so no review fails for want of it.
+  // The app's name only tells our comments from those of a bot that copies our marker, so a failed look-up is ignored.
   const slug = async (): Promise<string | undefined> => {
     own ??= await app.rest.apps.getAuthenticated().then(
       ({ data }) => appPayload.safeParse(data).data,

@@ -49,8 +49,9 @@ async function jobsIn(api: GitLabApi, sha: string, { project, id }: GitLabPipeli
 }
 
 /**
- * The state that says "passed" and lifts no block of GitLab's own, and the pipeline's jobs. `skipped` leaves a pipeline's
- * result to its other jobs. `canceled` is for a pipeline of our own making, where a skipped one would be merged.
+ * The state with which to report a pass, and the pipeline's jobs. It is `success` only if another job has run, or the
+ * project has no CI. `skipped` leaves the pipeline's result to its other jobs. `canceled` is for a pipeline that our
+ * status created, which GitLab could merge if it were skipped.
  */
 export async function passingState(
   api: GitLabApi,

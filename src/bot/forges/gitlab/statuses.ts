@@ -47,7 +47,7 @@ export async function setStatus(
   const { project } = own;
   const { sha, pipeline } = pipelineTarget.parse(statusTarget);
   if (await wouldDisplaceHead(api, pull, pipeline)) return { statusTarget };
-  // GitLab would make an empty pipeline first, and refuse only then.
+  // Check the right first: GitLab would create an empty pipeline, and only then refuse the status.
   if (!pipeline && pull.branch && !(await mayPostOn(api, project, pull.branch)))
     throw refusal(403, `a status on the protected branch ${pull.branch} needs the right to merge into it`);
 
