@@ -100,7 +100,7 @@ function historyOf(request: LoadRequest, { subject }: Repos): RenderAt {
     const found = await surveyChosen({ ...earlier, head }, choose).catch((error) =>
       error instanceof UnusableInput ? undefined : Promise.reject(error),
     );
-    // An Application that is missing there may only lie behind a source that was skipped.
+    // If an Application is missing and a source was skipped, it may lie behind that source, so the result is unknown.
     return found && (found.applications.length === ids.size || !found.skipped.length) ? found.applications : undefined;
   };
 }

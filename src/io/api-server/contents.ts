@@ -44,7 +44,7 @@ export class ServerContents {
   async arrange(wanted: Map<string, HeldObject>, vacant: string): Promise<void> {
     const changedKinds = new Set<string>();
     for (const [key, placed] of this.#placed) {
-      // Another write's CRD or Namespace does no harm, and is likely to be wanted again.
+      // Keep the CRDs and Namespaces of earlier questions: they do no harm, and are likely to be needed again.
       const mayStay = (placed.kind === CRD || placed.kind === "/Namespace") && key !== vacant;
       if (wanted.has(key) || mayStay) continue;
       await this.#remove(key, placed);
@@ -66,7 +66,7 @@ export class ServerContents {
   async #put(key: string, held: HeldObject): Promise<string> {
     const kind = groupKind(refOf(held.object));
     const old = this.#placed.get(key);
-    // Only by going away and coming back does a CRD show that its new schema is in force.
+    // Remove a CRD before replacing it. Its path answering again is the only sign that the new schema is in force.
     if (old?.kind === CRD) await this.#remove(key, old);
     await this.#client.store(key, storedForm(madeSafe(held.object), `uid-${++this.#turn}`));
     this.#placed.set(key, { ...held, kind });

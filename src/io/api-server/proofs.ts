@@ -113,7 +113,7 @@ const policies: Proof = {
       matchConstraints: { resourceRules: [objectRule] },
       validations: [{ expression: "false", message: `turn ${turn}.` }],
     };
-    // The binding changes with the turn too: it selects the probe only by the turn's label.
+    // The binding selects the probe by this turn's label, so the refusal shows that the new binding has arrived too.
     const binding = {
       policyName: SETUP_NAMESPACE,
       validationActions: ["Deny"],
@@ -142,7 +142,9 @@ function addressOf(plural: string, object: JsonObject): ObjectAddress {
   return addressIn(stringAt(object, "apiVersion") ?? "", plural, refOf(object));
 }
 
-/** A marker must exist before its first proof: for one that its cache lacks, admission would ask etcd itself. */
+/**
+ * Writes the markers once at the start. For one that its cache lacks, admission would read etcd, which proves nothing.
+ */
 export async function prepareProofs(client: ControlPlaneClient): Promise<void> {
   for (const proof of [namespaces, limitRanges, quotas]) await writeMarkers(client, proof, 0);
 }

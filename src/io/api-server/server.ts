@@ -47,7 +47,7 @@ const WITHOUT_SYSTEM_CLASSES = "?exclude=poststarthook/scheduling/bootstrap-syst
 const isKind = (object: JsonObject, kind: string): boolean => groupKind(refOf(object)) === kind;
 
 function callFor({ verb, object, stored }: AdmissionQuestion, { collection, path }: ObjectAddress): ApiCall {
-  // The server explains a name that cannot stand in a path only where it is in the body.
+  // A name that cannot stand in a URL is sent by POST, in the body, so that the server says what is wrong with it.
   if (verb === "apply" && !/^\.{0,2}$|[/%]/.test(refOf(object).name))
     return { method: "PATCH", path, body: object, contentType: "application/apply-patch+yaml" };
   if (!stored) return { method: "POST", path: collection, body: object };
@@ -118,7 +118,7 @@ export class ApiServer {
   async answer(asked: AdmissionQuestion): Promise<AdmissionAnswer> {
     const answer = await this.#answer(asked);
     if (answer) return answer;
-    // The server stops at an address that it cannot give, before it has looked at the rest.
+    // The server stops at an address that it cannot allocate. Ask again without the addresses, to have the rest judged.
     const { object, stored } = asked;
     const rest = await this.#answer({
       ...asked,
@@ -178,7 +178,10 @@ export class ApiServer {
     return dependsOnNetwork(reply) ? undefined : readReply(reply);
   }
 
-  /** A built-in object in a real cluster always passes an empty update. What fails one may be a flaw in our copy of it. */
+  /**
+   * Marks as doubtful the refusals that an empty update gets too. A real cluster's object would pass that, so the fault
+   * may lie in our copy of it.
+   */
   async #withDoubts(answer: AdmissionAnswer, { path }: ObjectAddress): Promise<AdmissionAnswer> {
     if (!answer.refusals.some(({ by }) => by === "validation")) return answer;
     const empty: ApiCall = { method: "PATCH", path, body: {}, contentType: "application/merge-patch+json" };
@@ -207,7 +210,7 @@ export class ApiServer {
     const holder = addressIn("v1", "services", { namespace: SETUP_NAMESPACE, name: "node-ports" });
     const ports = unique(takenPorts).map((nodePort) => ({ name: `port-${nodePort}`, port: nodePort, nodePort }));
     const body = { metadata: { name: "node-ports" }, spec: { type: "NodePort", ports } };
-    // It may be refused, where a port is out of range. It may not go unanswered.
+    // A refusal here is fine, as for a port out of range. `readReply` throws only if there is no verdict.
     if (ports.length) readReply(await this.#client.call({ method: "POST", path: holder.collection, body }));
     const answer = await this.#send(call);
     // Deleting gives the ports back. A finalizer would keep the Service, and so its ports, for ever.

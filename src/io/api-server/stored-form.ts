@@ -19,7 +19,10 @@ export function withAssignedValues(object: JsonObject): JsonObject {
   return withField(object, labels, { ...objectAt(object, ...labels), ...generated });
 }
 
-/** The server gives such a Service a port when it is created, and refuses to update one without. A manifest that pins it is taken to be right. */
+/**
+ * Gives a stored Service the health check port that the server would have allocated, as it refuses to update one
+ * without. If the new manifest names a port, we take it to be that one.
+ */
 export function withHealthCheckPort(stored: JsonObject, next: JsonObject): JsonObject {
   const hasOne =
     at(stored, "spec", "type") === "LoadBalancer" && at(stored, "spec", "externalTrafficPolicy") === "Local";
@@ -58,7 +61,10 @@ function statusOf(object: JsonObject): Json | undefined {
   }
 }
 
-/** A conversion webhook is an address that the pull request chose, and our own set-up is no policy's business. */
+/**
+ * Turns off a CRD's conversion webhook, whose address a pull request could choose, and exempts our set-up from a
+ * policy.
+ */
 export function madeSafe(object: JsonObject): JsonObject {
   const kind = groupKind(refOf(object));
   if (kind === "apiextensions.k8s.io/CustomResourceDefinition")

@@ -42,7 +42,8 @@ export function serverVersionFor(
 
     let nearest: string | undefined;
     for (const other of others) if (!nearest && (await isInstalled(toolbox, `1.${other}`))) nearest = `1.${other}`;
-    // An installation takes seconds to fail, so with a stand-in at hand it is tried once an hour.
+    // A failed installation costs seconds. So while another version is installed, the exact one is tried only once an
+    // hour.
     const tries = new Cache(runtime.cacheDir, "api-server-installs");
     const key = `${wanted} ${Math.floor(Date.now() / RETRY_AFTER_MS)}`;
     if (nearest && (isAssumed || tries.get(key))) return nearest;

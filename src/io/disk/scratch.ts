@@ -14,7 +14,10 @@ export interface Scratch {
 const SCRATCH_PREFIX = "syncplan-load-";
 const ABANDONED_MS = 6 * 3_600_000;
 
-/** The processes that can see each other by their ids. Containers may share a temporary folder. */
+/**
+ * Names this host and PID namespace. Containers may share a temporary folder, and a process id means nothing across
+ * them.
+ */
 function processScope(): string {
   const namespace = existsSync("/proc/self/ns/pid") ? readlinkSync("/proc/self/ns/pid") : "";
   return keyOf(hostname(), namespace).slice(0, 6);

@@ -90,7 +90,7 @@ export async function commitWorkingTree(checkout: Checkout, scratch: string): Pr
   const original = await stat(index).catch(() => undefined);
   if (original) {
     await copyFile(index, copy);
-    // Git trusts a file's size and time only if they are older than the index.
+    // Keep the index's time: Git compares it with each file's to tell whether it must read the file again.
     await utimes(copy, original.atime, original.mtime);
   }
   const options = { env: { ...checkout.env, ...IDENTITY, GIT_INDEX_FILE: copy }, config: { "core.safecrlf": "false" } };

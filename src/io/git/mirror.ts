@@ -92,7 +92,9 @@ async function removePartialPacks(mirror: string): Promise<void> {
   for (const file of await partialPacks(mirror)) await rm(file, { force: true });
 }
 
-/** Git has no limit on what it fetches, and keeps the half of a pack that it was killed in. The caller holds the lock. */
+/**
+ * Stops a fetch that grows past the limit, which Git cannot do, and removes partial packs. The caller holds the lock.
+ */
 async function withinSize(
   mirror: string,
   { maxFetchBytes = Number.POSITIVE_INFINITY, signal }: MirrorRequest,

@@ -25,7 +25,10 @@ const reportSchema = z.object({
 });
 export type KyvernoResult = NonNullable<z.infer<typeof reportSchema>["results"]>[number];
 
-/** The CLI says nothing of an object that it skips. This policy passes every object that it gets to the end of. */
+/**
+ * A policy that passes everything. The CLI skips objects silently, so a result for it shows that one was really
+ * checked.
+ */
 const WITNESS = {
   apiVersion: "kyverno.io/v1",
   kind: "ClusterPolicy",

@@ -45,7 +45,10 @@ function namespaceOf({ surroundings }: AdmissionQuestion): JsonObject | undefine
   return surroundings.find(({ object }) => object.kind === "Namespace")?.object;
 }
 
-/** A report names a policy without its kind. Its source tells a CEL policy that validates from the others. */
+/**
+ * The policy that a result is about. Two of different kinds can share a name, and the result's `source` tells them
+ * apart.
+ */
 function policyOf({ source, policy }: KyvernoResult, policies: HeldPolicy[]): HeldPolicy | undefined {
   const named = policies.filter((one) => {
     const { namespace, name } = refOf(one.object);
@@ -99,19 +102,24 @@ function verdictOf(question: AdmissionQuestion, trials: Judged[], faults: Readon
     const output = faults.get(policy.hash);
     if (output === undefined || !(policy.isNeeded || isException(policy))) continue;
     if (!isException(policy)) notRun(policy, true, output);
-    // It may be the one that lets this write through.
+    // An exception that did not load might have let this write through, so its refusals become a gap.
     else if (verdict.refusals.splice(0).length) notRun(policy, true, output);
   }
   return { ...verdict, mutated: trials.find(({ object }) => object.kind === question.object.kind)?.mutated };
 }
 
-/** For an update the CLI takes the old object to equal the new one, and so would excuse every fault as an old one. */
+/**
+ * Turns `allowExistingViolations` off. The CLI takes the old object to equal the new one, so it would excuse every
+ * fault.
+ */
 function withoutExcuses(policy: JsonObject): JsonObject {
   const rules = matchPaths(policy, "spec.rules.*.validate").filter((path) => at(policy, ...path));
   return rules.reduce((edited, path) => withField(edited, [...path, "allowExistingViolations"], false), policy);
 }
 
-/** The CLI merges these into its copy of the new object, and knows an object here by its name alone. */
+/**
+ * The old objects for the CLI's values file. Each is a patch on the new object, which the CLI finds by its name alone.
+ */
 function oldObjectsOf(trials: Group<Trial>): Json {
   const resources = trials.map(({ question: { stored = {} }, object }) => ({
     name: refOf(object).name,

@@ -94,7 +94,7 @@ function hasHttpLogin({ password, bearerToken, githubApp, certificate }: Credent
   return Boolean(password || bearerToken || githubApp || certificate);
 }
 
-/** One that holds an SSH key alone, or a cloud identity that we lack, never hides one that works over HTTP. */
+/** The login for an HTTP request. One with a password or a token wins over a more specific one that has none. */
 export function credentialFor(credentials: readonly Credential[], url: string): Credential | undefined {
   const covering = credentialsFor(credentials, url);
   return covering.find(hasHttpLogin) ?? covering.find(({ sshPrivateKey }) => !sshPrivateKey);

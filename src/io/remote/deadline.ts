@@ -4,7 +4,10 @@ import type { Credential, RuntimeSettings } from "../settings/settings.ts";
 import { readKeyring } from "./credentials.ts";
 import { Http } from "./http.ts";
 
-/** Lends a client to `work`, and stops waiting for it after so long. What it has noted by then is all that it gives. */
+/**
+ * Runs `work` with an HTTP client, and returns at the deadline at the latest. So `work` must record its results as it
+ * goes.
+ */
 export async function withHttpFor(
   milliseconds: number,
   { runtime, signal }: { runtime: RuntimeSettings; signal?: AbortSignal },

@@ -72,7 +72,10 @@ async function overHttp(url: URL, login: Credential | undefined, access: RemoteA
   };
 }
 
-/** With no key for it, an SSH URL is read over HTTPS. On a laptop with no login for it, the user's own key serves. */
+/**
+ * An SSH URL with no key configured is read over HTTPS. On the command line with no login at all, the user's own key
+ * serves.
+ */
 function chooseLogin(url: URL, access: RemoteAccess): { url: URL; login?: Credential } {
   const usable = mayUseCredential(access, repositoryId(url.href)) ? access.keyring.credentials : [];
   const login = credentialFor(usable, url.href);
@@ -100,7 +103,7 @@ export async function connect(given: string, access: RemoteAccess): Promise<Omit
   }
   const transport = url.protocol === "ssh:" ? await overSsh(login, access) : await overHttp(url, login, access);
   return {
-    // A mirror is its reader's alone, and one filled with a credential is not read without it.
+    // In the service, repositories share no mirror, and one fetched with a credential is never read without it.
     root: join(runtime.cacheDir, "sources"),
     scope: runtime.untrusted ? keyOf(access.reader, Boolean(login)) : undefined,
     url: url.href,

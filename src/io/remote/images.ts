@@ -31,7 +31,7 @@ type ImageSettings = NonNullable<RuntimeSettings["images"]>;
 
 const notVerified = (reason: string): ImageAnswer => ({ status: "not-verified", reason });
 
-/** By spelling, and among equals the one that shares the longest start, and then the newest. */
+/** The tags nearest in spelling. Ties go to the longest shared start, and then to the tag that sorts last. */
 function nearestTags(wanted: string, tags: string[]): string[] {
   const shared = (tag: string): number => [...`${wanted}\n`].findIndex((letter, index) => letter !== tag[index]);
   return tags
@@ -54,7 +54,7 @@ class ImageFinder {
     this.#cache = cache;
   }
 
-  /** Each answer says more than the one before, so that the last before the deadline can stand. Throws `NotChecked`. */
+  /** Yields ever fuller answers, so that the last one before the deadline can be used. Throws `NotChecked`. */
   async *answersFor({ image, replaces = "" }: Question): AsyncGenerator<ImageAnswer> {
     const [address, old] = [image, replaces].map(addressOfImage);
     if (!address) return yield notVerified("It is no address of an image.");

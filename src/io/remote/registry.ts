@@ -135,7 +135,7 @@ export class Registry {
     if (!/^bearer/i.test(challenge) || !realm) return login.authorization;
     const url = parseUrl(realm);
     for (const key of ["service", "scope"]) if (query[key]) url.searchParams.set(key, query[key]);
-    // As in Docker and Helm, the registry that the login is for names the service that gets it. It is never downgraded.
+    // As in Docker and Helm, the login goes to the token service that the registry names, but never from HTTPS to HTTP.
     const isSafe = url.protocol === "https:" || this.#api.startsWith("http:");
     const grant = jsonOf(await this.#http.get(url.href, isSafe ? login : {}), url.href);
     return `Bearer ${stringAt(grant, "token") ?? stringAt(grant, "access_token")}`;

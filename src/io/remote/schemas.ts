@@ -42,7 +42,9 @@ function placeOf(location: string, type: string): string {
   );
 }
 
-/** Empty where there is none. That is kept too, and what is kept stands in when the server is out of reach. */
+/**
+ * A schema's text, or "" if the catalogue has none. Both are cached, and a stale entry serves while the server is down.
+ */
 async function download(url: string, http: Http, credentials: Credential[], cache: Cache): Promise<string> {
   const key = keyOf("schema", url);
   const [, time, kept] = /^(\d+)\n(.*)$/s.exec(cache.get(key)?.toString() ?? "") ?? [];
@@ -63,7 +65,7 @@ function schemaIn(text: string): JsonObject | undefined {
   }
 }
 
-/** What the operator names may be private, and need not be listed a second time. */
+/** Allows downloads from the hosts in `SYNCPLAN_SCHEMAS`, private ones too: the operator chose them. */
 function allowing(runtime: RuntimeSettings): RuntimeSettings {
   const hosts = (runtime.schemas ?? []).filter(isUrl).map((location) => parseUrl(location).host);
   const { allowedSources, privateHosts } = runtime;

@@ -48,7 +48,9 @@ export interface RuntimeSettings {
   networkPlugins: string[];
   sandbox: boolean;
   unsandboxedPlugins: boolean;
-  /** With `auto`, the model answers where no API server can be had. With `required`, the plan is then incomplete. */
+  /**
+   * `auto` takes the nearest version that can be had, `required` only the cluster's own, and `off` starts no server.
+   */
   apiServer: "auto" | "off" | "required";
   /** A folder of Rego policies for every repository. */
   regoDir?: string;

@@ -3,7 +3,7 @@ import * as z from "zod";
 import type { Lua, ScriptResult } from "../../model/argocd/health-script.ts";
 
 const MOST_BYTES = 64 * 2 ** 20;
-/** The count of instructions ends a loop. This ends what it cannot, such as a pattern that backtracks. */
+/** A limit on instructions ends a loop in Lua. This timeout ends a slow built-in, such as a pattern that backtracks. */
 const TIMEOUT_MS = 2000;
 
 /**
@@ -70,10 +70,10 @@ const resultSchema = z.object({
   readsStatus: z.boolean(),
 });
 
-/** Our Lua is 5.4 and Argo CD's is 5.1. Both throw these, and none of them can quote a value. */
+/** The errors that Argo CD's Lua 5.1 throws just as our 5.4 does. None of their messages quotes a value. */
 const THROWN_BY_BOTH =
   /^(it returns a \w+, not a table|line \d+: (attempt to (index|call|concatenate|perform arithmetic on|get length of) a nil value|attempt to index a string value|attempt to compare \w+ with \w+|bad argument #1 to '\w+( iterator)?' \(table expected, got (nil|no value)\))( \((field|global|local|upvalue|method|constant) '[\w?]+'\))?)$/;
-/** 5.1 takes any character after a backslash. */
+/** Syntax errors of Lua 5.4 alone: Argo CD's 5.1 takes any character after a backslash. */
 const REFUSED_BY_OURS_ONLY = /escape|hexadecimal digit|missing '\{'|memory|too many|overflow/;
 
 function toResult(returned: unknown): ScriptResult | undefined {

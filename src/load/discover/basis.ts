@@ -10,7 +10,7 @@ export function basisOf(object: Provenance & Pick<FoundApplication, "isLive">): 
   return object.root.basis;
 }
 
-/** Whether more than the files speaks for it. */
+/** Whether the configuration, Argo CD or a known parent confirms it, so that it is not only found in the files. */
 export function isKnown(object: Provenance): boolean {
   return basisOf(object) !== "found";
 }

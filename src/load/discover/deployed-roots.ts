@@ -8,7 +8,7 @@ import type { Root } from "./roots.ts";
 
 /** The files that an Application deploys, as far as they could be mistaken for roots. */
 function deployedFiles({ reads, root, unrendered }: FoundApplication): string[] {
-  // Behind an Application that we cannot render, its children are better seen as roots than not at all.
+  // If it cannot be rendered, its files stay roots. Otherwise the Applications in them would not be seen at all.
   if (unrendered || (root.external && !reads.paths.length)) return [];
   const byFolder = reads.folders.flatMap((folder) =>
     ["Chart.yaml", ...KUSTOMIZATION_FILES].map((name) => joinPath(folder, name)),
@@ -34,7 +34,9 @@ function placeOf({ external, file }: Root): string {
 export class DeployedRoots {
   /** By the file or external folder that is deployed. */
   readonly #deployers = new Map<string, Set<RootContents>>();
-  /** By the folder whose manifests they choose from. A manifest there that they leave out is switched off. */
+  /**
+   * The roots whose Applications deploy from each folder. A manifest there that they leave out is taken to be unused.
+   */
   readonly #choosers = new Map<string, Set<RootContents>>();
   /** By the `Kind name` of an Application, a set or a project that they render. */
   readonly #parents = new Map<string, Map<FoundApplication, RootContents>>();
@@ -68,7 +70,9 @@ export class DeployedRoots {
     return !root.isListed && this.#deployers.has(placeOf(root));
   }
 
-  /** Those that no other of them deploys or switches off. Where two deploy each other, the first stays. */
+  /**
+   * The candidates that no other one deploys or leaves out on purpose. Where two deploy each other, the first stays.
+   */
   trueRoots(candidates: RootContents[]): RootContents[] {
     const order = new Map(candidates.map((contents, index) => [contents, index]));
     const deployers = new Map(candidates.map((contents) => [contents, this.#deployersOf(contents)]));
@@ -84,7 +88,10 @@ export class DeployedRoots {
     });
   }
 
-  /** A file that declares a parent is kept: it is often the bootstrap manifest, in the folder that it deploys. */
+  /**
+   * The roots that deploy from this file's folder. None for a file that declares a parent: that is often the bootstrap
+   * manifest, which lies in the folder that it deploys.
+   */
   #switchedOffBy({ root, applications }: RootContents): Iterable<RootContents> {
     const folder = parentOf(root.file);
     const declaresParent = applications.some(({ parent }) => parent);

@@ -137,7 +137,10 @@ class Expansion {
     return render.status === "rendered" ? render.documents : [];
   }
 
-  /** What it renders without the value exists nowhere, so none of that is followed. */
+  /**
+   * Records that a root chart lacks a value. What it renders without that value is deployed nowhere, so it is not
+   * followed.
+   */
   async #recordWantedValues({ roots, hasOwnFiles }: WantedValues, render: Render): Promise<void> {
     const output = render.status === "failed" ? render.message : undefined;
     const scope = await readScopeThroughParents(this.#contents.reads, this.#context);
@@ -172,7 +175,10 @@ class Expansion {
     return fresh;
   }
 
-  /** An Application of the root may turn out to deploy its siblings. It is never made its own ancestor. */
+  /**
+   * Whether it is seen for the first time. One that was seen with no parent gets this one, unless that would make a
+   * cycle.
+   */
   #isNew(found: FoundApplication): boolean {
     const earlier = this.#seen.get(found.object);
     const descendsFrom = (one: Provenance["parent"]): boolean =>

@@ -49,14 +49,14 @@ function valuesFilling({ before, after, folders }: TemplatePath, { files, folder
   });
 }
 
-/** The first value that leads to no file as it is, with the values that do. */
+/** The first value that is part of a path and names no existing file, with the choices for it that would. */
 function valueThatChoosesFiles(chart: RootChart, render: Render): { key: Path; choices: string[] } | undefined {
   const printed = render.status === "rendered" ? render.documents : undefined;
   for (const uses of groupBy(chart.uses.paths, ({ key }) => key.join("."))) {
     const [{ key }] = uses;
     const value = chart.valueAt(key) ?? "";
     if (typeof value === "object" || (chart.valueFile && !isUnset(value))) continue;
-    // A path in a branch that the chart does not take asks for nothing.
+    // Ignore a path that is not in the output: it stands in a branch of the template that is not taken.
     const isPrinted = ({ before, after }: TemplatePath): boolean =>
       printed?.some(({ text }) => wordsOf(text).some(globMatcher(`${before}${value}${after}`, "crossing"))) ??
       isUnset(value);
@@ -127,7 +127,9 @@ export class InstallValues {
     return lacksUrl && unset(uses.urls).length ? { roots: [entry(own, {})], hasOwnFiles: false } : undefined;
   }
 
-  /** The target branch decides, so that a change which breaks a chart's defaults is an error. */
+  /**
+   * Reads the chart from the target branch if it is there, so that a change which breaks its defaults stays an error.
+   */
   async #open({ file, content }: Root): Promise<RootChart> {
     const { trees } = this.#repos.subject;
     const { files } = trees.base.files.isFile(file) ? trees.base : trees.head;

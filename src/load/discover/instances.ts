@@ -21,7 +21,10 @@ export function sameApplication(a: FoundApplication, b: FoundApplication): boole
   return a.object === b.object || equal(a.object as Json, b.object as Json);
 }
 
-/** The topmost folder or file of its root that its rival's does not share. A loose manifest renames no parent's child. */
+/**
+ * The topmost part of its root's path that the rival's lacks. None for a deployed Application whose rival is a loose
+ * file.
+ */
 function ownPart(one: FoundApplication, rival: FoundApplication): string[] {
   const own = lineageOf(one.root.file).filter((part) => !isWithin(rival.root.file, part));
   return one.parent && !rival.parent ? [] : own.slice(-1);

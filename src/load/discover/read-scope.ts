@@ -17,7 +17,7 @@ export interface ReadScope {
   projects: string[];
   /** They are made from the clusters' Secrets. */
   usesClusters: boolean;
-  /** Too rough to doubt a file that a known Application reads. */
+  /** The globs are a rough guess, so a file that a known Application reads is not counted as within them. */
   isRough: boolean;
 }
 

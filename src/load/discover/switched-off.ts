@@ -19,7 +19,10 @@ function isFoundByScan({ basis, external }: Root): boolean {
   return basis === "found" && !external;
 }
 
-/** Takes out the objects that `isOff` picks among those that scanned roots hold themselves, with all their children. */
+/**
+ * Removes the objects that `isOff` picks, with their children. Only those that a root from the scan declares itself can
+ * go.
+ */
 function without(roots: RootContents[], isOff: (object: Provenance) => boolean): RootContents[] {
   const isKept = (object: Provenance): boolean =>
     object.parent ? isKept(object.parent) : !isFoundByScan(object.root) || !isOff(object);
@@ -44,8 +47,8 @@ function parentsByChild(roots: RootContents[]): Map<string, FoundApplication> {
 }
 
 /**
- * What a parent stops deploying, it deletes, wherever a copy of the manifest lies. A different Application of that
- * name, which a root held before too, belongs to another Argo CD.
+ * Drops loose copies of an Application that a parent stops deploying: the parent deletes it all the same. A different
+ * Application of that name, which a root held before too, belongs to another Argo CD and stays.
  */
 function withoutCopiesOfChildren({ base, head }: Sides<RootContents[]>): RootContents[] {
   const children = parentsByChild(base);
@@ -66,7 +69,9 @@ function withoutCopiesOfChildren({ base, head }: Sides<RootContents[]>): RootCon
   );
 }
 
-/** A manifest that lay in a parent's folder before the parent began to deploy it was switched off, not applied by hand. */
+/**
+ * Drops from the base side a manifest that its folder's parent only now deploys. It was unused, not applied by hand.
+ */
 function withoutLaterChildren({ base, head }: Sides<RootContents[]>): RootContents[] {
   const existing = new Set(base.flatMap(({ applications }) => applications.map(({ object }) => object.metadata.name)));
   const children = parentsByChild(head);
@@ -79,7 +84,9 @@ function withoutLaterChildren({ base, head }: Sides<RootContents[]>): RootConten
   });
 }
 
-/** Taking a file out of a kustomization or a parent does not make new Applications that someone applies by hand. */
+/**
+ * Drops from the head side a file that is taken out of a kustomization or a parent. It does not become a root by that.
+ */
 function withoutUnlisted({ base, head }: Sides<RootContents[]>, before: Scan): RootContents[] {
   const namesBefore = new Set(base.flatMap(objectsOf).map(ownName));
   const readBefore = new Set(
@@ -94,7 +101,7 @@ function withoutUnlisted({ base, head }: Sides<RootContents[]>, before: Scan): R
   return without(head, (object) => wasPart(object.root) && !namesBefore.has(ownName(object)));
 }
 
-/** Drops the found manifests that the other side shows to be switched off, and not applied by hand. */
+/** Drops the manifests that look like roots on one side, but that the other side shows to be unused. */
 export function withoutSwitchedOff(roots: Sides<RootContents[]>, scans: Sides<Scan>): Sides<RootContents[]> {
   const head = withoutUnlisted({ ...roots, head: withoutCopiesOfChildren(roots) }, scans.base);
   return { base: withoutLaterChildren(roots), head };

@@ -10,7 +10,10 @@ import type { DiscoveryContext } from "./context.ts";
 import { findCluster } from "./destination.ts";
 import type { FoundApplication, RootContents } from "./found.ts";
 
-/** The roots that need no guess at their values, if any of them is known or uses this repository. */
+/**
+ * The roots whose values need no guess. Empty unless one of them is configured, or has Applications that read this
+ * repository.
+ */
 export function betterFoundedRoots(roots: RootContents[]): RootContents[] {
   const others = roots.filter(({ root }) => !isRenderedWithDefaults(root));
   const areInUse = others.some(

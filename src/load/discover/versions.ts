@@ -22,7 +22,10 @@ interface Installed {
   isFromChart: boolean;
 }
 
-/** The chart itself has the exact version. Out of reach, the table of releases still has the minor one. */
+/**
+ * The Argo CD that a version of the argo-cd chart installs. If it cannot be downloaded, our table gives the minor
+ * version.
+ */
 async function versionOfChart(
   repository: string,
   constraint: string,
@@ -63,7 +66,7 @@ export class ArgoCdVersions {
     const names = [...this.#known.map(({ instance }) => instance), ...Object.keys(instances)];
     const isOwn = (name: string): boolean => isInScope(name, scope, names);
     const configured = Object.entries(instances).find(([name]) => isOwn(name))?.[1].argocdVersion;
-    // Git and the operator may call an instance by different names, which is no doubt where there is only one server.
+    // With only one live server, it is this instance's, even if the operator calls it something else.
     const [onlyServer] = this.#known.length === 1 && !configured ? this.#known : [];
     const candidates: [VersionSource, string | undefined][] = [
       ["live", (this.#known.find(({ instance }) => isOwn(instance)) ?? onlyServer)?.version],

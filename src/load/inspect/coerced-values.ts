@@ -21,7 +21,10 @@ interface Coercion {
   line: number;
 }
 
-/** `0.50` is as good as `0.5`, and `yes` as `true`, unless the value identifies something. */
+/**
+ * The scalars that YAML reads in another spelling, where that matters: `1.10` for a tag does, and `0.50` for a ratio
+ * does not.
+ */
 function coercionsIn(text: string): Coercion[] {
   return text.split("\n").flatMap((content, index) =>
     [...content.replace(/^\s*#.*/, "").matchAll(SETTING)].flatMap(([, key = "", written = ""]) => {
@@ -42,7 +45,10 @@ function occurrences(render: Render | undefined, word: string): number {
   );
 }
 
-/** The other spelling may be that of the old value, as when `1.1` becomes `1.10`, so then it need only stay. */
+/**
+ * Whether the manifests gain the coerced spelling and not the written one. With `replaces`, as when `1.1` becomes
+ * `1.10`, it is enough that the coerced one stays.
+ */
 function isDeployedAs({ base, head }: ApplicationInput, { written, deployed }: Coercion, replaces: boolean): boolean {
   const gain = (word: string): number => occurrences(head?.renders.head, word) - occurrences(base?.renders.base, word);
   const stays = replaces && gain(deployed) === 0 && occurrences(head?.renders.head, deployed) > 0;

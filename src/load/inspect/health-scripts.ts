@@ -7,7 +7,7 @@ import { uniqueBy } from "../../util/group.ts";
 import { keyOf } from "../../util/hash.ts";
 import type { Repos } from "../open/repos.ts";
 
-/** With no object at hand, a missing field says nothing, unless it is the status. */
+/** The errors that any new object would cause. Our test object is bare, so no missing field counts but `status`. */
 const FAILS_ON_ANY_OBJECT = /\((field|local) 'status'\)|\(global '\w+'\)|index a string|not a table/;
 
 async function locate({ groupKind }: CustomHealthScript, { changes, subject }: Repos): Promise<Location | undefined> {

@@ -13,7 +13,7 @@ import type { Candidate } from "../select/candidate.ts";
 const SET_ASIDE =
   /(^|[/._-])(examples?|samples?|docs?|tests?|e2e|fixtures?|templates?|scripts?|hack|manual|bootstrap|archived?|disabled|deprecated|old|backup|wip)([/._-]|$)|(^|\/)[._]/i;
 
-/** Whether it holds manifests, and is no copy of what is rendered all the same, as a checked-in build is. */
+/** Whether the file holds manifests, and is not just a copy of what is rendered anyway, such as a checked-in build. */
 async function holdsMore(files: Snapshot, path: string, rendered: ReadonlySet<string>): Promise<boolean> {
   const documents = /\.(ya?ml|json)$/.test(path) ? await files.documents(path).catch(() => []) : [];
   const refs = documents

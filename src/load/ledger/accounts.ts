@@ -25,7 +25,7 @@ function indexBy(candidates: Candidate[], pathsOf: (candidate: Candidate) => str
   return index;
 }
 
-/** The file of its manifest, and where its spec changes, the changed files that go into making it. */
+/** The paths that declare an Application: its manifest, and if its spec changes, the changed files that produce it. */
 export function declaringPaths({ found: { base, head } }: Candidate, discovery: Discovery): string[] {
   const { changes } = discovery.contexts.head.repos;
   const versions = [base, head].flatMap((version) => (version && version.assumedFor === undefined ? version : []));

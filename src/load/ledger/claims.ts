@@ -6,7 +6,7 @@ import type { Discovery } from "../discover/discovery.ts";
 import type { DeployableKind } from "./file-kinds.ts";
 import { deployableAmong, harmlessBecause } from "./file-kinds.ts";
 
-/** What the discovered Applications and roots leave of a change. */
+/** Which changed paths the discovered Applications and roots account for, and which are left over. */
 export interface Claims {
   /** Whether an Application reads the path, on either side and at any revision. */
   isRead(path: string): boolean;
@@ -33,7 +33,7 @@ export function usesThisRepository({ applications }: Discovery): boolean {
   );
 }
 
-/** An Argo CD that was asked speaks only for itself, while the configuration speaks for the whole repository. */
+/** A live Application accounts for a path in its own instance alone, and a configured one in every instance. */
 function knownReaders({ applications, roots, contexts }: Discovery): Claims["isAccountedFor"] {
   const { changes } = contexts.head.repos;
   const everywhere = new Set(

@@ -13,7 +13,7 @@ function versionsOf({ found: { base, head } }: Candidate): FoundApplication[] {
   return [base ?? [], head ?? []].flat();
 }
 
-/** The same Application, as far as a cluster can tell. */
+/** A key that is equal for Applications that deploy the same thing to the same place. */
 function identityOf({ object: { metadata, spec } }: FoundApplication): string {
   return JSON.stringify([metadata.name, spec.destination]);
 }
@@ -22,7 +22,9 @@ function isWhole(render: Render | undefined): boolean {
   return !render || (render.status === "rendered" && !render.partial);
 }
 
-/** By Application: the changed paths that it reads where a parent deploys it. A loose copy of it adds nothing to those. */
+/**
+ * For each Application that a parent deploys, the changed paths that it reads. A loose copy of it need not cover those.
+ */
 function readByChildren(affected: Candidate[]): Map<string, string[]> {
   const children = affected.flatMap((candidate) =>
     versionsOf(candidate).flatMap((found) => (found.parent ? { id: identityOf(found), candidate } : [])),

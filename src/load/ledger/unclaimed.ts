@@ -18,7 +18,7 @@ function behindPlugins(paths: string[], { deployable }: Claims, candidates: Cand
   const readable = paths.filter((path) => deployable.has(path) || isDataFile(path));
   const causes = candidates.filter(usesPlugin).flatMap(({ input: { head } }) => {
     const render = head?.renders.head;
-    // An edited plugin did run, in the operator's version.
+    // A plugin whose definition the change edits did run, in the operator's version, so it hides no file.
     return render?.status === "unchecked" && render.cause.kind !== "plugin-edited" ? [render.cause] : [];
   });
   const [path] = readable;

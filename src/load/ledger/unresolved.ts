@@ -82,7 +82,7 @@ class UnresolvedSources {
     const lacksOnlyValues = causeOf(error).kind === "root-needs-values";
     const isLikely = source.hasOwnFiles || (lacksOnlyValues && namesFolders);
     const isUnlikely = isGuess && !isLikely && betterFoundedRoots(discovery.roots.head).length > 0;
-    // An Application that is only found says nothing of what another one makes of the same file.
+    // Where this source surely has Applications of its own, a path stays in doubt even if a merely found one reads it.
     const hasOtherReaders =
       source.hasOwnFiles || (source.isApplication && isOld && error instanceof Refused && namesFolders);
     const doubted = hasOtherReaders ? changes.paths.filter(isOpen) : [];
@@ -106,7 +106,7 @@ class UnresolvedSources {
     const { roots } = this.#discovery;
     if (isGuess && betterFoundedRoots(roots.base).length && !source.hasOwnFiles) return false;
     if (source.error instanceof NotChecked) return true;
-    // An invalid source that is mended takes up where it left off, and one that was never valid made nothing.
+    // Nothing is deleted if the change mends the invalid source, or if it was never valid and so made no Applications.
     const name = source.owners.at(-1);
     const isMended = isRoot(source)
       ? roots.head.some(({ root }) => root.id === source.root.id)

@@ -14,7 +14,9 @@ function matcher(globs: readonly string[]): (path: string) => boolean {
   return (path) => matchers.some((matches) => matches(path));
 }
 
-/** The charts and kustomizations that a source's Applications could point at. A wildcard means none that is only a base. */
+/**
+ * The charts and kustomizations that a source's Applications could deploy. A base counts only if it is named outright.
+ */
 export function buildablesWithin({ folders }: ReadScope, { buildables, all }: Buildables): Buildable[] {
   const matches = matcher(folders);
   return unique([
@@ -23,7 +25,9 @@ export function buildablesWithin({ folders }: ReadScope, { buildables, all }: Bu
   ]);
 }
 
-/** The changed paths that the unknown Applications of a source could read. A rough scope takes in `doubted` too. */
+/**
+ * The changed paths that a source's unknown Applications could read. For a rough scope, `doubted` are considered too.
+ */
 export async function changesWithin(
   scope: ReadScope,
   claims: Claims,

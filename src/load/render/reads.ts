@@ -88,7 +88,7 @@ export class ReadsIndex {
     return repositories.moves(source.repoURL, source.targetRevision) ? "paths" : "pinned";
   }
 
-  /** The `$ref` sources. Those that belong on this list get the repository's files, and the others get none. */
+  /** The files of each `$ref` source: this repository's if its reads go on `list`, and else none. */
   #refs(application: Application, files: Snapshot, list: ReadList | undefined): Map<string, Snapshot> {
     return new Map(
       refSources(application).map(([name, lender]) => [name, this.#listFor(lender) === list ? files : Snapshot.of([])]),

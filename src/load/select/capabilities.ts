@@ -65,7 +65,10 @@ function onlyIn(edits: Edit[], others: Edit[]): Edit[] {
   return edits.filter((edit) => !known.has(keyOf(edit)));
 }
 
-/** Renders Applications for the APIs that their cluster has, and finds where an open one changes what the change does. */
+/**
+ * Renders Applications with the APIs that their cluster serves. Where that is unknown, it renders both ways and
+ * compares.
+ */
 export class CapabilityRenderer {
   readonly #installed: InstalledApis;
   readonly #renderer: Renderer;
@@ -104,7 +107,7 @@ export class CapabilityRenderer {
     );
   }
 
-  /** Shows the way that deletes no data, since a deletion that rests on a guess is no error. */
+  /** Where the two ways differ, shows the one that deletes no data. A deletion that rests on a guess becomes a gap. */
   #compare(without: Candidate, withOpen: Candidate, open: string[]): Candidate {
     const [plain, gated] = [editsOf(without), editsOf(withOpen)];
     if (!plain || !gated) return without;

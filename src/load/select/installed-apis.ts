@@ -39,7 +39,7 @@ function evidenceIn(render: Render | undefined, group: string): Evidence {
   return { served: [...used, ...defined], defined };
 }
 
-/** Its kind, or with none its group, is defined in other versions alone. */
+/** Whether a CRD defines its kind, or its group if it names no kind. Call it once no served version has matched. */
 function isRuledOut(api: string, defined: string[]): boolean {
   const kind = api.split("/")[2];
   return defined.some((entry) => kind === undefined || entry.endsWith(`/${kind}`));

@@ -18,7 +18,7 @@ export type RenderAt = (commit: string, ids: ReadonlySet<string>) => Promise<App
 /** The files whose edit can have broken it: those that it reads, and those that declare it. */
 function pathsOf(found: FoundApplication): string[] {
   const own = [...found.reads.paths, ...found.reads.folders, found.origin?.path ?? found.root.file];
-  // A plain manifest says all there is to say of the Application, whatever lies beside it.
+  // A plain manifest in a directory source declares it fully, so its parent's other files cannot have broken it.
   const makers = found.parent?.reads.types.some(({ type }) => type !== "directory") ? found.parent.reads.paths : [];
   const isPlain = !found.set && /\.(ya?ml|json)$/.test(found.origin?.path ?? "");
   return [...own, ...(isPlain ? makers : (found.parent?.reads.paths ?? []))].map((path) => path || ".");
@@ -45,7 +45,7 @@ async function findLastRendered(
     const applications = await applicationsAt(commit);
     if (!applications) return undefined;
     const earlier = applications.find((input) => applicationId(input) === id)?.head?.renders.head;
-    // It has been broken since it was added. If that was the last thing to happen to it, we take it that nothing is deployed.
+    // It did not exist before it broke. If it has not been edited since, or never had its folder, nothing is deployed.
     if (!earlier) return step === 0 || neverHadFolder ? { commit, documents: [] } : undefined;
     if (earlier.status === "rendered" && !earlier.partial) return { commit, documents: earlier.documents };
     if (earlier.status !== "failed") return undefined;
@@ -58,7 +58,7 @@ function isMended({ input: { selection, base, head } }: Candidate): boolean {
   return selection === "affected" && base?.renders.base?.status === "failed" && head?.renders.head?.status !== "failed";
 }
 
-/** While an Application does not render, Argo CD leaves what it last deployed. A change that mends it meets that. */
+/** Finds what is deployed of each Application that the change mends: Argo CD keeps the last version that rendered. */
 export async function withLastRendered(
   candidates: Candidate[],
   repos: Repos,

@@ -48,7 +48,7 @@ interface PlacedManifest {
   manifest: ReturnType<typeof placedIn>[number];
 }
 
-/** What an affected Application's change reaches, in those of its clusters that `isWanted`. */
+/** The places that the change to one Application reads and writes, in the clusters for which `isWanted`. */
 async function* reachOfApplication(
   input: ApplicationInput,
   isWanted: (cluster: string) => boolean,
@@ -80,7 +80,7 @@ export class NeighbourFinder {
     this.vocabularies = vocabularies;
   }
 
-  /** Those that write what the change reads, or that have a part in what it writes. */
+  /** The unchanged Applications that may write what the change reads, or may depend on what it writes. */
   async reachedByChange(candidates: Candidate[]): Promise<Candidate[]> {
     const others = candidates.flatMap((candidate) => {
       const { selection, head, instance } = candidate.input;
@@ -114,7 +114,7 @@ export class NeighbourFinder {
     return this.#take(all);
   }
 
-  /** Those on which the policies that admit the change depend in their turn, such as what a quota counts. */
+  /** The Applications that the policies on the change depend on, such as those whose pods a quota counts. */
   async behindPolicies(candidates: Candidate[]): Promise<Candidate[]> {
     const searches: ClusterSearch[] = [];
     for (const { input } of this.#unrendered.length ? candidates : []) {

@@ -58,7 +58,7 @@ function mayStallDeletion(render: Render | undefined): boolean {
   );
 }
 
-/** Whether Argo CD will meet this side's spec together with the other side's files. `own` is its usual render. */
+/** Whether Argo CD may render this side's spec with the other side's files. `own` is the render with its own side's. */
 function meetsOtherFiles({ found, input }: Candidate, spec: Side, own: Render | undefined): boolean {
   const { base, head } = found;
   // A child's spec arrives only when its parent syncs, which can be before or after its own files.

@@ -61,7 +61,7 @@ export function renderAffected(
     const { selection, base, head } = rendered.input;
     if (selection === "untouched" && !sameOutput(base?.renders.base, head?.renders.head))
       return withInput(rendered, { selection: "affected", changedPaths: unclaimed });
-    // More permissions cannot break it, so the change does not depend on seeing it.
+    // Its project only permits more, which cannot break it. So a failure to render it is no gap.
     const render = head?.renders.head;
     if (candidate.onlyGainsPermissions && (render?.status !== "rendered" || render.partial))
       return withInput(rendered, { selection: "neighbour" });

@@ -6,7 +6,7 @@ import type { UncheckedCause } from "../../model/unchecked.ts";
 import type { Candidate } from "./candidate.ts";
 import type { NeighbourFinder } from "./neighbours.ts";
 
-/** Trouble on this machine. A healthy run would have seen what the Application holds. */
+/** The causes that are trouble on this machine, without which the Application would have been rendered. */
 const OURS = /^(limit|tool-.*|disk|bug)$/;
 
 function causesOf(render: Render | undefined): UncheckedCause[] {

@@ -1,4 +1,5 @@
-// What an Application's files spell, told without rendering it. It is a first filter, so it errs towards a match.
+// The words in an Application's files, read without rendering it. They are a first filter for neighbours, so in doubt
+// they match.
 
 import { gunzipSync } from "node:zlib";
 import type { Place } from "../../model/kube/reach.ts";
@@ -58,7 +59,7 @@ function textOf({ path, content }: { path: string; content: Buffer }): string {
   }
 }
 
-/** What an Application must spell to have a part in a place. */
+/** The words that an Application's files must hold if it reads or writes a place. */
 export interface Search {
   /** One of these. */
   kinds?: readonly string[];
@@ -70,7 +71,7 @@ const wordsOf = (name: string): string[] => name.match(/\w[\w-]*/g) ?? [];
 const kindsIn = (groupKinds: readonly string[]): string[] =>
   groupKinds.map((kind) => kind.slice(kind.indexOf("/") + 1));
 
-/** Finds those that may write to a place. */
+/** The searches for Applications that may write to a place. */
 export function searchesForWriters(place: Place): Search[] {
   switch (place.type) {
     case "namespace":
@@ -94,7 +95,7 @@ export function searchesForWriters(place: Place): Search[] {
   }
 }
 
-/** Finds those on whom a write to a place has an effect: who depends on it, or writes there too. */
+/** The searches for Applications that a write to a place affects: those that depend on it, or write there too. */
 export function searchesForAffected(place: Place): Search[] {
   switch (place.type) {
     case "object":
@@ -103,7 +104,7 @@ export function searchesForAffected(place: Place): Search[] {
       return [{ words: wordsOf(place.group) }];
     case "policies":
       return [{ words: wordsOf(place.namespace) }];
-    // These bear on what is written next, and on nothing that is there.
+    // A change to these affects only later writes, and no object that exists.
     case "kind":
     case "webhooks":
       return [];

@@ -58,7 +58,7 @@ export interface InstanceScope {
   instance?: string;
 }
 
-/** Until an instance has its name, a folder or file that is called so stands for it. */
+/** Whether a declaration belongs to this instance. If its instance is not known yet, a part of its path may name it. */
 export function isInScope(instance: string, { path, instance: known }: InstanceScope, all: readonly string[]): boolean {
   const segments = path.replace(/\.(ya?ml|json)$/, "").split("/");
   return instance === (known ?? all.find((name) => segments.includes(name)) ?? DEFAULT_INSTANCE);
@@ -82,7 +82,7 @@ export function mergeClusters(
   const { path: near } = scope;
   const instances = [...known, ...config.clusters].flatMap(({ instance }) => instance ?? []);
   const configured = config.clusters.filter(({ instance }) => !instance || isInScope(instance, scope, instances));
-  // Git and the operator may call an instance by different names. Then every server's clusters count.
+  // If no live Argo CD has this instance's name, the operator may call it something else, so all their clusters count.
   const ownServers = known.filter(({ instance }) => isInScope(instance, scope, instances));
   const live = (ownServers.length ? ownServers : known).flatMap(({ clusters }) =>
     clusters.map((cluster) => ({ ...cluster, listsAllApis: Boolean(cluster.apiVersions?.length) })),

@@ -15,9 +15,9 @@ import { counterpartFinder, isProduction } from "./stages.ts";
 import type { Versioned } from "./versions.ts";
 import { isSameProgram, isSameVersion, versionsIn } from "./versions.ts";
 
-/** Each is a walk through history. A change with more versions than this gets no dates for the rest. */
+/** Each version costs a search of the history. A change with more versions than this gets no dates for the rest. */
 const MOST_SEARCHES = 20;
-/** Each has a whole earlier commit read. */
+/** Each earlier commit must be loaded in full, so few are. */
 const MOST_EARLIER_COMMITS = 3;
 const BEST_FIRST: readonly Promoted["state"][] = ["has", "had", "unknown", "lacks"];
 
@@ -81,7 +81,7 @@ class EarlierStages {
   }
 }
 
-/** The charts first. One that the Application had before does not enter. */
+/** The chart and image versions that are new to an Application, the charts first. */
 function enteringVersions({ base, head }: ApplicationInput): Versioned[] {
   const [old, now] = [base?.renders.base, head?.renders.head];
   if (now?.status !== "rendered" || (base && old?.status !== "rendered")) return [];

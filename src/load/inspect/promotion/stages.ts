@@ -8,14 +8,14 @@ import type { Candidate } from "../../select/candidate.ts";
 
 // The order of environments, and which Application stands for another in the environment before.
 
-/** The first one first. `dev` and `prod` often end a site's name, as in `eudev`. */
+/** In the order of promotion. `dev` and `prod` often end a site's name, as in `eudev`. */
 const STAGES = [
   /^(\w*dev|development|sandbox|sbx)\d*$/,
   /^(test|testing|qa|int|integration)\d*$/,
   /^(stag(e|ing)|stg|uat|(non|pre)prod(uction)?)\d*$/,
   /^(\w*prod|production|prd)\d*$/,
 ];
-/** Each is rendered. */
+/** Each counterpart costs a render. */
 const MOST_COUNTERPARTS = 3;
 
 const wordsOf = (text: string): string[] =>

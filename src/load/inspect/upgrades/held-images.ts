@@ -19,7 +19,7 @@ import { appVersionOf } from "./chart-upgrades.ts";
 
 const IMAGE_KEY = /image\.?(tag|version)?$|(^|\.)tag$/i;
 
-/** The keys that choose an image whose version moves on, each with the new one. */
+/** The keys of values whose default image changes with the chart, each with its new version. */
 type Moves = { key: ValueKey; wanted: string }[];
 
 /** A value that is a whole image, or only its tag. */

@@ -100,7 +100,7 @@ export class ChartReader {
     const templates = texts.join("\n");
     const subcharts = [...vendored, ...local];
     const readsFiles = usesFiles(templates) || subcharts.some((chart) => chart.usesFiles);
-    // Other files are read only through `.Files`. A library chart that is not at hand may do so, but not for values.
+    // A chart reads its other files only through `.Files`. A remote dependency may do that, so then they count as read.
     const isAtHand = ({ name, folder }: Dependency): boolean =>
       folder !== undefined || vendored.some((chart) => chart.name === name);
     const others = dependencies.every(isAtHand)

@@ -63,7 +63,7 @@ function documentOf(manifest: JsonObject, text: string, textHash = digest(text))
 
 function checkApiVersion(manifest: JsonObject): void {
   const apiVersion = stringAt(manifest, "apiVersion") ?? "";
-  // Kubernetes then finds no kind either.
+  // Kubernetes refuses an `apiVersion` with more than one slash.
   if (apiVersion.split("/").length > 2)
     throw new YamlError(`unexpected GroupVersion string: ${apiVersion.slice(0, 100)}`);
 }
