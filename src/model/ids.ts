@@ -8,7 +8,7 @@ export function clusterId(instance: string, clusterName: string): string {
   return `${instance}/${clusterName}`;
 }
 
-/** An Application answers to the environment that it is in before a change, as well as to the one after. */
+/** Its environments before and after the change. A restriction on either one holds for it. */
 export function environmentsOf(holder: { environment?: string; previousEnvironment?: string }): (string | undefined)[] {
   const { environment, previousEnvironment } = holder;
   return previousEnvironment === undefined ? [environment] : [environment, previousEnvironment];

@@ -24,7 +24,7 @@ function withoutSecretValues(
   { object, stored = null }: Pick<AdmissionQuestion, "object"> & { stored?: Json },
 ): AdmissionAnswer {
   const hide = once(() => hiderFor([object, stored]));
-  // The server quotes a value too short for the masker as readily as any other.
+  // The server quotes a Secret's invalid value, which may be too short for the masker to hide. So drop the quotation.
   const unquoted = (text: string): string =>
     object.kind === "Secret" ? text.replace(/^(Invalid value): ".*?":/, "$1:") : text;
   const hidden = (objection: Objection): Objection => ({ ...objection, message: hide()(unquoted(objection.message)) });
@@ -116,7 +116,7 @@ export class AdmissionJudge implements Admission {
     for (const { id } of questions) this.answers.set(id, notJudged({ kind: "too-many-refusals" }));
   }
 
-  /** A stand-in's answer is not that of the cluster's own version. */
+  /** The key has the version of the server that answers, since another version's answer may differ. */
   async #keyOf({ id, isServed, kubernetesVersion }: AdmissionQuestion): Promise<string> {
     return isServed ? `${id} ${await this.servers.versionFor(kubernetesVersion)}` : id;
   }

@@ -5,7 +5,7 @@ import { batchesOf, predict, predictBatch } from "../predict/index.ts";
 import type { AdmissionJudge } from "./admission.ts";
 import type { PredictionStore } from "./prediction-store.ts";
 
-/** Each round can take a walk one refusal further. Past this many, what is left is a gap. */
+/** Each round can uncover one more refusal in a sync. Questions that are still open after this many become gaps. */
 const MOST_ROUNDS = 12;
 
 function changesNothing(answer: AdmissionAnswer | undefined, { question, modelRefuses }: OpenQuestion): boolean {

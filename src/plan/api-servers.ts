@@ -13,7 +13,9 @@ type Server = Awaited<ReturnType<ApiServerSupply["take"]>>;
 
 const NO_ANSWER: UncheckedCause = { kind: "tool-failed", tool: "kube-apiserver", output: "It did not answer." };
 
-/** The questions that a server finds alike: trouble with one is likely to be trouble with the next. */
+/**
+ * A key for questions with the same kind, CRDs and policies. If the server fails on one, it is likely to fail on all.
+ */
 function sortOf({ kubernetesVersion, object, surroundings }: AdmissionQuestion): string {
   const rules = surroundings.filter((held) =>
     /^(CustomResourceDefinition|ValidatingAdmission)/.test(String(held.object.kind)),

@@ -27,7 +27,7 @@ function needsJq({ applications, instances }: Inputs): boolean {
   );
 }
 
-/** So does Lua. It is needed only where the change reaches a kind that has a script. */
+/** Lua is slow to load too. It is needed only where the change reaches a kind that has a health script. */
 function needsLua({ applications, instances }: Inputs): boolean {
   const scripts = instances.flatMap(({ settings }) => [...settings.base.healthScripts, ...settings.head.healthScripts]);
   const refsOf = (render: Render | undefined): Ref[] =>

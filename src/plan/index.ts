@@ -63,7 +63,7 @@ async function loadAndPredict(request: PlanningRequest, apiServers: ApiServerSup
     const problems = [...informed.problems, ...(await regoProblems(inputs, qualified, request))];
     const assembled = assemble({ ...informed, problems }, qualified.outcomes, judge).plan;
     const files = new ChangeFiles(request, inputs.commits);
-    // A scratch commit's lines are nobody's.
+    // The plan of a trial fix is never shown, so its findings need no lines.
     const located = request.edited ? assembled : await locateFindings(assembled, files);
     return { plan: located, inputs, cures: curesIn(inputs, qualified.outcomes), files };
   } finally {

@@ -23,7 +23,7 @@ function lineOfField(text: string, start: number, field: string): number {
   return found + 1;
 }
 
-/** The touched line that says most of what a finding is about: its field's key, or a name that it quotes. */
+/** The changed line that best matches a finding: it has the key of its field, or a name that it quotes. */
 async function touchedLineFor(
   { field = "", message }: Finding,
   paths: string[],

@@ -64,7 +64,9 @@ function* isolatedItems(before: Json | undefined, after: Json | undefined): Gene
 
 const isSame = (a: RegoResult) => (b: RegoResult) => a.regoPackage === b.regoPackage && a.message === b.message;
 
-/** Each pair's results: what is said of its second input alone, and what of both. */
+/**
+ * For each pair of manifests, Rego's results for the second: `fresh` if the first does not get them too, else `old`.
+ */
 async function compared(
   pairs: [before: Json | undefined, after: Json][],
   run: Run,

@@ -6,10 +6,12 @@ import type { LiveNode, PodTrouble } from "./live.ts";
 
 /** Reasons for which a pod does not start until someone acts. A crash is not one: its program may only be waiting. */
 const CANNOT_START = /^(Init:)?(ErrImagePull|ImagePullBackOff|InvalidImageName|CreateContainerConfigError)$/;
-/** The others can pass, as when an operator is about to write the pod's Secret. */
+/**
+ * The reasons that do not pass by themselves. The others can, as when an operator is about to write the pod's Secret.
+ */
 const STAYS = /ImagePullBackOff|InvalidImageName/;
 
-/** How long something may be wrong before it counts: an autoscaler's first minute is often Degraded. */
+/** How long a fault must last before it counts. An autoscaler, for one, is often Degraded in its first minute. */
 export function graceOf(stuckMs: number): number {
   return stuckMs / 15;
 }

@@ -90,7 +90,7 @@ export interface ApplicationInput {
    */
   selection: "affected" | "pinned" | "neighbour" | "untouched";
   basis: Basis;
-  /** It is only found in the files, and better founded Applications account for the change. */
+  /** It is only found in the files, and Applications that are known to exist account for the change. */
   neverBlocks?: true;
   /** The changed paths that it reads. */
   changedPaths: string[];

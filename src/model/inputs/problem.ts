@@ -5,7 +5,10 @@ import type { Location } from "../location.ts";
 import type { DeclaringSource, UncheckedCause } from "../unchecked.ts";
 import type { BroughtImage } from "./images.ts";
 
-/** How a change would differ if the cluster served `apis`, or without `isServed` if it did not. */
+/**
+ * How the change would differ under the opposite guess about `apis`. `isServed` says whether that guess has them
+ * served.
+ */
 export interface OtherWay {
   apis: string[];
   isServed: boolean;

@@ -43,7 +43,7 @@ export interface Objection {
   field?: string;
   /** The program's own words, without Secret values. */
   message: string;
-  /** The server has it against an update that changes nothing, too. */
+  /** The server refuses an empty update for the same reason, so the fault may lie in our copy of the stored object. */
   isDoubtful?: boolean;
   /** It says that a field cannot change. */
   isImmutable?: boolean;
@@ -54,7 +54,7 @@ export interface AdmissionAnswer {
   warnings: Objection[];
   /** The API server did not judge the write, so the tables of immutable fields stand. */
   isInconclusive?: boolean;
-  /** What can never be judged offline, each as a few words. */
+  /** What cannot be checked offline, such as a webhook, each in a few words. */
   unevaluated?: string[];
   /** What should have been judged, and was not. Such an answer is never kept. */
   gaps?: UncheckedCause[];

@@ -45,7 +45,8 @@ export function addressesIn(key: string, text: string): ServiceAddress[] {
   const introduced = [...lines.matchAll(INTRODUCED)].flatMap(([whole, scheme = "", setting = "", host = "", port]) => {
     if (port) return addressOf(host, Number(port), true);
     if (!scheme) return /host|addr/i.test(setting) ? addressOf(host, undefined, false) : [];
-    // Inside a file, it may be the name of an upstream of nginx's. A host often has its port in a setting of its own.
+    // Only a URL that is the whole text is surely a Service: inside a file, it may name an nginx upstream. Under a key
+    // for a host, the port is often set apart, so the scheme's default is not assumed.
     const isWhole = text.startsWith(whole);
     return addressOf(host, isWhole && !/host/i.test(key) ? DEFAULT_PORTS[scheme] : undefined, isWhole);
   });

@@ -43,7 +43,7 @@ export function containersOf(manifest: JsonObject): Json[] {
   return [...listAt(spec, "initContainers"), ...listAt(spec, "containers")];
 }
 
-/** No built-in validation minds which image a container has, as long as it is one word. */
+/** Whether the path is that of a container's image with no space in it. Built-in validation takes any such image. */
 export function isImageAt(object: JsonObject, path: Path): boolean {
   return (
     path.at(-1) === "image" && /ontainers$/.test(String(path.at(-3))) && /^\S+$/.test(stringAt(object, ...path) ?? "")

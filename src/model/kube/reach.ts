@@ -6,7 +6,7 @@ export type Place =
   | { type: "namespace"; name: string }
   /** One object that has no namespace. */
   | { type: "object"; group: string; kind: string; name: string }
-  /** All the objects of a kind. Those who write them do not meet by that alone. */
+  /** All the objects of a kind. Two Applications that write it do not meet; a writer and a reader do. */
   | { type: "kind"; group: string; kind: string }
   /** The definition of an API group's kinds. `kind` is the one that a reader needs. */
   | { type: "api"; group: string; kind?: string }

@@ -21,7 +21,7 @@ export function newIn(after: Plan, before: Plan): Raised[] {
   return raisedIn(after).filter(({ finding: { id, severity } }) => !known.has(`${id} ${severity}`) && !errors.has(id));
 }
 
-/** Mending a slip in one of these could give someone a right, or let something through. */
+/** The kinds in which correcting a typo could give someone a right, or let something through. */
 const GUARDS = /Role|Binding|Policy|Constraint|AppProject|Quota|LimitRange|Webhook/;
 
 const writes = ({ sync }: ApplicationPlan): string[] => sync.resources.map(refKey);
@@ -32,7 +32,7 @@ function losesMore(old: ApplicationPlan | undefined, now: ApplicationPlan): bool
   return doomed(now).some((key) => !doomed(old).includes(key));
 }
 
-/** What the author's change did, it still does. Mending a slip may take an object back to what it was. */
+/** Whether the author's change still happens with the fix. An object in `mended` may go back to what it was. */
 function keepsChange(old: ApplicationPlan, now: ApplicationPlan | undefined, mended: ReadonlySet<string>): boolean {
   const own = old.diffs.filter((diff) => !mended.has(refKey(diff)));
   if (!now) return own.length === 0;
@@ -51,8 +51,8 @@ function keepsChange(old: ApplicationPlan, now: ApplicationPlan | undefined, men
 }
 
 /**
- * Whether edits that cure these findings do no harm. `areSlips`: they only mend what the author wrote, so they are
- * meant for every Application that reads it.
+ * Whether edits that cure these findings do no harm. With `areSlips` they only correct the author's typos, so they may
+ * change every Application that reads those lines.
  */
 export function isHarmless(before: Plan, after: Plan, cured: Raised[], areSlips: boolean): boolean {
   if (after.ledger.gaps.length > before.ledger.gaps.length || keyOf(after.silenced) !== keyOf(before.silenced))
@@ -69,7 +69,7 @@ export function isHarmless(before: Plan, after: Plan, cured: Raised[], areSlips:
     const patches = new Set(old?.diffs.map((diff) => keyOf(diff)));
     const edited = now.diffs.filter((diff) => !patches.has(keyOf(diff)));
     if (losesMore(old, now) || (areSlips && edited.some(({ kind }) => GUARDS.test(kind)))) return false;
-    // A parent only hands the edit on.
+    // A healthy Application must not change, unless it is a parent that only deploys the edited Application.
     const isBystander =
       !areSlips && !ailing.has(id) && (edited.length ? !edited.every(({ group }) => group === "argoproj.io") : !old);
     if (isBystander) return false;

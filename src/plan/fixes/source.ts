@@ -126,7 +126,7 @@ export class SourceFile {
       const at = endOf(last?.value) ?? startOf(map) + 1;
       return this.#splice(at, at, last ? `, ${text}` : text);
     }
-    // After a short value, the line that follows is certain to belong to this map.
+    // Insert after a key with a one-line value: the next line is then certain to be inside this map.
     const anchor = map.items.find(
       ({ key, value }) =>
         isScalar(value) &&

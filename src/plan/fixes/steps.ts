@@ -40,7 +40,9 @@ function annotated(source: SourceFile, { target: { ref }, annotations }: StepOf<
   return text;
 }
 
-/** For an object that other environments share, or that comes from elsewhere. */
+/**
+ * Adds the annotations by a Kustomize patch, for an object that other environments share or that comes from elsewhere.
+ */
 function patched(source: SourceFile, { target: { ref }, annotations }: StepOf<"annotate">): string | undefined {
   const [document] = source.documents;
   const patch = JSON.stringify({ kind: ref.kind, metadata: { name: "any", annotations } });
@@ -82,7 +84,7 @@ function mended(source: SourceFile, pair: Pair, step: StepOf<"rename" | "replace
   );
 }
 
-/** The field in the manifest itself, and then each line of the author's that has the wrong key or the wrong value. */
+/** Where a typo may be: the field in the manifest itself, and then each changed line with the wrong key or value. */
 async function slips(step: StepOf<"rename" | "replace">, open: Open, { files, changed }: Workbench): Promise<Place[]> {
   const key = String(step.path.at(-1));
   const holdsIt = ({ value }: Pair): boolean =>
@@ -148,7 +150,10 @@ async function placesFor(step: CureStep, open: Open, bench: Workbench): Promise<
 
 const MOST_WAYS = 3;
 
-/** The ways to make a cure on top of `start`: every step in its first place, then every step in its second, and so on. */
+/**
+ * The edits that could make a cure, on top of `start`: each step at its first place, then each at its second, and so
+ * on.
+ */
 export async function waysToMake({ steps }: Cure, start: Texts, bench: Workbench): Promise<Texts[]> {
   const ways: Texts[] = [];
   for (let choice = 0; choice < MOST_WAYS; choice++) {

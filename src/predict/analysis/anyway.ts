@@ -15,7 +15,9 @@ export interface Anyway {
   what?: string;
 }
 
-/** A hand fix that a commit overwrites, and data that it deletes, count as that commit's doing. */
+/**
+ * What would happen without this change too. Overwriting a fix by hand, or deleting data, counts as the change's own.
+ */
 export function anywayOf(context: RuleContext): Anyway {
   const { merge, withoutChange, changes, input, renders } = context;
   if (!withoutChange) return { keys: new Set(), isAll: false };

@@ -21,7 +21,7 @@ function touchedBy({ done }: SyncResult, before: ClusterState): Manifest[] {
     .map(({ manifest }) => manifest);
 }
 
-/** The same link before an edit: one with the same target, else the one in the same place. */
+/** The same link before an edit: the one with the same target, else the one in the same field. */
 function earlierForm(link: ResolvedLink, earlier: ResolvedLink[], current: ResolvedLink[]): ResolvedLink | undefined {
   const sameTarget = (a: ResolvedLink) => (b: ResolvedLink) => keyOf(a.target) === keyOf(b.target);
   // An item that has only moved down its list is no earlier form of the new item in its place.
@@ -58,7 +58,7 @@ function brokenIn({ now, old, edits }: Versions, before: LinkGraph, after: LinkG
     const isSame = was !== undefined && keyOf(was.target) === keyOf(link.target);
     const isBrokenByIt = was?.state === "holds" && groundsOf(was).some(({ key }) => edits.has(key));
     if (isOwn ? isSame && !formerly.length : !isBrokenByIt) return [];
-    // The target branch works, so what it misses too is beyond Git.
+    // The target branch is taken to work. So if it lacks the same target, that target must exist outside Git.
     if ((!isSame && before.hasFailure(link)) || mayExistUnseen(after, link)) return [];
     if (link.state === "no-port" && link.isOftenBeyondGit && !(formerly.length && link.found.some(declaresPorts)))
       return [];
@@ -68,7 +68,7 @@ function brokenIn({ now, old, edits }: Versions, before: LinkGraph, after: LinkG
     const staysInSight = was && namespaceOfTarget(was.target) === namespace && (isSame || !link.isOftenBeyondGit);
     return hint !== undefined || (formerly.length && staysInSight) ? [{ ...link, formerly, hint }] : [];
   });
-  // A selector that finds nothing takes its ports along.
+  // A missing target is reported once, and not again for each of its ports.
   return uniqueBy(broken.toReversed(), ({ target, state }) =>
     keyOf(state === "no-target" ? { ...target, port: "" } : target),
   ).reverse();
@@ -76,7 +76,7 @@ function brokenIn({ now, old, edits }: Versions, before: LinkGraph, after: LinkG
 
 /**
  * The links that an Application's sync breaks: those that held in `before` and do not in `after`, and new ones that
- * lead nowhere. An object's own edit is its Application's to answer for.
+ * lead nowhere. A link that its own object's edit breaks is reported for that object's Application.
  */
 export function brokenLinks(result: SyncResult, before: LinkGraph, after: LinkGraph): BrokenLink[] {
   const touched = touchedBy(result, before.cluster);

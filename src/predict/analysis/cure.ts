@@ -20,7 +20,7 @@ export type CureStep =
   | { type: "sync-option"; application: Location; name: string; option: string }
   | { type: "declare-namespace"; beside: CureTarget; name: string; wave: number }
   | { type: "list"; kustomization: string; files: string[] }
-  // These mend a slip, in whichever file the author made it. Without `target`, `path` is that of a Helm value.
+  // These two correct a typo, in whichever file the author made it. Without `target`, `path` is that of a Helm value.
   | { type: "rename"; target?: CureTarget; path: Path; to: string }
   | { type: "replace"; target?: CureTarget; path: Path; from: string; to: string | number };
 

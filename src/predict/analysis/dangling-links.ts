@@ -11,7 +11,7 @@ import type { Labelled } from "./link-targets.ts";
 import type { LinkGraph, ResolvedLink } from "./links.ts";
 import { allNamed, didYouMean } from "./words.ts";
 
-// Tells a link that leads nowhere from one that leads to something beyond Git.
+// Tells a link that is a mistake from one whose target exists outside Git.
 
 type Selection = Extract<LinkTarget, { selector: unknown }>;
 
@@ -36,7 +36,7 @@ export function mayExistUnseen(graph: LinkGraph, { target, state }: ResolvedLink
   return operatorsBehind(graph, target.namespace, target.selector).length > 0;
 }
 
-/** It is in the namespace of the object that links to it, and not in the one that the link names. */
+/** A hint for a link whose target is in the linking object's own namespace, and not in the one that it names. */
 function atHome(graph: LinkGraph, { from, target }: ResolvedLink): string | undefined {
   const home = from.ref.namespace;
   const named = namespaceOfTarget(target);
@@ -46,7 +46,7 @@ function atHome(graph: LinkGraph, { from, target }: ResolvedLink): string | unde
     target.type === "object"
       ? targets.find({ ...target, ref: { ...target.ref, namespace: home } })
       : [...targets.find(target), ...operatorsBehind(graph, home, target.selector)];
-  // A policy may well admit its own program from another namespace.
+  // No hint if the match is the policy's own pods: it may well admit the same program from another namespace.
   const isItself = target.type !== "object" && graph.from(from)[0]?.found.some((one) => found.includes(one));
   return found.length && !isItself ? ` ${allNamed(found)} is in the namespace ${code(home)}.` : undefined;
 }
@@ -69,7 +69,7 @@ function leakedLabels(graph: LinkGraph, from: Manifest, target: Selection): stri
 function selectsNothingDeclared(graph: LinkGraph, from: Manifest, { type, namespace, selector }: Selection): boolean {
   const targets = graph.targetsIn(namespace);
   const isOwn = ({ manifest }: Labelled): boolean => manifest.tracking?.application === from.tracking?.application;
-  // A policy often admits pods that are installed elsewhere, so it takes the whole namespace to tell.
+  // A policy often admits pods of other Applications, so it is checked only if the whole namespace was rendered.
   const mayGoByOwn = !from.ref.kind.endsWith("Policy");
   const known = targets[type]().all.filter(
     (one) => graph.cluster.facts.isSeen(namespace) || (mayGoByOwn && isOwn(one)),
@@ -81,8 +81,8 @@ function selectsNothingDeclared(graph: LinkGraph, from: Manifest, { type, namesp
 }
 
 /**
- * For a new link with no target. Where Git shows that it is a mistake, returns a hint at what was meant, which may be
- * empty. Undefined where it may lead to something beyond Git.
+ * For a new link with no target: a hint at what was meant if Git shows a mistake, or "" if there is no hint to give.
+ * Undefined where the target may exist outside Git.
  */
 export function mistakeIn(graph: LinkGraph, link: ResolvedLink): string | undefined {
   const { cluster } = graph;

@@ -21,7 +21,7 @@ export interface ResolvedLink extends Link, Consent {
 function hasPort(manifest: Manifest, { type, port, ...target }: LinkTarget): boolean {
   const { object, ref } = manifest;
   const isMaker = "ref" in target && target.ref.kind !== ref.kind;
-  // Such a Service only gives out addresses, so any port of theirs will do.
+  // An ExternalName or headless Service only resolves to addresses, so any port will do.
   const isAlias = stringAt(object, "spec", "type") === "ExternalName";
   const isHeadless = type === "object" && stringAt(object, "spec", "clusterIP") === "None";
   if (port === undefined || isMaker || isAlias || isHeadless) return true;
@@ -36,7 +36,7 @@ function hasPort(manifest: Manifest, { type, port, ...target }: LinkTarget): boo
 
 /** The links that lead into one namespace. */
 interface Inbound {
-  /** By the key of an object: those whose links hold because of it. */
+  /** For each object's key, the objects with a link that holds because of it. */
   dependents: Map<string, Manifest[]>;
   failures: Set<string>;
 }

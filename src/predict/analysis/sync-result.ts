@@ -69,7 +69,8 @@ export function syncResultReader(
   return (id) => {
     const trace = simulation.traces.get(id) ?? { operations: [], nonBlocking: [], queued: false };
     const last = trace.operations.findLast(({ selective }) => !selective) ?? trace.operations.at(-1);
-    // The revert's commit makes it try the failed spec once more, until its parent gives it the old one, which needs no sync.
+    // On a revert, it first retries the failed spec. Its parent then restores the old one, so that failure does not
+    // count.
     const isOvertaken =
       isRevert &&
       last?.outcome === "fails" &&

@@ -44,7 +44,9 @@ function recreate(context: SyncContext, manifest: Manifest, method: Method, live
   return lingering ? waitsOf(context.cluster, lingering).map(waitObstacle) : create(context, manifest, method);
 }
 
-/** A value that the cluster chose has a manager of its own, so it stays when a later apply leaves it out. */
+/**
+ * Leaves out the values that the cluster chose. They have another field manager, so a later apply does not remove them.
+ */
 function withoutAssigned(manifest: Manifest): Manifest {
   const assigned = matchPaths(manifest.object, "spec.*").filter((path) => at(manifest.object, ...path) === ASSIGNED);
   return assigned.length ? manifest.with(without(manifest.object, assigned)) : manifest;

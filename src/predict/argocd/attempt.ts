@@ -50,7 +50,7 @@ export class Attempt {
   readonly #done: TraceStep[] = [];
   #tasks: Task[] = [];
   #pending: Task[] = [];
-  /** The last refresh found nothing at all in the way. */
+  /** Set if the last refresh found no obstacle. */
   #isClear = false;
 
   constructor(context: SyncContext, compare: Comparer, options: SyncOptions) {
@@ -120,7 +120,7 @@ export class Attempt {
     }
   }
 
-  /** It applied namespaced objects and met no obstacle, so it changed neither the API nor what there is to do. */
+  /** Whether a step only applied namespaced objects, with no obstacle. The remaining tasks then need no refresh. */
   #isPlain(step: Task[]): boolean {
     return (
       this.#isClear &&

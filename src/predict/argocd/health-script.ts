@@ -15,7 +15,7 @@ export function firstHealthOf({ settings, lua, cluster }: ScriptContext, stored:
   // Argo CD's mark of ownership is an annotation or a label.
   const marked = { ...metadata, annotations: {}, labels: {}, namespace: ref.namespace || undefined };
   const result = lua(script, { ...object, metadata: Object.assign(marked, object.metadata) });
-  // The API server gives a built-in object a status at once, and a CRD that we have not seen may have defaults.
+  // A real built-in object has a status at once, and ours has none. So a result that read the status is not used.
   const mayLackOnlyHere = result?.readsStatus && cluster.facts.api.isBuiltIn(ref);
   return mayLackOnlyHere ? undefined : result;
 }

@@ -43,7 +43,8 @@ export function violationObstacles(
       (other) =>
         other.type === type && equal([...other.path], [...path]) && other.objection?.policy === objection?.policy,
     );
-    // A policy judges an edit whatever the object was before, and Kyverno has been shown what it may excuse.
+    // A policy's refusal of an edit is new even if the old object broke it too. Kyverno has already excused what it
+    // would.
     const isPolicy = objection?.by === "admission-policy" || objection?.by === "kyverno";
     if (isOld && !(isPolicy && isEdit)) return type === "policy" && objection?.by !== "kyverno" ? "likely" : "old";
     const mayNotApply = type === "immutable" && (mayHaveExpired(context, resource) || context.render.placeholders);

@@ -50,7 +50,8 @@ export function* sync(context: SyncContext, compare: Comparer, operation: Operat
       const earlier = attempt === first ? [] : first.obstacles;
       operation.outcome = "succeeds";
       operation.steps = attempt.steps;
-      // The retry finds an earlier write in place, so its doubts still stand. It checks the project and the API again.
+      // Keep the earlier attempts' likely obstacles, as a retry skips what they wrote. It does check the project and
+      // the API.
       operation.obstacles.push(
         ...earlier.filter(
           (obstacle) => !isCertain(obstacle) && obstacle.type !== "project" && obstacle.type !== "unserved",

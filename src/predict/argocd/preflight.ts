@@ -52,7 +52,7 @@ function checkNamespace({ cluster: { facts }, version }: SyncContext, resource: 
   ];
 }
 
-/** To keep what they hold, Argo CD replaces a CRD or a Namespace by an update, and its dry run of that reaches the server. */
+/** Argo CD replaces a CRD or a Namespace by an update, to keep what it holds. The dry run of that can be refused. */
 function checkReplacement(context: SyncContext, manifest: Manifest): Obstacle[] {
   const live = manifest.is(CRD) || manifest.is(NAMESPACE) ? context.cluster.get(manifest.key) : undefined;
   if (!live || manifest.isSameTextAs(live.written?.manifest) || methodOf(context, manifest, live.stored) !== "replace")
@@ -96,7 +96,7 @@ export function preflight(context: SyncContext, comparison: Comparison, tasks: T
   return [
     ...sharedObstacles(context, comparison),
     ...comparison.errors,
-    // A health check that throws is an error of the comparison. One that only needs a status has had it by now.
+    // A health check that throws on a live object fails the comparison. Only a certain failure counts here.
     ...comparison.resources.flatMap(({ live, status }) =>
       live && status !== "none" ? scriptObstacles(context, live.stored).filter(isCertain) : [],
     ),

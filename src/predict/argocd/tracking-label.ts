@@ -5,7 +5,10 @@ import type { SyncContext } from "./context.ts";
 
 const LONGEST_LABEL = 63;
 
-/** Label tracking puts the Application's whole name in a label. One that is deployed already must track in another way. */
+/**
+ * With label tracking, the Application's name must fit in a label. One that is deployed already must be tracked
+ * otherwise.
+ */
 export function trackingLabelViolations(
   { application, settings, cluster }: SyncContext,
   { tracking }: Manifest,

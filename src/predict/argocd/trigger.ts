@@ -7,7 +7,7 @@ import type { Comparison, Idle } from "./trace.ts";
 
 /** What Argo CD remembers of an Application's last operation. */
 export interface LastSync {
-  /** Nothing but these two makes a sync a new one. */
+  /** Argo CD starts a new automated sync only if `revisions` or `sources` differ from the last one's. */
   revisions: Json;
   sources: Json;
   succeeded: boolean;

@@ -61,7 +61,10 @@ function withLosses(sync: Sync, { effects, lossOf }: SyncResult): Sync {
   return { ...sync, resources };
 }
 
-/** Where every error only takes back a failed sync, the cluster is not as the simulation took it to be. */
+/**
+ * The merge's sync. Its outcome is unknown if it only fails to undo an earlier sync that failed, and so never took
+ * effect.
+ */
 function mergeSyncOf(context: RuleContext, findings: RawFinding[]): Sync {
   const sync = withLosses(syncOf(context, context.merge), context.merge);
   const revertsFailedSync = findings.some(({ qualifiers }) =>

@@ -24,7 +24,7 @@ function hasNothingToSay({ diffs, findings, sync, checked, charts, live }: Appli
   return isIdle && checked === "fully" && [diffs, findings, charts, live?.drift ?? []].every((items) => !items.length);
 }
 
-/** An Application that the change makes no difference to, as it would be in a cluster with nothing else going on. */
+/** The outcome with no sync, for an Application that the change makes no difference to. */
 function idle(outcome: ApplicationOutcome): ApplicationOutcome {
   const { plan, coverage } = outcome;
   const sync: Sync = { trigger: "none", outcome: "succeeds", resources: [], steps: [], applied: [], prunable: [] };

@@ -41,7 +41,7 @@ export function outcomesOf(catalog: RenderCatalog, failedCommits: ReadonlyMap<st
   return Array.from(ruleContexts(catalog, seedWorld(catalog)), (context) => {
     const [all, checks] = records.of(context, () => findingsOf(context, failedCommits));
     const anyway = anywayOf(context);
-    // What happens anyway comes back in only where it stops this change.
+    // A finding on what would happen without the change is kept only where it stops the change.
     const isOwn = ({ observation: { resource } }: RawFinding): boolean =>
       !resource || !anyway.keys.has(refKey(resource.ref)) || !context.merge.isUnobstructed;
     const found = all.filter(isOwn);

@@ -33,7 +33,7 @@ function applicationKey(input: ApplicationInput, inputs: Inputs): unknown {
       ...version,
       renders: [version.renders.base, version.renders.head].map((one) => renderKey(one, inputs)),
     };
-  // All that an Application makes of the other files that changed.
+  // Other changed files affect an Application only through `manifest-generate-paths`, so the key has just that result.
   const settings = inputs.instances.find(({ name }) => name === input.instance)?.settings;
   const overlooks = [input.base, input.head].flatMap((one) =>
     [settings?.base, settings?.head].map(
@@ -44,7 +44,7 @@ function applicationKey(input: ApplicationInput, inputs: Inputs): unknown {
   return { ...input, unpinned, base: versionKey(input.base), head: versionKey(input.head), overlooks };
 }
 
-/** What every circle may look at. */
+/** A key for the inputs that all circles share. */
 function surroundingsKey(inputs: Inputs, members: ReadonlySet<ApplicationInput>): string {
   const { repository, config, instances, applications, clusterManifests, now } = inputs;
   const projects = instances.flatMap((instance) => [...instance.projects.base, ...instance.projects.head]);

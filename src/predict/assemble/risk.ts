@@ -9,7 +9,10 @@ import { unique } from "../../util/group.ts";
 
 type Assessed = Pick<Plan, "verdict" | "applications" | "ledger">;
 
-/** The names of the charts that take this step, by themselves or by their application. Failing that, of the images. */
+/**
+ * The names of the charts whose version or `appVersion` makes such a step, as to a new major. If none does, of the
+ * images.
+ */
 function taking(step: VersionStep, { charts, images, upgrade }: ApplicationPlan): string[] {
   const applications = (upgrade?.charts ?? []).map(({ name, appVersion }) => ({ name, ...appVersion }));
   const among = (changes: ApplicationPlan["charts"]): string[] =>
@@ -23,7 +26,7 @@ function isGenerated({ kind, name }: Sync["resources"][number]): boolean {
   return (kind === "ConfigMap" || kind === "Secret") && withoutHashSuffix(name) !== name;
 }
 
-/** Where its repository changes, an image's change holds whole references in place of tags or digests. */
+/** Whether the image's repository changes. `from` and `to` then hold whole references, not just tags or digests. */
 function isMoved({ from = "" }: ApplicationPlan["images"][number]): boolean {
   return /[/:]/.test(from.replace(/@?sha256:.*/, ""));
 }

@@ -91,7 +91,7 @@ export function prunableOf(
 export function syncOf(context: RuleContext, result: SyncResult): Sync {
   const { trigger, outcome, operation, effects, done } = result;
   const stops = operation !== undefined && operation.outcome !== "succeeds";
-  // The Application that is simulated stands for what a promotion will deliver. The merge itself starts nothing.
+  // The merge starts nothing here. The simulation shows what a later promotion will deploy, so its trigger is manual.
   const { promotion } = context.version;
   const awaitsPromotion = promotion !== undefined && trigger === "automatic";
   return {

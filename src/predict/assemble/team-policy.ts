@@ -31,7 +31,9 @@ function covers(
   );
 }
 
-/** A team's severity is a ceiling for a rule's lesser findings too, and a floor only for those at its full severity. */
+/**
+ * Applies a team's severity. It can lower any finding of the rule, and raises only those at the rule's `full` severity.
+ */
 function withSeverity(
   finding: Finding,
   { rules }: Config,

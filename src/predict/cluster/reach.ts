@@ -87,7 +87,7 @@ export function reachOf(manifest: Manifest): ManifestReach {
   };
 }
 
-/** What a policy passes on to the writes that it admits: a quota depends on its namespace, and so do they. */
+/** For a policy: what it depends on, and the writes that it admits. Those writes then depend on the same places. */
 export function passedOnBy(manifest: Manifest): ManifestReach | undefined {
   const writes = admittedBy(manifest);
   return writes.length ? { writes, reads: dependenciesOf(manifest) } : undefined;

@@ -63,7 +63,10 @@ function overlaps(a: StructuredPatchHunk, b: StructuredPatchHunk): boolean {
   return a.oldStart < b.oldStart + b.oldLines && b.oldStart < a.oldStart + a.oldLines;
 }
 
-/** The diff without the hunks that only version labels cause. Whole hunks are dropped, so that no line is made up. */
+/**
+ * The unified diff, without the hunks in which only version labels change. A label near a real change stays in, since
+ * hiding it would show a line that is on neither side.
+ */
 function patchOf({ old, now, labels }: SortedNoise): string {
   const before = toYaml(old, now, "old");
   const hunksTo = (side: Json | undefined): StructuredPatchHunk[] => hunksOf(before, toYaml(side, old, "new"));

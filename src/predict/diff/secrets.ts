@@ -66,7 +66,7 @@ function inputsOfSecrets(family: ManifestFamily, values: ManifestValue[], otherV
     .join("\n");
   const unchanged = new Set(otherValues.map(({ value }) => value));
   const plain = family.manifests.filter(({ ref }) => ref.kind !== "Secret" && ref.group !== "argoproj.io");
-  // It may have been hashed, or its chart may not have been rendered.
+  // A generated-looking value that shows nowhere may be in a Secret all the same: hashed, or in an unrendered chart.
   const vanishes = (input: string): boolean =>
     looksGenerated(input) && !unchanged.has(input) && !plain.some(({ content }) => content.mentions(input));
   return inputs.filter((input) => secretText.includes(input) || vanishes(input));

@@ -51,7 +51,7 @@ export function broughtImages(changes: Change[], base: Manifest[]): BroughtImage
       return [{ image, replaces, resource: after.ref, location: after.origin, isHook: isHook(after.annotations) }];
     });
   });
-  // A hook speaks for the others, as it stops the sync.
+  // Of several users of one image, keep a hook: its failure stops the sync.
   return uniqueBy(
     brought.toSorted((a, b) => Number(a.isHook) - Number(b.isHook)),
     ({ image }) => image,

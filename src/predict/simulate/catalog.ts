@@ -121,7 +121,7 @@ export class RenderCatalog {
     return version.assumed ? `assumed:${applicationId(input)}` : clusterId(input.instance, version.cluster.name);
   }
 
-  /** `load` leaves out the renders that equal another. */
+  /** The render of a spec with one side's files. `load` skips those that equal another render, so that one is used. */
   renderOf(input: ApplicationInput, version: ApplicationVersion, side: Side): Render | undefined {
     if (version.renders[side] || !isRendered(input)) return comparableRender(input, version.renders[side]);
     const other = version === input.base ? input.head : input.base;

@@ -21,11 +21,11 @@ interface Placements {
 
 const ACTS_ON_INSTANCE = /^argoproj\.io\/(Application|ApplicationSet|AppProject)$/;
 
-/** Places, each with its cluster, and what Argo CD itself has Applications share. */
+/** The places that one Application touches: in its clusters, and in Argo CD itself. */
 interface Footprint {
-  /** Two that write the same meet. */
+  /** Two Applications that write the same place share a circle. */
   writes: Set<string>;
-  /** It meets only those who read it. */
+  /** The places that it writes, but that join it only to their readers, and not to other writers. */
   offers: Set<string>;
   reads: Set<string>;
 }
@@ -55,7 +55,7 @@ function sharesWithSet({ base, head }: ApplicationInput, { set }: ApplicationVer
   return Boolean(set?.rollout) || (set !== undefined && before !== after);
 }
 
-/** `passedOn` collects, by the place of a policy, what the writes that it admits depend on through it. */
+/** It also fills `passedOn`: for each policy's place, the places on which that policy depends. */
 function footprintOf(catalog: Placements, input: ApplicationInput, passedOn: Map<string, string[]>): Footprint {
   const writes = new Set([applicationPlace(applicationId(input))]);
   const offers = new Set<string>();
@@ -131,7 +131,7 @@ export class Circles {
     for (const input of moving) {
       const own = [...(footprints.get(input)?.reads ?? [])];
       for (const place of own.flatMap((one) => [one, ...(passedOn.get(one) ?? [])])) {
-        // Once they share a circle, one of them stands for all.
+        // These writers now share a circle, so later readers need join only the first.
         const found = writers.get(place) ?? [];
         for (const writer of found) this.#join(input, writer);
         found.splice(1);

@@ -59,7 +59,7 @@ export class Controller {
     this.needsRefresh = true;
   }
 
-  /** Does what it can. Returns whether that was more than to go on waiting. */
+  /** Advances as far as it can. Returns false if it is idle or still waiting. */
   step(): boolean {
     const looks =
       this.needsRefresh && (!this.running || (this.deletionRequested && this.running.operation.trigger !== "deletion"));

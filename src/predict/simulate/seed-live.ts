@@ -81,7 +81,7 @@ function liveObjectOf(
   };
   if (isServerApplied) live.serverApplied = shell.with(ownFields(cluster, live));
   if (!baseline) return live;
-  // The API server may fill in more than our tables know, so an object that is just as Git left it is taken as such.
+  // An object that still matches its manifest counts as written by it, whatever unknown defaults the API server added.
   const spelt = (object: JsonObject): ReturnType<typeof fieldsOf> =>
     fieldsOf(normalize(object, type, { withoutDefaults: true }), type);
   const inGit = spelt(baseline.manifest.object);

@@ -41,7 +41,7 @@ export function block(content: Block, longestCode: number): RootContent[] {
   }
 }
 
-/** Half a line of a diff would be on neither side, and half a command would be another command. */
+/** Cuts at the end of a line, since half a line would make a false diff or another command. */
 function wholeLines(code: string, most: number): string {
   const end = code.length > most ? code.lastIndexOf("\n", most) : code.length;
   return end > 0 ? code.slice(0, end) : clip(code, most);

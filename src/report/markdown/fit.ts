@@ -1,8 +1,8 @@
 /** A part of a comment that can do with fewer of its items. */
 export interface Part {
-  /** The lowest is served first. */
+  /** Parts with a lower rank get room first. */
   rank: number;
-  /** The fraction of the room that it may take before those of a higher rank have had a turn. */
+  /** The fraction of the room that it may take before the later parts have had their turn. */
   share: number;
   /** The most bytes that it takes, however much room is left. Its first item may be longer. */
   most?: number;

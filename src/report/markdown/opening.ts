@@ -12,7 +12,7 @@ import { bytes } from "./fit.ts";
 import { tableHead, writeRow } from "./table.ts";
 import { bullets, paragraph, phrase, write } from "./write.ts";
 
-/** Of Markdown's own lines, blank ones included. Two are kept for a footer that no fold precedes. */
+/** The most lines of Markdown above the first fold, blank ones included. Two of them are reserved for the footer. */
 export const MOST_OPEN_LINES = 25;
 
 const MOST_NOTICES = 3;

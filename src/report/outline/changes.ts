@@ -23,7 +23,7 @@ function weight({ kind, losesData }: Listed): number {
   return Number(HOLDS_MORE.includes(kind));
 }
 
-/** Where one Application alone deploys anything but other Applications, there is no need to name it. */
+/** Names the Applications after a line, unless only one deploys anything besides other Applications. */
 function suffixFor(plan: Plan, where: Where): (applications: ApplicationPlan[]) => string {
   const deploying = plan.applications.filter(
     ({ diffs }) => diffs.length === 0 || diffs.some(({ group }) => group !== "argoproj.io"),

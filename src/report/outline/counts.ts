@@ -28,7 +28,10 @@ export function isUnchanged({ change, diffs, sync }: ApplicationPlan): boolean {
   return change === "changed" && diffs.length === 0 && sync.resources.length === 0;
 }
 
-/** A row for it would say nothing. One that follows another revision keeps its row: its reader expected a change. */
+/**
+ * Whether the table leaves it out, as nothing happens to it. A pinned one keeps its row, since the author expected a
+ * change.
+ */
 export function isIdle(application: ApplicationPlan): boolean {
   const { checked, sync, findings } = application;
   const isQuiet = !hasError(application) && !findings.some(having("may-change"));

@@ -27,7 +27,7 @@ export function remarkItems(plan: Plan, where: Where): Item[] {
   );
 }
 
-/** Nobody, unless every one of its errors is accepted. */
+/** Who accepted a cause. Empty unless all its errors are accepted. */
 function acceptorsOf({ findings }: Cause, { acceptedBy }: ReportOptions): string[] {
   const acceptors = findings.filter(({ severity }) => severity === "error").map(({ id }) => acceptedBy?.get(id));
   return acceptors.every((name) => name !== undefined) ? unique(acceptors) : [];

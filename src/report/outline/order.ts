@@ -112,7 +112,7 @@ export function shared(
   describe: (application: ApplicationPlan) => Pick<Item, "text" | "blocks"> | undefined,
 ): Item[] {
   const described = applications.map((application) => ({ application, body: describe(application) }));
-  // No report shows a step's namespaces, so they do not set two orders apart.
+  // Reports show no namespaces in a sync's steps, so orders that differ only in those count as the same.
   const visible = (key: string, value: unknown): unknown => (key === "namespace" ? undefined : value);
   return groupBy(described, ({ body }) => JSON.stringify(body ?? null, visible)).flatMap((group) => {
     const [{ body }] = group;

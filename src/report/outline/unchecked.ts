@@ -10,7 +10,7 @@ interface UncheckedApplication {
   remedy: string;
 }
 
-/** An Application's `reason` holds its remedies too. The ledger has them apart, so they can be taken out. */
+/** Splits an Application's `reason` into the reason itself and its remedies, which the ledger lists. */
 function split(application: ApplicationPlan, remedies: string[]): UncheckedApplication {
   const { reason = "No reason was recorded." } = application;
   const own = remedies.filter((remedy) => reason.includes(remedy));

@@ -13,7 +13,7 @@ import { hasQuota, isAsOnTargetBranch, isGoverned, takeOnTrust, tryWrite } from 
 import type { AdmissionRequest, Refusal } from "./step.ts";
 import { modelViolations } from "./validation.ts";
 
-/** kubectl or the typed decoding of server-side apply finds these, and we send the server the merged object. */
+/** The faults that our model must find itself. The server is sent the merged object, in which they no longer show. */
 const NOT_ASKED: readonly Violation["type"][] = ["too-large", "unknown-field", "duplicate", "list-key"];
 
 function trialOf({ manifest, method, live, result }: AdmissionRequest, modelRefuses: boolean): Trial {
@@ -71,7 +71,10 @@ export function judge(
   ];
 }
 
-/** The target branch is taken to work, so a write that differs from it only in images is asked about only under a policy. */
+/**
+ * Asks the API server about a write. One that differs from the target branch only in images is taken to be valid,
+ * unless a policy, a quota or a CRD could care.
+ */
 export function validation(request: AdmissionRequest, cluster: ClusterState): Refusal[] {
   const { manifest, method, live, result } = request;
   const operation = live ? "UPDATE" : "CREATE";

@@ -11,7 +11,10 @@ import { asSent } from "../state/answers.ts";
 
 /** As Kyverno's chart installs it, its webhook leaves these alone. */
 const EXEMPT_NAMESPACES = ["kube-system", "kube-public", "kube-node-lease", "kyverno"];
-/** The libraries through which CEL reads the cluster, a registry or a URL, and their methods, as a library can be passed around. */
+/**
+ * Matches the CEL libraries that read the cluster, a registry or a URL. Their methods match too, as a variable can hold
+ * one.
+ */
 const CEL_CALLS_OUT =
   /(?<![\w.'"/-])(http|resource|globalContext|image)\s*\.\s*(get|list|post|client)\w*\s*\(|(?<![\w'"])(Get|List|Post|GetMetadata|Client)(?![\w'"])|(?<![\w.'"/-])http(?![\w:'"-])/;
 /** The CLI gives a CEL policy every write as a creation, and a custom resource as another kind. */

@@ -109,7 +109,7 @@ export function newPodRefusals(cluster: ClusterState, workload: Manifest, runnin
   const grows = deployed !== undefined && replicasOf(workload) > replicasOf(deployed);
   return refusals.flatMap((refusal) => {
     if (!old.some((other) => isSameObjection(other.objection, refusal.objection))) return refusal;
-    // A quota that is full already holds no more pods. But then the cluster may not be as Git says.
+    // The quota refuses the old pods too, so the cluster may differ from Git. More pods are then only a likely refusal.
     return grows && refusal.objection.by === "quota" ? { ...refusal, likely: true } : [];
   });
 }

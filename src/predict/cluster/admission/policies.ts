@@ -75,7 +75,7 @@ function builtInPolicies(cluster: ClusterState, { ref }: Manifest): Pick<Policie
   const policies = storedOf(cluster.ofKind(ADMISSION_POLICY));
   const found = { builtIn: [] as Manifest[], unevaluated: [] as string[] };
   if (!policies.some((policy) => mayMatch(policy, ref.kind))) return found;
-  // All of them go along, since the API server takes up to a second to switch to another set.
+  // Send every policy, not only those that match: the API server takes up to a second to switch to another set.
   for (const binding of storedOf(cluster.ofKind(ADMISSION_BINDING))) {
     const policy = policies.find((one) => one.ref.name === at(binding.object, "spec", "policyName"));
     const parameters = policy && parametersOf(cluster, policy, binding);

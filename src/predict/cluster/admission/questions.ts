@@ -40,7 +40,10 @@ function limitsIn(cluster: ClusterState, namespace: string, kind: string): Manif
   return namespace ? cluster.inNamespace(namespace, kind).map(({ stored }) => stored) : [];
 }
 
-/** What decides, with the object itself, whether it is admitted. Quotas aside, as their usage changes. */
+/**
+ * The namespace's labels, the LimitRanges and the CRD that bear on an object. Quotas are left out, as their usage
+ * changes.
+ */
 function rulesOn(cluster: ClusterState, { ref }: Manifest): (Json | undefined)[] {
   const limitRanges = limitsIn(cluster, ref.namespace, "/LimitRange").map(({ object }) => object);
   return [
@@ -62,7 +65,7 @@ export function isGoverned(cluster: ClusterState, manifest: Manifest, operation:
   );
 }
 
-/** For a write that no program is asked about: a policy that we cannot run has a say in it all the same. */
+/** Lets a write through without asking a program, and records the policies on it that we cannot run. */
 export function takeOnTrust(
   cluster: ClusterState,
   manifest: Manifest,
@@ -173,7 +176,7 @@ function doubtsAbout(cluster: ClusterState, { ref }: Manifest, policies: Policie
   return ({ by, policy, message, isDoubtful }) => {
     if (isDoubtful) return true;
     if (by === "validation") {
-      // The target branch has a port out there too, so this cluster has another range.
+      // If the target branch has a node port outside the default range too, this cluster must have another range.
       const isOutside = (port: number): boolean => port < 30000 || port > 32767;
       return (
         message.includes("not in the valid range") &&

@@ -47,7 +47,7 @@ function mergeList(previous: Json[], desired: Json[], live: Json[], field: Schem
   ];
 }
 
-/** What is left of a field that the manifest no longer has. Server-side apply takes only its own part. */
+/** What is left of a field that the manifest drops. Server-side apply keeps the entries that other managers own. */
 function release(previous: Json, live: Json | undefined, field: Schema | undefined, how: Merge): Json | undefined {
   if (how.side === "client" || live === undefined || typeof previous !== "object" || previous === null)
     return undefined;
@@ -56,7 +56,9 @@ function release(previous: Json, live: Json | undefined, field: Schema | undefin
   return equal(rest, empty) || !isFreeForm(field, how) ? undefined : rest;
 }
 
-/** Maps and keyed lists can hold the entries of other managers. A struct holds only defaults besides ours. */
+/**
+ * Whether a field is a map or a list, which can hold other managers' entries. A struct holds only ours and defaults.
+ */
 function isFreeForm(field: Schema | undefined, { type }: Merge): boolean {
   return !type || resolve(type, field).schema.properties === undefined;
 }

@@ -24,7 +24,7 @@ function isZero(value: Json | undefined, { type, pointer, default: fallback }: S
   if (value === null) return true;
   if (pointer) return false;
   if (value === "") return type === "string" || type === "int-or-string";
-  // The schema gives a default where Go writes the zero out.
+  // Where the schema has a default, 0 and false are real values, and do not mean "unset".
   if (value === 0) return (type === "integer" || type === "int-or-string") && fallback === undefined;
   if (value === false) return type === "boolean" && fallback === undefined;
   return type === "array" && equal(value, []);

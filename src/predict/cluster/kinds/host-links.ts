@@ -5,7 +5,7 @@ import { uniqueBy } from "../../../util/group.ts";
 import type { Manifest } from "../api/manifest.ts";
 import type { Link, LinkTarget } from "./link.ts";
 
-/** A Secret's text must not reach a message. The others hold addresses that they do not connect to. */
+/** The kinds that are not searched: a Secret's text must not reach a message, and the others connect to nothing. */
 const NO_CLIENT =
   /^(\w*Secret|CustomResourceDefinition|Application(Set)?|AppProject|Certificate|Ingress|\w*Role|\w*Policy)$/;
 const NO_ADDRESS = /^(hostname|description|summary|no_proxy)$/i;

@@ -52,7 +52,7 @@ export interface Kind extends QuotaTraits {
 
   /** What it depends on. */
   links?: (manifest: Manifest) => Link[];
-  /** What else of other namespaces, or of the whole cluster, its module or a rule about it looks at. */
+  /** The further places, outside its namespace, that its module or a rule about it looks at. */
   reads?: (manifest: Manifest) => Place[];
   /** It admits the writes of the whole cluster or of its own namespace, or is among the webhooks, which we cannot run. */
   admits?: "cluster" | "namespace" | "webhooks";

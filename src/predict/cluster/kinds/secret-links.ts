@@ -4,7 +4,9 @@ import type { Manifest } from "../api/manifest.ts";
 import type { Link, LinkTarget } from "./link.ts";
 
 const SECRET_NAME = /(^|\.)(\w*[sS]ecret(Key)?Ref|secret)\.name$/;
-/** `referencesOf` has those of pods. The others name a Secret that the operator writes. */
+/**
+ * The fields to skip: `referencesOf` covers those of pods, and `privateKeySecretRef` names a Secret that is written.
+ */
 const NOT_READ = /\.(env|envFrom|volumes)\.|privateKeySecretRef/;
 
 /** The Secrets from which a custom resource takes its operator's logins. */

@@ -52,7 +52,10 @@ export function* missingClasses(cluster: ClusterState, workload: Manifest): Gene
   }
 }
 
-/** A field that leaves the next step to a controller that the cluster may lack. One on the target branch works. */
+/**
+ * A likely wait where a new field hands the object to a controller that the cluster may lack. If the target branch has
+ * it too, that controller exists.
+ */
 export function leftToController(cluster: ClusterState, workload: Manifest, path: Path): WaitReason[] {
   const value = at(workload.object, ...path);
   if (value === undefined || equal(value, at(cluster.facts.baselineOf(workload.key)?.manifest.object, ...path)))

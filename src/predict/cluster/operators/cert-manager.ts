@@ -25,7 +25,7 @@ const certificate: Kind = {
     const hasMore = ["keystores", "additionalOutputFormats"].some((field) => at(manifest.object, "spec", field));
     return product(manifest, "Secret", ["{spec.secretName}"], hasMore ? undefined : ["tls.crt", "tls.key", "ca.crt"]);
   },
-  // The other issuers tell whether Git declares such things at all.
+  // A missing issuer is a mistake only if Git declares other issuers, so all of them are read.
   reads: () => [kindPlace("cert-manager.io/ClusterIssuer")],
   // Without its issuer it stays `Issuing`, which Argo CD calls Progressing.
   waits: ({ stored }, cluster) => dependencyWaits(cluster, [issuerOf(stored)], "Progressing"),

@@ -65,7 +65,7 @@ const externalSecret: Kind = {
   waits: ({ stored }, cluster) => dependencyWaits(cluster, [storeOf(stored)], "Degraded"),
   restartsOn: specChanges,
   links,
-  // The other stores tell whether Git declares such things at all.
+  // A missing store is a mistake only if Git declares other stores, so all of them are read.
   reads: () => [kindPlace("external-secrets.io/ClusterSecretStore")],
   groupKind: "external-secrets.io/ExternalSecret",
   creates: (manifest) =>

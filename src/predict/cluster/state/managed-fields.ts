@@ -25,7 +25,7 @@ function depthOwned(fields: JsonObject, object: Json, path: Path): number {
 /** The field managers that set a field of a live object, the latest first. */
 export function managersOf({ managedFields = [], stored }: LiveObject, path: Path): string[] {
   const depths = managedFields.map(({ fields }) => depthOwned(fields, stored.object, path));
-  // A map whose last key someone else has taken looks like one that is owned whole, so the deepest claim wins.
+  // A manager left with an empty map seems to own all of it. So the manager whose entry goes deepest wins.
   const deepest = Math.max(1, ...depths);
   return managedFields.filter((_, index) => depths[index] === deepest).map(({ manager }) => manager);
 }

@@ -62,7 +62,7 @@ function violationsOf(object: JsonObject, root: Schema): Violation[] {
     const isSlip = suggestion && nearest(key, [suggestion], key.length > 4 ? MOST_SLIP : 1);
     return isSlip && at(body, ...path.slice(0, -1), suggestion) === undefined;
   });
-  // A misspelt field is missing too, and a value of the wrong type is wrong in other ways.
+  // One message for each field: a misspelt one would also be missing, and a wrong type would also break its bounds.
   const told = typed.map(({ path, suggestion }) => (suggestion ? [...path.slice(0, -1), suggestion] : path));
   const others = [...checkBounds(body, root, [])].filter(({ path }) => !told.some((one) => startsWith(path, one)));
   return [...typed, ...others];
@@ -76,7 +76,7 @@ export function newViolations(now: JsonObject, old: JsonObject | undefined, json
     properties: read.properties && { ...read.properties, apiVersion: {}, kind: {}, metadata: {} },
     required: read.required?.filter((key) => key !== "status"),
   };
-  // An item may move in its list. A value that the cluster has taken once, it takes again.
+  // Compare violations without list positions, as an item may move. One that the old object had too is not new.
   const identity = (object: JsonObject, { type, path, detail }: Violation): string =>
     keyOf(
       path.filter((step) => typeof step === "string"),

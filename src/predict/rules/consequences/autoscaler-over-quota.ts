@@ -18,7 +18,7 @@ import type { ClusterState } from "../../cluster/state/cluster.ts";
 const minimumOf = ({ object }: Manifest): number =>
   numberAt(object, "spec", "minReplicas") ?? numberAt(object, "spec", "minReplicaCount") ?? 1;
 
-/** What a quota has against the last of the pods that an autoscaler keeps at the least. */
+/** A quota's refusal of the workload's pods, once they are scaled to the autoscaler's minimum. */
 function objectionTo(cluster: ClusterState, scaler: Manifest | undefined): Objection | undefined {
   const workload = scaler && cluster.get(scaleTargetOf(scaler))?.stored;
   if (!scaler || !workload || minimumOf(scaler) <= replicasOf(workload)) return undefined;

@@ -6,7 +6,7 @@ import { isWhollyRendered } from "../../analysis/rule-context.ts";
 import type { ClusterState } from "../../cluster/state/cluster.ts";
 import { describeLink, isStopped } from "./link.ts";
 
-/** `pruned-still-used` has the Ingresses and the clients of a database whose Service is deleted. */
+/** Whether `pruned-still-used` reports it instead: an Ingress or a database's client whose Service is deleted. */
 function isToldAsPruned({ from, target, formerly }: BrokenLink, after: ClusterState): boolean {
   if (target.type !== "object" || target.ref.kind !== "Service") return false;
   const { name } = target.ref;

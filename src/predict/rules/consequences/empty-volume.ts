@@ -17,7 +17,7 @@ import { isStopped } from "./link.ts";
 const isFilled = (claim: Json | undefined): boolean =>
   ["volumeName", "dataSource", "dataSourceRef", "selector"].some((source) => at(claim, "spec", source));
 
-/** What it finds in the place of its old data, where that is known to be empty. */
+/** Describes the new mount, if it is known to start empty. */
 function emptyPlace({ before, after }: RuleContext, old: Mount, now: Mount): string | undefined {
   const { claim, template, volume, subPath } = now;
   if (!claim)

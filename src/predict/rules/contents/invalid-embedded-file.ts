@@ -43,7 +43,7 @@ function languageOf(edited: EditedText): Language | undefined {
 
 function isTemplate(syntax: SyntaxCheck, language: Language, text: string): boolean {
   let count = 0;
-  // Each gets a value of its own, since it may stand for a key.
+  // Each placeholder becomes a different number, since two equal ones could make a repeated key.
   return (
     LOGIC.test(text) ||
     !syntax(

@@ -13,7 +13,7 @@ export const revertFails: Rule = {
   *check(context) {
     const { merge, revert, input } = context;
     const why = whyRevertStops(context);
-    // Going back to a broken state, or to no Application at all, is nobody's plan.
+    // Say nothing where the target branch is broken or lacks the Application: nobody means to go back to that.
     if (!merge.isUnobstructed || !why || !input.base || context.renders.base?.status === "failed") return;
     const resource = revert.obstacles.find(isCertain)?.resource;
     yield {

@@ -85,7 +85,10 @@ function resizes({ changes }: RuleContext, resource: Manifest): ChecklistItem[] 
   });
 }
 
-/** The way through by hand. An earlier delete would bring the old object back, and an earlier sync would be refused. */
+/**
+ * The steps to recreate the object by hand. Their order matters: Argo CD would restore an object that is deleted before
+ * the merge, and a sync before the deletion is refused.
+ */
 function byHand(context: RuleContext, { resource, violation }: ObstacleOf<"violation">): ChecklistItem[] {
   const { name } = context.input;
   const flags = resource.is(STATEFUL_SET) && !violation.path.includes("selector") ? ["--cascade=orphan"] : [];
@@ -162,7 +165,7 @@ export const immutableField: Rule = {
           : "";
       const more = `${oldAndNew(context, obstacle)}${certainty === "likely" ? unless : ""}`;
       const isForeign = foreignChartOf(context, resource) !== undefined;
-      // Deleting any other would lose data, or has a better way.
+      // Offer a deletion by hand only where it loses no data, and there is no better way.
       const goesByHand =
         certainty === "certain" &&
         (resource.is(STATEFUL_SET) || (isForeign && !specialFix(obstacle))) &&

@@ -25,7 +25,7 @@ function* curesFor(
       steps: [{ type: "sync-option", application: version.origin, name: application.metadata.name, option }],
     };
   }
-  // One that exists would be taken over, and could later be pruned.
+  // Only if it is surely missing: declaring a Namespace that exists would take it over, and it could later be pruned.
   if (isCertain)
     yield {
       summary: `Declare the Namespace ${code(name)}.`,

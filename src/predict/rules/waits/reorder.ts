@@ -21,7 +21,9 @@ function needsOf({ after, head }: RuleContext, hook: Manifest): Manifest[] {
   );
 }
 
-/** A PreSync hook in the first wave of Sync still runs before all else, and what it needs can stay an ordinary resource. */
+/**
+ * Moves a PreSync hook to an early wave of Sync. It still runs first, and what it needs can stay an ordinary resource.
+ */
 function aheadOfSync(context: RuleContext, { manifest: hook, phase, wave }: Task): Cure[] {
   const tasks = context.merge.operation?.steps.flatMap((step) => step.tasks) ?? [];
   if (phase !== "PreSync" || tasks.some((task) => task.phase === "PreSync" && task.wave > wave)) return [];
