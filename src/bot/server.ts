@@ -64,7 +64,8 @@ function addWebhook(server: FastifyInstance, forge: Forge, { tables, submit, met
       if (!(error instanceof SyntaxError || error instanceof ZodError)) throw error;
       const reason = error instanceof ZodError ? describeError(error) : "the body is not JSON";
       log.warn({ forge: forge.name, error: reason }, "could not read a webhook");
-      // GitLab turns off a hook that keeps failing, which would cost us the events that we can read.
+      // Answer 200 to an event of unknown shape. GitLab turns off a hook that keeps failing, and we would lose all
+      // events.
       return reply.code(error instanceof ZodError ? 200 : 400).send(`ignored: ${reason}\n`);
     }
     if (events.length === 0) return "ignored\n";

@@ -45,7 +45,9 @@ interface FollowFlags extends RepositoryOptions {
 const EXIT_CODES: Readonly<Record<DeploymentResult, number>> = { healthy: 0, wrong: 1, running: 2, unknown: 2 };
 const LONGEST_PAUSE_MS = 15_000;
 
-/** Argo CD may have synced the change already, so its state is left out. The Applications that it knows are not. */
+/**
+ * Plans without live state, since Argo CD may have synced the change already. Its list of Applications is still used.
+ */
 async function forecastFromGit(request: LoadRequest): Promise<Forecast> {
   let aliases: string[] | undefined;
   const onConfig = (config: Config): void => {

@@ -37,7 +37,7 @@ export async function replayCommand(options: ReplayOptions): Promise<void> {
     throw new UnusableInput(
       `${targetBranch ?? commit} has no history here. In a shallow clone, run git fetch --unshallow.`,
     );
-  // A file that cannot be used is the user's to mend now. A commit's own configuration is history.
+  // Fail at once on a broken file in the working tree. A past commit's broken configuration only fails that commit.
   if (config) await readConfig(Snapshot.of([]), { configFile: config });
   const runtime = withoutLiveAccess(runtimeFor(options));
 

@@ -24,7 +24,7 @@ export interface HeldApplication {
 
 /** What the Argo CDs show in one round of requests. */
 export interface ArgoSnapshot {
-  /** The Applications that it may be. Throws `NotChecked` if none is found and a server could not be asked. */
+  /** The live Applications of that name. Throws `NotChecked` if none is found and a server could not be asked. */
   candidates(expected: Named): HeldApplication[];
   nodes(held: HeldApplication): Promise<LiveNode[]>;
 }
@@ -35,7 +35,7 @@ function splitName({ name }: Named): { name: string; namespace?: string } {
   return { name: last, namespace };
 }
 
-/** By name: a list of all has each Application whole, and on a large instance takes longer than a look may. */
+/** Asks for each name by itself. Listing all Applications with their status takes too long on a large instance. */
 async function listApplications(client: ArgoClient, names: string[]): Promise<ApplicationStatus[]> {
   const limit = pLimit(AT_ONCE);
   const replies = await limit
@@ -67,7 +67,8 @@ export async function withSnapshot<T>(
     return await work({
       candidates(expected) {
         const { name, namespace } = splitName(expected);
-        // Git and the operator may call an instance by different names.
+        // The operator may call the instance by another name than Git does. If no server has this name, all are
+        // searched.
         const named = answers.filter(({ client }) => client.server.instance === expected.instance);
         const asked = named.length > 0 ? named : answers;
         const held = asked.flatMap(({ client, found }) =>

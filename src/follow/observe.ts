@@ -112,7 +112,7 @@ class Observation {
       if (!holder || !expected.paths?.length) continue;
       const { operationState: operation, sync } = holder.status;
       const [synced, compared] = [syncedRevisions(holder), revisionsIn(holder, sync)];
-      // A sync that failed at once leaves the old state, which a revert then finds in sync with no operation.
+      // Once in sync, go by the compared commit: after a sync that failed at once, a revert needs no operation.
       const isOver = sync?.status === "Synced" && !(operation && isRunning(operation));
       const revisions = !isOver && (await this.#hasMerge(holder, synced)) ? synced : compared;
       const [revision] = (await this.#hasMerge(holder, revisions)) ? this.#ofTarget(holder, revisions) : [];
@@ -129,7 +129,9 @@ class Observation {
     return (await Promise.all(own.map((revision) => this.#merge.isMergeOrLater(revision)))).every(Boolean);
   }
 
-  /** When its parent gave it the new spec. With no parent in the plan, it had that at the merge. */
+  /**
+   * When its parent gave it the new spec, or undefined if not yet. With no parent in the plan, the time of the merge.
+   */
   async #specDeliveredAt(expected: Expectation, application?: ApplicationStatus): Promise<number | undefined> {
     const link = this.#parentOf(expected, application);
     if (!link) return this.#clock.mergedAt;
@@ -175,7 +177,7 @@ class Observation {
     if (survival !== "holds")
       return { progress: { state: survival, final: true, seconds: secondsSinceMerge(now, this.#clock) } };
     if (held && expected.removed) return { progress: removalProgressOf(held.application, this.#clock) };
-    // Once it has its spec, a later sync of its parent does not take that away.
+    // One that has been healthy has its spec, whatever its parent does later.
     const deliveredAt = earlier.watch ? mergedAt : await this.#specDeliveredAt(expected, held?.application);
     if (deliveredAt === undefined) return { progress: { state: "waiting", final: false } };
     if (!held) return { progress: this.#whenAbsent(expected, earlier, deliveredAt) };

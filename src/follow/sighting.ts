@@ -80,7 +80,7 @@ function whileRunning({ nodes, operationHasMerge }: Sighting, operation: Operati
 /** What a sync does not prune leaves an Application OutOfSync too, and so does drift that the change has no part in. */
 function unsynced({ application, touches }: Sighting): Trouble | undefined {
   const { resources, sync } = application.status;
-  // Against a later revision, being out of sync says nothing of this one.
+  // If it was compared with a later commit than it synced, being out of sync says nothing of that sync.
   if (String(revisionsIn(application, sync)) !== String(syncedRevisions(application))) return undefined;
   const resource = resources.find(
     ({ kind, name, status, requiresPruning }) =>
@@ -118,7 +118,7 @@ function stateOf(sighting: Sighting, clock: FollowClock): Seen {
   const syncedAt = operationHasMerge ? operation?.finishedAt : undefined;
   if (sync?.status === "Synced") return afterSync(sighting, syncedAt ?? clock.mergedAt, clock);
   if (syncedAt === undefined) return { state: isAutomated(application) ? "waiting" : "manual" };
-  // Its state counts once it has been compared again.
+  // Its status is stale until Argo CD has compared it again after the sync.
   if (reconciledAt < syncedAt) return { state: "syncing" };
   const left = unsynced(sighting);
   if (!left) return reconciledAt > syncedAt ? afterSync(sighting, syncedAt, clock) : { state: "syncing" };

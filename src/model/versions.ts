@@ -21,7 +21,7 @@ export function numbersOf(version: string): number[] {
   return NUMBERED.exec(version.replace(/@.*/, ""))?.[2]?.split(".").map(Number) ?? [];
 }
 
-/** True only where both count in the same way. `16` is no older than `16.4`, as such a tag floats. */
+/** False unless both follow the same scheme of numbering. `16` is not older than `16.4`, as such a tag floats. */
 export function isOlder(version: string, than: string): boolean {
   const [a, b] = [version, than].map((one) => NUMBERED.exec(one.replace(/@.*/, "")));
   const [ours, theirs] = [numbersOf(version), numbersOf(than)];

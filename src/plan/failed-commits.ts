@@ -55,7 +55,7 @@ export async function failedCommitsOf(
       if (!change || !original || relation === "other") return undefined;
       if (relation === "undone") {
         if (!wentWrong(original, application, finding)) return undefined;
-        // A later commit may have repaired it, so it must still go wrong when taken together with all since.
+        // A later commit may have repaired it. So that commit and all since, planned as one, must still go wrong.
         const since = await between(change.parent, inputs.commits.base);
         return since && wentWrong(since, application, finding) ? change.commit : undefined;
       }
@@ -66,7 +66,7 @@ export async function failedCommitsOf(
 
   const commits = new Map<string, string>();
   for (const application of failing) {
-    // The live state has already told whether the earlier sync got through.
+    // With live access, the plan already knows whether the earlier sync got through.
     if (application.live?.checked) continue;
     for (const finding of application.findings.filter(isError)) {
       // Where the history does not load, as in a shallow clone, the error stands.

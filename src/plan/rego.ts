@@ -40,7 +40,7 @@ async function operatorsPolicies(folder: string | undefined): Promise<RegoPolici
   return { files: await Promise.all(files), version: "v1" };
 }
 
-/** The manifest before and after, cut down to one changed item of a list at a time. */
+/** Pairs of the manifest before and after, each cut down to one changed item of a list, such as one container. */
 function* isolatedItems(before: Json | undefined, after: Json | undefined): Generator<[before: Json, after: Json]> {
   if (equal(before, after)) return;
   if (isObject(before) && isObject(after)) {
@@ -147,7 +147,7 @@ async function problemsOfEdit(
   if (callsOut)
     return [{ kind: "invalid-config", faults: describeCauses(callsOut), location: { path: callsOut.file } }];
   const result = await attempt(runConftest(edited, [{}], tool, sandbox));
-  // A rule may fail on an input that is no manifest, and that says nothing against it.
+  // The test input is empty, so an error at run time is no fault of the policy.
   if (result instanceof NotChecked && !(result instanceof InvalidRego) && !/built-in error|eval_/.test(result.message))
     throw result;
   if (!(result instanceof InvalidRego)) return [];

@@ -57,7 +57,7 @@ export function localQueue(sql: Sql, name: string, onError: (error: unknown) => 
     running.set(key, job);
   }
 
-  /** Starts the jobs that are due, and returns when the next one is. */
+  /** Starts the jobs that are due, and returns the time at which the next one is due. */
   function startJobs(handler: JobHandler, concurrency: number): number | undefined {
     const next = "SELECT key, due, attempts FROM jobs WHERE queue = ? ORDER BY due LIMIT ?";
     for (const { key, due, attempts } of sql.all(jobRow, next, name, concurrency + 1)) {

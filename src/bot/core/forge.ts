@@ -124,7 +124,9 @@ export interface Pull {
 export interface PullMerge {
   /** The target's tip just after the merge. After a fast-forward it is the head itself. */
   commit: string;
-  /** The forge names no commit, so `commit` is the head, of which the target may have got a rebased copy. */
+  /**
+   * Set where the forge names no merge commit. `commit` is then the head, and the target may have a rebased copy of it.
+   */
   mayBeRebased?: boolean;
   /** A commit of the target from before the merge, at or after the one that the pull request started from. */
   base?: string;

@@ -80,7 +80,7 @@ async function withCurrentName(context: JobContext, queued: Queued[]): Promise<Q
 
 async function dispatch(context: JobContext, job: QueueJob): Promise<void> {
   const stored = job.messages.map(readQueued);
-  // An earlier release queued it under another key, and only one job at a time may work on a pull request.
+  // An earlier release queued these under another key. Queue them anew, so that a pull request has one job at a time.
   if (stored.some(({ event }) => route(event, context.settings)[1] !== job.key)) {
     for (const { event, at } of stored) await context.submit(event, undefined, at);
     return;

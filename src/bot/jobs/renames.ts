@@ -3,7 +3,9 @@ import { repositoryKey, withFormerUrls } from "../core/events.ts";
 import { unlessRefused } from "../core/http.ts";
 import type { JobContext } from "./context.ts";
 import { forgeOf } from "./context.ts";
-/** Asks the forge, with each record in turn: after a transfer, only the newer one's credentials work. */
+/**
+ * Asks the forge for the repository's name. It tries each record, since after a transfer only the newer one has access.
+ */
 export async function askForName(context: JobContext, records: Repository[]): Promise<Repository | undefined> {
   for (const record of records) {
     const asking = forgeOf(context, record)

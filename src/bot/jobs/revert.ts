@@ -40,7 +40,7 @@ function describeRevert(reference: string, { by, environment }: RevertEvent, mer
   return write(opening, paragraph(...phrase(sentences.join(" "))));
 }
 
-/** What a reply needs to give the commands, where the merge cannot be planned. */
+/** Just enough of a forecast to write the revert's commands, for a merge that cannot be planned. */
 function bareForecast(targetBranch: string, { before, after }: MergedRange): Forecast {
   return {
     targetBranch,
@@ -97,7 +97,7 @@ async function openRevert(context: JobContext, merged: MergedPull, event: Revert
 
   const remote = await client.remote();
   const taken = (await branchTips(remote, repo)).get(branch);
-  // The branch is ours if an earlier run of this job pushed it, and ended before it had opened the pull request.
+  // An existing branch is ours only if an earlier run pushed it, and was cut short before it opened the pull request.
   if (taken !== undefined && taken !== earlier?.commit) return byHand(`The branch ${code(branch)} exists already.`);
   if (taken === undefined) {
     await context.tables.reverts.set(key, { commit: made.commit });

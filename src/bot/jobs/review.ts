@@ -124,7 +124,7 @@ async function begin(
   await save();
   await logAcceptances(context, subject, state.acceptances.slice(previous?.acceptances.length ?? 0));
 
-  // The two disagree on the head: either the event is old, or the forge's API lags. So ask again shortly.
+  // If the event names another head than the API does, the event is old or the API lags. So ask again shortly.
   const eventHead = events.findLast(({ event }) => event.head)?.event.head;
   if (eventHead && eventHead !== pull.head) await context.submit({ type: "recheck", repository, number });
   const announced = events.flatMap(({ event: { statusTarget } }) =>
@@ -178,7 +178,7 @@ const COMMENT_ATTEMPTS = 4;
 
 async function publish(context: JobContext, run: ReviewRun, review: PullReview): Promise<void> {
   let failure: unknown;
-  // The label precedes the status, so that a robot which merges on both never sees an earlier commit's.
+  // Set the label before the status. A robot that merges on both must never see an earlier commit's label.
   for (const [what, show] of run.subject.group ? [] : Object.entries({ label: showLabel, comment: showComment })) {
     try {
       await show(run, review);
@@ -207,7 +207,7 @@ async function showLabel({ client, state, pull, save }: ReviewRun, { riskLabel }
 async function showComment({ client, state, pull, save }: ReviewRun, review: PullReview): Promise<void> {
   const digest = digestOf(review.comment, state);
   if (state.comment.digest === digest) return;
-  // The comment may change even if the request seems to fail.
+  // Forget the old digest first: the comment may change even if the request seems to fail.
   state.comment.digest = undefined;
   await save();
   const posting = { number: pull.number, body: review.comment, id: state.comment.id, create: review.worthComment };

@@ -43,7 +43,7 @@ export const stateSchema = z.object({
   suggested: z.array(z.string()).optional(),
   reportToken: z.string().optional(),
   comment: z.object({ id: z.number().optional(), digest: z.string().optional() }),
-  /** Present while the pull request may have a label of ours. With a digest, it is known to be the right one. */
+  /** Present while the pull request may have a label of ours. `digest` is set once we know that it is the right one. */
   label: z.object({ digest: z.string().optional() }).optional(),
   /** The statuses that we have posted. An `open` one is pending, or may be. */
   statuses: z.array(

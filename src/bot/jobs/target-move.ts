@@ -44,7 +44,7 @@ async function extentOfMove(
     target: pull.target,
     commits: Object.values(commits),
   });
-  // After a force push, the two tips differ by more than a plan of one against the other shows.
+  // After a force push, a plan of the new tip against the old would miss what was dropped, so the move is unknown.
   if ((await tryGit(repo, ["merge-base", "--is-ancestor", commits.base, commits.head])).code !== 0) return undefined;
   const move = await reviewBetween(context, subject, commits);
   const extent = extentOf(move);
@@ -60,12 +60,12 @@ export function moveTest(context: JobContext, repository: Repository, client: Re
   return async (pull, base, tip) => {
     const own = extentOf(await context.tables.reviews.get(reviewKey({ repository, number: pull.number })));
     if (!own) return "unknown";
-    // The fetch needs the target alone.
+    // The move is planned on the target branch, so the pull request's own ref need not be fetched.
     const subject = { repository, client, pull: { ...pull, ref: `refs/heads/${pull.target}` } };
     const moved = await moves.get(keyOf(pull.target, base, tip), () =>
       extentOfMove(context, subject, { base, head: tip }).catch(() => undefined),
     );
-    // Either may have started to read a file that the other edits, or they may conflict in one.
+    // Test both ways: the move or the pull request may newly read a file that the other edits, or both may edit one.
     if (moved && (restsOn(own, moved.changes) || overlap(moved.reads, own.changes))) return "outdates";
     return moved?.isHarmless ? "none" : "unknown";
   };

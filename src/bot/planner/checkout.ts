@@ -16,7 +16,7 @@ export interface Mirrors {
 
 const EVERY_REF = ["+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"];
 
-/** Not under `refs/heads`, where a later plan would take a stale copy for the branch itself. */
+/** Where the mirror keeps a target branch. Under `refs/heads`, a later plan would take a stale copy for the branch. */
 function targetRef(branch: string): string {
   return `refs/targets/${keyOf(branch)}`;
 }
@@ -39,7 +39,7 @@ export async function fetchCommits(
   const refspecs = [
     `+refs/heads/${target}:${targetRef(target)}`,
     ...(mirrors.holdsEveryRef ? EVERY_REF : []),
-    // As a pattern, a ref that is missing or lags is no error: the commit is then asked for by its id.
+    // With `*`, Git takes a missing ref for no error. A commit that is then still missing is fetched by its id.
     ...(ref && !ref.startsWith("refs/heads/") ? [`+${ref}*:${ref}*`] : []),
   ];
   const repo = await fetchRefs(mirrors, remote, refspecs, signal);

@@ -108,12 +108,12 @@ function serve(): void {
     clearTimeout(refill);
     stopping.abort();
     await Promise.allSettled([current, spare?.close()]);
-    // The service removes the folder too, unless it is the one that has been killed.
+    // The service would remove the folder too, but it may have been killed.
     await removeFolder(tmpdir());
     process.exit();
   });
 
-  // A signal to the whole process group is the service's to act on: it may be draining.
+  // Ignore signals to the process group: the service decides when this ends, as it may be letting plans finish.
   for (const signal of ["SIGTERM", "SIGINT"]) process.on(signal, () => {});
 }
 

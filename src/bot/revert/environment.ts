@@ -28,7 +28,7 @@ export function whyNoFiles(merged: Forecast, environment: string): string | unde
 /** Why the revert's own plan does not prove that the other environments are untouched. */
 export function whyUnproven(revert: Forecast, environment: string): string | undefined {
   if (revert.incomplete) return "The revert could not be checked in full, so it may reach other environments.";
-  // A root belongs to no one environment. It may hand on a spec: the Application that gets it is in the plan too.
+  // A parent that only deploys other Applications does not count. Any child that it changes is in the plan itself.
   const others = revert.applications.filter((each) => each.environment !== environment && each.deploys);
   if (others.length > 0) return `The revert would also change ${list(others.map(({ name }) => code(name)))}.`;
   return revert.applications.length > 0

@@ -51,7 +51,7 @@ function stackNotices(target: string, whole: Plan, lower: Plan | undefined): str
 
 async function reviewInStack(task: ReviewTask, below: string, review: Reviewer): Promise<Reviewed> {
   const { request, presentation } = task;
-  // The branch below may have moved on since this one was built on it.
+  // Plan the pull request below at the commit that this one was built on, since it may have moved on.
   const forkPoint = await tryGit(request.repo, ["merge-base", below, request.head]);
   const head = forkPoint.stdout.toString().trim();
   const lower = head

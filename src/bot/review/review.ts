@@ -36,7 +36,7 @@ export async function reviewChange(
   noticesFor?: (plan: Plan) => string[],
 ): Promise<Presented & { plan?: Plan }> {
   const { request, presentation } = task;
-  // Only the first configuration governs: a plan goes on to check the change's own, and may load earlier commits.
+  // Keep only the first configuration that is read. The plan goes on to read the change's own, and earlier commits'.
   const configured: Configured = {};
   let aliases: string[] | undefined;
   let files: Pick<PullReview, "reads" | "stageReads"> | undefined;

@@ -37,7 +37,7 @@ function* loweredSeverities(before: Config, after: Config): Generator<string> {
 function* newSilences(before: Config, after: Config): Generator<string> {
   for (const silence of after.silence) {
     const { rule, reason, ...scope } = silence;
-    // A new wording of the reason silences nothing more.
+    // An entry that differs only in its `reason` silences nothing new.
     if (before.silence.some((old) => isDeepStrictEqual({ ...old, reason }, silence))) continue;
     const limits = Object.entries(scope).map(([key, value]) => `${key} ${code(String(value))}`);
     yield `silences ${code(rule)} ${limits.length > 0 ? `for ${list(limits)}` : "everywhere"}`;

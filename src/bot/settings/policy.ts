@@ -49,7 +49,10 @@ export function policyFor(policy: Policy, repository: string): RepositoryPolicy 
     .reduce<RepositoryPolicy>((merged, { match, ...each }) => mergePatch.apply(merged, structuredClone(each)), {});
 }
 
-/** The operator's defaults under what the repository may set, and the keys that it may not. */
+/**
+ * The operator's defaults, overridden by the keys that the repository may set. `ignored` lists the keys that it may
+ * not.
+ */
 export function applyPolicy(policy: RepositoryPolicy, own: JsonObject): { config: JsonObject; ignored: string[] } {
   const { defaults = {}, overridable } = policy;
   const ignored: string[] = [];

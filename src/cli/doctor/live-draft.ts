@@ -35,7 +35,9 @@ async function draftCluster(cluster: KnownCluster, instance: string | undefined,
   };
 }
 
-/** Argo CD lists its own cluster even with no Secret. Under `clusters` it would count as having one, and be selected. */
+/**
+ * Whether it is Argo CD's own cluster, with no Secret. Listing that under `clusters` would make generators select it.
+ */
 function lacksSecret({ server, labels }: KnownCluster): boolean {
   return server === IN_CLUSTER.server && Object.keys(labels).length === 0;
 }
@@ -79,7 +81,7 @@ export async function draftFromArgo(found: Survey, config: Config, comparisons: 
       .map((cluster) => draftCluster(cluster, instance, withApis));
   });
   const extra = comparisons.flatMap(({ differences }) => differences.filter(({ kind }) => kind === "extra"));
-  // A file stays if Argo CD has any of its Applications.
+  // A file is ignored only if Argo CD has none of its Applications.
   const isUndeployed = (path: string): boolean =>
     found.applications.every(
       ({ name, head }) => head?.origin?.path !== path || extra.some(({ application }) => application === name),

@@ -8,7 +8,7 @@ import { changedPaths, formatPath, withValue } from "../../model/path.ts";
 import { list } from "../../model/prose.ts";
 import { unique } from "../../util/group.ts";
 
-/** What Argo CD adds to a manifest, by annotation or by label. A Secret's values it masks. */
+/** The annotations and labels that Argo CD adds to a manifest, which are no difference. */
 const ARGO_CD_MARKS = [
   ["annotations", "argocd.argoproj.io/tracking-id"],
   ["annotations", "argocd.argoproj.io/installation-id"],

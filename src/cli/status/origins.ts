@@ -39,7 +39,7 @@ async function lastChangeAt(request: LoadRequest, revisions: string[], paths: st
   return undefined;
 }
 
-/** Tells waiting for a sync from drift, and names the commit behind all but drift. */
+/** Finds the commit behind each trouble. Out of sync with no new commit is drift, and has none. */
 export async function withOrigins(
   troubled: Troubled[],
   request: LoadRequest,

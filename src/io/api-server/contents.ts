@@ -57,7 +57,7 @@ export class ServerContents {
     for (const proof of proofs) await awaitProof(this.#client, proof, ++this.#turn);
   }
 
-  /** After a write that was no dry run: a quota's usage has changed, and the object may be there. */
+  /** Call it after a real write, which may have changed a quota's usage or a Service. Those are then written anew. */
   invalidate(): void {
     for (const placed of this.#placed.values())
       if (placed.kind === "/ResourceQuota" || placed.kind === "/Service") placed.hash = "";

@@ -24,7 +24,7 @@ export const USERS = {
   setup: "syncplan:setup",
 } as const;
 
-/** Webhooks would call out. The others look up objects that only the model holds, or that no controller makes here. */
+/** Webhooks would call out. The other plugins need objects that this server lacks, as it runs no controllers. */
 const DISABLED_PLUGINS = [
   "MutatingAdmissionWebhook",
   "ValidatingAdmissionWebhook",

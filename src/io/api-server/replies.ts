@@ -34,7 +34,7 @@ const IMMUTABLE =
 const DOES_NOT_DECODE =
   /cannot be handled as a|cannot unmarshal|failed to create typed patch object|illegal base64|quantities must match|unable to parse quantity/;
 
-/** The server quotes whole structures, and after a first line a diff of them. Those can hold anything. */
+/** The message's first line, without the whole objects that the server quotes. Those could hold any value. */
 function withoutStructures(message: string): string {
   const [line = ""] = message.split("\n");
   return line.replace(/^(\w+ value): (?:"?[{[]|[&\w.*[\]]+[{(]).*[}\])]"?: /s, "$1: ").slice(0, LONGEST_MESSAGE);
@@ -84,7 +84,7 @@ export function readReply({ status, body, warnings: headers }: ApiReply): Admiss
   if (reason === "Forbidden" || reason === "BadRequest")
     return { refusals: [{ by: "validation", message: withoutStructures(message), isDoubtful: true }], warnings };
   if (reason !== "Invalid" && reason !== "RequestEntityTooLarge") throw noVerdict;
-  // After a fault of the schema, the server adds that it skipped a CRD's rules.
+  // Drop the server's remark that it skipped a CRD's rules: it follows any fault of the schema, and is no fault itself.
   const causes =
     details?.causes.filter((cause) => !cause.message.includes("some validation rules were not checked")) ?? [];
   const refusals = (causes.length ? causes : [{ message, field: undefined }]).map(

@@ -33,7 +33,10 @@ function withoutAddresses(service: JsonObject): JsonObject {
   return ADDRESS_FIELDS.reduce((rest, field) => withField(rest, ["spec", field], undefined), service);
 }
 
-/** Stored, these would take effect: an APIService makes the server call its address. None has an immutable field. */
+/**
+ * The kinds that would take effect if stored, as an APIService makes the server call its address. None has an immutable
+ * field, so an update needs no old object.
+ */
 const NEVER_STORED: readonly string[] = [
   "apiregistration.k8s.io/APIService",
   "networking.k8s.io/ServiceCIDR",
@@ -143,7 +146,7 @@ export class ApiServer {
     const address = await this.#addresses.of(object, crds);
     if (!address) return neverJudged(`the kind ${kind}, which this API server does not serve`);
 
-    // The model knows which versions a CRD serves, and says so itself.
+    // No verdict on a version that the CRD does not serve: the model reports that itself.
     if (!isServedBy(crds, object)) return { refusals: [], warnings: [], isInconclusive: true };
 
     const wanted = new Map<string, HeldObject>();

@@ -14,7 +14,9 @@ export interface MirrorRequest {
   url: string;
   /** Keeps this mirror apart from others of the same repository. */
   scope?: string;
-  /** Such as `+refs/pull/7/head:refs/pull/7/head`, or a bare commit id. With none, it only counts as used. */
+  /**
+   * Such as `+refs/pull/7/head:refs/pull/7/head`, or a bare commit id. With none, the mirror is only marked as used.
+   */
   refspecs: readonly string[];
   credential?: { username: string; password: string };
   /** Fetch only this many commits of each ref. */

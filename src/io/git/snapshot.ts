@@ -45,7 +45,7 @@ export class Snapshot {
     this.#links = links;
     this.#reader = reader;
     this.#maxFileBytes = maxFileBytes;
-    // Git stores whatever names a crafted tree has. A folder comes before its contents.
+    // Drop unsafe paths, since Git stores any name that a crafted tree has. Folders are listed before their contents.
     for (const [path, { type }] of entries) {
       const siblings = this.#children.get(parentOf(path));
       if (path && (!siblings || UNSAFE_PATH.test(path))) {

@@ -21,7 +21,9 @@ const outputSchema = z.array(
 /** The built-in functions that reach a network or a file. Rego can also spell `http.send` as `http["send"]`. */
 const CALLS_OUT =
   /(?<![\w.])(http\.send|net\.lookup_ip_addr|parse_config_file|parse_combined_config_files|(http|net)\[)/;
-/** These follow a schema's `$ref` or a Jsonnet import, which leads nowhere in the sandbox. */
+/**
+ * Built-ins that follow a schema's `$ref` or a Jsonnet import. They are safe in the sandbox, and refused without it.
+ */
 const FOLLOWS_REFERENCES = /(?<![\w.])(json\.(match|verify)_schema|json\[|parse_config)/;
 
 export interface RegoResult {
@@ -57,7 +59,7 @@ function dataFilesOf({ files }: RegoPolicies): RegoFile[] {
     if (isModule(file)) return false;
     if (file.folders[0] !== undefined) return used.has(file.folders[0]);
     const [document] = tryParseYamlDocuments(file.text);
-    // One that does not parse may be meant, and Conftest then says what is wrong with it.
+    // A file named `data.*` that does not parse is passed on all the same, so that Conftest reports its fault.
     return isObject(document)
       ? Object.keys(document).some((key) => used.has(key))
       : document === undefined && used.size > 0 && /^data\./.test(nameOf(file.path));

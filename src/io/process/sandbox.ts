@@ -70,8 +70,8 @@ export class Sandbox {
   }
 
   /**
-   * Lends an empty folder. With a `layout`, it may lend one that an earlier call left with that layout: making and
-   * removing folders costs a tenth of a render. That is only for programs that write nothing.
+   * Runs `work` in an empty folder. With a `layout`, it may reuse the folder of an earlier call with that layout, since
+   * making and removing folders costs a tenth of a render. Pass one only for a program that writes nothing.
    */
   async within<T>(work: (root: string, isLaidOut: boolean) => Promise<T>, layout?: string): Promise<T> {
     const index = this.#idle.findLastIndex((folder) => folder.layout === layout);

@@ -39,7 +39,7 @@ export class Downloads {
     this.#runtime = runtime;
     this.#http = http;
     this.#cache = cache;
-    // The forge's own login would open every repository on it, through raw-file URLs.
+    // Leave out the forge's own login: through raw-file URLs, it would open every repository on the forge.
     this.#credentials = credentials.filter((credential) => !runtime.credentials.includes(credential));
   }
 

@@ -102,7 +102,10 @@ export class Repositories {
     for (const store of this.#stores.values()) store.close();
   }
 
-  /** A full clone answers for itself. A mirror or a shallow clone may lack a name that its origin has. */
+  /**
+   * A revision of this repository. A full clone has every ref, while a mirror or a shallow clone may have to ask its
+   * origin.
+   */
   async #own(wanted: Wanted): Promise<Tree> {
     const { revision } = wanted;
     const { checkout, url, defaultBranch } = this.#subject;

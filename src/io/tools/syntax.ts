@@ -33,7 +33,7 @@ function checkYaml(text: string): SyntaxFault | undefined {
     parseYamlDocuments(text);
   } catch (error) {
     if (!(error instanceof YamlError)) throw error;
-    // One without a line is about our own limits.
+    // An error with no line means that one of our limits was hit, and not that the text is wrong.
     return error.line ? { line: error.line, reason: error.message } : undefined;
   }
   const line = lineOfRepeatedKey(text);
@@ -86,7 +86,7 @@ export const checkSyntax: SyntaxCheck = (language, text) => {
   try {
     return CHECKS[language](text.replace(/^\uFEFF/, ""));
   } catch (error) {
-    // A text that is nested too deeply for us says nothing of the program that reads it.
+    // Our stack overflowed on deep nesting. The program that reads the text may well manage it.
     if (error instanceof RangeError) return undefined;
     throw error;
   }

@@ -78,7 +78,10 @@ export class Toolbox {
     return { name: spec.name, program, version, mount: prefixOf(spec, this.#owner.runtime.toolsDir) };
   }
 
-  /** Asked as a render would run it, so that a version manager's shim, which needs the user's home, is passed over. */
+  /**
+   * It runs in the sandbox, as a render would. So a version manager's shim, which needs the user's home, is passed
+   * over.
+   */
   async #versionOf(spec: ToolSpec, program: string): Promise<string> {
     const { size, mtimeMs } = statSync(program);
     const version = await this.#cache.through(keyOf("version", program, size, mtimeMs), async () => {

@@ -101,7 +101,7 @@ export class DeployedRoots {
 
   #deployersOf({ root, applications, projects }: RootContents): Set<RootContents> {
     const lineage = root.external ? [] : lineageOf(root.file);
-    // A chart or a plugin reads more than it deploys, so for those the same object must also have come out.
+    // A chart or a plugin reads more files than it deploys. So it deploys this root only if it renders the same object.
     const byName = [...applications, ...projects]
       .filter(({ parent }) => !parent)
       .flatMap(({ owners }) => [...(this.#parents.get(owners.at(-1) ?? "") ?? [])])

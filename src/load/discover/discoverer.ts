@@ -88,7 +88,7 @@ export class Discoverer {
     return discovery;
   }
 
-  /** Cluster Secrets that only a render shows change what the clusters generator gives, so they cost a second pass. */
+  /** Expands one side's roots. If that renders new cluster Secrets, it runs again, since generators depend on them. */
   async #expandSide(side: Side, scan: Scan, external: Surroundings): Promise<ExpandedSide> {
     const inFiles = [...external.scans, scan].flatMap(({ clusters }) => clusters);
     const first = await this.#expandRoots(this.#context(side, scan, external, inFiles), external);
@@ -130,7 +130,8 @@ export class Discoverer {
     const revision = { repoURL: subject.url, targetRevision: subject.targetBranch };
     const own = await candidateRoots(context.scan, revision, context.buildables, config);
     const candidates = [...own, ...external.roots];
-    // Plain files go first: a chart that one of their Applications deploys is then never rendered with the wrong values.
+    // Expand plain files first. A chart that their Applications deploy is then not mistaken for a root and rendered
+    // bare.
     const goesFirst = ({ content, isListed }: Root): boolean => content.type === "file" || Boolean(isListed);
     const deployed = new DeployedRoots();
     const roots: RootContents[] = [];

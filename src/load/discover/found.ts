@@ -72,7 +72,10 @@ export interface UnresolvedSource extends Provenance {
   version: string;
   /** It is an Application that does not render. That is reported with the Application. */
   isApplication?: boolean;
-  /** The files show that it has Applications of its own, so no found Application can stand in for them. */
+  /**
+   * The files show that it has Applications of its own, so another Application that reads the same files does not cover
+   * it.
+   */
   hasOwnFiles?: boolean;
 }
 

@@ -29,7 +29,9 @@ export interface Generated {
   refusals: Refused[];
 }
 
-/** The labels and annotations that a set's template reads belong in the list of clusters that `doctor` drafts. */
+/**
+ * Adds placeholders for the labels and annotations that a set's template reads, for the clusters that `doctor` drafts.
+ */
 function withMetadataRead(cluster: ClusterEntry, set: JsonObject, instance: string | undefined): ClusterEntry {
   const read = (field: string): Record<string, string> => {
     const uses = JSON.stringify(set).matchAll(new RegExp(String.raw`metadata\.${field}(?:\.| \\")([\w./-]+)`, "g"));
@@ -77,7 +79,8 @@ export async function generate(manifest: JsonObject, from: Provenance, context: 
   };
   const hasClusters = clusters.some(hasSecret) || context.knowsAllClusters;
   let objects = await attempt(run(!hasClusters));
-  // Git often holds the hub's Secret alone, and the other clusters are registered by hand.
+  // If no known cluster matches, try a made-up one: Git often has only the hub's Secret, and the rest are added by
+  // hand.
   if (hasClusters && !context.knowsAllClusters && Array.isArray(objects) && !objects.length)
     objects = await attempt(run(true));
   const standIn = standIns.length > 0;

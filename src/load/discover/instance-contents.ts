@@ -24,7 +24,10 @@ export function projectsFor(instance: string, projects: FoundProject[], instance
   );
 }
 
-/** The settings that its own roots and Applications hold; else those in a path with its name; else all in the files. */
+/**
+ * An instance's settings: those that its roots and Applications hold, else those in a path with its name, else all in
+ * Git.
+ */
 export function settingsFor(
   instance: string,
   roots: RootContents[],

@@ -62,7 +62,7 @@ export async function readScopeOfParent(
   const files = unique(reads.paths.flatMap((path) => scan.files.files(path)));
   const declaring = files.filter((file) => scan.declaring.has(file));
   if (!declaring.length && !sources.some(holdsApplications)) return NOWHERE;
-  // A chart of Applications takes their paths from its values.
+  // A chart of Applications takes their paths from its values, so all its files are searched.
   const telling = sources.some(holdsApplications) ? files : declaring;
   const texts = await Promise.all(telling.map((file) => scan.files.text(file).catch(() => "")));
   return readScopeOfTexts([...texts, ...sources.map((source) => inlineValues({ source }).replaceAll('":', ":"))]);

@@ -4,7 +4,7 @@ import type { Render } from "../../model/inputs/render.ts";
 import { eachSide } from "../../model/inputs/sides.ts";
 import type { FoundApplication, Provenance, RootContents, UnresolvedSource } from "./found.ts";
 
-/** What fails for a made-up cluster may well render for the real ones. */
+/** Turns a failure for a made-up cluster into "not checked", since it may well render for the real ones. */
 export function forStandIn({ standIn }: FoundApplication, render: Render): Render {
   if (render.status !== "failed" || !standIn) return render;
   return { status: "unchecked", cause: { kind: "unknown-clusters", output: render.message } };

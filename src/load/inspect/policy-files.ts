@@ -62,8 +62,9 @@ const orError = <T>(result: Promise<T>): Promise<T | UnusableInput> =>
   result.catch((error) => (error instanceof UnusableInput ? error : Promise.reject(error)));
 
 /**
- * They come from the target branch, so that a pull request cannot change what judges it. The change's own are only
- * checked, so that merging it stops no later plan. Throws `UnusableInput`, unless the change mends the fault.
+ * Reads `clusterManifests` and `rego` from the target branch, so that a pull request cannot change its own rules. The
+ * change's versions are only validated, so that merging it breaks no later plan. Throws `UnusableInput`, unless the
+ * change mends the fault.
  */
 export async function readPolicyFiles(
   { subject: { trees }, config, changes }: Repos,

@@ -32,7 +32,9 @@ function promotedBranches({ applications, contexts }: Discovery): string[] {
   return unique(applications.flatMap(({ head }) => (head && promotedBranch(head, contexts.head.repos)) || []));
 }
 
-/** Why everything that no known Application reads is planned by itself. Undefined where it is taken not to be deployed. */
+/**
+ * Set where every chart or overlay that no Application reads is planned by itself. It gives the reason to doubt each.
+ */
 function doubtAboutAll(discovery: Discovery): Unread["doubt"] | undefined {
   const branches = promotedBranches(discovery);
   const [first] = branches;
@@ -42,7 +44,7 @@ function doubtAboutAll(discovery: Discovery): Unread["doubt"] | undefined {
     return (environment) => ({ kind: "awaits-promotion", branch: branchFor(environment) ?? first });
   }
   if (usesThisRepository(discovery) || setsWithUnknownClusters(discovery).length) return undefined;
-  // Where there are no Applications at all, the charts and overlays are the repository's whole point.
+  // In a repository with no Applications at all, the charts and overlays are surely meant to be deployed.
   const declaresNone = !discovery.applications.length && SIDES.every((side) => !discovery.unresolved[side].length);
   return () => (declaresNone ? undefined : { kind: "no-known-application" });
 }
@@ -77,7 +79,7 @@ async function whatToAssume(discovery: Discovery, claims: Claims): Promise<Unrea
     setsWithUnknownClusters(discovery).map(({ scope }) => scope),
     keyOf,
   );
-  // What lies behind a source that cannot be followed is a gap in any case, but a reviewer still wants its diff.
+  // A source that cannot be followed is a gap in any case. Its folders are still planned, to show their diff.
   const unfollowed = discovery.unresolved.head.filter(
     ({ error, scope }) => error instanceof NotChecked && scope.folders.length,
   );

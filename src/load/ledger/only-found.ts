@@ -38,8 +38,8 @@ function readByChildren(affected: Candidate[]): Map<string, string[]> {
 }
 
 /**
- * What is only found never blocks a change that better founded Applications account for. Where it renders, it is still
- * shown, with warnings in place of errors. Where it does not, it is left out, and the plan says so.
+ * Keeps an Application that is only found in the files from blocking a change that known ones account for. If it
+ * renders, it is shown with warnings in place of errors. If not, it is left out, and the plan says so.
  */
 export function weighFoundApplications(
   candidates: Candidate[],

@@ -31,7 +31,7 @@ function behindPlugins(paths: string[], { deployable }: Claims, candidates: Cand
   }));
 }
 
-/** A values file that a set chooses by cluster is read by an Application that no stand-in covers. */
+/** Gaps for the values files that a set chooses by cluster, where we do not know that cluster. */
 function behindUnknownClusters(paths: string[], discovery: Discovery): Problem[] {
   return uniqueBy(setsWithUnknownClusters(discovery), ({ name }) => name).flatMap(
     ({ name, scope, origin }): Problem[] => {

@@ -55,7 +55,7 @@ class UnresolvedSources {
     const paths = await this.#hiddenPaths(latest, isGuess, Boolean(base && head));
     const cause = whySkipped(latest, isGuess);
     const unknown: UnknownApplications = { kind: "unknown-applications", source, paths, cause, location };
-    // An Application that the change affects reports its own render. Here only its children are in question.
+    // An Application's own failure to render is reported elsewhere. Here only its unknown children are.
     if (latest.isApplication) return head && paths.length ? [unknown] : [];
     if (!head) return (await this.#leavesUnknownApplications(latest, isGuess)) ? [unknown] : [];
     const isReached = paths.length > 0 || base?.version !== head.version;
@@ -65,7 +65,7 @@ class UnresolvedSources {
     return isReached ? [invalid, unknown] : [];
   }
 
-  /** A root that rendered before this change lacks no values. */
+  /** Whether its failure may be due to values that we lack. Not if it rendered before this change. */
   #isGuess({ base }: SourcePair, source: UnresolvedSource): boolean {
     const renderedBefore = !base && this.#discovery.roots.base.some(({ root }) => root.id === source.root.id);
     return isGuessedRoot(source) && !renderedBefore;

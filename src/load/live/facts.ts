@@ -24,7 +24,10 @@ function factsOf(application: JsonObject, stuckMs: number): unknown {
   ];
 }
 
-/** It covers the Applications that were read, and any that has drifted so that every commit now syncs it. */
+/**
+ * A digest of the live state of the Applications that were read, and of any that has drifted so that every commit syncs
+ * it.
+ */
 export function liveFactsOf(
   known: readonly KnownInstance[],
   scope: Omit<LiveFacts, "digest">,

@@ -42,7 +42,7 @@ function holdingsOf(client: ArgoClient, known: KnownInstance, repos: Repos, sign
   return { client, known, byName, deadline: client.deadline(signal) };
 }
 
-/** Of the live Applications of one name. A manifest may leave its namespace to whatever applies it. */
+/** Picks among the live Applications of one name by namespace. A manifest may name none, so a sole one is taken too. */
 function inOwnNamespace({ name, base }: ApplicationInput, namesakes: JsonObject[]): JsonObject | undefined {
   const namespace = base?.object.metadata.namespace;
   const own = namesakes.find((application) => stringAt(application, "metadata", "namespace") === namespace);
@@ -55,7 +55,7 @@ function hasSameSources(input: ApplicationInput, application: JsonObject): boole
   return Boolean(live && declared && JSON.stringify(sourcesOf(live)) === JSON.stringify(sourcesOf(declared)));
 }
 
-/** Git and the operator may call an instance by different names, so where an Application's name repeats, its sources decide. */
+/** Finds the live Application. If no server has its instance's name and its own name repeats, its sources decide. */
 async function findLive(
   input: ApplicationInput,
   isUnique: boolean,

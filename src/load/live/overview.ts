@@ -34,7 +34,7 @@ export async function readOverview(
   signal: AbortSignal | undefined,
 ): Promise<Overview> {
   const deadline = client.deadline(signal);
-  // Without all but the Applications, the plan falls back on Git and on its assumptions.
+  // Only the Applications are essential. Without projects or clusters, the plan falls back on Git and its assumptions.
   const none = (): { items: never[] } => ({ items: [] });
   try {
     const [applications, projects, clusters, version] = await Promise.all([

@@ -14,7 +14,7 @@ export async function withLiveStages(
     const input = one.state === "has" ? byId.get(one.application) : undefined;
     const live = input && (await liveOf(input));
     if (!live?.checked) return one;
-    // It may have been healthy before it got this version.
+    // Take the later time, since it may have been healthy before it got this version.
     const starts = [live.healthSince ?? live.operation?.startedAt, one.since].flatMap((time) => time || []);
     const hours = starts.length ? Math.min(...starts.map((time) => hoursBetween(time, now))) : undefined;
     return { ...one, live: { runs: runsIn(live, one), health: live.health, hours } };

@@ -44,7 +44,7 @@ function keysAt(schemas: (Json | undefined)[], path: Path): string[] {
 
 function complaints(issue: z.core.$ZodIssue, within: Path = []): { path: Path; message: string }[] {
   const path = [...within, ...(issue.path as Path)];
-  // Of a union's branches, the one that got as far as a key is the one that was meant.
+  // For a union, report the branch that failed on a key: that is the one that the author meant.
   const meant = issue.code === "invalid_union" && issue.errors.find((branch) => branch.some(isAboutAKey));
   if (meant) return meant.flatMap((inner) => complaints(inner, path));
   if (issue.code !== "unrecognized_keys")
@@ -60,7 +60,7 @@ function isAboutAKey(issue: z.core.$ZodIssue): boolean {
   return issue.code === "unrecognized_keys" || issue.path.length > 0;
 }
 
-/** What copying from a web page or a chat brings along. A parser's own message for it points elsewhere. */
+/** Finds what pasting from a web page or a chat brings along. The parser's own message would point somewhere else. */
 function pastingSlips(text: string): { line: number; message: string }[] {
   return text.split("\n").flatMap((content, index) => {
     const line = index + 1;

@@ -111,7 +111,9 @@ async function nameBranches(
   return { targetBranch, defaultBranch: defaultBranch ?? targetBranch };
 }
 
-/** A file that cannot be read may declare Applications. If the change edits it, nothing can be said. */
+/**
+ * Notes the files whose Git objects the clone lacks, as they may declare Applications. Throws if the change edits one.
+ */
 function missingFiles({ subject: { trees }, changes }: Repos): Assumption[] {
   const missing = SIDES.flatMap((side) => {
     const { files } = trees[side];

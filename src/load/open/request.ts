@@ -27,7 +27,10 @@ export interface LoadRequest extends Monitor {
   policy?: (repositoryConfig: JsonObject) => JsonObject;
   /** Told which configuration governs, once it has been read. */
   onConfig?: (config: Config) => void;
-  /** Told which files and folders of the repository the Applications that were rendered read, there or not, and which their counterparts in earlier environments do. */
+  /**
+   * Called with the paths that the rendered Applications read, whether or not they exist, and with those that their
+   * counterparts in earlier environments read.
+   */
   onReads?: (paths: string[], ofEarlierStages: string[]) => void;
   /** With live access: told what the plan rests on in Argo CD. */
   onLiveFacts?: (facts: LiveFacts) => void;

@@ -11,7 +11,7 @@ import type { ManifestRequest } from "./core/source-renderer.ts";
 import type { RenderTarget } from "./core/target.ts";
 import type { RecipeResult } from "./recipe-runner.ts";
 
-/** Older and newer than any that a chart's guard is likely to name. */
+/** Kubernetes versions to retry with: one older and one newer than any that a chart is likely to demand. */
 const OTHER_VERSIONS = ["1.25", "1.99"];
 
 /** Renders the same source for another cluster. */
@@ -27,8 +27,8 @@ export class ClusterGuesses {
   }
 
   /**
-   * Gives the render with the APIs that the repository offers, or a failure that no guess explains. Throws `NotChecked`
-   * where only a setting can tell.
+   * Retries a failed render with the APIs that the repository provides. A failure that no guess explains is returned as
+   * it is. Throws `NotChecked` where only a setting can tell.
    */
   async reconsider(
     failure: RenderFailure,
@@ -51,7 +51,9 @@ export class ClusterGuesses {
     return { result: hopeful, assumedApis: [] };
   }
 
-  /** An API is offered by a CRD of its group anywhere, or by an object of it outside the source that asks. */
+  /**
+   * The APIs of which Git shows no sign: no CRD of the group, and no object of it outside the chart's own templates.
+   */
   async #notOffered(apis: string[], { side, files, path }: ManifestRequest): Promise<string[]> {
     const own = this.#repos.subject.trees[side].files;
     const lacking: string[] = [];
@@ -73,7 +75,7 @@ export async function openApis(
   const { resources } = await loadKubernetesApi(target.kubernetesVersion);
   const builtIn = new Set(resources.map(({ group }) => group));
   const isTold = (api: string): boolean => target.apiVersions.some((told) => `${told}/`.startsWith(`${api}/`));
-  // Charts ask for old versions of built-in groups to support old clusters.
+  // Leave out built-in groups: a chart asks for their old versions only to support old clusters.
   return apis.filter((api) => !builtIn.has(api.split("/")[0] ?? "") && !isTold(api));
 }
 

@@ -54,7 +54,7 @@ export class ReadsIndex {
     });
   }
 
-  /** Where a change only edits files, an Application that read none of them reads the same as before. */
+  /** Reuses the base side's result, if the change only edits files and the Application read none of them. */
   async #sameAsBase(application: Application): Promise<Reads | undefined> {
     const { changes } = this.#context.repos;
     if (!changes.onlyEdits) return undefined;

@@ -39,7 +39,7 @@ export class RecipeRunner {
       const cached = recipe.floats ? undefined : this.#recall(key);
       if (cached) return cached;
       const result = await this.#context.processes(() => this.#produce(recipe));
-      // What we lacked this time, such as a program, may be there next time.
+      // Do not cache a failure for lack of something, such as a program, that may be there next time.
       const mayPassLater = "status" in result && recipe.ourFault?.(result.message) && !recipe.missing?.length;
       if (!recipe.floats && !mayPassLater) this.#store(key, result);
       return result;

@@ -119,7 +119,10 @@ export class Renderer {
     };
   }
 
-  /** repo-server fetches LFS files if the repository's Secret says `enableLfs`, so it may not fail where we do. */
+  /**
+   * Turns a failure into "not checked" if it read a Git LFS pointer. repo-server may fetch the real file, with
+   * `enableLfs`.
+   */
   async #doubt(error: unknown, request: ManifestRequest): Promise<never> {
     if (!(error instanceof Refused)) throw error;
     const { renderer } = await this.sourceTypes.of(request);

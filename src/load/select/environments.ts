@@ -17,8 +17,8 @@ function sourceOf({ found: { base, head }, input }: Candidate): string {
 }
 
 /**
- * Keeps an environment that is only hinted at where the repository shows stages: one thing deployed more than once, or
- * most Applications named after a stage. A folder `development` beside `media` and `home` is a category.
+ * Keeps a guessed environment only if the repository shows stages: one source is deployed more than once, or most
+ * Applications are named after a stage. A folder `development` beside `media` and `home` is just a category.
  */
 export function withEnvironmentsMarked(candidates: Candidate[]): Candidate[] {
   const repeated = groupBy(candidates, sourceOf).filter(

@@ -50,7 +50,7 @@ export function instanceChanges({ settings, projects }: Instance): InstanceChang
   const specOf = ({ spec, unsupported }: AppProject): AppProject["spec"] => ({ ...spec, ...{ unsupported } });
   const specs = eachSide((side) => new Map(projects[side].map(({ object }) => [object.metadata.name, specOf(object)])));
   const names = [...specs.base.keys(), ...specs.head.keys()];
-  // These bear on some Applications only, which are found by their tool, their set or their project.
+  // Blank out the settings that affect only some Applications. Those are found by their tool, set or project.
   const narrow = { kustomizeBuildOptions: "", applicationSetPolicy: "", progressiveSyncs: "", globalProjects: "" };
   const general = eachSide((side) => ({
     ...settings[side],
@@ -66,7 +66,9 @@ export function instanceChanges({ settings, projects }: Instance): InstanceChang
   };
 }
 
-/** A project that is gone from what was seen may have moved into an Application that could not be rendered. */
+/**
+ * Keeps the projects that seem to be gone if an Application could not be rendered, since they may have moved into it.
+ */
 export function withUnseenProjects(instance: Instance, affected: Candidate[]): Instance {
   const isUnseen = ({ input }: Candidate): boolean =>
     input.instance === instance.name && input.head?.renders.head?.status === "unchecked";
@@ -79,7 +81,7 @@ export function withUnseenProjects(instance: Instance, affected: Candidate[]): I
   };
 }
 
-/** An instance that is named after its root's values file is gone from Git with that file. */
+/** Marks an instance that has no Applications left, as when its root's values file is removed. */
 export function withRetirement(instance: Instance, candidates: Candidate[]): Instance {
   const remains = candidates.some(({ input }) => input.instance === instance.name && input.head);
   return remains || instance.name === DEFAULT_INSTANCE ? instance : { ...instance, isRetired: true };

@@ -63,7 +63,7 @@ async function* reachOfApplication(
   for (const [key, { cluster, manifest }] of new Map([...before, ...after])) {
     const [old, now] = [before.get(key)?.manifest, after.get(key)?.manifest];
     if (!now?.isSameTextAs(old)) yield { cluster, ...reachOfChange(old, now) };
-    // A hook is written at every sync, and so is all else under server-side apply.
+    // An unchanged object may still be sent, as a hook or by server-side apply, so its admission matters.
     else yield { cluster, reads: admissionOf(manifest.ref), writes: [] };
   }
 }

@@ -31,7 +31,7 @@ export async function renderPair(
   return forStandIn(declared, await renderer.render(declared.object, files, destination.target));
 }
 
-/** What the other side could not fetch would look added or removed, so it is left out here too. */
+/** Leaves out what the other side could not fetch, since that would look added or removed. */
 function dropOneSidedDocuments(own: Render | undefined, other: Render | undefined): Render | undefined {
   if (own?.status !== "rendered" || other?.status !== "rendered") return own;
   if (!other.partial || keyOf(own.partial) === keyOf(other.partial)) return own;
@@ -41,7 +41,7 @@ function dropOneSidedDocuments(own: Render | undefined, other: Render | undefine
   return { ...own, documents, partial: own.partial ?? other.partial };
 }
 
-/** An assumed Application that never rendered may only lack the values that its real one gives. */
+/** Turns an assumed Application's failure into "not checked" if it never rendered: it may only lack the real values. */
 function doubtAssumedFailure(before: Render | undefined, after: Render | undefined): Render | undefined {
   if (after?.status !== "failed" || before?.status === "rendered") return after;
   return {
@@ -50,7 +50,9 @@ function doubtAssumedFailure(before: Render | undefined, after: Render | undefin
   };
 }
 
-/** Deletion hooks are rendered, and a confirmation is awaited, with the files as they are at that moment. */
+/**
+ * Whether it has deletion hooks or awaits a confirmation. Argo CD renders those from the files at the time of deletion.
+ */
 function mayStallDeletion(render: Render | undefined): boolean {
   return (
     render?.status === "rendered" &&
@@ -65,7 +67,7 @@ function meetsOtherFiles({ found, input }: Candidate, spec: Side, own: Render | 
   const hasParent = Boolean(input.base?.parent ?? input.head?.parent);
   if (hasParent && input.changedPaths.length && !(base && head && sameApplication(base, head))) return true;
   if (base && head) return false;
-  // A revert takes a new Application's files away. It takes the Application too only if something deploys that.
+  // A revert removes a new Application's files. The Application itself stays, unless a parent or a set deploys it.
   const outlivesRevert = spec === "head" && !(hasParent || input.head?.set || input.head?.assumed);
   return outlivesRevert || mayStallDeletion(own);
 }

@@ -14,7 +14,7 @@ function causesOf(render: Render | undefined): UncheckedCause[] {
   return (render?.status === "rendered" && render.partial) || [];
 }
 
-/** Of a chart that could not be had, only the name is known. */
+/** Whether a chart that could not be fetched may hold policies, going by its name, which is all that we know of it. */
 function isNamedForPolicies({ input }: Candidate, cause: UncheckedCause): boolean {
   const sources = input.head ? sourcesOf(input.head.object) : [];
   const names = cause.kind === "left-out" ? [cause.name] : sources.map(({ chart = "" }) => chart);

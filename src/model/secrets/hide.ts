@@ -17,7 +17,7 @@ const asGoQuoted = (value: string): string =>
     byte ? ({ "07": "\\a", "0b": "\\v" }[byte as string] ?? `\\x${byte}`) : all,
   );
 
-/** As it is, and as YAML, JSON, Go, a URL or a Secret's `data` would write it. A message often quotes a quotation. */
+/** The value as it is, and as YAML, JSON, Go, a URL or a Secret's `data` spells it. Messages often escape it twice. */
 function spellingsOf(value: string): string[] {
   const bytes = Buffer.from(value);
   const escapes = (text: string): string[] => [asJson(text), asGoJson(text), asGoQuoted(text)];

@@ -42,6 +42,6 @@ const METADATA_FIELDS = ["name", "generateName", "namespace", "finalizers", "own
 export function isValueOfSecret([top = "", field = "", ...rest]: readonly string[]): boolean {
   if (top !== "metadata") return !["apiVersion", "kind", "type", "immutable"].includes(top);
   if (field !== "labels" && field !== "annotations") return !METADATA_FIELDS.includes(field);
-  // A label's key has a domain, such as `argocd.argoproj.io/secret-type`, where a misplaced value's has none.
+  // A real label's key has a domain, as in `argocd.argoproj.io/secret-type`. A misindented value's key has none.
   return rest.length > 1 || (!rest.join().includes("/") && roleOf(rest) === "secret");
 }

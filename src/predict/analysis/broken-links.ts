@@ -24,7 +24,7 @@ function touchedBy({ done }: SyncResult, before: ClusterState): Manifest[] {
 /** The same link before an edit: the one with the same target, else the one in the same field. */
 function earlierForm(link: ResolvedLink, earlier: ResolvedLink[], current: ResolvedLink[]): ResolvedLink | undefined {
   const sameTarget = (a: ResolvedLink) => (b: ResolvedLink) => keyOf(a.target) === keyOf(b.target);
-  // An item that has only moved down its list is no earlier form of the new item in its place.
+  // An earlier link in the same field does not count if it is still there, and has only moved down its list.
   return (
     earlier.find(sameTarget(link)) ?? earlier.find((one) => one.field === link.field && !current.some(sameTarget(one)))
   );
@@ -89,7 +89,7 @@ export function brokenLinks(result: SyncResult, before: LinkGraph, after: LinkGr
     const old = before.cluster.get(key)?.stored;
     if (!live || live.terminating) return [];
     const now = live.stored;
-    // An old copy of a generated ConfigMap may stay behind, and nothing reads it.
+    // Skip an old copy of a generated ConfigMap, which stays behind and which nothing reads.
     const isLeftOver = now.is("/ConfigMap") && !after.cluster.facts.declarersOf(now).length;
     const isEditedElsewhere = !edits.has(key) && old !== now && !equal(old?.object, now.object);
     return isLeftOver || isEditedElsewhere ? [] : brokenIn({ now, old, edits }, before, after);

@@ -15,7 +15,7 @@ import { allNamed, didYouMean } from "./words.ts";
 
 type Selection = Extract<LinkTarget, { selector: unknown }>;
 
-/** An operator labels its work with the name of its custom resource, or with labels that the resource gives. */
+/** The custom resources whose pods a selector may mean. An operator labels those with the resource's name or labels. */
 function operatorsBehind(graph: LinkGraph, namespace: string, { matchLabels }: Selector): Manifest[] {
   return graph
     .targetsIn(namespace)
@@ -51,7 +51,7 @@ function atHome(graph: LinkGraph, { from, target }: ResolvedLink): string | unde
   return found.length && !isItself ? ` ${allNamed(found)} is in the namespace ${code(home)}.` : undefined;
 }
 
-/** Kustomize adds its labels to selectors too, even to those of pods that it does not build. */
+/** A hint for a selector to which Kustomize added its common labels, though it does not build the selected pods. */
 function leakedLabels(graph: LinkGraph, from: Manifest, target: Selection): string | undefined {
   const own = labelsOf(from.object);
   const pairs = Object.entries(target.selector.matchLabels);

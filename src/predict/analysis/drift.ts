@@ -69,7 +69,7 @@ function compare(context: RuleContext, declared: Manifest, live: LiveObject): { 
     const isByHand = manager !== undefined || (!!wasApplied && !isSameValue(wasApplied, found) && !managers.length);
     if (!isByHand) result.isBehind ||= wanted !== undefined || wasApplied !== undefined;
     if (!isByHand || isItemKey(name, field)) continue;
-    // A Go client that writes an object back spells out fields that it holds no value for.
+    // An empty field is no drift: a Go client that writes an object back spells out fields that have no value.
     if (!wanted && (found?.value === "" || found?.value === null || equal(found?.value, []))) continue;
     if (!wanted && (!found || KUBERNETES.test(manager ?? "") || isDefault(found, live.stored.object, type))) continue;
     const heals =

@@ -71,11 +71,11 @@ const EVERYONE: Readonly<Record<string, string>> = {
 const READS = ["get", "list", "watch"];
 const CHANGES = /^(\*|create|update|patch|delete(collection)?|use|bind|escalate|impersonate)$/;
 
-/** Whether a role does more than show what is no secret. */
+/** Whether a role can change anything, or read Secrets. */
 function isPotent(role: Manifest | undefined, name: string): boolean {
   if (!role) return Object.hasOwn(BUILT_IN_ROLES, name) || /^system:openshift:scc:(?!restricted|nonroot)/.test(name);
   return listAt(role.object, "rules").some((rule) => {
-    // Anyone may ask what they may do.
+    // Creating a review, as `kubectl auth can-i` does, only asks a question and changes nothing.
     const onlyAsks = listAt(rule, "resources").every((resource) => /reviews$/.test(String(resource)));
     const writes = listAt(rule, "verbs").some((verb) => CHANGES.test(String(verb)));
     return (writes && !onlyAsks) || allows(rule, "", "secrets", READS);

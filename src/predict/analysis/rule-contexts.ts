@@ -65,7 +65,7 @@ export function* ruleContexts(catalog: RenderCatalog, world: World): Generator<R
     // Its parent never gets as far as creating it. The parent's plan says so.
     if (!input.base && !merge.after.applications.get(id)?.version) return false;
     if (input.selection === "affected" || input.selection === "pinned") return true;
-    // One that is always out of sync is synced by every commit, to no effect.
+    // Leave out an untouched Application whose sync changes nothing, as one that is always out of sync.
     return Boolean(merge.traces.get(id)?.operations.length) && (!input.live?.checked || mergeOf(id).effects.length > 0);
   }
 

@@ -18,7 +18,7 @@ export interface Observation
   fix?: string;
   /** Tells apart this rule's findings on one resource and field. It is part of the id, so it holds no wording. */
   key?: string;
-  /** The fix works as it stands for a manifest that the team does not write. */
+  /** Set if the fix needs no edit to the manifest, and so holds for someone else's chart too. */
   needsNoEdit?: boolean;
   /** The edits that may cure it, the best first. */
   cures?: Cure[];

@@ -5,9 +5,9 @@ import { INGRESS, JOB } from "../cluster/api/kind-names.ts";
 import type { Manifest } from "../cluster/api/manifest.ts";
 import type { ClusterState } from "../cluster/state/cluster.ts";
 import { providersOf } from "../cluster/state/presence.ts";
-/** What runs in a namespace, and the hooks that will, as far as they use other objects. */
+/** The running workloads, hooks and Ingresses of a namespace that may use another object. */
 export function possibleUsersIn(cluster: ClusterState, namespace: string): Manifest[] {
-  // Those whose new pods are stuck already have a finding of their own.
+  // Only ready workloads: one whose new pods are stuck has a finding of its own.
   const running = cluster.inNamespace(namespace).filter(({ status, stored }) => status === "ready" && !stored.is(JOB));
   const hooks = cluster.facts
     .declaredIn(namespace)

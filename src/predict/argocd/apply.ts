@@ -67,11 +67,11 @@ function update(
   const isRebound =
     reconcilesRbac(method, context.settings.behaviour) &&
     refused.some(({ type, path }) => type === "immutable" && path[0] === "roleRef");
-  // kubectl forces only after an invalid patch, which a quota's refusal is not.
+  // `--force` recreates the object only after an invalid patch, and not after a quota's refusal.
   const isForced = force && method !== "replace" && refused.some(({ objection }) => objection?.by !== "quota");
   if (isRebound || isForced) {
     const outcome = recreate(context, manifest, method, live);
-    // A forced patch puts the old object back when the new one is refused too.
+    // If the new object is refused too, kubectl puts the old one back.
     if (!isRebound && !cluster.get(manifest.key)) cluster.put(live);
     return outcome;
   }

@@ -47,7 +47,7 @@ function* runHooks(
   const isOfPhase = ({ annotations }: Manifest): boolean => isDeletionHook(annotations, phase);
   if (!had.some(isOfPhase)) return true;
   if (now.status === "failed") {
-    // Usually Argo CD sees the broken render first, and drops the hooks' finalizer.
+    // Only likely: Argo CD usually sees the broken render first, and then drops the hooks' finalizer.
     operation.obstacles.push({ type: "render", failure: now, certainty: "likely" });
     return true;
   }

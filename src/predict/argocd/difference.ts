@@ -22,7 +22,9 @@ function remarshal(object: JsonObject, type: Type | undefined): JsonObject {
   return normalize(object, type, { keepUnknown: true, withoutDefaults: true });
 }
 
-/** A schema-aware diff refuses, in the live object too, what it cannot give a type or a key. */
+/**
+ * The fields, in the manifest or the live object, that Argo CD's typed diff refuses for a wrong type or a missing key.
+ */
 function typeErrors(context: SyncContext, target: Manifest, live: LiveObject, isServerSide: boolean): Obstacle[] {
   const type = context.cluster.typeOf(target);
   if (!type) return [];

@@ -26,7 +26,7 @@ export function scriptObstacles(context: ScriptContext, resource: Manifest): Obs
   if (!settings.healthScripts.length || cluster.facts.baselineOf(resource.key)) return [];
   const result = firstHealthOf(context, resource);
   if (!result?.error && !(result?.readsStatus && result.status === "Degraded")) return [];
-  // A default that we do not know of may be all that a script misses.
+  // Not certain if it read the status, or if we lack the CRD: a default may fill in what the script misses.
   const isCertain =
     result.error?.stage === "compile" || (!result.readsStatus && cluster.typeOf(resource) !== undefined);
   return [{ type: "health-script", resource, error: result.error, certainty: isCertain ? "certain" : "likely" }];

@@ -37,7 +37,10 @@ export function reconcilesRbac(method: Method, behaviour: Behaviour): boolean {
   return !skips[method];
 }
 
-/** `kubectl auth reconcile` writes an RBAC object's labels and annotations first, so server-side apply never removes them. */
+/**
+ * The part that server-side apply owns alone. `kubectl auth reconcile` also owns an RBAC object's labels and
+ * annotations.
+ */
 function solelyOwned(manifest: Manifest): Manifest {
   if (manifest.ref.group !== "rbac.authorization.k8s.io") return manifest;
   return manifest.deriving(() => ({ ...manifest.object, metadata: { name: manifest.ref.name } }));

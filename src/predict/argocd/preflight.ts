@@ -16,7 +16,7 @@ import { isCertain } from "./trace.ts";
 export function unservedObstacle({ cluster }: SyncContext, resource: Manifest): Obstacle[] {
   const unserved = whyUnserved(cluster, resource);
   if (!unserved) return [];
-  // The target branch's use of an API tells more about the cluster than our assumed version does.
+  // If the target branch uses this API already, the cluster serves it, whatever our assumed version says.
   const isOld =
     !cluster.facts.api.crdOf(resource.ref) &&
     cluster.facts.baselineOf(resource.key)?.manifest.apiVersion === resource.apiVersion;

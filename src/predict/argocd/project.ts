@@ -32,7 +32,7 @@ function permitsSource({ spec }: AppProject, url: string): boolean {
 }
 
 function permitsDestination({ spec }: AppProject, { cluster, object }: ApplicationVersion, namespace: string): boolean {
-  // Without its Secret, we know a cluster only by the half that the Application names.
+  // Without the cluster's Secret, we know only its name or its server, whichever the Application gives.
   const isHalfKnown =
     !cluster.server || cluster.server.endsWith(cluster.name) || cluster.server.includes(`//${cluster.name}`);
   let isPermitted = false;

@@ -23,7 +23,7 @@ export function catalogueProblems(
     return unvalidated.flatMap(({ key, type }) => {
       const [now, schema] = [sides.head.get(key), schemas.get(type)];
       if (!now || !schema) return [];
-      // One that is only renamed or moved was taken by the cluster before.
+      // A renamed or moved resource is compared with its old self, which the cluster has accepted.
       const isTwin = (one: Manifest): boolean => one.is(now.groupKind) && !sides.head.has(one.key);
       const old = sides.base.get(key) ?? [...sides.base.values()].find(isTwin);
       const violations = newViolations(

@@ -40,7 +40,9 @@ function check(rule: Rule, context: RuleContext): RawFinding[] {
   });
 }
 
-/** The namespace is left out: under its old spec, an Application may meet the same problem in another one. */
+/**
+ * Whether the same rule fires on the same resource. Namespaces are ignored, since the old spec may deploy to another.
+ */
 function isAmong(findings: RawFinding[], { rule, observation }: RawFinding): boolean {
   const ref = observation.resource?.ref;
   return findings.some((other) => {

@@ -76,7 +76,7 @@ interface Unseen {
   paths: string[];
 }
 
-/** A part that is left out counts under the reason why it is, since that is what a setting changes. */
+/** The innermost cause, since that is the one that a setting can remove. */
 function rootCause(cause: UncheckedCause): UncheckedCause {
   return cause.kind === "left-out" || cause.kind === "not-judged" ? rootCause(cause.cause) : cause;
 }

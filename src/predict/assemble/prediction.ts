@@ -22,7 +22,7 @@ export interface Evaluators extends Interpreters {
 /** What a real program should answer before the plan is final. */
 export interface OpenQuestion {
   question: AdmissionQuestion;
-  /** What the prediction went on with. */
+  /** What the prediction assumed while it had no answer. */
   modelRefuses: boolean;
 }
 

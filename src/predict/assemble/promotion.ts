@@ -9,7 +9,7 @@ function stayOf({ since, until, live }: Promoted, now: string): number | undefin
   return live?.hours ?? (since ? hoursBetween(since, until ?? now) : undefined);
 }
 
-/** What the team's order of environments has against an Application's new versions. Going back is never held up. */
+/** The new versions that skipped the environment before, or stayed too briefly in it. A downgrade is exempt. */
 export function promotionProblems(
   { name, instance, promoted = [], images, charts }: ApplicationPlan,
   { config, now }: Inputs,

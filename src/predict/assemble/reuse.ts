@@ -18,7 +18,9 @@ export interface KeyedCircle {
 
 const withoutText = ({ hash, origin }: Document): unknown => [hash, origin];
 
-/** The commit of a side changes with every push, and only the commands for going back name it. */
+/**
+ * A key for a render, without the commit's id. That changes with every push, and only the revert's commands name it.
+ */
 function renderKey(render: Render | undefined, { commits }: Inputs): unknown {
   if (render?.status !== "rendered") return render;
   const sources = render.sources.map((source) =>

@@ -35,7 +35,9 @@ export function specHolders({ input, circle }: Pick<RuleContext, "input" | "circ
   return holders;
 }
 
-/** A manual root is synced for this one spec. An automated one is told of the merge, and waited for. */
+/**
+ * The commands that make a parent deliver the spec: a sync of that one resource, or a refresh and a wait if automated.
+ */
 function deliverSpec({ name, isManual, resource }: SpecHolder): string[] {
   if (isManual) return [command("argocd", "app", "sync", name, "--resource", resource)];
   return [

@@ -25,7 +25,7 @@ interface Position {
 }
 
 function isSecretManifest(value: JsonObject): boolean {
-  // A reference has a kind too, but neither metadata nor data.
+  // A reference to a Secret has `kind: Secret` too, but neither metadata nor data.
   return (
     /^secret$/i.test(stringAt(value, "kind") ?? "") && ["metadata", "data", "stringData"].some((key) => key in value)
   );

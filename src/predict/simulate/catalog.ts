@@ -204,7 +204,7 @@ export class RenderCatalog {
     const given = document.ref.namespace || version.object.spec.destination.namespace;
     const isNamespaced = this.facts.get(this.clusterKey(input, version))?.api.isNamespaced(document.ref);
     const name = document.ref.name || (stringAt(content.object(), "metadata", "generateName") ?? "");
-    // repo-server marks no CRD. From 3.0 the controller does, when it has to take a namespace off one.
+    // repo-server puts no tracking mark on a CRD. From 3.0 the controller does, if the manifest names a namespace.
     const isTracked =
       groupKind(document.ref) !== CRD || (document.ref.namespace !== "" && settings.behaviour.marksNamespacedCrds);
     const { trackingMethod, instanceLabelKey } = settings;

@@ -117,7 +117,7 @@ export class Circles {
     for (const [input, { writes }] of footprints) {
       if (!isChanging(input)) for (const place of writes) getOrCreate(bystanders, place, () => []).push(input);
     }
-    // An unchanged Application syncs too when another writes where it does. The set grows while it is walked.
+    // An unchanged Application syncs too if another writes where it does. So `moving` grows during this loop.
     const moving = new Set(seen.filter(isChanging));
     for (const input of moving) {
       if (!this.#leaders.has(input)) this.#leaders.set(input, input);

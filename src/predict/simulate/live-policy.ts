@@ -3,7 +3,7 @@ import { equal } from "../../model/json.ts";
 
 function withLivePolicy(input: ApplicationInput): ApplicationInput {
   const { base, head, live } = input;
-  // A set with a `RollingSync` turns automation off in the cluster, and syncs by the template's.
+  // Under `RollingSync`, the live policy always has automation off, and the template's is the one that counts.
   if (!live?.checked || !base || base.set?.rollout) return input;
   const { syncPolicy, ignoreDifferences } = live.object.spec;
   if (

@@ -44,7 +44,7 @@ function unmarked(object: JsonObject, application: string, declared: JsonObject 
   return isObject(result) ? result : object;
 }
 
-/** Argo CD shows masks. Where a mask equals that of its own target, the value is the one in Git. */
+/** Argo CD masks a Secret's values. Where the live mask equals the target's, the value is the one in Git. */
 function unmasked(secret: JsonObject, target: JsonObject | undefined, declared: JsonObject | undefined): JsonObject {
   const inGit = objectAt(declared && foldStringData(declared), "data");
   const entries = Object.entries(objectAt(secret, "data")).map(([key, mask]) => [

@@ -56,7 +56,7 @@ function seedApplication(
     const method = methodOf({ application: version.object, settings }, manifest);
     cluster.facts.addBaseline(manifest, method);
     cluster.facts.addExisting(namespaceRef(manifest.ref.namespace));
-    // An Application that refuses shared objects cannot be the one that owns a shared object.
+    // With `FailOnSharedResource`, it cannot be the owner of an object that another Application has too.
     const yields =
       cluster.get(manifest.key)?.stored.tracking && hasSyncOption(version.object, "FailOnSharedResource=true");
     if (stays(manifest) && !yields) deploy(cluster, manifest, method, settings);
@@ -108,7 +108,7 @@ export function seedWorld(catalog: RenderCatalog): World {
     if (head.assumed || render?.status !== "rendered" || render.partial)
       facts.addUnseen(head.object.spec.destination.namespace);
     if (!head.assumed) continue;
-    // It is planned by itself, so nothing is known of who makes its namespaces.
+    // It is planned with no Application, so we cannot know who makes its namespaces, and take them to exist.
     const { targets } = catalog.targetsOf(input, head, "head");
     const own = new Set(targets.map(({ key }) => key));
     const used = targets.map(({ ref }) => namespaceRef(ref.namespace)).filter((ref) => !own.has(refKey(ref)));

@@ -80,7 +80,7 @@ export class SpecPropagation {
     const wanted = input[this.#commit.side];
     if (wanted === current) return;
     const set = (wanted ?? current)?.set;
-    // Nothing in Git applied it, so nothing takes it away when the merge is reverted.
+    // An Application that was applied by hand stays when the merge is reverted.
     if (!wanted && this.#commit.side === "base" && !set && !current?.parent && !current?.assumed) return;
     const declaringManifest = set ? `ApplicationSet/${set.name}` : `Application/${input.name}`;
     this.#plan(input.instance, declaringManifest, wanted, current, (isDeleted, by) => {

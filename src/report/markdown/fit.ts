@@ -21,7 +21,7 @@ export function bytes(text: string): number {
 /** Joins the parts within `limit` bytes, with as many of their items as there is room for. */
 export function fit(parts: Part[], limit: number): string {
   const states = parts.map((part) => ({ part, shown: [] as string[] }));
-  // A frame is largest when it has both an item and a count of those left out.
+  // Reserve each frame's largest size, which it has with both an item and a count of those left out.
   const frames = parts.reduce((sum, part) => sum + bytes(part.frame([""], part.items.length) + GAP), 0);
   const room = limit - frames;
   let left = room;

@@ -61,7 +61,7 @@ function table(plan: Plan, rows: Row[], most: number): string {
   return [tableHead(columns), ...all.map((row) => writeRow(row, 200))].join("\n");
 }
 
-/** Each is tried in turn, and kept if there is still room. */
+/** The optional additions to the opening, the most wanted first. Each is kept if there is still room. */
 function wishesFor(blocks: Block[], facts: FactLine[]): ((layout: Layout) => Layout)[] {
   const rowsUpTo = (from: number, to: number) =>
     Array.from({ length: to - from + 1 }, (_, i) => (layout: Layout) => ({ ...layout, rows: from + i }));
@@ -69,7 +69,7 @@ function wishesFor(blocks: Block[], facts: FactLine[]): ((layout: Layout) => Lay
     facts
       .filter((fact) => fact.rank === rank)
       .map((fact) => (layout: Layout) => ({ ...layout, facts: [...layout.facts, fact] }));
-  // One Application's commands, shown alone, would be taken for everyone's.
+  // Leave out commands that are for one Application: shown alone, they would be taken for everyone's.
   const forAll = blocks.filter((each) => each.type !== "text" && !(each.type === "code" && each.label));
   return [
     ...rowsUpTo(3, 4),

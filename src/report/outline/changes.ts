@@ -17,7 +17,7 @@ const HOLDS_MORE = [
   "Application",
 ];
 
-/** Where a long list is cut, the weightiest must be in the part that is kept. */
+/** How much a deletion matters. The heaviest are listed first, so that they survive when the list is cut. */
 function weight({ kind, losesData }: Listed): number {
   if (losesData) return kind === "Namespace" ? 2 : 3;
   return Number(HOLDS_MORE.includes(kind));
@@ -56,7 +56,7 @@ const STEPS = { major: ", a major version", unstable: ", which counts as major b
 
 function versionText({ from, to }: Omit<VersionChange, "name">, told: VersionStep[]): string {
   const step = from && to ? versionStep(from, to) : "other";
-  // A digest says nothing more where the tag beside it changes.
+  // Show the digests only if the tag stays the same.
   const [oldTag, tag] = [from, to].map((version) => version?.replace(/@.*/, ""));
   const [old, now] = oldTag === tag ? [from, to] : [oldTag, tag];
   return `${old ? shortVersion(old) : "new"} → ${now ? shortVersion(now) : "removed"}${told.includes(step) ? STEPS[step] : ""}${isDowngrade({ from, to }) ? ", a downgrade" : ""}`;

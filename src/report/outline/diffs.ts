@@ -12,7 +12,7 @@ interface DiffHit {
   diff: ResourceDiff;
 }
 
-/** The summary of a chart upgrade says what such a diff means, in one line for its thousands. */
+/** Whether it is a CRD's diff in a chart upgrade, which the summary of the upgrade covers in one line. */
 function isSummedUp({ application, diff }: DiffHit): boolean {
   return application.upgrade !== undefined && diff.kind === "CustomResourceDefinition" && diff.patch !== "";
 }
@@ -66,7 +66,7 @@ function editItem(group: Group<DiffHit>, where: Where): Item {
 export function diffItems(applications: ApplicationPlan[], where: Where, withAll: boolean): Item[] {
   const all = applications.flatMap((application) => application.diffs.map((diff) => ({ application, diff })));
   const moved = movedIn(all);
-  // Where a comment runs out of room, one dashboard must not cost it ten small edits.
+  // Long diffs go last, so that one dashboard does not push ten small edits out of a full comment.
   const isLong = ({ diff }: DiffHit): number => Number(diff.patch.length > LONG_PATCH);
   const hits = all
     .map((hit) => ({ ...hit, why: whyNoDiff(hit, moved, withAll) }))

@@ -18,7 +18,7 @@ export function findingItems(plan: Plan, where: Where, options: ReportOptions): 
   return items;
 }
 
-/** The notes that are too telling to fold away. */
+/** The notes that a rule has marked to be shown above the fold. */
 export function remarkItems(plan: Plan, where: Where): Item[] {
   return causes(plan).flatMap(({ finding, applications }) =>
     finding.isUnfolded && finding.severity === "note"
@@ -62,7 +62,7 @@ function place({ path, line }: NonNullable<Finding["location"]>): string {
   return line === undefined ? path : `${path}:${line}`;
 }
 
-/** The message is that of one resource in one Application. This says what else it stands for. */
+/** A cause shows the message of its first finding. This sentence says which other resources it stands for. */
 function alsoIn({ finding, findings, hits: [{ application }] }: Cause, where: Where): string {
   const names = unique(findings.flatMap(({ resource }) => (resource ? [resourceName(resource)] : [])));
   if (names.length > 1) return ` The same goes for ${list(names.slice(1))}.`;

@@ -33,7 +33,7 @@ function stayText(promoted: Promoted, versions: string): string {
   }
 }
 
-/** Versions with the same past share a line. Those that are not proven come first. */
+/** One line for the versions of which the same is said. Those that the environment before has not proved come first. */
 export function promotionItems({ applications }: Plan): Item[] {
   const hits = applications
     .flatMap((application) => (application.promoted ?? []).map((promoted) => ({ application, promoted })))

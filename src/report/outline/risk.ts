@@ -19,7 +19,7 @@ function groundsOfLowRisk({ applications }: Plan): string[] {
 
 export function riskItems(plan: Plan): Item[] {
   const { risk, verdict } = plan;
-  // An error or a gap is its own explanation, and the headline of a pass gives the reason for a high risk.
+  // Give no reasons for a high risk where the heading, an error or a gap has given them already.
   const isExplained = risk.level === "high" && verdict !== "warn" && (verdict !== "pass" || risk.reasons.length <= 2);
   const reasons = risk.level === "low" ? groundsOfLowRisk(plan) : risk.reasons;
   return (isExplained ? [] : reasons).map((text) => ({ text, applications: [] }));

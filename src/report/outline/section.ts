@@ -53,7 +53,10 @@ export type Block =
   | { type: "text" | "fix"; text: string }
   /** With `steps`, the lines sum them up, and a format that has room draws the steps instead. */
   | { type: "list"; lines: string[]; ordered: boolean; steps?: Step[] }
-  /** `label` says whom it is for, where others get another. `note` says what it is. A `patch` is for copying, a `diff` for reading. */
+  /**
+   * `label` names its Applications, if others get different code. `note` says what it is. A `patch` is for copying, and
+   * a `diff` for reading.
+   */
   | { type: "code"; code: string; language: "diff" | "patch" | "sh" | "text"; label?: string; note?: string };
 
 /** One item for a group, which keeps what each member would say alone. */

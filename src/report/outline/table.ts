@@ -87,7 +87,7 @@ const triggers = {
   unknown: "unknown",
 };
 
-/** The part that rendered does not change, so whether anything syncs depends on the part that did not. */
+/** Whether the part that rendered is unchanged, so that only the part that did not could start a sync. */
 function changesUnseen(application: ApplicationPlan): boolean {
   const { checked, sync } = application;
   return checked === "partly" && sync.trigger === "none" && sync.outcome === "succeeds" && isUnchanged(application);

@@ -5,7 +5,7 @@ import type { GitLabApi } from "./api.ts";
 /** The user whose token we hold. */
 export interface Account {
   is(user: unknown): Promise<boolean>;
-  /** The author of a note that we wrote, in case GitLab will not say who we are. */
+  /** Takes our identity from a note that we wrote, for a token that may not ask GitLab who it is. */
   learn(author: unknown): void;
 }
 

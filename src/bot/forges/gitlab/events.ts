@@ -97,7 +97,7 @@ export function translate(payload: unknown): BotEvent[] {
     case "note": {
       const { id: comment, note, action, system, author_id } = parsed.object_attributes;
       const command = parseCommand(note);
-      // An edit is sent in the name of the note's author, whoever made it.
+      // Only a new note counts: GitLab sends an edit in the name of the note's author, whoever made it.
       if (!command || !parsed.merge_request || action !== "create" || system || parsed.user.bot) return [];
       const user = { id: author_id ?? parsed.user.id, name: parsed.user.username };
       return [{ type: "comment", repository, number: parsed.merge_request.iid, comment, user, command }];
@@ -110,7 +110,7 @@ export function translate(payload: unknown): BotEvent[] {
       // A fork's hook tells of a merge request whose number belongs to another project.
       const { iid: number, target_project_id = repository.id } = parsed.merge_request;
       if (target_project_id !== repository.id) return [];
-      // `head_pipeline` can lag, and nothing else names the commit of a merged-results pipeline.
+      // Pass the pipeline on: the API's `head_pipeline` can lag, and nothing else names a merged-results commit.
       return [
         { type: "review", repository, number, statusTarget },
         { type: "recheck", repository, number },

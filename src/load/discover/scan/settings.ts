@@ -132,7 +132,7 @@ export function settingsOf(layers: readonly ArgoCmData[], version: string): Sett
   };
 }
 
-/** A patch or a values file that lacks a key may not be the whole story, so no default is filled in. */
+/** A key that Git does not state stays undefined, and gets no default: it may be set somewhere that we do not see. */
 export function repoServerSettings(
   layers: readonly ArgoCmData[],
 ): Omit<RepoServer, "version" | "versionFrom" | "namespace"> {

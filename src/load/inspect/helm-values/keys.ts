@@ -72,7 +72,7 @@ export class ChartValueKeys {
     return new ChartValueKeys(overlay(defaults, own), overlay(known, keysOnly(own)));
   }
 
-  /** The key as far as its first unknown name. Under a map that the chart leaves open, any name is known. */
+  /** The key up to its first name that the chart does not know, if any. Under a free-form map, every name is known. */
   unknownPart(key: ValueKey): ValueKey | undefined {
     for (const [index, name] of key.entries()) {
       const siblings = objectAt(this.#known, ...key.slice(0, index));

@@ -46,14 +46,14 @@ async function usesOf(candidate: Candidate, releases: HelmReleases, baseFiles: S
   return uses;
 }
 
-/** Editing a template may leave a new setting switched off on purpose, so only an edit of values alone counts. */
+/** Whether an edit of values alone changes no output. Beside an edited template, a setting may be off on purpose. */
 function changesNothing({ candidate: { input }, layer }: Use): boolean {
   const before = input.base?.renders.base;
   const after = input.head?.renders.head;
   const charts = (render?: Render): string =>
     JSON.stringify(render?.status === "rendered" && render.sources.map((source) => source.charts));
   const isSameChart = after?.status === "rendered" && charts(before) === charts(after);
-  // Moving a value from one file to another is meant to change nothing.
+  // Only if no other file changed, since moving a value between two files is meant to change nothing.
   return isSameChart && input.changedPaths.every((path) => path === layer.path) && sameOutput(before, after);
 }
 

@@ -46,7 +46,7 @@ export function isProduction(input: ApplicationInput, config: Config): boolean {
   return rankOf(input, config) === stages - 1 || config.production.some((one) => matchesGlob(one, input.environment));
 }
 
-/** What is the same for one service in every environment, the most telling first. */
+/** Keys that are equal for one service in every environment, the most reliable first. */
 function likenessesOf({ name, environment, base, head }: ApplicationInput): string[] {
   const application = (head ?? base)?.object;
   const sources = application ? sourcesOf(application) : [];
@@ -88,7 +88,7 @@ export function counterpartFinder(candidates: Candidate[], config: Config): (can
     const own = rankOf(input, config);
     if (!own) return [];
     const alike = likenessesOf(input).map((likeness) => byLikeness().get(likeness) ?? []);
-    // A chart that many services share says less than a name.
+    // Use the first key that finds any: a name is more reliable than a chart that many services share.
     const earlier = alike.map((all) => all.filter(({ rank }) => rank < own)).find(({ length }) => length) ?? [];
     const nearest = earlier.reduce((most, { rank }) => Math.max(most, rank), 0);
     return earlier.flatMap(({ rank, candidate }) => (rank === nearest ? candidate : [])).slice(0, MOST_COUNTERPARTS);

@@ -52,7 +52,7 @@ function checkAnnotations(manifest: JsonObject, name: string): void {
 }
 
 function documentOf(manifest: JsonObject, text: string, textHash = digest(text)): Document {
-  // A substring would keep the parser's whole input alive.
+  // Copy each string, since a substring would keep the parser's whole input in memory.
   const field = (...path: string[]): string => structuredClone(stringAt(manifest, ...path) ?? "");
   const apiVersion = field("apiVersion");
   const [namespace, name] = [field("metadata", "namespace"), field("metadata", "name")];

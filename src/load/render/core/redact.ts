@@ -59,7 +59,7 @@ function secretsIn(files: ScannedFile[]): string[] {
   ].flatMap((scalar) => (isTemplateText(scalar) ? [] : scalar.value));
 }
 
-/** Keys, the names of things and file names. They say where an error is, and hiding them would keep nothing secret. */
+/** The words that are never hidden: keys, names and file names. They say where an error is, and are no secret. */
 function namesIn(files: ScannedFile[]): Set<string> {
   const scalars = files.flatMap(({ documents }) => documents.flat());
   return new Set([

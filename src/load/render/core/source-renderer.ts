@@ -45,7 +45,7 @@ export interface Recipe {
   /** What could not be fetched, and why. */
   missing?: UncheckedCause[];
   placeholders?: boolean;
-  /** Whether a failure may be due to those. By default, any but a syntax error may. */
+  /** Whether a failure may be due to the placeholders for encrypted values. By default, any but a syntax error may. */
   needsPlainValues?(message: string): boolean;
   charts?: ResolvedSource["charts"];
 }

@@ -16,7 +16,7 @@ import { type FileReference, parseRemoteBase } from "./references.ts";
 import { chartHomeOf, helmChartsIn, type KustomizeFile, type KustomizeTree, walkKustomization } from "./tree.ts";
 
 const MAX_REMOTE_DEPTH = 10;
-/** Kustomize tries a URL as a file, and then as a repository. These marks save the first try. */
+/** Matches the URLs that are surely repositories. Kustomize tries any other as a file first. */
 const REPOSITORY_URL = /^(?!https?:)|^https?:\/\/(?!.*\/raw\b).*(\/\/|\.git([/?]|$)|[?&](ref|version)=)/i;
 
 /** Fetches what Kustomize would fetch, lays it out in a workspace, and points the kustomizations there. */
@@ -92,7 +92,7 @@ export class Assembly {
     if (/\.(ya?ml|json)(\?|$)/.test(text)) throw file;
     const repository = await attempt(this.#addRepository(folder, unit, text, depth));
     if (!(repository instanceof Error)) return repository;
-    // While the file is merely out of reach, a refusal of it as a repository proves nothing.
+    // Report the repository's error only if the URL is surely no file. The file may merely be out of reach.
     const isNoFile = file instanceof NotChecked && ["http-error", "unsupported-url"].includes(file.cause.kind);
     throw isNoFile ? repository : file;
   }

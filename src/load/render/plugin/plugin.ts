@@ -18,7 +18,7 @@ import { walkKustomization } from "../kustomize/tree.ts";
 import type { Plugin } from "./definition.ts";
 import { pluginEnvironment, runnerFor } from "./runner.ts";
 
-/** What a failure's text shows that a plugin lacks here, and has beside repo-server. */
+/** Messages that show that a plugin failed for lack of something that it would have in Argo CD. */
 const UNMET_NEEDS = [
   ["cluster", /cluster unreachable|kubeconfig|localhost:8080|no configuration has been provided/i],
   ["network", /dial tcp|proxyconnect|could not resolve|failed to connect|transport '\w+' not allowed|no such host/i],

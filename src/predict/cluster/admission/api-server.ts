@@ -24,7 +24,10 @@ function trialOf({ manifest, method, live, result }: AdmissionRequest, modelRefu
   return { ...write, stored: live.stored, usage: {}, modelRefuses };
 }
 
-/** Our tables often know the exact field and a better fix, so the server's objection joins theirs where both agree. */
+/**
+ * Adds the server's objection to our model's matching violation, if any, which often knows the exact field and a better
+ * fix.
+ */
 function violationOf(objection: Objection, modelled: Violation[], result: TrialResult): Violation {
   const path = parsePath(objection.field ?? "");
   const likely = result.isDoubtful(objection);
@@ -33,7 +36,7 @@ function violationOf(objection: Objection, modelled: Violation[], result: TrialR
   const keys = (steps: Path): Path => steps.filter((step) => typeof step === "string");
   const overlaps = (one: Violation): boolean =>
     startsWith(keys(one.path), keys(path)) || startsWith(keys(path), keys(one.path));
-  // The server holds a made-up value for what the cluster allocated, so its refusal to change that proves nothing.
+  // We gave the server a made-up value for what the cluster allocated, so its refusal to change that is not certain.
   const restsOnAllocation = isImmutable && modelled.every((one) => one.type === "immutable" && one.likely);
   const same =
     (restsOnAllocation ? modelled[0] : undefined) ??

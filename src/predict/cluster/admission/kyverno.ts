@@ -83,7 +83,7 @@ function callsOut(value: Json | undefined, key = ""): boolean {
   return Object.entries(typeof value === "object" && value ? value : {}).some(([name, item]) => callsOut(item, name));
 }
 
-/** The rules that cover the write, made to cover it as the CLI will present it. */
+/** The match rules that cover the write, rewritten for how the CLI presents it: as a creation, of a built-in kind. */
 function presented(rules: Json[], { operation, custom }: KyvernoSubject): Json[] {
   const covers = (rule: Json, field: string, value: string): boolean =>
     listAt(rule, field).some((item) => item === value || item === "*" || item === "*/*");
@@ -121,7 +121,10 @@ function runnableCel({ ref, object }: Manifest, subject: KyvernoSubject): Runnab
   return { object: isException ? object : withField(object, ["spec", "matchConstraints"], matching), isPartial: false };
 }
 
-/** A condition's name is only a label, so one that YAML read as a boolean or a number must not keep the CLI from loading it. */
+/**
+ * Makes each condition's name a string. The CLI would not load a policy in which YAML read one as a boolean or a
+ * number.
+ */
 function withLabelsAsText(policy: JsonObject): JsonObject {
   const names = matchPaths(policy, "spec.matchConditions.*.name");
   return names.reduce((edited, path) => withField(edited, path, String(at(policy, ...path))), policy);

@@ -36,7 +36,7 @@ export interface Policies {
 function* namedKinds(value: Json | undefined): Generator<string> {
   for (const [key, item] of Object.entries(typeof value === "object" && value ? value : {})) {
     if (key === "kinds" || key === "resources") yield* listAt(item).filter((name) => typeof name === "string");
-    // A policy's pattern describes the object, and names no kind.
+    // Skip a rule's body: a key `resources` there is a field of the object, and names no kind.
     if (!["validate", "mutate", "generate"].includes(key)) yield* namedKinds(item);
   }
 }

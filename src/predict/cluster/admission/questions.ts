@@ -81,7 +81,7 @@ export function hasQuota(cluster: ClusterState, { ref }: Manifest): boolean {
   return limitsIn(cluster, ref.namespace, QUOTA).length > 0;
 }
 
-/** With one name for all images, a later push that changes only a tag asks a question that is answered already. */
+/** Gives all images one name, so that a later push of a new tag asks the same question and gets the cached answer. */
 function withoutImages(object: JsonObject): JsonObject {
   const podSpec = podSpecPath(object);
   if (!podSpec) return object;
@@ -213,7 +213,7 @@ export function tryWrite(cluster: ClusterState, trial: Trial): TrialResult | und
       gaps: answer?.gaps ?? [],
     });
   if (!isServed && !policies.kyverno.length) return record();
-  // A Job's image is immutable, and a policy or a CRD's rule may look at any.
+  // Images stay in for a Job, where they are immutable, and where a policy or a CRD's rule may look at them.
   const ignoresImages =
     !answers.asksEverything &&
     !hasPolicies(policies) &&

@@ -108,7 +108,7 @@ const DEFAULTS: Readonly<Record<string, Defaults>> = {
     listKind: `${stringAt(value, "kind")}List`,
   }),
 
-  // A CronJob's template gets none of a Job's defaults, so they hang on the Job itself.
+  // These belong to the Job and not to JobSpec, since a CronJob's template gets none of them.
   Job: (value) => {
     const spec = objectAt(value, "spec");
     const runsOnce = numberAt(spec, "completions") === undefined && numberAt(spec, "parallelism") === undefined;
@@ -141,7 +141,9 @@ export function withDefaults(definition: string, value: JsonObject): JsonObject 
   return defaults ? fill(value, typeof defaults === "function" ? defaults(value) : defaults) : value;
 }
 
-/** The API server keeps a deprecated twin of the field, which brings it back when a manifest drops it. */
+/**
+ * Sets `serviceAccount` and `serviceAccountName` alike, as the API server does. So dropping one alone changes nothing.
+ */
 export function withAccountAlias(podSpec: JsonObject): JsonObject {
   const name = podSpec.serviceAccountName ?? podSpec.serviceAccount;
   return { ...podSpec, serviceAccount: name, serviceAccountName: name };

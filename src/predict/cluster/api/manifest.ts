@@ -19,7 +19,7 @@ export interface Content {
   text: () => string;
 }
 
-/** Argo CD's mark of ownership. The whole of it is part of the object, so a change to it is an update. */
+/** Argo CD's mark of ownership. It is stored in the object, so a change to `mark` is an update. */
 export interface Tracking {
   application: string;
   mark: string;

@@ -24,9 +24,9 @@ export interface Link {
   /** Where the object says so. It is the same before and after an edit, so it holds no value. */
   field: string;
   target: LinkTarget;
-  /** That Git lacks the target is no sign of a mistake. Only a near name is. */
+  /** The target often exists outside Git. So its absence is a mistake only if Git has a nearly equal name. */
   isOftenBeyondGit?: boolean;
-  /** For a target that serves only some. It gets the objects that the link leads to. */
+  /** For a target that may refuse, as a Gateway does a route. It is called with the objects that the link leads to. */
   consent?: (found: Manifest[], cluster: ClusterState) => Consent;
 }
 
@@ -98,7 +98,7 @@ export function linksAt(
   });
 }
 
-/** The object must exist before this one is healthy. That counts only where Git declares it, or has deleted it. */
+/** Waits for the objects that a custom resource needs. One counts only if Git declares it, or a sync has deleted it. */
 export function* dependencyWaits(
   cluster: ClusterState,
   targets: Ref[],

@@ -36,7 +36,7 @@ function links({ object, ref }: Manifest): Link[] {
     const links = target
       ? selectorLink(`spec.ports[${index}].targetPort`, "pods", ref.namespace, selector, target)
       : [];
-    // A pod can listen on a number that it does not declare.
+    // A pod can listen on a port that it does not declare, so a number that is missing is no sure mistake.
     return links.map((link) => ({ ...link, isOftenBeyondGit: typeof target === "number" }));
   });
   return [...selectorLink("spec.selector", "pods", ref.namespace, selector), ...toPorts];

@@ -22,7 +22,7 @@ export function* missingReferences(cluster: ClusterState, workload: Manifest): G
     const presence = presenceOf(cluster, target, reference.key);
     if (presence === "present") continue;
     const isHost = reference.via === "host";
-    // A host that Git never provides is somewhere else.
+    // A host that nothing in Git provides is taken to be outside the cluster.
     if (isHost && !providersOf(cluster, knownIn(cluster, target.namespace), target).length) continue;
     yield {
       cause: { type: "reference", target, reference, undeclared: presence === "unknown" },
@@ -31,7 +31,7 @@ export function* missingReferences(cluster: ClusterState, workload: Manifest): G
   }
 }
 
-/** Every cluster brings the `system-` classes, and has those that the target branch's pods use. */
+/** Whether a class surely exists: it is one of the `system-` ones, or the target branch's pods use it. */
 function isKnownClass({ facts }: ClusterState, namespace: string, field: string, name: string): boolean {
   const uses = ({ content }: Manifest): boolean =>
     content.mentions(name) && stringAt(podSpecOf(content.object()), field) === name;

@@ -130,7 +130,7 @@ export class ClusterState {
     this.#record({ before }, before);
   }
 
-  /** Takes back an object that we had only supposed to be there. */
+  /** Removes an object that we had only supposed to be there. It does not count as deleted. */
   forget(key: string): void {
     this.#unindex(key);
   }

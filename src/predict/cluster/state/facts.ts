@@ -88,7 +88,7 @@ export class ClusterFacts {
     this.#unseen.add(namespace);
   }
 
-  /** We hold all that Git puts in this namespace, and the cluster brings nothing of its own there. */
+  /** Whether all that Git puts in this namespace was rendered, and the cluster adds nothing of its own there. */
   isSeen(namespace: string): boolean {
     return !this.#unseen.has(namespace) && !isSystemNamespace(namespace);
   }

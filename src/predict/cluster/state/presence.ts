@@ -30,7 +30,7 @@ export function providersOf(cluster: ClusterState, makers: readonly Manifest[], 
   });
 }
 
-/** The target branch's workloads run, so what they cannot start without is there. */
+/** Whether a workload of the target branch needs it. That branch is taken to work, so it must exist. */
 function wasNeeded({ facts }: ClusterState, ref: Ref, key: string | undefined): boolean {
   return facts
     .baselineIn(ref.namespace)
@@ -92,7 +92,7 @@ export function presenceOf(cluster: ClusterState, ref: Ref, key?: string): Prese
   // This change brings it in, and no sync has applied it yet.
   if (isAmong(facts.declaredIn(ref.namespace), missingKey)) return "absent";
 
-  // The live state would have shown it.
+  // With live access, we would have seen it if it existed.
   if (lacksOnlyKey ? facts.isObserved(ref.namespace) : facts.isWhollyObserved(ref.namespace)) return "absent";
   const mayBeMade = !lacksOnlyKey && live.some((maker) => mayBeMadeBy(cluster, maker, ref));
   return mayBeMade && !isSlip(ref.name, namesBeside(cluster, ref)) ? "present" : "unknown";
@@ -103,7 +103,7 @@ export function knownIn(cluster: ClusterState, namespace: string): Manifest[] {
   return [...cluster.facts.declaredIn(namespace), ...cluster.deletedIn(namespace)];
 }
 
-/** For an object without a namespace, which no operator stands in for. */
+/** As `presenceOf`, for a cluster-scoped object. No operator is taken to make one. */
 export function clusterPresenceOf(cluster: ClusterState, ref: Ref): Presence {
   const key = refKey(ref);
   const live = cluster.get(key);

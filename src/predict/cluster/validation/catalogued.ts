@@ -12,7 +12,9 @@ import { checkSchema } from "./schema.ts";
 import type { Violation } from "./violation.ts";
 import { invalid } from "./violation.ts";
 
-/** In another release of the operator, a field that is further from a known one may well exist. */
+/**
+ * The most letters by which a typo may differ. A field that differs more may exist in another release of the operator.
+ */
 const MOST_SLIP = 2;
 
 function matches(pattern: string, text: string): boolean {

@@ -26,7 +26,7 @@ export function* checkImmutable(rule: ImmutableField, live: JsonObject, next: Js
   const paths = changedPaths(at(live, ...root), at(next, ...root), root).filter(
     (path) => !free.some((prefix) => startsWith(path, prefix)),
   );
-  // The manifest may only be spelling out what the cluster chose.
+  // A value that the cluster chose is unknown to us, and the manifest may be giving that very value.
   const mayBeEqual = (path: Path): boolean =>
     at(live, ...path) === ASSIGNED && ![undefined, "None", ""].includes(stringAt(next, ...path));
   const path = paths.find((one) => !mayBeEqual(one)) ?? paths[0];

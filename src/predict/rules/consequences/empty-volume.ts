@@ -55,7 +55,8 @@ export const emptyVolume: Rule = {
           imageOf(container).repository === imageOf(old.container).repository;
         const now = mounts.find((one) => one.path === old.path && isSameProgram(one));
         if (!now || !old.claim || mounts.some((one) => isSameStorage(old, one))) continue;
-        // A claim that is deleted is `data-loss`. One that the pods still have beside the new one is being copied.
+        // `data-loss` reports a deleted claim. If the pods mount the old claim beside the new, the data is being
+        // copied.
         const isDeleted = context.before.get(old.claim) && !after.get(old.claim);
         const isCopied = now.claim?.name !== old.claim.name && claimsOf(resource).includes(old.claim.name);
         const place = isDeleted || isCopied ? undefined : emptyPlace(context, old, now);

@@ -11,7 +11,7 @@ import type { Manifest } from "../../cluster/api/manifest.ts";
 import { runsPods } from "../../cluster/registry.ts";
 import { scalerOf } from "../drift/ignore-rule.ts";
 
-/** In a blue-green pair, a Service selects the other half: all of its labels but one match this half too. */
+/** Whether it is the idle half of a blue-green pair: a Service selects the other half, and differs by one label. */
 function isIdleHalf({ after, links: graphs }: RuleContext, workload: Manifest): boolean {
   const links = after
     .inNamespace(workload.ref.namespace, "/Service")

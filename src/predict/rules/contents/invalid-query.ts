@@ -62,7 +62,7 @@ export const invalidQuery: Rule = {
       const queries = queriesOf(edited, text);
       if (!queries.length) continue;
       const earlier = queriesOf(edited, old);
-      // A relative of PromQL has more functions, so the parser is trusted only where it has read all that was there.
+      // Dialects of PromQL have more functions. So the parser is trusted only if it could read all the earlier queries.
       const isPromQl = earlier.length
         ? earlier.every((query) => !faultIn(syntax, query, true))
         : resource.is("monitoring.coreos.com/PrometheusRule");

@@ -8,7 +8,7 @@ import { didYouMean, field, named } from "../../analysis/words.ts";
 import { CRD } from "../../cluster/api/kind-names.ts";
 
 const WELL_FORMED = /^(\*|[a-z0-9*]([a-z0-9.*-]*[a-z0-9*])?)?$/;
-/** These stand for the core group, whose name is empty. Public charts are full of them, beside the right one. */
+/** Wrong names for the core group, whose name is empty. Many public charts list them beside the right one. */
 const HARMLESS = ["core", "extensions"];
 
 function groupsIn(object: JsonObject | undefined): [Path, string][] {

@@ -14,7 +14,7 @@ import { claimsOf } from "../../cluster/state/storage.ts";
 
 const GUARD = "`argocd.argoproj.io/sync-options: Prune=false`";
 
-/** A hook that only other hooks' Jobs use, or that holds nothing, is meant to be thrown away. */
+/** Whether a hook's data is meant to be thrown away: it holds only other hooks, or only Jobs and hooks use it. */
 function isScratch(cluster: ClusterState, hook: Manifest): boolean {
   const { contents } = kindOf(hook.ref);
   if (contents) return contents(hook, cluster).every(({ stored }) => isHook(stored.annotations));

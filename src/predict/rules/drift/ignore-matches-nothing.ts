@@ -8,7 +8,10 @@ import { allNamed } from "../../analysis/words.ts";
 import { pathsNamedBy, ruleCovers } from "../../argocd/ignore.ts";
 import { canHold } from "../../cluster/api/type.ts";
 
-/** A set's template serves many Applications, not all of which have the kind. A rule that one had before is not new. */
+/**
+ * Whether the ignore rule serves another Application of the same set, or is not new there. One template serves them
+ * all.
+ */
 function servesSibling({ circle, version, input }: RuleContext, rule: Parameters<typeof ruleCovers>[0]): boolean {
   const { set } = version;
   if (!set) return false;

@@ -35,7 +35,7 @@ function deletion({ ref }: Manifest, ...flags: string[]): string {
   );
 }
 
-/** What works where the object cannot simply be made anew. */
+/** The fix for the cases in which recreating the object does not work. */
 function specialFix({ resource, method, violation }: ObstacleOf<"violation">): string | undefined {
   if (resource.is(CRD)) {
     const keep = violation.path.includes("versions")

@@ -45,7 +45,7 @@ function droppedFromList(context: RuleContext, { manifest: resource, paths }: Ch
   const { before, jq } = context;
   const live = before.get(resource.key)?.stored;
   if (!live || before.facts.api.isBuiltIn(resource.ref) || isHook(resource.annotations)) return undefined;
-  // Without the CRD, a field that a rule ignores is most likely one that the cluster fills in.
+  // Without the CRD we do not know its defaults, so an ignored field is taken to be there if its parent is.
   const isThere = (path: Path): boolean =>
     at(live.object, ...(before.typeOf(live) ? path : path.slice(0, -1))) !== undefined;
   const ignored = rulesFor(context, resource.ref).flatMap((rule) => pathsNamedBy(rule, live.object, jq));

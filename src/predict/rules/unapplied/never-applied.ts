@@ -32,7 +32,7 @@ export const neverApplied: Rule = {
       };
     }
     for (const resource of context.head.excluded) {
-      // A chart's upgrade changes the labels of all that it renders.
+      // Ignore a change of metadata alone, since a chart's upgrade relabels all that it renders.
       const old = context.base.excluded.find(({ key }) => key === resource.key);
       if (old && changedPaths(old.object, resource.object).every(([top]) => top === "metadata")) continue;
       yield {

@@ -49,7 +49,7 @@ export function reorderings(context: RuleContext, waiter: Task, provider: Task):
     summary: `Put ${named(waiter.manifest)} in wave ${wave} of ${provider.phase}.`,
     steps: [waiter.hook ? asHook(waiter.manifest, provider.phase, wave) : inWave(waiter.manifest, wave)],
   };
-  // A hook is deleted on every sync, so nothing that holds data or serves becomes one.
+  // A hook is recreated on every sync, so nothing that holds data or serves traffic is made one.
   const mayMove =
     isPlain || provider.hook || ["/Secret", "/ConfigMap", "/ServiceAccount"].some((kind) => manifest.is(kind));
   return [...(provider.hook ? [] : aheadOfSync(context, waiter)), ...(mayMove ? moves : []), later];

@@ -19,7 +19,7 @@ function* unawaited(context: RuleContext): Generator<[Manifest, WaitOf<"referenc
   for (const [resource, cause] of laterNeeds(context)) {
     const { target, undeclared } = cause;
     const names = namesBeside(after, target);
-    // A team that keeps no such objects in Git makes them in another way.
+    // If Git declares no others of the kind here, the team makes them in another way, and this one may exist.
     const declaresOthers = names.length > 0 && after.facts.isSeen(target.namespace);
     if (undeclared && (declaresOthers || names.includes(target.name) || isSlip(target.name, names)))
       yield [resource, cause];

@@ -105,7 +105,7 @@ class Rewriter {
     if (!fields.length) return base;
     if (this.#strict)
       return `(or (include "argo.need" (list ${base || "."} "${fields.join('" "')}")) ${spell(operand)})`;
-    // In parentheses, a field of something missing is missing too, rather than an error.
+    // `(a.b).c` gives no value where `b` is missing, while `a.b.c` would be an error.
     return fields.reduce((inner, field) => (inner ? `(${inner}).${field}` : `.${field}`), base);
   }
 }
