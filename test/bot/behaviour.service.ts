@@ -159,7 +159,7 @@ for (const [name, Double, shared] of [
       expect(world.states(pull)).toEqual(["pending", "failure", "pending", "success", "pending", "failure"]);
     });
 
-    it("plans again when the target moves, and posts only if the review changes", async () => {
+    it("goes pending when the target moves within its reach, and edits the comment only if the review changes", async () => {
       const pull = await world.open(changes.release("1.1.0"));
       const { git } = pull.project;
       const move = async (files: Record<string, string>) => {
@@ -169,8 +169,10 @@ for (const [name, Double, shared] of [
         await eventually(async () => expect(await worker.metric("syncplan_reviews_total")).toBeGreaterThan(before));
         await world.idle();
       };
+      const comments = structuredClone(pull.comments);
       await move({ "chart/templates/unused.yaml": "" });
-      expect(world.states(pull)).toEqual(["pending", "success"]);
+      expect(world.states(pull)).toEqual(["pending", "success", "pending", "success"]);
+      expect(pull.comments).toEqual(comments);
       await move({ "chart/values-prod.yaml": "tag: 0.9.0\n" });
       expect(world.review(pull)).toContain("`1.0.0` → `1.1.0`");
       expect(world.review(pull)).toContain("| stage | `web-stage` |");

@@ -87,7 +87,7 @@ async function close(context: JobContext, run: ReviewRun): Promise<void> {
 
 /** An unchanged review is not posted again, so each plan looks whether someone has deleted its comment. */
 async function forgetDeletedComment({ client, state, pull }: ReviewRun): Promise<void> {
-  if (state.due !== "quietly" || state.comment.id === undefined) return;
+  if (state.shown?.commit !== pull.head || state.comment.id === undefined) return;
   const comments = await unlessRefused(client.comments.list(pull.number));
   if (comments?.every(({ id }) => id !== state.comment.id)) state.comment = {};
 }
