@@ -1,6 +1,6 @@
 import type { Plan, Verdict } from "../model/plan.ts";
+import { planWithFixes } from "../plan/fixes/planning.ts";
 import type { PlanningRequest } from "../plan/prediction-store.ts";
-import { planWithFixes } from "../plan/with-fixes.ts";
 import { rules } from "../predict/index.ts";
 import { type Format, renderReport } from "../report/index.ts";
 import { type RepositoryOptions, runtimeFor } from "./runtime.ts";

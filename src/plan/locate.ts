@@ -2,7 +2,6 @@ import type { Location } from "../model/location.ts";
 import { parsePath } from "../model/path.ts";
 import type { Finding, Plan } from "../model/plan.ts";
 import { having } from "../model/rule.ts";
-import { spans } from "../report/outline/text.ts";
 import { type ChangeFiles, changedFilesOf } from "./change-files.ts";
 
 /** Each costs a process, and nobody reads annotations in more. */
@@ -30,7 +29,9 @@ async function touchedLineFor(
   files: ChangeFiles,
 ): Promise<Location | undefined> {
   const key = parsePath(field).findLast((step) => typeof step === "string");
-  const quoted = spans(message).flatMap(({ code, text }) => (code && text.length > 2 ? text.replace(/\/$/, "") : []));
+  const quoted = [...message.matchAll(/`([^`]+)`/g)].flatMap(([, text = ""]) =>
+    text.length > 2 ? text.replace(/\/$/, "") : [],
+  );
   let best: { location: Location; score: number } | undefined;
   for (const path of paths) {
     const lines = (await files.text(path))?.split("\n") ?? [];

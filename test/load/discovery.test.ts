@@ -222,6 +222,7 @@ describe("Applications that live elsewhere", () => {
     const inputs = await loadChange(base, edit, { env: { SYNCPLAN_LOCAL_REPOSITORIES: `${url}=${other.path}` } });
     expect(inputs.applications).toMatchObject([
       { name: "shop", selection: "affected", head: { origin: undefined, parent: undefined } },
+      { name: "root", selection: "neighbour" },
     ]);
     expect((await loadChange(base, edit)).problems).toMatchObject([
       { rule: "not-checked", message: expect.stringContaining("offline") },
@@ -237,7 +238,7 @@ describe("Applications that live elsewhere", () => {
     const known = [{ instance: "default", applications, projects: [{ metadata: { name: "live" } }], clusters: [] }];
     const inputs = await loadChange({ ...family, "root.yaml": null }, edit, { known });
     expect(inputs.applications.map(({ name, selection, head }) => [name, selection, head?.parent])).toEqual([
-      ["root", "untouched", undefined],
+      ["root", "neighbour", undefined],
       ["web", "affected", "root"],
     ]);
     expect(inputs.instances[0]?.projects.head).toMatchObject([{ object: { metadata: { name: "live" } } }]);

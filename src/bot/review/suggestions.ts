@@ -13,7 +13,7 @@ export const suggestionSchema = editSchema.extend({
   note: z.string(),
 });
 
-export type Suggestion = z.infer<typeof suggestionSchema>;
+export type LineSuggestion = z.infer<typeof suggestionSchema>;
 
 const MOST = 10;
 
@@ -21,8 +21,8 @@ const MOST = 10;
  * The fixes that one click can apply. A forge takes a suggestion only on lines of the diff. A fix with several edits
  * gets none, since one of them alone was never planned.
  */
-export async function suggestionsOf(plan: Plan, files: ChangeFiles): Promise<Suggestion[]> {
-  const suggestions: Suggestion[] = [];
+export async function suggestionsOf(plan: Plan, files: ChangeFiles): Promise<LineSuggestion[]> {
+  const suggestions: LineSuggestion[] = [];
   for (const { edits = [], editSummary, title } of [plan, ...plan.applications].flatMap(({ findings }) => findings)) {
     const [edit, another] = edits;
     if (!edit || another) continue;
@@ -41,7 +41,7 @@ const MARKER = /<!-- syncplan:v1 suggestion-(\w+) -->\s*$/;
 export async function showSuggestions(
   forge: Suggestions,
   pull: Pull,
-  wanted: Suggestion[],
+  wanted: LineSuggestion[],
   posted: string[],
   save: () => Promise<void>,
 ): Promise<void> {

@@ -4,7 +4,7 @@ import type { Inputs } from "../../model/inputs/inputs.ts";
 import { compareText } from "../../model/json.ts";
 import { manifestOf } from "../../model/kube/document.ts";
 import { roleOf } from "../../model/secrets/keys.ts";
-import { hiderFor } from "../../predict/diff/secrets.ts";
+import { hiderFor } from "../../predict/index.ts";
 import type { ChangeFiles } from "../change-files.ts";
 import type { Texts } from "./steps.ts";
 

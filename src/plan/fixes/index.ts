@@ -4,7 +4,7 @@ import { KUSTOMIZATION_FILES } from "../../load/render/kustomize/references.ts";
 import { sourcesOf } from "../../model/argocd/application.ts";
 import { applicationId } from "../../model/ids.ts";
 import type { Finding, Plan } from "../../model/plan.ts";
-import type { Cure } from "../../predict/analysis/cure.ts";
+import type { Cure } from "../../predict/index.ts";
 import { joinPath } from "../../util/paths.ts";
 import { type ChangeFiles, changedFilesOf } from "../change-files.ts";
 import type { Planned } from "../index.ts";

@@ -2,7 +2,7 @@
 import { posix } from "node:path";
 import { isScalar, type Pair, stringify, type YAMLMap } from "yaml";
 import { SYNC_WAVE } from "../../model/argocd/hooks.ts";
-import type { Cure, CureStep } from "../../predict/analysis/cure.ts";
+import type { Cure, CureStep } from "../../predict/index.ts";
 import { uniqueBy } from "../../util/group.ts";
 import { keyOf } from "../../util/hash.ts";
 import { parentOf } from "../../util/paths.ts";

@@ -135,7 +135,7 @@ export function applicationPlanOf(
     diffs,
     images: imageChanges(changes),
     charts: chartChanges(renders.base, renders.head),
-    upgrade: upgradeOf(context, findings, scrub),
+    upgrade: upgradeOf(context, scrub),
     live: liveReportOf(context, scrub),
   };
 }

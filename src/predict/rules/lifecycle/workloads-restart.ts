@@ -1,11 +1,10 @@
 import { hasResourceOption } from "../../../model/argocd/options.ts";
-import { at, equal, stringAt } from "../../../model/json.ts";
+import { stringAt } from "../../../model/json.ts";
 import { differsOnlyInImages } from "../../../model/kube/pods.ts";
 import { NO_FIX } from "../../../model/prose.ts";
+import { restartsIn } from "../../analysis/restarts.ts";
 import type { Rule } from "../../analysis/rule.ts";
 import { named } from "../../analysis/words.ts";
-import { JOB } from "../../cluster/api/kind-names.ts";
-import { runsPods } from "../../cluster/registry.ts";
 
 export const workloadsRestart: Rule = {
   id: "workloads-restart",
@@ -13,21 +12,13 @@ export const workloadsRestart: Rule = {
   summary: "The sync replaces a workload's pods",
   reason: "Any change to a pod template, even to a label or a checksum, rolls the pods.",
   fix: "Merge when a restart does no harm.",
-  *check({ merge, before, changes }) {
-    for (const { manifest: resource, action, listed } of merge.done) {
-      if (!listed || (action !== "update" && action !== "recreate") || resource.is(JOB) || !runsPods(resource))
-        continue;
-      const isSame = equal(
-        at(before.get(resource.key)?.stored.object, "spec", "template"),
-        at(resource.object, "spec", "template"),
-      );
-      if (action === "update" && (isSame || stringAt(resource.object, "spec", "updateStrategy", "type") === "OnDelete"))
-        continue;
-      const isAtOnce = action === "recreate" || stringAt(resource.object, "spec", "strategy", "type") === "Recreate";
-      const { old, now } = changes.find(({ manifest }) => manifest.key === resource.key) ?? {};
+  *check(context) {
+    for (const { resource, isRecreated } of restartsIn(context)) {
+      const isAtOnce = isRecreated || stringAt(resource.object, "spec", "strategy", "type") === "Recreate";
+      const { old, now } = context.changes.find(({ manifest }) => manifest.key === resource.key) ?? {};
       // Everyone knows that a new image takes new pods.
       if (!isAtOnce && old && now && differsOnlyInImages(old, now)) continue;
-      const isForced = action === "recreate" && hasResourceOption(resource.annotations, "Force=true");
+      const isForced = isRecreated && hasResourceOption(resource.annotations, "Force=true");
       const text = `Take \`Force=true\` off ${named(resource)} again, or every later sync deletes its pods.`;
       yield {
         resource,
