@@ -13,7 +13,7 @@ import { bumped } from "../predict/change.ts";
 import { sharedServer } from "../support/api-server.ts";
 import { application, source } from "../support/manifests.ts";
 import { AUTOMATED, app, findingOf, raised, requestFor } from "../support/planning.ts";
-import { Link, Repository, tempFolder, writeFiles } from "../support/repository.ts";
+import { Link, Repository, tempFolder, writeFiles, yaml } from "../support/repository.ts";
 import { FIXES } from "./cases.ts";
 
 const servers = sharedServer();
@@ -64,6 +64,32 @@ test("what two environments share is patched in the overlay that needs it", asyn
   ]);
   const [{ fixes }] = JSON.parse(await renderReport(result, "sarif")).runs[0].results;
   expect(fixes[0].artifactChanges[0].replacements[0].insertedContent.text).toContain("Force=true");
+});
+
+describe("a template that two environments share", () => {
+  const environment = (name, secret) => ({
+    [`apps/${name}.yaml`]: application(name, source("chart", { helm: { valueFiles: [`${name}.yaml`] } }), AUTOMATED),
+    [`chart/${name}.yaml`]: { secret },
+  });
+  const templated = (manifest) => yaml(manifest).replace("NAME", "{{ .Values.secret }}");
+  const hook = templated(m.annotate(m.use(m.job("migrate"), m.secret("NAME")), { [m.HOOK]: "PreSync" }));
+  const base = {
+    "apps/web.yaml": null,
+    "chart/Chart.yaml": "apiVersion: v2\nname: web\nversion: 1.0.0\n",
+    "chart/templates/secret.yaml": templated(m.secret("NAME")),
+    ...environment("stage", "new"),
+    ...environment("prod", "old"),
+  };
+
+  test("is edited where the change brings its hook to both", async () => {
+    const result = await fixed(base, { ...environment("prod", "new"), "chart/templates/migrate.yaml": hook });
+    expect(findingOf(result, "hook-deadlock").editSummary).toMatch(/^Run Job `migrate` first in the Sync phase/);
+  });
+
+  test("is left alone where the change is to one of them", async () => {
+    const result = await fixed({ ...base, "chart/templates/migrate.yaml": hook }, environment("prod", "new"));
+    expect(findingOf(result, "hook-deadlock")).not.toHaveProperty("edits");
+  });
 });
 
 describe("no edit is offered that", () => {

@@ -1,6 +1,6 @@
 /**
  * For each rule: a recorded scenario in which it fires, and a near miss in which it must not. They are checked in
- * test/predict/scenarios.test.ts, which plans every scenario once.
+ * test/predict/scenarios/, which plans every scenario once.
  */
 export const RECORDED: Record<string, [fires: string, nearMiss: string]> = {
   "annotation-too-large": ["oversize-client-side", "oversize-server-side"],

@@ -12,7 +12,7 @@ import { planWithCures } from "../index.ts";
 import type { PlanningRequest } from "../prediction-store.ts";
 import { describeEdits, showsSecret } from "./edits.ts";
 import type { Raised } from "./proof.ts";
-import { isHarmless, newIn, raisedIn } from "./proof.ts";
+import { bystandersOf, isHarmless, newIn, raisedIn } from "./proof.ts";
 import type { Texts, Workbench } from "./steps.ts";
 import { waysToMake } from "./steps.ts";
 /** A fix that was planned. */
@@ -56,6 +56,8 @@ class Prover {
       texts: Texts,
       made: Cure[],
     ): Promise<ProvedFix | undefined> => {
+      // An edit that reaches other Applications too is offered only if there is no narrower one.
+      let wider: ProvedFix | undefined;
       for (const cure of current.cures.get(target.finding.id) ?? []) {
         for (const way of await waysToMake(cure, texts, await this.#benchFor(target, current))) {
           const planned = await this.#plan(way);
@@ -63,15 +65,25 @@ class Prover {
           const all = [...made, cure];
           const left = new Set(raisedIn(planned.plan).map(({ finding }) => finding.id));
           const cured = raisedIn(from.plan).filter(({ finding }) => !left.has(finding.id));
-          if (!isHarmless(from.plan, planned.plan, cured, all.every(mendsSlip))) continue;
+          const areSlips = all.every(mendsSlip);
+          // A typo is wrong for every Application that reads its line.
+          const bystanders = areSlips ? "none" : bystandersOf(from.plan, planned.plan, cured);
+          if (bystanders === "unrelated" || !isHarmless(from.plan, planned.plan, cured, areSlips)) continue;
           const [next] = newIn(planned.plan, from.plan);
           const summary = all.map((one) => one.summary).join(" ");
-          if (!next) return { summary, texts: way, cures: cured.map(({ finding }) => finding.id), planned };
-          const further = all.length < MOST_DEPTH ? await chain(next, planned, way, all) : undefined;
-          if (further?.cures.includes(raised.finding.id)) return further;
+          let fix: ProvedFix | undefined = {
+            summary,
+            texts: way,
+            cures: cured.map(({ finding }) => finding.id),
+            planned,
+          };
+          if (next) fix = all.length < MOST_DEPTH ? await chain(next, planned, way, all) : undefined;
+          if (!fix?.cures.includes(raised.finding.id)) continue;
+          if (bystanders === "none") return fix;
+          wider ??= fix;
         }
       }
-      return undefined;
+      return wider;
     };
     return chain(raised, from, start, []);
   }

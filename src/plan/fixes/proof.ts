@@ -1,7 +1,8 @@
 import { applicationId } from "../../model/ids.ts";
-import { refKey } from "../../model/kube/ref.ts";
+import { type Ref, refKey } from "../../model/kube/ref.ts";
 import type { ApplicationPlan, Finding, Plan } from "../../model/plan.ts";
 import { keyOf } from "../../util/hash.ts";
+
 /** A finding, with the Application that has it. */
 export interface Raised {
   finding: Finding;
@@ -50,29 +51,43 @@ function keepsChange(old: ApplicationPlan, now: ApplicationPlan | undefined, men
   );
 }
 
-/**
- * Whether edits that cure these findings do no harm. With `areSlips` they only correct the author's typos, so they may
- * change every Application that reads those lines.
- */
+const byId = ({ applications }: Plan): Map<string, ApplicationPlan> =>
+  new Map(applications.map((one) => [applicationId(one), one]));
+
+function editedIn(old: ApplicationPlan | undefined, now: ApplicationPlan): ApplicationPlan["diffs"] {
+  const patches = new Set(old?.diffs.map((diff) => keyOf(diff)));
+  return now.diffs.filter((diff) => !patches.has(keyOf(diff)));
+}
+
+/** Whether edits that cure these findings do no harm. `areSlips`: they only correct the author's typos. */
 export function isHarmless(before: Plan, after: Plan, cured: Raised[], areSlips: boolean): boolean {
   if (after.ledger.gaps.length > before.ledger.gaps.length || keyOf(after.silenced) !== keyOf(before.silenced))
     return false;
-  const [olds, news] = [before, after].map(
-    ({ applications }) => new Map(applications.map((one) => [applicationId(one), one])),
-  );
-  const ailing = new Set(cured.flatMap(({ application }) => (application ? applicationId(application) : [])));
+  const [olds, news] = [byId(before), byId(after)];
   const mended = new Set(
     areSlips ? cured.flatMap(({ finding: { resource } }) => (resource ? refKey(resource) : [])) : [],
   );
-  for (const [id, now] of news ?? []) {
-    const old = olds?.get(id);
-    const patches = new Set(old?.diffs.map((diff) => keyOf(diff)));
-    const edited = now.diffs.filter((diff) => !patches.has(keyOf(diff)));
-    if (losesMore(old, now) || (areSlips && edited.some(({ kind }) => GUARDS.test(kind)))) return false;
-    // A healthy Application must not change, unless it is a parent that only deploys the edited Application.
-    const isBystander =
-      !areSlips && !ailing.has(id) && (edited.length ? !edited.every(({ group }) => group === "argoproj.io") : !old);
-    if (isBystander) return false;
+  for (const [id, now] of news) {
+    const old = olds.get(id);
+    if (losesMore(old, now) || (areSlips && editedIn(old, now).some(({ kind }) => GUARDS.test(kind)))) return false;
   }
-  return [...(olds ?? [])].every(([id, old]) => keepsChange(old, news?.get(id), mended));
+  return [...olds].every(([id, old]) => keepsChange(old, news.get(id), mended));
+}
+
+/**
+ * The Applications that edits change, though they have none of the cured findings. They are "alike" if the pull request
+ * changes the same resource in each, as through a shared template.
+ */
+export function bystandersOf(before: Plan, after: Plan, cured: Raised[]): "none" | "alike" | "unrelated" {
+  const olds = byId(before);
+  const ailing = new Set(cured.flatMap(({ application }) => (application ? applicationId(application) : [])));
+  const bystanders = [...byId(after)].filter(([id, now]) => {
+    const edited = editedIn(olds.get(id), now);
+    // A parent that only deploys the edited Application is no bystander.
+    return !ailing.has(id) && (edited.length ? edited.some(({ group }) => group !== "argoproj.io") : !olds.has(id));
+  });
+  if (bystanders.length === 0) return "none";
+  const isCured = ({ kind, name }: Ref): boolean =>
+    cured.some(({ finding: { resource } }) => resource?.kind === kind && resource.name === name);
+  return bystanders.every(([id]) => olds.get(id)?.diffs.some(isCured)) ? "alike" : "unrelated";
 }
