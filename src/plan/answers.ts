@@ -59,7 +59,7 @@ export async function predictWithAnswers(
   judge: AdmissionJudge,
   store?: PredictionStore,
 ): Promise<Prediction> {
-  const mayReuse = store && !evaluators.failedCommits?.size;
-  const reuse = mayReuse ? await outcomesOfCircles(inputs, evaluators, judge, store) : undefined;
+  const usable = evaluators.failedCommits?.size ? store?.keepingNothing() : store;
+  const reuse = usable && (await outcomesOfCircles(inputs, evaluators, judge, usable));
   return untilAnswered(judge, () => predict(inputs, { ...evaluators, admission: judge, reuse }));
 }

@@ -46,17 +46,13 @@ async function loadAndPredict(request: PlanningRequest, apiServers: ApiServerSup
   const judge = new AdmissionJudge(request, apiServers, inputs.repository.url, assumed);
   try {
     const evaluators = await evaluatorsFor(inputs, judge.servers);
-    const first = await predictWithAnswers(
-      inputs,
-      evaluators,
-      judge,
-      PredictionStore.open(inputs, evaluators, request),
-    );
+    const store = PredictionStore.open(inputs, evaluators, request);
+    const first = await predictWithAnswers(inputs, evaluators, judge, store);
     const predictEarlier = async (earlier: Inputs): Promise<Prediction> =>
       predictWithAnswers(earlier, await evaluatorsFor(earlier), judge);
     const failedCommits = await failedCommitsOf(request, inputs, first, predictEarlier);
     const qualified = failedCommits.size
-      ? await predictWithAnswers(inputs, { ...evaluators, failedCommits }, judge)
+      ? await predictWithAnswers(inputs, { ...evaluators, failedCommits }, judge, store)
       : first;
     const informed = await withEvidenceBeyondGit(inputs, qualified, request);
     const problems = [...informed.problems, ...(await regoProblems(inputs, qualified, request))];

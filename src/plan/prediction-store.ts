@@ -23,14 +23,15 @@ interface Entry {
 /** Keeps the predictions of one repository's Applications for its later plans. Only the same build reads them. */
 export class PredictionStore {
   readonly circles: KeyedCircle[];
-  readonly #cache: Cache;
+  /** With none, nothing is kept, and the circles only bound the memory. */
+  readonly #cache: Cache | undefined;
 
-  private constructor(cache: Cache, circles: KeyedCircle[]) {
+  private constructor(cache: Cache | undefined, circles: KeyedCircle[]) {
     this.#cache = cache;
     this.circles = circles;
   }
 
-  /** Undefined for a small change, and with live state, which is never the same twice. */
+  /** Undefined for a small change. It keeps nothing that rests on live state, which is never the same twice. */
   static open(
     inputs: Inputs,
     evaluators: Evaluators,
@@ -38,14 +39,22 @@ export class PredictionStore {
   ): PredictionStore | undefined {
     const { applications, repository } = inputs;
     const affected = applications.filter(({ selection }) => selection === "affected");
-    if (exhaustive || affected.length < reuseFrom || applications.some(({ live }) => live)) return undefined;
+    if (exhaustive || affected.length < reuseFrom) return undefined;
     const cache = new Cache(runtime.cacheDir, `predictions-v2 ${BUILD_ID} ${repository.url} ${runtime.apiServer}`);
-    return new PredictionStore(cache, circlesOf(inputs, evaluators));
+    return new PredictionStore(
+      applications.some(({ live }) => live) ? undefined : cache,
+      circlesOf(inputs, evaluators),
+    );
+  }
+
+  /** For a prediction that rests on more than the circles' keys cover. */
+  keepingNothing(): PredictionStore {
+    return new PredictionStore(undefined, this.circles);
   }
 
   /** What was predicted with the API servers that would answer now. */
   async recall({ key }: KeyedCircle, { servers }: AdmissionJudge): Promise<ApplicationOutcome[] | undefined> {
-    const text = this.#cache.get(key)?.toString();
+    const text = this.#cache?.get(key)?.toString();
     // The cache's checksum has shown that this is what `keep` wrote.
     const entry: Entry | undefined = text === undefined ? undefined : JSON.parse(text);
     for (const [wanted, used] of entry?.servers ?? [])
@@ -59,7 +68,7 @@ export class PredictionStore {
       if (outcomes.some(({ checks }) => checks.gaps.length)) continue;
       const asked = unique(outcomes.flatMap(({ checks }) => checks.askedOf));
       const entry: Entry = { outcomes, servers: asked.map((wanted) => [wanted, servers.versions.get(wanted)]) };
-      this.#cache.put(key, JSON.stringify(entry));
+      this.#cache?.put(key, JSON.stringify(entry));
     }
   }
 }

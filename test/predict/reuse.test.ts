@@ -2,6 +2,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { applicationId } from "../../src/model/ids.ts";
+import { TRACKING_ID } from "../../src/model/kube/annotations.ts";
 import { circlesOf, predict, predictBatch } from "../../src/predict/index.ts";
 import { generate } from "../accuracy/random/generate.ts";
 import * as m from "../accuracy/random/manifests.ts";
@@ -14,12 +15,26 @@ const WITHOUT_SERVER = {
 };
 
 /** An Application that deploys to `namespace`. With no `head`, the change leaves it alone. */
-function application({ name, namespace = name, base, head, spec = AUTOMATED, specAfter = spec }) {
+function application({ name, namespace = name, base, head, spec = AUTOMATED, specAfter = spec, deployed }) {
   const destination = { server: "https://kubernetes.default.svc", namespace };
   const options = { spec: { ...spec, destination }, specAfter: { ...specAfter, destination } };
   const [input] = inputsOf(base, head ?? base, options).applications;
   for (const side of ["base", "head"]) input[side].object.metadata.name = name;
-  return { ...input, name, selection: head ? "affected" : "neighbour" };
+  const live = deployed && liveState(input.base.object, deployed);
+  return { ...input, name, live, selection: head ? "affected" : "neighbour" };
+}
+
+/** What Argo CD reports of an Application that has these objects in the cluster. */
+function liveState(object, deployed) {
+  const resources = deployed.map((manifest) => {
+    const { apiVersion, kind, metadata } = manifest;
+    const namespace = metadata.namespace ?? object.spec.destination.namespace;
+    const ref = { group: apiVersion.split("/").at(-2) ?? "", kind, namespace, name: metadata.name };
+    const isNamespaced = evaluators.apis.get("1.34").resources.find((one) => one.kind === kind)?.namespaced ?? true;
+    return { ref: isNamespaced ? ref : { ...ref, namespace: "" }, text: JSON.stringify(manifest), target: manifest };
+  });
+  const nodes = resources.map(({ ref }) => ({ ref }));
+  return { checked: true, object, health: "Healthy", conditions: [], resources, nodes };
 }
 
 function fleet(applications, commit = "b") {
@@ -82,6 +97,31 @@ test("a plan from reused predictions equals a fresh one, over a series of pushes
   expect(reused).toBeGreaterThan(RUNS);
 });
 
+test("with live state, a plan from one circle at a time equals that of all at once", () => {
+  let divided = 0;
+  // The cluster holds what another scenario declares too, at times in another Application's namespace.
+  const drifted = fc.tuple(randomApplication, fc.option(randomApplication, { freq: 2 }));
+  fc.assert(
+    fc.property(fc.array(drifted, { minLength: 4, maxLength: 4 }), (all) => {
+      const applications = all.map(([own, stray], index) => {
+        const one = described(own, index);
+        const [extra] = stray ? described(stray, index).base : [];
+        const strays = extra ? [{ ...extra, metadata: { ...extra.metadata, namespace: stray.namespace } }] : [];
+        return { ...one, deployed: [...one.base, ...strays] };
+      });
+      const inputs = fleet(applications);
+      const circles = circlesOf(inputs, WITHOUT_SERVER);
+      const reuse = circles.flatMap((circle) =>
+        predictBatch(inputs, WITHOUT_SERVER, { batch: [circle], all: circles }).outcomes.get(circle.key),
+      );
+      expect(predict(inputs, { ...WITHOUT_SERVER, reuse }).plan).toEqual(predict(inputs, WITHOUT_SERVER).plan);
+      if (circles.length > 1) divided++;
+    }),
+    { seed: Number(process.env.REUSE_SEED ?? 1), numRuns: RUNS, endOnFailure: true },
+  );
+  expect(divided).toBeGreaterThan(RUNS / 2);
+});
+
 describe("which Applications share a circle", () => {
   const web = m.deployment("web");
   const release = (name, more = [], namespace = name) => ({
@@ -111,6 +151,19 @@ describe("which Applications share a circle", () => {
     ["a link into the other's namespace", release("left", [link]), release("right")],
   ])("two meet through %s", ([, left, right]) => {
     expect(circles(left, right)).toEqual([2]);
+  });
+
+  test.for([
+    ["nothing else", [], [1, 1]],
+    ["a host", [route], [2]],
+    ["an object in the other's namespace", [{ ...web, metadata: { name: "stray", namespace: "right" } }], [2]],
+    [
+      "an object with the other's mark",
+      [m.annotate(m.configMap("stray"), { [TRACKING_ID]: "right:/ConfigMap:left/stray" })],
+      [2],
+    ],
+  ])("what only the cluster holds counts too: %s", ([, strays, sizes]) => {
+    expect(circles({ ...release("left"), deployed: [web, ...strays] }, release("right", [route]))).toEqual(sizes);
   });
 
   test("an unchanged Application joins those that write where it does, and no others", () => {

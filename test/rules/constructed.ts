@@ -53,7 +53,9 @@ const refOf = ({ apiVersion, kind, metadata }) => ({
 function live(objects, { applied = objects, ...more } = {}) {
   const resources = objects.map((object, index) => ({
     ref: refOf(object),
-    live: annotated(object, { "kubectl.kubernetes.io/last-applied-configuration": JSON.stringify(applied[index]) }),
+    text: JSON.stringify(
+      annotated(object, { "kubectl.kubernetes.io/last-applied-configuration": JSON.stringify(applied[index]) }),
+    ),
     target: applied[index],
   }));
   const object = applicationSchema.parse(application("web", source("web"), AUTOMATED));

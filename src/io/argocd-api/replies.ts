@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { LiveNode } from "../../model/argocd/live.ts";
+import { type LiveNode, type LiveResource, objectOfLive } from "../../model/argocd/live.ts";
 import { isObject, type JsonObject, objectAt } from "../../model/json.ts";
 
 const text = z.string().default("");
@@ -15,10 +15,14 @@ export function listOf<T>(item: z.ZodType<T>): z.ZodType<T[]> {
     .transform((items) => items ?? []);
 }
 
-const embedded = text.transform((json): JsonObject | undefined => {
-  const value: unknown = JSON.parse(json || "null");
-  return isObject(value) ? value : undefined;
-});
+const resource = z.object({ ...ref, liveState: text, targetState: text }).transform(
+  ({ liveState, targetState, ...ref }): LiveResource => ({
+    ref,
+    // A reply that does not parse must fail here, where it costs only this Application's live state.
+    text: objectOfLive({ text: liveState }) && liveState,
+    target: ref.kind === "Secret" ? objectOfLive({ text: targetState }) : undefined,
+  }),
+);
 
 export const objectReply = object;
 export const objectsReply = z.object({ items: listOf(object) });
@@ -46,9 +50,7 @@ export const clustersReply = z.object({
   ),
 });
 
-export const resourcesReply = z.object({
-  items: listOf(z.object({ ...ref, liveState: embedded, targetState: embedded })),
-});
+export const resourcesReply = z.object({ items: listOf(resource) });
 
 const node = z.object({
   ...ref,

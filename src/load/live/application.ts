@@ -56,11 +56,7 @@ export async function readApplication(
     healthSince: status.health?.lastTransitionTime ?? undefined,
     conditions: status.conditions,
     operation: status.operationState && operationOf(status.operationState, nodes, stuckMs),
-    resources: resources.items.map(({ liveState, targetState, ...ref }) => ({
-      ref,
-      live: liveState,
-      target: targetState,
-    })),
+    resources: resources.items,
     nodes,
     unmanaged:
       monitoring && !listAt(monitoring, "ignore").length

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { JsonObject } from "../json.ts";
+import { isObject, type JsonObject } from "../json.ts";
 import type { Ref } from "../kube/ref.ts";
 import type { UncheckedCause } from "../unchecked.ts";
 import type { Application } from "./application.ts";
@@ -16,11 +16,24 @@ export interface LiveApplication {
   conditions: { type: string; message: string }[];
   operation?: LiveOperation;
   /** Its resources, hooks aside. A Secret's values are masks, equal where the values are equal. */
-  resources: { ref: Ref; live?: JsonObject; target?: JsonObject }[];
+  resources: LiveResource[];
   /** All that it has in the cluster, with hooks, and what its resources own. */
   nodes: LiveNode[];
   /** The unmanaged objects of its namespace. Absent unless its project monitors orphaned resources. */
   unmanaged?: Ref[];
+}
+
+export interface LiveResource {
+  ref: Ref;
+  /** The object as JSON, which takes far less memory than the parsed object. Absent if the cluster lacks it. */
+  text?: string;
+  /** For a Secret: what Argo CD would apply. */
+  target?: JsonObject;
+}
+
+export function objectOfLive({ text }: Pick<LiveResource, "text">): JsonObject | undefined {
+  const value: unknown = JSON.parse(text || "null");
+  return isObject(value) ? value : undefined;
 }
 
 export interface LiveOperation {

@@ -1,3 +1,4 @@
+import { type LiveApplication, objectOfLive } from "../../model/argocd/live.ts";
 import { applicationId } from "../../model/ids.ts";
 import {
   type ApplicationInput,
@@ -6,11 +7,15 @@ import {
   SIDES,
   type Side,
 } from "../../model/inputs/inputs.ts";
+import { stringAt } from "../../model/json.ts";
 import type { Place } from "../../model/kube/reach.ts";
-import { placeKey } from "../../model/kube/reach.ts";
+import { objectPlace, placeKey } from "../../model/kube/reach.ts";
+import { groupKind } from "../../model/kube/ref.ts";
 import { getOrCreate, groupBy } from "../../util/group.ts";
-import type { Manifest } from "../cluster/api/manifest.ts";
+import { NAMESPACE } from "../cluster/api/kind-names.ts";
+import { contentOf, Manifest } from "../cluster/api/manifest.ts";
 import { passedOnBy, reachOf } from "../cluster/reach.ts";
+import { trackedOwnerOf } from "./observe.ts";
 
 /** What is rendered, and where it goes. */
 interface Placements {
@@ -33,10 +38,10 @@ interface Footprint {
 const applicationPlace = (id: string): string => `application ${id}`;
 const instancePlace = ({ instance }: ApplicationInput): string => `instance ${instance}`;
 
-/** One whose render is never the same twice is synced by every commit. */
-function isChanging({ selection, head }: ApplicationInput): boolean {
+/** Any commit may sync one that has drifted, or whose render is never the same twice. */
+function isChanging({ selection, head, live }: ApplicationInput): boolean {
   const varies = head?.renders.head?.status === "rendered" && head.renders.head.unstable.length > 0;
-  return selection === "affected" || selection === "pinned" || varies;
+  return selection === "affected" || selection === "pinned" || varies || live?.checked === true;
 }
 
 export function isRendered({ base, head }: ApplicationInput): boolean {
@@ -47,6 +52,30 @@ export function isRendered({ base, head }: ApplicationInput): boolean {
 function manifestsOf(catalog: Placements, input: ApplicationInput, version: ApplicationVersion): Manifest[] {
   const own = version === input.base ? "base" : "head";
   return (version.parent ? SIDES : ([own] as const)).flatMap((side) => catalog.targetsOf(input, version, side).targets);
+}
+
+/** The cluster can hold objects that no manifest tells of, and objects that another Application has marked. */
+function liveContentsOf({ object, resources, nodes, unmanaged = [] }: LiveApplication): {
+  manifests: Manifest[];
+  places: Place[];
+  owners: string[];
+} {
+  const manifests = resources.flatMap((resource) => {
+    const raw = objectOfLive(resource);
+    return raw
+      ? new Manifest({ ref: resource.ref, apiVersion: stringAt(raw, "apiVersion") ?? "" }, contentOf(raw))
+      : [];
+  });
+  const refs = [...[...resources, ...nodes].map(({ ref }) => ref), ...unmanaged];
+  const namespaces = [
+    object.spec.destination.namespace,
+    ...refs.flatMap(({ group, kind, name }) => (groupKind({ group, kind }) === NAMESPACE ? name : [])),
+  ];
+  return {
+    manifests,
+    places: [...namespaces.map((name): Place => ({ type: "namespace", name })), ...refs.map(objectPlace)],
+    owners: manifests.flatMap((manifest) => trackedOwnerOf(manifest.object) ?? []),
+  };
 }
 
 /** The members of a set are compared when their ignore rules change. */
@@ -66,7 +95,10 @@ function footprintOf(catalog: Placements, input: ApplicationInput, passedOn: Map
     writes.add(keyIn({ type: "namespace", name: version.object.spec.destination.namespace }));
     if (version.parent) reads.add(applicationPlace(applicationId({ ...input, name: version.parent })));
     if (sharesWithSet(input, version)) writes.add(`set ${input.instance}/${version.set?.name}`);
-    for (const manifest of manifestsOf(catalog, input, version)) {
+    const live = version === input.base && input.live?.checked ? liveContentsOf(input.live) : undefined;
+    for (const place of live?.places ?? []) writes.add(keyIn(place));
+    for (const name of live?.owners ?? []) reads.add(applicationPlace(applicationId({ ...input, name })));
+    for (const manifest of [...manifestsOf(catalog, input, version), ...(live?.manifests ?? [])]) {
       const reach = reachOf(manifest);
       for (const place of reach.writes) (place.type === "kind" ? offers : writes).add(keyIn(place));
       for (const place of reach.reads) reads.add(keyIn(place));
@@ -90,10 +122,7 @@ export class Circles {
 
   constructor(catalog: Placements) {
     const { applications } = catalog.inputs;
-    // The live state can hold objects that no manifest tells of.
-    const [first] = applications.some(({ live }) => live?.checked) ? applications : [];
-    if (first) for (const input of applications) this.#leaders.set(input, first);
-    else this.#divide(catalog);
+    this.#divide(catalog);
     const members = applications.filter((input) => this.#leaders.has(input));
     this.all = groupBy(members, (input) => this.nameOf(input));
   }

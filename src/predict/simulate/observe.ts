@@ -34,6 +34,11 @@ export interface Observed {
   managedFields: ManagedFields[];
 }
 
+/** The name of the Application whose mark a live object carries. */
+export function trackedOwnerOf(live: JsonObject): string | undefined {
+  return stringAt(live, "metadata", "annotations", TRACKING_ID)?.split(":")[0]?.split("_").at(-1);
+}
+
 /** Takes Argo CD's marks off, as the model keeps ownership apart. */
 function unmarked(object: JsonObject, application: string, declared: JsonObject | undefined): JsonObject {
   let result: Json | undefined = object;

@@ -1,9 +1,8 @@
 import { isHook } from "../../model/argocd/hooks.ts";
-import type { LiveApplication } from "../../model/argocd/live.ts";
+import { type LiveApplication, type LiveResource, objectOfLive } from "../../model/argocd/live.ts";
 import { applicationId } from "../../model/ids.ts";
 import type { ApplicationInput } from "../../model/inputs/inputs.ts";
 import { isObject, type Json, type JsonObject, stringAt } from "../../model/json.ts";
-import { TRACKING_ID } from "../../model/kube/annotations.ts";
 import { groupKind, type Ref, refKey } from "../../model/kube/ref.ts";
 import { withValue } from "../../model/path.ts";
 import { fieldsOf, holdsAll } from "../cluster/api/fields.ts";
@@ -14,7 +13,7 @@ import { kindOf } from "../cluster/registry.ts";
 import type { ClusterState, LiveObject } from "../cluster/state/cluster.ts";
 import { namespaceRef } from "../cluster/state/facts.ts";
 import { managersOf } from "../cluster/state/managed-fields.ts";
-import { ARGO_CD_MANAGER, observe } from "./observe.ts";
+import { ARGO_CD_MANAGER, observe, trackedOwnerOf } from "./observe.ts";
 
 /** What is wrong with a resource: its own pods' state if they have one, else its health message. */
 export function degradedReasonOf({ nodes }: LiveApplication, ref: Ref): string | undefined {
@@ -48,11 +47,11 @@ function liveObjectOf(
   cluster: ClusterState,
   input: ApplicationInput,
   state: LiveApplication,
-  { ref, target }: LiveApplication["resources"][number],
+  { ref, target }: LiveResource,
   raw: JsonObject,
 ): LiveObject {
   const baseline = cluster.facts.baselineOf(refKey(ref));
-  const owner = stringAt(raw, "metadata", "annotations", TRACKING_ID)?.split(":")[0]?.split("_").at(-1);
+  const owner = trackedOwnerOf(raw);
   const application = applicationId({ instance: input.instance, name: owner ?? input.name });
   const declared = baseline?.manifest.tracking;
   const tracking =
@@ -97,7 +96,8 @@ export function seedLive(cluster: ClusterState, input: ApplicationInput, state: 
     if (!isHook(stored.annotations) || !present.has(stored.key)) cluster.forget(stored.key);
   }
   for (const resource of state.resources) {
-    if (resource.live) cluster.put(liveObjectOf(cluster, input, state, resource, resource.live));
+    const raw = objectOfLive(resource);
+    if (raw) cluster.put(liveObjectOf(cluster, input, state, resource, raw));
     else cluster.forget(refKey(resource.ref));
   }
   const { namespace } = state.object.spec.destination;

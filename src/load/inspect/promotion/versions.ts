@@ -1,6 +1,6 @@
 import { sourcesOf } from "../../../model/argocd/application.ts";
 import { HELM_HOOK } from "../../../model/argocd/hooks.ts";
-import type { LiveApplication } from "../../../model/argocd/live.ts";
+import { type LiveApplication, objectOfLive } from "../../../model/argocd/live.ts";
 import type { Render } from "../../../model/inputs/render.ts";
 import type { JsonObject } from "../../../model/json.ts";
 import { stringAt } from "../../../model/json.ts";
@@ -43,7 +43,7 @@ export function isSameVersion(a: Versioned, b: Versioned): boolean {
 
 /** Whether Argo CD has applied this version. A chart's shows in its source, or in the label that Helm's convention sets. */
 export function runsIn({ object, resources }: LiveApplication, wanted: Versioned): boolean {
-  const objects = resources.flatMap(({ live }) => (live ? [live] : []));
+  const objects = resources.map(objectOfLive).filter((one) => one !== undefined);
   const label = `${wanted.name}-${wanted.version.replaceAll("+", "_")}`;
   return (
     versionsOfImages(objects).some((one) => isSameVersion(one, wanted)) ||
