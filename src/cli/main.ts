@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { Command, CommanderError, InvalidArgumentError, Option } from "commander";
 import { assetPath } from "../io/assets.ts";
 import { UnusableInput } from "../io/errors.ts";
+import { limitGarbage } from "../io/process/heap.ts";
 import { addForgeCommands } from "./forge-commands.ts";
 
 const UNUSABLE = 2;
@@ -135,6 +136,7 @@ program
   .action(async (rule) => (await import("./explain.ts")).explainCommand(rule));
 
 addForgeCommands(program);
+limitGarbage();
 
 try {
   await program.parseAsync();

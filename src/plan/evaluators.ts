@@ -8,6 +8,7 @@ import type { Render } from "../model/inputs/render.ts";
 import type { KubernetesApi } from "../model/kube/api.ts";
 import type { Ref } from "../model/kube/ref.ts";
 import type { Evaluators } from "../predict/index.ts";
+import type { ContentMemo } from "../util/content-memo.ts";
 import { unique } from "../util/group.ts";
 import type { ApiServers } from "./api-servers.ts";
 import { withServedKinds } from "./served-kinds.ts";
@@ -39,7 +40,7 @@ function needsLua({ applications, instances }: Inputs): boolean {
   );
 }
 
-export async function evaluatorsFor(inputs: Inputs, servers?: ApiServers): Promise<Evaluators> {
+export async function evaluatorsFor(inputs: Inputs, servers?: ApiServers, memo?: ContentMemo): Promise<Evaluators> {
   const versions = unique(
     inputs.applications.flatMap(({ base, head }) =>
       [base, head].flatMap((version) => version?.cluster.kubernetesVersion ?? []),
@@ -47,7 +48,7 @@ export async function evaluatorsFor(inputs: Inputs, servers?: ApiServers): Promi
   );
   const apis = new Map<string, KubernetesApi>();
   for (const version of versions) {
-    const api = await loadKubernetesApi(version);
+    const api = await loadKubernetesApi(version, memo);
     apis.set(version, servers ? await withServedKinds(api, version, inputs, servers) : api);
   }
   return {

@@ -6,6 +6,7 @@ import type { Inputs } from "../model/inputs/inputs.ts";
 import type { Plan } from "../model/plan.ts";
 import type { Cure, Prediction } from "../predict/index.ts";
 import { assemble, curesIn } from "../predict/index.ts";
+import { ContentMemo } from "../util/content-memo.ts";
 import { AdmissionJudge } from "./admission.ts";
 import { predictWithAnswers } from "./answers.ts";
 import { ChangeFiles } from "./change-files.ts";
@@ -34,9 +35,9 @@ export function planWithCures(
   request: PlanningRequest,
   apiServers: ApiServerSupply = newServers(request.runtime),
 ): Promise<Planned> {
-  if (!request.exhaustive) return loadAndPredict(request, apiServers);
+  if (!request.exhaustive) return loadAndPredict({ memo: new ContentMemo(), ...request }, apiServers);
   return withScratch(({ folder }) =>
-    loadAndPredict({ ...request, runtime: { ...request.runtime, cacheDir: folder } }, apiServers),
+    loadAndPredict({ ...request, memo: undefined, runtime: { ...request.runtime, cacheDir: folder } }, apiServers),
   );
 }
 
@@ -45,11 +46,11 @@ async function loadAndPredict(request: PlanningRequest, apiServers: ApiServerSup
   const assumed = inputs.assumptions.find((one) => one.kind === "versions")?.kubernetes;
   const judge = new AdmissionJudge(request, apiServers, inputs.repository.url, assumed);
   try {
-    const evaluators = await evaluatorsFor(inputs, judge.servers);
+    const evaluators = await evaluatorsFor(inputs, judge.servers, request.memo);
     const store = PredictionStore.open(inputs, evaluators, request);
     const first = await predictWithAnswers(inputs, evaluators, judge, store);
     const predictEarlier = async (earlier: Inputs): Promise<Prediction> =>
-      predictWithAnswers(earlier, await evaluatorsFor(earlier), judge);
+      predictWithAnswers(earlier, await evaluatorsFor(earlier, undefined, request.memo), judge);
     const failedCommits = await failedCommitsOf(request, inputs, first, predictEarlier);
     const qualified = failedCommits.size
       ? await predictWithAnswers(inputs, { ...evaluators, failedCommits }, judge, store)

@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import picomatch from "picomatch";
+import { once } from "./memo.ts";
 
 // Paths here are relative to a repository's root, which is "".
 
@@ -61,8 +62,10 @@ export function globMatcher(pattern: string, flavour: keyof typeof GLOB_FLAVOURS
   const crosses = flavour === "crossing" || flavour === "pathspec";
   const spell = (text: string): string => (crosses ? text.replaceAll("/", "\u0001") : text);
   const options = { dot: true, nonegate: true, noextglob: true, posix: true, ...GLOB_FLAVOURS[flavour] };
-  const matches = picomatch(spell(pattern).replace(/[()|]/g, "\\$&"), options);
-  return (path) => matches(spell(path));
+  const matches = once(() => picomatch(spell(pattern).replace(/[()|]/g, "\\$&"), options));
+  // Most patterns open with plain text, which rules out most paths before anything is compiled.
+  const [opening = ""] = (crosses && /^[\w./-]*/.exec(pattern)) || [];
+  return (path) => (opening === pattern ? path === pattern : path.startsWith(opening) && matches()(spell(path)));
 }
 
 export function matchesAny(globs: readonly string[], text: string): boolean {

@@ -4,9 +4,11 @@ import type { ApiServerSupply } from "../../io/api-server/supply.ts";
 import { SpareServer } from "../../io/api-server/supply.ts";
 import { UnusableInput } from "../../io/errors.ts";
 import { GitError } from "../../io/git/git.ts";
+import { limitGarbage } from "../../io/process/heap.ts";
 import { DEFAULT_KUBERNETES } from "../../model/config/defaults.ts";
 import type { ArgoMessages } from "../../plan/messages.ts";
 import { withoutSecrets } from "../../plan/messages.ts";
+import { ContentMemo } from "../../util/content-memo.ts";
 import { isExhaustion } from "../core/exhaustion.ts";
 import type { Pull, Remote } from "../core/forge.ts";
 import { describeError } from "../core/http.ts";
@@ -92,11 +94,18 @@ function serve(): void {
   let current: Promise<unknown> = Promise.resolve();
   let spare: SpareServer | undefined;
   let refill: NodeJS.Timeout | undefined;
+  /** Plans of one repository that follow each other parse its files once. */
+  let last: { url: string; memo: ContentMemo } | undefined;
 
   process.on("message", (request: PlanRequest | HidingRequest) => {
     clearTimeout(refill);
     spare ??= new SpareServer(request.request.runtime, DEFAULT_KUBERNETES);
+    const { url } = request.remote;
+    if (last?.url !== url) last = { url, memo: new ContentMemo() };
+    const { memo } = last;
+    request.request.memo = memo;
     current = answer(request, stopping.signal, spare).then((outcome) => {
+      memo.forgetUnused();
       if (!process.connected) return;
       process.send?.({ outcome, memoryBytes: process.memoryUsage.rss() } satisfies PlannerReply);
       refill = setTimeout(() => spare?.refill(), IDLE_MS);
@@ -117,5 +126,6 @@ function serve(): void {
   for (const signal of ["SIGTERM", "SIGINT"]) process.on(signal, () => {});
 }
 
+limitGarbage();
 useProxyFromEnvironment();
 serve();

@@ -125,8 +125,10 @@ export async function merge(
   { path, env }: Pick<Checkout, "path" | "env">,
   base: string,
   head: string,
+  unedited = head,
 ): Promise<{ result: string; conflicts: string[] }> {
-  const ancestor = (await tryGit(path, ["merge-base", base, head], { env })).stdout.toString().trim();
+  // From a scratch commit, with its fixed date, Git would walk the whole history. Its parent gives the same answer.
+  const ancestor = (await tryGit(path, ["merge-base", base, unedited], { env })).stdout.toString().trim();
   if (ancestor === base) return { result: head, conflicts: [] };
   if (!ancestor) {
     throw new UnusableInput("the two commits share no history here. In a shallow clone, run git fetch --unshallow.");

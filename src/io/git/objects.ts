@@ -1,4 +1,5 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
+import { ContentMemo } from "../../util/content-memo.ts";
 import { GitError, git, gitEnvironment } from "./git.ts";
 import { Snapshot, type TreeEntry, type TreeEntryType } from "./snapshot.ts";
 
@@ -19,6 +20,7 @@ const KEPT_BYTES = 48 * 2 ** 20;
 export class ObjectStore {
   readonly #repo: string;
   readonly #env: NodeJS.ProcessEnv;
+  readonly #memo: ContentMemo;
   readonly #maxFileBytes: number;
   readonly #waiting: Waiting[] = [];
   readonly #kept = new Map<string, Promise<Buffer>>();
@@ -28,7 +30,8 @@ export class ObjectStore {
   #header = "";
   #body: { content: Buffer; filled: number } | undefined;
 
-  constructor(repo: string, maxFileBytes: number, env: NodeJS.ProcessEnv = {}) {
+  constructor(repo: string, maxFileBytes: number, env: NodeJS.ProcessEnv = {}, memo = new ContentMemo()) {
+    this.#memo = memo;
     this.#repo = repo;
     this.#maxFileBytes = maxFileBytes;
     this.#env = env;
@@ -46,7 +49,7 @@ export class ObjectStore {
         ...(size === "BAD" && { isMissing: true }),
       });
     }
-    return Snapshot.open(entries, (entry) => this.#read(entry), this.#maxFileBytes);
+    return Snapshot.open(entries, (entry) => this.#read(entry), this.#maxFileBytes, this.#memo);
   }
 
   close(): void {

@@ -2,8 +2,9 @@ import { hash } from "node:crypto";
 import { isObject, type Json, type JsonObject } from "../../model/json.ts";
 import { decodeText, parseYamlDocuments, YamlError } from "../../model/kube/yaml.ts";
 import type { UncheckedCause } from "../../model/unchecked.ts";
+import { ContentMemo } from "../../util/content-memo.ts";
 import { keyOf } from "../../util/hash.ts";
-import { Memo } from "../../util/memo.ts";
+import { Memo, once } from "../../util/memo.ts";
 import { escapes, globBase, globMatcher, isWithin, joinPath, lineageOf, parentOf } from "../../util/paths.ts";
 import { NotChecked } from "../errors.ts";
 
@@ -32,6 +33,7 @@ export class Snapshot {
   readonly #links: Map<string, string>;
   readonly #reader: Reader;
   readonly #maxFileBytes: number;
+  readonly #memo: ContentMemo;
   readonly #files = new Memo<string[]>();
   readonly #documents = new Memo<Promise<Json[]>>();
 
@@ -40,7 +42,9 @@ export class Snapshot {
     links: Map<string, string>,
     reader: Reader,
     maxFileBytes: number,
+    memo = new ContentMemo(),
   ) {
+    this.#memo = memo;
     this.#entries = entries;
     this.#links = links;
     this.#reader = reader;
@@ -57,11 +61,16 @@ export class Snapshot {
     }
   }
 
-  static async open(entries: Map<string, TreeEntry>, reader: Reader, maxFileBytes: number): Promise<Snapshot> {
+  static async open(
+    entries: Map<string, TreeEntry>,
+    reader: Reader,
+    maxFileBytes: number,
+    memo: ContentMemo,
+  ): Promise<Snapshot> {
     const links = [...entries]
       .filter(([, { type, size, isMissing }]) => type === "link" && !isMissing && size < 4096)
       .map(async ([path, entry]) => [path, (await reader(entry)).toString()] as const);
-    return new Snapshot(entries, new Map(await Promise.all(links)), reader, maxFileBytes);
+    return new Snapshot(entries, new Map(await Promise.all(links)), reader, maxFileBytes, memo);
   }
 
   static of(files: Iterable<[string, Buffer]>): Snapshot {
@@ -82,7 +91,7 @@ export class Snapshot {
       entries.set(path, { type: "file", id, size: content.length });
     }
     const reader: Reader = async (entry) => contents.get(entry.id) ?? this.#reader(entry);
-    return new Snapshot(entries, this.#links, reader, this.#maxFileBytes);
+    return new Snapshot(entries, this.#links, reader, this.#maxFileBytes, this.#memo);
   }
 
   /** A copy in which each of these submodules is a folder with its files, or says why it is not. */
@@ -102,13 +111,22 @@ export class Snapshot {
       }
       for (const [path, target] of inner.#links) links.set(joinPath(at, path), target);
     }
-    return new Snapshot(entries, links, (entry) => (readers.get(entry) ?? this.#reader)(entry), this.#maxFileBytes);
+    return new Snapshot(
+      entries,
+      links,
+      (entry) => (readers.get(entry) ?? this.#reader)(entry),
+      this.#maxFileBytes,
+      this.#memo,
+    );
   }
 
   /** What is at exactly this path. */
   entry(path: string): TreeEntry | undefined {
     return this.#entries.get(path);
   }
+
+  /** The same for snapshots that have the same links. */
+  readonly linksKey = once(() => keyOf([...this.#links]));
 
   linkTarget(path: string): string | undefined {
     return this.#links.get(path);
@@ -125,6 +143,9 @@ export class Snapshot {
   resolve(path: string): { path: string; links: string[] } | undefined {
     const type = this.#entries.get(path)?.type;
     if (type && type !== "link") return { path, links: [] };
+    // Most of the others are names that a folder does not have.
+    const isInFolder = !type && this.#entries.get(parentOf(path))?.type === "folder";
+    if (isInFolder && !/^\/|(^|\/)\.{0,2}$/.test(path)) return { path, links: [] };
     const links: string[] = [];
     const rest = path.split("/");
     let current = "";
@@ -158,6 +179,12 @@ export class Snapshot {
   stat(path: string): TreeEntry | undefined {
     const real = this.resolve(path);
     return real && this.#entries.get(real.path);
+  }
+
+  /** The same in any snapshot in which the path leads to the same content. */
+  contentId(path: string): string {
+    const entry = this.stat(path);
+    return entry?.isMissing ? "missing" : `${entry?.type} ${entry?.id}`;
   }
 
   isFolder(path: string): boolean {
@@ -212,7 +239,14 @@ export class Snapshot {
 
   /** A YAML file's documents, shared between callers. Throws `YamlError`. */
   documents(path: string): Promise<Json[]> {
-    return this.#documents.get(path, async () => parseYamlDocuments(await this.text(path)));
+    return this.#documents.get(path, () =>
+      this.derive("documents", [path], async () => parseYamlDocuments(await this.text(path))),
+    );
+  }
+
+  /** What `compute` makes of these files' contents and of nothing else. Other snapshots with the same contents share it. */
+  derive<T>(kind: string, paths: readonly string[], compute: () => Promise<T>): Promise<T> {
+    return this.#memo.read(kind, paths.map((path) => this.contentId(path)).join(), compute);
   }
 
   /** The files that differ from another snapshot's, sorted. */

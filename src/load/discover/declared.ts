@@ -5,11 +5,13 @@ import type { RenderedBranch } from "../../model/inputs/assumption.ts";
 import { at, type JsonObject, objectAt, stringAt } from "../../model/json.ts";
 import type { Document } from "../../model/kube/document.ts";
 import { manifestOf } from "../../model/kube/document.ts";
+import { keyOf } from "../../util/hash.ts";
 import { Memo } from "../../util/memo.ts";
 import { joinPath, matchesAny } from "../../util/paths.ts";
 import type { Repos } from "../open/repos.ts";
 import { parseObject } from "../render/core/parse.ts";
 import type { ParsedApplication } from "./found.ts";
+import { type ReadScope, readScopeOfManifest } from "./read-scope.ts";
 
 /** A hydrator renders the dry source into the sync branch. So the dry source is planned, unless that branch is the target. */
 function withHydrator(
@@ -17,7 +19,6 @@ function withHydrator(
   { repositories }: Repos,
 ): { manifest: JsonObject; renderedBranch?: RenderedBranch } {
   const spec = objectAt(manifest, "spec");
-  if (!spec.sourceHydrator) return { manifest };
   const { drySource, syncSource, hydrateTo } = objectAt(spec, "sourceHydrator");
   const repoURL = stringAt(syncSource, "repoURL") || (stringAt(drySource, "repoURL") ?? "");
   const branch = stringAt(syncSource, "targetBranch") ?? "";
@@ -56,33 +57,55 @@ function withRenderedBranches(application: Application, { config, repositories, 
   return { object: { ...application, spec: { ...spec, ...swapped } }, renderedBranch };
 }
 
-/** Throws `Refused`. */
-function parseApplication(manifest: JsonObject, repos: Repos): ParsedApplication {
+/** `written` is the manifest before a hydrator's source was swapped in. Throws `Refused`. */
+function applicationOf(manifest: JsonObject, written = manifest): Application {
   const what = `Application "${stringAt(manifest, "metadata", "name") ?? ""}"`;
-  const hydrated = withHydrator(manifest, repos);
-  const unsupported = unsupportedIn("Application", manifest);
-  const object = parseObject(applicationSchema, { ...hydrated.manifest, unsupported }, what);
-  return hydrated.renderedBranch
-    ? { object, renderedBranch: hydrated.renderedBranch }
-    : withRenderedBranches(object, repos);
+  return parseObject(applicationSchema, { ...manifest, unsupported: unsupportedIn("Application", written) }, what);
+}
+
+/** `id` names the manifest's content. Throws `Refused`. */
+function parseApplication(id: string, read: () => JsonObject, repos: Repos): ParsedApplication {
+  // With a hydrator, the result depends on the target branch too.
+  const plain = repos.memo.get("application", id, () => {
+    const manifest = read();
+    return at(manifest, "spec", "sourceHydrator") ? undefined : applicationOf(manifest);
+  });
+  if (plain) return withRenderedBranches(plain, repos);
+  const written = read();
+  const { manifest, renderedBranch } = withHydrator(written, repos);
+  const object = applicationOf(manifest, written);
+  return renderedBranch ? { object, renderedBranch } : withRenderedBranches(object, repos);
 }
 
 /** Gives the same object for the same manifest, so that both sides share the Applications that are unchanged. */
 export class ApplicationParser {
   readonly #repos: Repos;
   readonly #parsed = new Memo<ParsedApplication>();
+  readonly #scopes = new Memo<ReadScope>();
 
   constructor(repos: Repos) {
     this.#repos = repos;
   }
 
+  /** It is shared between callers. */
+  manifestOf(document: Document): JsonObject {
+    return this.#repos.memo.get("manifest", document.hash, () => manifestOf(document));
+  }
+
+  scopeOf(document: Document): ReadScope {
+    return this.#scopes.get(document.hash, () => readScopeOfManifest(this.manifestOf(document), this.#repos));
+  }
+
   /** Throws `Refused`. */
   rendered(document: Document): ParsedApplication {
-    return this.#parsed.get(document.hash, () => parseApplication(manifestOf(document), this.#repos));
+    return this.#parsed.get(document.hash, () =>
+      parseApplication(document.hash, () => manifestOf(document), this.#repos),
+    );
   }
 
   /** Throws `Refused`. */
   generated(manifest: JsonObject): ParsedApplication {
-    return this.#parsed.get(JSON.stringify(manifest), () => parseApplication(manifest, this.#repos));
+    const id = keyOf(manifest);
+    return this.#parsed.get(id, () => parseApplication(id, () => manifest, this.#repos));
   }
 }

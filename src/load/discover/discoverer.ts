@@ -121,7 +121,7 @@ export class Discoverer {
       knowsAllClusters:
         this.#known.some((instance) => instance.clusters.length) ||
         config.clusters.some(({ labels }) => Object.keys(labels).length),
-      buildables: once(() => buildablesIn(scan, this.#renderer.context.charts)),
+      buildables: once(() => buildablesIn(scan, this.#renderer.context.charts, this.#repos.memo)),
     };
   }
 

@@ -25,7 +25,7 @@ import {
   readScopeThroughParents,
 } from "./may-declare-apps.ts";
 import type { ReadScope } from "./read-scope.ts";
-import { clustersNamedIn, NOWHERE, readScopeOfManifest, readScopeOfTexts } from "./read-scope.ts";
+import { clustersNamedIn, NOWHERE, readScopeOfTexts } from "./read-scope.ts";
 import type { Root } from "./roots.ts";
 import { clusterOfSecret } from "./scan/clusters.ts";
 import { argoCmDataIn, repoServerSettings } from "./scan/settings.ts";
@@ -201,7 +201,7 @@ class Expansion {
     const provenance = { ...from, origin, owners: [...from.owners, `${kind} ${name}`] };
     const result = await attempt(this.#takeArgoObject(document, provenance));
     if (!(result instanceof Error)) return result;
-    const scope = readScopeOfManifest(manifestOf(document), this.#context.repos);
+    const scope = this.#context.parser.scopeOf(document);
     unresolved.push({
       ...provenance,
       source: { type: "object", kind, name },
@@ -221,7 +221,7 @@ class Expansion {
       return [{ ...provenance, ...parsed, reads: await renderer.reads.of(parsed.object, side) }];
     }
     if (kind === "AppProject") {
-      const manifest = manifestOf(document);
+      const manifest = parser.manifestOf(document);
       const unsupported = unsupportedIn("AppProject", manifest);
       const object = parseObject(projectSchema, { ...manifest, unsupported }, `AppProject "${name}"`);
       this.#contents.projects.push({ ...provenance, object, stated: Object.keys(objectAt(manifest, "spec")) });
@@ -232,9 +232,10 @@ class Expansion {
   }
 
   async #takeSet(document: Document, provenance: Provenance): Promise<FoundApplication[]> {
-    const manifest = manifestOf(document);
+    const { parser } = this.#context;
+    const manifest = parser.manifestOf(document);
     const { applications, standIns, error, refusals } = await generate(manifest, provenance, this.#context);
-    const scope = readScopeOfManifest(manifest, this.#context.repos);
+    const scope = parser.scopeOf(document);
     const clusterNames = clustersNamedIn(manifest);
     this.#contents.sets.push({ ...provenance, name: document.ref.name, scope, standIns, clusterNames });
     if (error) throw error;

@@ -37,7 +37,7 @@ export async function externalRoots(repos: Repos, scanner: Scanner, charts: Char
     const roots = await candidateRoots(
       scanned,
       external,
-      () => buildablesIn(scanned, charts),
+      () => buildablesIn(scanned, charts, repos.memo),
       place === defaultBranch ? config : undefined,
     );
     result.roots.push(

@@ -24,6 +24,7 @@ import type { Sides } from "../../model/inputs/inputs.ts";
 import { SIDES } from "../../model/inputs/inputs.ts";
 import type { Problem } from "../../model/inputs/problem.ts";
 import { bothSides, eachSide } from "../../model/inputs/sides.ts";
+import { ContentMemo } from "../../util/content-memo.ts";
 import { unique } from "../../util/group.ts";
 import { nameOf } from "../../util/paths.ts";
 import { configPathIn, InvalidConfig, parseConfig, readConfig } from "./config.ts";
@@ -36,7 +37,7 @@ type Mode = "change" | "commit";
 
 const REMOTE_URL = /^([\w+]+:\/\/[^/]|[^/]+:[^/])/;
 
-/** What lasts for one load. Loads share nothing but the cache on disk. */
+/** What lasts for one load. Loads share only the cache on disk and the request's `memo`. */
 export interface Opened {
   repos: Repos;
   toolchain: Toolchain;
@@ -125,7 +126,7 @@ function missingFiles({ subject: { trees }, changes }: Repos): Assumption[] {
 }
 
 async function open(request: LoadRequest, mode: Mode, scratch: Scratch): Promise<Opened> {
-  const { runtime } = request;
+  const { runtime, memo = new ContentMemo() } = request;
   const checkout = await openCheckout(request.repo, scratch.folder);
   const target = mode === "change" ? await resolveBase(checkout, request) : undefined;
   const own = request.head
@@ -134,8 +135,8 @@ async function open(request: LoadRequest, mode: Mode, scratch: Scratch): Promise
   const head = request.edited?.size ? await commitEdits(checkout, own, request.edited, scratch.folder) : own;
   const commits = { base: target?.commit ?? head, head };
   const { result, conflicts } =
-    commits.base === head ? { result: head, conflicts: [] } : await merge(checkout, commits.base, head);
-  const store = new ObjectStore(checkout.path, runtime.limits.fileBytes, checkout.env);
+    commits.base === head ? { result: head, conflicts: [] } : await merge(checkout, commits.base, head, own);
+  const store = new ObjectStore(checkout.path, runtime.limits.fileBytes, checkout.env, memo);
   scratch.defer(() => store.close());
   const files = await bothSides(
     (side) => store.snapshot(side === "head" ? result : commits.base),
@@ -153,7 +154,7 @@ async function open(request: LoadRequest, mode: Mode, scratch: Scratch): Promise
     trees: eachSide((side) => ({ files: files[side], revision: commits[side], follows: "merge" })),
   };
   const cache = new Cache(runtime.cacheDir, runtime.untrusted ? repositoryId(subject.url) : "");
-  const repos = await openRepos(request, subject, config, cache, scratch);
+  const repos = await openRepos({ ...request, memo }, subject, config, cache, scratch);
   scratch.defer(() => removeAbandonedScratch().catch(() => {}));
   scratch.defer(() => cache.trim(runtime.limits.cacheBytes));
   const toolchain = openToolchain(request, cache, scratch.folder);

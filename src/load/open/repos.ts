@@ -9,6 +9,7 @@ import { fetchedOnBothSides } from "../../io/remote/submodules.ts";
 import type { Config } from "../../model/config/config.ts";
 import type { Side } from "../../model/inputs/inputs.ts";
 import { bothSides, otherSide } from "../../model/inputs/sides.ts";
+import type { ContentMemo } from "../../util/content-memo.ts";
 import { Changes } from "./changes.ts";
 import type { LoadRequest } from "./request.ts";
 
@@ -20,6 +21,7 @@ export interface Repos {
   changes: Changes;
   repositories: Repositories;
   downloads: Downloads;
+  memo: ContentMemo;
 }
 
 async function withSubmodules(subject: Subject, repositories: Repositories): Promise<Subject> {
@@ -35,7 +37,7 @@ async function withSubmodules(subject: Subject, repositories: Repositories): Pro
 }
 
 export async function openRepos(
-  { runtime, signal }: LoadRequest,
+  { runtime, signal, memo }: LoadRequest & Pick<Repos, "memo">,
   bare: Subject,
   config: Config,
   cache: Cache,
@@ -62,5 +64,6 @@ export async function openRepos(
     changes: Changes.between(subject.trees.base.files, subject.trees.head.files),
     repositories: repositoriesFor(subject),
     downloads: new Downloads(runtime, http, cache, keyring.credentials),
+    memo,
   };
 }

@@ -3,6 +3,7 @@ import type { RuntimeSettings } from "../../io/settings/settings.ts";
 import type { LiveFacts } from "../../model/argocd/live.ts";
 import type { Config } from "../../model/config/config.ts";
 import type { JsonObject } from "../../model/json.ts";
+import type { ContentMemo } from "../../util/content-memo.ts";
 
 export interface LoadRequest extends Monitor {
   /** A work tree, or a bare mirror. */
@@ -39,6 +40,8 @@ export interface LoadRequest extends Monitor {
   only?: ReadonlySet<string>;
   /** Take no shortcut: render every Application and ask every question. Tests hold the ordinary plan equal to this one. */
   exhaustive?: boolean;
+  /** What earlier loads of this repository have parsed. It changes the cost, never the result. */
+  memo?: ContentMemo;
   runtime: RuntimeSettings;
 }
 

@@ -2,6 +2,7 @@ import { NotChecked } from "../../io/errors.ts";
 import type { Snapshot } from "../../io/git/snapshot.ts";
 import { loadKubernetesApi } from "../../io/kubernetes.ts";
 import type { RenderFailure } from "../../model/inputs/render.ts";
+import type { ContentMemo } from "../../util/content-memo.ts";
 import { unique } from "../../util/group.ts";
 import { Memo } from "../../util/memo.ts";
 import { isWithin, joinPath } from "../../util/paths.ts";
@@ -38,7 +39,7 @@ export class ClusterGuesses {
     retry: Retry,
   ): Promise<{ result: RecipeResult; assumedApis: string[] }> {
     const stated = request.source.helm ?? request.source.kustomize;
-    const wanted = await openApis(checks, request, target);
+    const wanted = await openApis(checks, request, target, this.#repos.memo);
     const withApis = (apis: string[]): RenderTarget => ({ ...target, apiVersions: [...target.apiVersions, ...apis] });
     const hopeful = wanted.length ? await retry(withApis(wanted)) : failure;
     if (!("status" in hopeful)) {
@@ -70,9 +71,10 @@ export async function openApis(
   { apis }: ClusterChecks,
   { source }: ManifestRequest,
   target: RenderTarget,
+  memo: ContentMemo,
 ): Promise<string[]> {
   if (!apis.length || target.listsAllApis || (source.helm ?? source.kustomize)?.apiVersions?.length) return [];
-  const { resources } = await loadKubernetesApi(target.kubernetesVersion);
+  const { resources } = await loadKubernetesApi(target.kubernetesVersion, memo);
   const builtIn = new Set(resources.map(({ group }) => group));
   const isTold = (api: string): boolean => target.apiVersions.some((told) => `${told}/`.startsWith(`${api}/`));
   // Leave out built-in groups: a chart asks for their old versions only to support old clusters.

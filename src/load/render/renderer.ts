@@ -49,7 +49,7 @@ export class Renderer {
       repos,
       documents: new DocumentPool(toolchain.runtime.limits.objects),
       charts: new ChartReader(toolchain.runtime.limits.downloadBytes),
-      capabilities: new CapabilityLists(),
+      capabilities: new CapabilityLists(repos.memo),
     };
     this.sourceTypes = new SourceTypes(this.context, readPlugins(toolchain.runtime), declaredPlugins);
     this.reads = new ReadsIndex(this.context, this.sourceTypes);
@@ -145,7 +145,7 @@ export class Renderer {
         : { result: first, assumedApis: [] };
     if ("status" in result) throw errorOf(result, recipe);
     this.context.documents.checkCount(result.documents.length);
-    const open = clusterChecks ? await openApis(clusterChecks, request, target) : [];
+    const open = clusterChecks ? await openApis(clusterChecks, request, target, this.context.repos.memo) : [];
     const apis = { assumedApis, openApis: open.filter((api) => !assumedApis.includes(api)) };
     return { ...result, ...apis, missing, placeholders, charts, tools: recipe.tools ?? [] };
   }

@@ -8,6 +8,7 @@ import { eachSide } from "../../model/inputs/sides.ts";
 import { compareText } from "../../model/json.ts";
 import type { UncheckedCause } from "../../model/unchecked.ts";
 import { getOrCreate } from "../../util/group.ts";
+import { Memo } from "../../util/memo.ts";
 import { basisOf } from "../discover/basis.ts";
 import { resolveDestination } from "../discover/destination.ts";
 import type { Discovery } from "../discover/discovery.ts";
@@ -92,6 +93,7 @@ function describeApplication(
   instance: Instance,
   discovery: Discovery,
   findParent: ParentFinder,
+  repoServers: Memo<RepoServer>,
 ): Candidate {
   const versions: Partial<Sides<ApplicationVersion>> = {};
   const destinations: Candidate["destinations"] = {};
@@ -106,7 +108,7 @@ function describeApplication(
       assumedFor ?? instance.name,
       clusters,
       repos.config,
-      repoServerOf(instance, side, discovery),
+      repoServers.get(`${side} ${instance.name}`, () => repoServerOf(instance, side, discovery)),
     );
     destinations[side] = { ...destination, environment: assumedFor ?? destination.environment };
     versions[side] = {
@@ -148,11 +150,14 @@ export function listCandidates(
     (a, b) => compareText(a.instance, b.instance) || compareText(a.name, b.name),
   );
   const findParent = parentFinder(applications, discovery);
+  const repoServers = new Memo<RepoServer>();
   const instances = new Map<string, Instance>();
   const instance = (name: string): Instance =>
     getOrCreate(instances, name, () => describeInstance(name, discovery, findParent));
   const candidates = withEnvironmentsMarked(
-    applications.map((found) => describeApplication(found, instance(found.instance), discovery, findParent)),
+    applications.map((found) =>
+      describeApplication(found, instance(found.instance), discovery, findParent, repoServers),
+    ),
   );
   return { candidates, instances: instances.size ? [...instances.values()] : [instance(DEFAULT_INSTANCE)] };
 }

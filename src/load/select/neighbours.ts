@@ -3,12 +3,11 @@ import { clusterId } from "../../model/ids.ts";
 import type { ApplicationInput, Side } from "../../model/inputs/inputs.ts";
 import { SIDES } from "../../model/inputs/inputs.ts";
 import { bothSides } from "../../model/inputs/sides.ts";
-import type { KubernetesApi } from "../../model/kube/api.ts";
 import type { ManifestReach, Place } from "../../model/kube/reach.ts";
 import { placeKey } from "../../model/kube/reach.ts";
 import { admissionOf, passedOnBy, placedIn, reachOfChange } from "../../predict/index.ts";
+import type { ContentMemo } from "../../util/content-memo.ts";
 import { getOrCreate, groupBy } from "../../util/group.ts";
-import { Memo } from "../../util/memo.ts";
 import type { Candidate } from "./candidate.ts";
 import type { Vocabularies } from "./vocabularies.ts";
 import type { Search } from "./vocabulary.ts";
@@ -28,7 +27,7 @@ interface Unrendered {
 async function manifestsOn(
   input: ApplicationInput,
   side: Side,
-  apis: Apis,
+  memo: ContentMemo,
 ): Promise<Map<string, PlacedManifest> | undefined> {
   const version = input[side];
   const render = version?.renders[side];
@@ -36,12 +35,10 @@ async function manifestsOn(
   if (render?.status !== "rendered") return undefined;
   const cluster = clusterId(input.instance, version.cluster.name);
   const { kubernetesVersion } = version.cluster;
-  const api = await apis.get(kubernetesVersion, () => loadKubernetesApi(kubernetesVersion));
+  const api = await loadKubernetesApi(kubernetesVersion, memo);
   const manifests = placedIn(api, version.object.spec.destination.namespace, render.documents);
   return new Map(manifests.map((manifest) => [`${cluster} ${manifest.key}`, { cluster, manifest }]));
 }
-
-type Apis = Memo<Promise<KubernetesApi>>;
 
 interface PlacedManifest {
   cluster: string;
@@ -52,13 +49,13 @@ interface PlacedManifest {
 async function* reachOfApplication(
   input: ApplicationInput,
   isWanted: (cluster: string) => boolean,
-  apis: Apis,
+  memo: ContentMemo,
 ): AsyncGenerator<ManifestReach & { cluster: string }> {
   const clusters = SIDES.flatMap((side) => input[side] ?? []).map(({ cluster }) =>
     clusterId(input.instance, cluster.name),
   );
   if (!clusters.some(isWanted)) return;
-  const { base: before, head: after } = await bothSides((side) => manifestsOn(input, side, apis));
+  const { base: before, head: after } = await bothSides((side) => manifestsOn(input, side, memo));
   if (!before || !after) return;
   for (const [key, { cluster, manifest }] of new Map([...before, ...after])) {
     const [old, now] = [before.get(key)?.manifest, after.get(key)?.manifest];
@@ -71,12 +68,13 @@ async function* reachOfApplication(
 /** Finds the Applications that a change can meet, by looking through their files instead of rendering them all. */
 export class NeighbourFinder {
   readonly vocabularies: Vocabularies;
-  readonly #apis: Apis = new Memo();
+  readonly #memo: ContentMemo;
   /** The places that the change reads, each with its cluster. */
   readonly #read = new Set<string>();
   #unrendered: Unrendered[] = [];
 
-  constructor(vocabularies: Vocabularies) {
+  constructor(vocabularies: Vocabularies, memo: ContentMemo) {
+    this.#memo = memo;
     this.vocabularies = vocabularies;
   }
 
@@ -97,7 +95,7 @@ export class NeighbourFinder {
       for await (const { cluster, reads, writes } of reachOfApplication(
         input,
         (one) => clusters.has(one),
-        this.#apis,
+        this.#memo,
       )) {
         for (const place of reads) add(cluster, place, searchesForWriters);
         for (const place of reads) this.#read.add(`${cluster} ${placeKey(place)}`);
@@ -118,7 +116,7 @@ export class NeighbourFinder {
   async behindPolicies(candidates: Candidate[]): Promise<Candidate[]> {
     const searches: ClusterSearch[] = [];
     for (const { input } of this.#unrendered.length ? candidates : []) {
-      for (const { cluster, manifest } of (await manifestsOn(input, "head", this.#apis))?.values() ?? []) {
+      for (const { cluster, manifest } of (await manifestsOn(input, "head", this.#memo))?.values() ?? []) {
         const { reads = [], writes = [] } = passedOnBy(manifest) ?? {};
         if (writes.some((place) => this.#read.has(`${cluster} ${placeKey(place)}`)))
           searches.push(...reads.flatMap(searchesForWriters).map((search) => ({ ...search, cluster })));

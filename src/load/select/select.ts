@@ -1,4 +1,3 @@
-import { limitGarbageFor } from "../../io/process/heap.ts";
 import type { Monitor } from "../../io/progress.ts";
 import { mapWithProgress } from "../../io/progress.ts";
 import { sourcesOf } from "../../model/argocd/application.ts";
@@ -30,7 +29,6 @@ async function update(
   monitor: Monitor,
   work: (candidate: Candidate) => Promise<Candidate>,
 ): Promise<Candidate[]> {
-  limitGarbageFor(chosen.length);
   // Renders of one chart that follow each other share a laid-out folder.
   const inChartOrder = groupBy(chosen, chartOf).flat();
   const updated = new Map(
@@ -77,7 +75,7 @@ export async function renderNeighbours(
   renderer: Renderer,
   request: LoadRequest,
 ): Promise<{ candidates: Candidate[] } & Pick<Inputs, "problems" | "assumptions">> {
-  const finder = new NeighbourFinder(new Vocabularies(renderer));
+  const finder = new NeighbourFinder(new Vocabularies(renderer), renderer.context.repos.memo);
   const done = new Set<Candidate["found"]>();
   const render = (all: Candidate[], chosen: Candidate[]): Promise<Candidate[]> => {
     const neighbours = unique(chosen).filter(({ found }) => !done.has(found));

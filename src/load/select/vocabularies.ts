@@ -1,7 +1,9 @@
+import type { Snapshot } from "../../io/git/snapshot.ts";
 import type { Application } from "../../model/argocd/application.ts";
 import { sourcesOf } from "../../model/argocd/application.ts";
 import type { Source } from "../../model/argocd/source.ts";
 import type { UncheckedCause } from "../../model/unchecked.ts";
+import { keyOf } from "../../util/hash.ts";
 import { Memo } from "../../util/memo.ts";
 import { contentsOf } from "../render/core/workspace.ts";
 import type { Renderer } from "../render/renderer.ts";
@@ -26,7 +28,7 @@ export class Vocabularies {
     const own = await Promise.all(
       reads.paths
         .filter((path) => files.entry(path))
-        .map((path) => this.#parts.get(`own ${path}`, async () => Vocabulary.of(await contentsOf(files, path)))),
+        .map((path) => this.#parts.get(`own ${path}`, () => vocabularyAt(files, path))),
     );
     const sources = sourcesOf(object);
     const isRemote = ({ repoURL, targetRevision }: Source): boolean =>
@@ -37,6 +39,13 @@ export class Vocabularies {
     const fetched = parts.map(({ key, read }) => this.#parts.get(key, async () => Vocabulary.of(await read())));
     return [specVocabulary(object), ...own, ...(await Promise.all(fetched))];
   }
+}
+
+function vocabularyAt(files: Snapshot, path: string): Promise<Vocabulary> {
+  const read = async (): Promise<Vocabulary> => Vocabulary.of(await contentsOf(files, path));
+  // It depends on the files' names too.
+  const paths = files.files(path);
+  return files.derive(`vocabulary ${keyOf(paths)}`, paths, read);
 }
 
 /** Its destination, its inline values, and the Namespace that Argo CD labels for it. */

@@ -1,9 +1,10 @@
 import { attempt } from "../../../io/errors.ts";
 import { stringAt } from "../../../model/json.ts";
+import type { ContentMemo } from "../../../util/content-memo.ts";
 import { joinPath, lineageOf, nameOf, parentOf, relativeTo } from "../../../util/paths.ts";
 import type { ChartReader } from "../../render/core/chart.ts";
+import { outlineOf } from "../../render/kustomize/outline.ts";
 import { kustomizationIn } from "../../render/kustomize/references.ts";
-import { walkKustomization } from "../../render/kustomize/tree.ts";
 import type { Scan } from "./scan.ts";
 
 export const VALUES_FILE = /(^|[-._/])values([-._/].*)?\.ya?ml$/;
@@ -28,8 +29,9 @@ export interface Buildables {
 export async function buildablesIn(
   { files, charts, kustomizations }: Scan,
   chartReader: ChartReader,
+  memo: ContentMemo,
 ): Promise<Buildables> {
-  const parts = new Set<string>();
+  const [parts, used] = [new Set<string>(), new Set<string>()];
   const inCharts = new Set(
     charts.flatMap((folder) => ["templates", "charts", "crds"].map((name) => joinPath(folder, name))),
   );
@@ -43,13 +45,13 @@ export async function buildablesIn(
   });
   const fromKustomizations = [...new Set(kustomizations)].map(async (folder): Promise<Buildable[]> => {
     const file = kustomizationIn(files, folder) ?? folder;
-    const tree = await attempt(walkKustomization(files, folder));
-    const reads = tree instanceof Error ? [folder] : [...tree.reads];
-    for (const path of reads) if (path !== file) parts.add(files.isFolder(path) ? joinPath(path, "Chart.yaml") : path);
-    const isComponent = !(tree instanceof Error) && stringAt(tree.units[0]?.documents[0], "kind") === "Component";
+    const outline = await attempt(outlineOf(files, folder, memo));
+    const { reads, isComponent } = outline instanceof Error ? { reads: [folder], isComponent: false } : outline;
+    for (const path of reads) if (path !== file) used.add(path);
     return isComponent ? [] : [{ type: "kustomize", folder, file, reads }];
   });
   const all = (await Promise.all([...fromCharts, ...fromKustomizations])).flat();
+  for (const path of used) parts.add(files.isFolder(path) ? joinPath(path, "Chart.yaml") : path);
   const isPart = (path: string): boolean =>
     parts.has(path) || lineageOf(parentOf(path)).some((folder) => inCharts.has(folder));
   return { buildables: all.filter(({ file }) => !isPart(file)), all, isPart };

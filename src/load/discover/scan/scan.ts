@@ -150,11 +150,14 @@ export class Scanner {
   }
 
   #read(files: Snapshot, path: string): Promise<FileFacts | undefined> {
-    return this.#byBlob.get(files.stat(path)?.id ?? path, async () => {
-      // A file that is too large to read is reported by whatever renders it.
-      const content = await files.read(path).catch(() => undefined);
+    const read = async (): Promise<FileFacts | undefined> => {
+      const content = await files.read(path);
       return content && factsOf(content);
-    });
+    };
+    // A file that is too large to read is reported by whatever renders it.
+    return this.#byBlob.get(files.stat(path)?.id ?? path, () =>
+      files.derive("scan", [path], read).catch(() => undefined),
+    );
   }
 }
 

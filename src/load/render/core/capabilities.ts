@@ -1,5 +1,6 @@
 import { Refused } from "../../../io/errors.ts";
 import { loadKubernetesApi } from "../../../io/kubernetes.ts";
+import type { ContentMemo } from "../../../util/content-memo.ts";
 import { unique } from "../../../util/group.ts";
 import { Memo } from "../../../util/memo.ts";
 import type { RenderTarget } from "./target.ts";
@@ -10,8 +11,8 @@ export interface Capabilities {
   apiVersions: string;
 }
 
-async function listApis({ kubernetesVersion, apiVersions }: RenderTarget): Promise<string> {
-  const { resources } = await loadKubernetesApi(kubernetesVersion);
+async function listApis({ kubernetesVersion, apiVersions }: RenderTarget, memo: ContentMemo): Promise<string> {
+  const { resources } = await loadKubernetesApi(kubernetesVersion, memo);
   const builtIn = resources.map(({ group, version, kind }) => `${group ? `${group}/` : ""}${version}/${kind}`);
   const names = [...builtIn, ...apiVersions].flatMap((name) => [name, name.replace(/\/[A-Z]\w*$/, "")]);
   return unique(names).sort().join(",");
@@ -19,6 +20,11 @@ async function listApis({ kubernetesVersion, apiVersions }: RenderTarget): Promi
 
 export class CapabilityLists {
   readonly #apis = new Memo<Promise<string>>();
+  readonly #memo: ContentMemo;
+
+  constructor(memo: ContentMemo) {
+    this.#memo = memo;
+  }
 
   /** What Argo CD tells a renderer about the cluster, unless the source says otherwise. */
   async of(
@@ -30,6 +36,6 @@ export class CapabilityLists {
     if (!kubeVersion) throw new Refused(`could not parse kubernetes version ${version}`);
     if (override.apiVersions?.length) return { kubeVersion, apiVersions: override.apiVersions.join(",") };
     const key = [target.kubernetesVersion, ...target.apiVersions].join();
-    return { kubeVersion, apiVersions: await this.#apis.get(key, () => listApis(target)) };
+    return { kubeVersion, apiVersions: await this.#apis.get(key, () => listApis(target, this.#memo)) };
   }
 }

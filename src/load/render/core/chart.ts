@@ -2,7 +2,6 @@ import { attempt } from "../../../io/errors.ts";
 import { Snapshot } from "../../../io/git/snapshot.ts";
 import { unpack } from "../../../io/remote/archive.ts";
 import { isObject, type JsonObject, listAt, stringAt } from "../../../model/json.ts";
-import { keyOf } from "../../../util/hash.ts";
 import { Memo } from "../../../util/memo.ts";
 import { escapes, joinPath, nameOf, relativeTo } from "../../../util/paths.ts";
 import type { ClusterChecks } from "./cluster-checks.ts";
@@ -63,6 +62,19 @@ function dependencyOf(written: JsonObject, chartPath: string): Dependency {
   };
 }
 
+async function readTemplates(
+  files: Snapshot,
+  paths: string[],
+): Promise<Pick<Chart, "templates" | "usesFiles" | "mayVary" | "clusterChecks">> {
+  const templates = (await Promise.all(paths.map((path) => files.text(path)))).join("\n");
+  return {
+    templates,
+    usesFiles: usesFiles(templates),
+    mayVary: mayVary(templates),
+    clusterChecks: clusterChecksIn(templates),
+  };
+}
+
 /** Reads each chart once, with its subcharts. */
 export class ChartReader {
   readonly #charts = new Memo<Promise<Chart>>();
@@ -73,7 +85,7 @@ export class ChartReader {
   }
 
   read(files: Snapshot, path: string, depth = 0): Promise<Chart> {
-    return this.#charts.get(keyOf(files.entry("")?.id, path, depth), () => this.#load(files, path, depth));
+    return this.#charts.get(`${files.entry("")?.id} ${depth} ${path}`, () => this.#load(files, path, depth));
   }
 
   async #load(files: Snapshot, path: string, depth: number): Promise<Chart> {
@@ -81,10 +93,10 @@ export class ChartReader {
     const sources = files
       .withLinkTargets([inChart("templates"), inChart("values.yaml")])
       .flatMap((found) => files.files(found));
-    const [metadata, requirements, ...texts] = await Promise.all([
+    const [metadata, requirements, own] = await Promise.all([
       files.object(inChart("Chart.yaml")),
       files.object(inChart("requirements.yaml")),
-      ...sources.map((file) => files.text(file)),
+      files.derive("templates", sources, () => readTemplates(files, sources)),
     ]);
     const declared = listAt(requirements.dependencies ? requirements : metadata, "dependencies");
     const dependencies = declared.filter(isObject).map((written) => dependencyOf(written, path));
@@ -97,9 +109,8 @@ export class ChartReader {
       nested(files.children(files.resolve(inChart("charts"))?.path ?? inChart("charts"))),
       nested([...new Set(folders)].filter((folder) => folder !== path)),
     ]);
-    const templates = texts.join("\n");
     const subcharts = [...vendored, ...local];
-    const readsFiles = usesFiles(templates) || subcharts.some((chart) => chart.usesFiles);
+    const readsFiles = own.usesFiles || subcharts.some((chart) => chart.usesFiles);
     // A chart reads its other files only through `.Files`. A remote dependency may do that, so then they count as read.
     const isAtHand = ({ name, folder }: Dependency): boolean =>
       folder !== undefined || vendored.some((chart) => chart.name === name);
@@ -114,10 +125,10 @@ export class ChartReader {
       dependencies,
       vendored,
       local,
-      templates,
+      templates: own.templates,
       usesFiles: readsFiles,
-      mayVary: mayVary(templates) || subcharts.some((chart) => chart.mayVary),
-      clusterChecks: mergeClusterChecks([clusterChecksIn(templates), ...subcharts.map((chart) => chart.clusterChecks)]),
+      mayVary: own.mayVary || subcharts.some((chart) => chart.mayVary),
+      clusterChecks: mergeClusterChecks([own.clusterChecks, ...subcharts.map((chart) => chart.clusterChecks)]),
       reads: [...(readsFiles ? [path] : [...CORE.map(inChart), ...others]), ...folders],
     };
   }

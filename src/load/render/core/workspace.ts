@@ -176,7 +176,9 @@ async function filesIn(files: Snapshot, folder: string, depth = 0): Promise<Item
 export function contentsOf(files: Snapshot, path: string): Promise<Item[]> {
   const read = async (file: string): Promise<Item> => ({
     path: file,
-    content: (await files.read(file).catch(() => undefined)) ?? Buffer.alloc(0),
+    content:
+      (await files.read(file).catch((error) => (error instanceof NotChecked ? undefined : Promise.reject(error)))) ??
+      Buffer.alloc(0),
   });
   return Promise.all(files.files(path).map(read));
 }

@@ -38,7 +38,7 @@ async function withAdditions(request: ManifestRequest): Promise<ManifestRequest>
 export async function kustomizeReads(request: ManifestRequest, context: RenderContext): Promise<string[]> {
   const { patches = [] } = request.source.kustomize ?? {};
   const trees = [
-    await walkKustomization(request.files, request.path, {
+    await walkKustomization(request.files, request.path, "read", {
       patches: patches as Json[],
       components: componentsOf(request),
     }),
@@ -49,7 +49,7 @@ export async function kustomizeReads(request: ManifestRequest, context: RenderCo
       const { url, revision, path } = parseRemoteBase(text);
       if (seen.has(path) || !context.repos.repositories.moves(url, revision)) continue;
       seen.add(path);
-      trees.push(await walkKustomization(request.files, path));
+      trees.push(await walkKustomization(request.files, path, "read"));
     }
   }
   return trees.flatMap(({ reads }) => [...reads]);

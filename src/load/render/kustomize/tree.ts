@@ -19,6 +19,8 @@ export interface KustomizeFile {
 /** All that a kustomization takes from its own repository. */
 export interface KustomizeTree {
   reads: Set<string>;
+  /** The folders that stand where a file is expected. */
+  ignored: string[];
   /** The files of plain resources. */
   resources: string[];
   units: KustomizeFile[];
@@ -46,9 +48,14 @@ function noteEncrypted(unit: KustomizeFile, reference: FileReference, documents:
   if (generators.length && generators.every(isEncryptedGenerator)) unit.encrypted.push({ reference, generators });
 }
 
-/** `extra` holds what the Application adds to the top kustomization. */
-export async function walkKustomization(files: Snapshot, start: string, extra: Json = null): Promise<KustomizeTree> {
-  const tree: KustomizeTree = { reads: new Set(), resources: [], units: [] };
+/** `extra` holds what the Application adds to the top kustomization. To `read`, the documents are shared ones. */
+export async function walkKustomization(
+  files: Snapshot,
+  start: string,
+  use: "read" | "edit" = "edit",
+  extra: Json = null,
+): Promise<KustomizeTree> {
+  const tree: KustomizeTree = { reads: new Set(), ignored: [], resources: [], units: [] };
   const visited = new Set<string>();
 
   const visitFolder = async (folder: string, role: ReferenceRole, added: Json = null): Promise<void> => {
@@ -60,7 +67,8 @@ export async function walkKustomization(files: Snapshot, start: string, extra: J
       tree.reads.add(joinPath(folder, name));
     let documents: Json[] = [];
     try {
-      documents = structuredClone(await files.documents(file));
+      documents = await files.documents(file);
+      if (use === "edit") documents = structuredClone(documents);
     } catch (error) {
       if (!(error instanceof YamlError)) throw error;
       tree.unreadable ??= { file, error };
@@ -71,8 +79,8 @@ export async function walkKustomization(files: Snapshot, start: string, extra: J
   const visitUnit = async (unit: KustomizeFile, inherited: ReferenceRole, added: Json = null): Promise<void> => {
     tree.units.push(unit);
     for (const document of unit.documents) {
-      const home = chartHomeOf(document, unit.folder);
       for (const chart of helmChartsIn(document)) {
+        const home = chartHomeOf(document, unit.folder);
         const [name, version] = [stringAt(chart, "name") ?? "", String(chart.version ?? "")];
         if (/\.\.|^[/-]/.test(name) || version.includes("/")) tree.forbidden ??= { file: unit.file, text: name };
         else for (const folder of [name, `${name}-${version}`]) tree.reads.add(joinPath(home, folder));
@@ -109,7 +117,7 @@ export async function walkKustomization(files: Snapshot, start: string, extra: J
     if (role === "chartHome") return;
     for (const link of [...real.links, ...(files.resolve(path)?.links ?? [])]) tree.reads.add(link);
     const target = files.resolve(path)?.path ?? path;
-    if (files.isFolder(target)) return role === "file" ? undefined : visitFolder(target, role);
+    if (files.isFolder(target)) return role === "file" ? void tree.ignored.push(target) : visitFolder(target, role);
     tree.reads.add(target);
     if (role === "base") tree.resources.push(target);
     if (role !== "plugin" || visited.has(`${unit.folder}\0${target}`)) return;
