@@ -117,7 +117,7 @@ for (const [name, Double, shared] of [
         resources: [{ kind: "Secret", name: "login", status: "SyncFailed", message }],
       });
       argo.sync("web-stage", commit, { phase: "Running", message: "waiting for completion of hook batch/Job/migrate" });
-      await shows(pull, /stuck after/);
+      await eventually(() => expect(world.forge.botComments(pull)[1]).toContain("stuck after"));
       await ends(pull, "failure");
       const [, failure, ...others] = world.forge.botComments(pull);
       expect(failure).toMatch(/failed after.*Secret `login`: .*is invalid.*stuck after.*hook batch\/Job\/migrate/s);

@@ -96,8 +96,8 @@ async function submitStaleReviews(context: JobContext, repository: Repository, i
       targetMoved && isCurrent && event.tip && state.base ? await effectOfMove(pull, state.base, event.tip) : undefined;
     if (effect === "none") await submit({ ...event, equivalentTip: state?.base });
     else if (effect === "outdates") await submit({ ...event, isOutdated: true });
-    else if (targetMoved || state?.retry) await submit({ ...event, again: "quietly" });
-    else if (!isCurrent || (isSweep && forge.movesStatusTargets)) await submit(event);
+    else if (state?.retry || (targetMoved && !event.tip)) await submit({ ...event, again: "quietly" });
+    else if (targetMoved || !isCurrent || (isSweep && forge.movesStatusTargets)) await submit(event);
   }
   // Without the tips, a green check may stand for a target that has moved. So the job fails, and is tried again.
   if (listed.status === "rejected") throw listed.reason;
