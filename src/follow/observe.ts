@@ -137,8 +137,13 @@ class Observation {
     if (!link) return this.#clock.mergedAt;
     const parent = this.#find(link.parent)?.application;
     if (!parent || (await this.#hasMerge(parent, revisionsIn(parent, parent.status.sync))) === false) return undefined;
-    const entry = parent.status.resources.find(({ kind, name }) => `${kind}/${name}` === link.key);
-    if (entry ? entry.status !== "Synced" : !expected.removed) return undefined;
+    const isChild = ({ kind, name }: { kind: string; name: string }): boolean => `${kind}/${name}` === link.key;
+    const entry = parent.status.resources.find(isChild);
+    // A child stays OutOfSync for good if Git spells out a default that Argo CD drops, but it has its spec.
+    const wasApplied =
+      parent.status.operationState?.syncResult?.resources.find(isChild)?.status === "Synced" &&
+      (await this.#hasMerge(parent, syncedRevisions(parent)));
+    if (!wasApplied && (entry ? entry.status !== "Synced" : !expected.removed)) return undefined;
     return Math.max(parent.status.operationState?.startedAt ?? 0, this.#clock.mergedAt);
   }
 

@@ -207,6 +207,18 @@ for (const [name, Double, shared] of [
       expect(world.review(pull)).toContain("stage has had");
     });
 
+    it("suggests a proved fix once, and withdraws it when it has been applied", async () => {
+      const pull = await world.open({ "chart/values-stage.yaml": "# The next release\ntagg: 1.1.0\n" });
+      const { forge } = world;
+      expect(world.review(pull)).toContain("+tag: 1.1.0");
+      const [suggestion] = forge.suggestions(pull);
+      await world.push(pull, changes.readme);
+      expect(forge.suggestions(pull)).toEqual([suggestion]);
+      await world.push(pull, forge.applied(pull, suggestion));
+      expect(world.review(pull)).toContain("`1.0.0` → `1.1.0`");
+      expect(forge.suggestions(pull)).toEqual([]);
+    });
+
     it("brings a deleted comment back with the next plan", async () => {
       const pull = await world.open(changes.release("1.1.0"));
       const { git } = pull.project;

@@ -22,6 +22,7 @@ const lab = team({
 
 const DEPLOY = "syncplan/deploy";
 const AUTOMATED = { automated: { prune: true }, retry: { limit: 0 }, syncOptions: ["CreateNamespace=true"] };
+const RETRYING = { syncPolicy: { ...AUTOMATED, retry: undefined } };
 const kubectl = (...args) => execa("kubectl", args);
 const texts = (files) =>
   Object.fromEntries(
@@ -211,10 +212,11 @@ describe.concurrent("with live access", { timeout: 480_000 }, () => {
   });
 
   test("an object that goes missing after it has moved is reported, and so is its recovery", async () => {
-    const { repository, land, says } = await repositoryOf("race", {
-      "race-from": [m.configMap("own"), m.configMap("moved")],
-      "race-to": m.configMap("own"),
-    });
+    const folders = { "race-from": [m.configMap("own"), m.configMap("moved")], "race-to": m.configMap("own") };
+    // The prune can come in the middle of the other's apply, which then fails once.
+    const { repository, land, says } = await repositoryOf("race", folders, (url) => ({
+      "apps.yaml": Object.keys(folders).map((name) => appFor(url, name, RETRYING)),
+    }));
     const moved = { ...m.configMap("moved"), metadata: { name: "moved", namespace: "race-from" } };
     const { number, commit } = await land({ "race-from/all.yaml": m.configMap("own"), "race-to/moved.yaml": moved });
     await eventually(async () =>
@@ -253,11 +255,13 @@ describe.concurrent("with live access", { timeout: 480_000 }, () => {
     const { number } = await repository.openPull(
       texts({
         "late-projects/all.yaml": project("late-dev", "late-qa"),
-        "late-apps/qa.yaml": appFor(repository.url, "late-qa", { project: "late" }),
+        "late-apps/qa.yaml": appFor(repository.url, "late-qa", { ...RETRYING, project: "late" }),
         "late-qa/all.yaml": release("1"),
       }),
     );
-    expect(await says(repository, number, /syncplan/)).toContain("no problems found");
+    const review = await says(repository, number, /syncplan/);
+    expect(review).toContain("no problems found");
+    expect(review).not.toContain("drift");
     const commit = await eventually(() => repository.merge(number, "squash"));
     await eventually(async () => expect((await statusOf("late-qa")).conditions[0].type).toBe("InvalidSpecError"));
     await says(repository, number, /`late-apps` \| ✅.*Due now.*Sync `late-projects`/s);

@@ -1,18 +1,27 @@
+import type { Application } from "../../model/argocd/application.ts";
+import { automationOf } from "../../model/argocd/options.ts";
 import type { ApplicationInput, ApplicationVersion, Inputs } from "../../model/inputs/inputs.ts";
-import { equal } from "../../model/json.ts";
+import { equal, type Json } from "../../model/json.ts";
+
+/** Argo CD writes an Application back without its empty fields, such as `selfHeal: false`. That is no drift. */
+function policyOf(application: Application): Json {
+  const { syncPolicy, ignoreDifferences } = application.spec;
+  const { syncOptions = [], retry, managedNamespaceMetadata: namespace } = syncPolicy ?? {};
+  return [
+    Object.values(automationOf(application) ?? {}),
+    syncOptions,
+    retry ? [retry.limit ?? 0, retry.refresh ?? false] : null,
+    namespace ? [namespace.labels ?? {}, namespace.annotations ?? {}] : null,
+    ignoreDifferences,
+  ];
+}
 
 function withLivePolicy(input: ApplicationInput): ApplicationInput {
   const { base, head, live } = input;
   // Under `RollingSync`, the live policy always has automation off, and the template's is the one that counts.
   if (!live?.checked || !base || base.set?.rollout) return input;
   const { syncPolicy, ignoreDifferences } = live.object.spec;
-  if (
-    equal(
-      [syncPolicy ?? null, ignoreDifferences],
-      [base.object.spec.syncPolicy ?? null, base.object.spec.ignoreDifferences],
-    )
-  )
-    return input;
+  if (equal(policyOf(live.object), policyOf(base.object))) return input;
   const adopt = (version: ApplicationVersion): ApplicationVersion => ({
     ...version,
     object: { ...version.object, spec: { ...version.object.spec, syncPolicy, ignoreDifferences } },

@@ -35,6 +35,8 @@ export interface Change {
   draft: boolean;
   comments: Comment[];
   labels?: string[];
+  /** The target's tip when it was opened. */
+  forkedAt: string;
   /** The fork, where that is a repository of the double's. */
   source?: Project;
   /** The pull requests of its stack, from the bottom. */
@@ -49,6 +51,8 @@ export interface Comment {
   author: string;
   body: string;
   reactions: string[];
+  /** For a comment on the diff: the lines that its suggestion replaces. */
+  lines?: { path: string; first: number; last: number };
 }
 
 export type PullAction = "opened" | "pushed" | "retargeted" | "closed" | "reopened";
@@ -174,7 +178,8 @@ export abstract class ForgeDouble {
       fork: false,
       draft: false,
     };
-    const pull: Change = { project, number, head: project.git.tip(), comments: [], ...defaults, ...options };
+    const head = project.git.tip();
+    const pull: Change = { project, number, head, forkedAt: head, comments: [], ...defaults, ...options };
     project.pulls.push(pull);
     this.push(pull, files);
     return pull;
@@ -205,7 +210,14 @@ export abstract class ForgeDouble {
   /** A pull request from a branch that has been pushed. */
   protected openFromBranch(project: Project, branch: string, target: string, author = this.bot, source = project) {
     if (project.pulls.some((pull) => pull.open && pull.branch === branch)) refuse(422, "One exists already");
-    const own = { head: "", number: project.pulls.length + 1, author, comments: [], source };
+    const own = {
+      head: "",
+      forkedAt: project.git.tip(target),
+      number: project.pulls.length + 1,
+      author,
+      comments: [],
+      source,
+    };
     const pull: Change = { project, branch, target, open: true, fork: source !== project, draft: false, ...own };
     project.pulls.push(pull);
     this.#followBranches(source);
@@ -237,7 +249,35 @@ export abstract class ForgeDouble {
   }
 
   botComments(pull: Change) {
-    return pull.comments.filter(({ author }) => author === this.bot).map(({ body }) => body);
+    return pull.comments.filter(({ author, lines }) => author === this.bot && !lines).map(({ body }) => body);
+  }
+
+  suggestions(pull: Change) {
+    return pull.comments.filter(({ lines }) => lines);
+  }
+
+  /** Both forges refuse a comment on a line that the diff of that commit does not show. */
+  protected commentOnDiff(pull: Change, commit: string, author: string, body: string, lines: Comment["lines"]) {
+    const diff = pull.project.git.git(["diff", `${pull.target}...${commit}`, "--", lines.path]);
+    const isShown = [...diff.matchAll(/^@@ \S+ \+(\d+),(\d+)/gm)].some(
+      ([, start, count]) => lines.first >= Number(start) && lines.last < Number(start) + Number(count),
+    );
+    if (!isShown) this.violations.push("a comment on a line outside the diff");
+    return Object.assign(this.comment(pull, author, body), { lines });
+  }
+
+  protected deleteComment(project: Project, id: string) {
+    const pull = found(project.pulls.find(({ comments }) => comments.some((each) => each.id === Number(id))));
+    pull.comments = pull.comments.filter((each) => each.id !== Number(id));
+    return {};
+  }
+
+  /** What a click on "Apply" commits. */
+  applied(pull: Change, { body, lines: { path, first, last } }: Comment) {
+    const lines = `${pull.project.git.git(["show", `${pull.head}:${path}`])}\n`.split(/(?<=\n)/);
+    return {
+      [path]: lines.toSpliced(first - 1, last - first + 1, /```suggestion.*?\n(.*)```/s.exec(body)[1]).join(""),
+    };
   }
 
   protected projectNamed(name: string) {

@@ -395,8 +395,22 @@ export class GitHubDouble extends ForgeDouble {
       this.page(
         request,
         reply,
-        pull(project, request).comments.map((each) => this.#comment(each)),
+        pull(project, request).comments.flatMap((each) => (each.lines ? [] : this.#comment(each))),
       ),
+    );
+    // OpenAPI, pull-request-review-comment: unlike an issue's comment, it does not name the app that wrote it.
+    const onDiff = (each: Comment) => ({ ...this.#comment(each), performed_via_github_app: undefined });
+    route("GET /pulls/:number/comments", "pull_requests", (project, request, reply) =>
+      this.page(request, reply, this.suggestions(pull(project, request)).map(onDiff)),
+    );
+    route("POST /pulls/:number/comments", "pull_requests", (project, request, _, author) => {
+      const { commit_id, path, line: last, start_line: first = last } = request.body;
+      return onDiff(
+        this.commentOnDiff(pull(project, request), commit_id, author, text(request), { path, first, last }),
+      );
+    });
+    route("DELETE /pulls/comments/:id", "pull_requests", (project, { params }) =>
+      this.deleteComment(project, params.id),
     );
     route("POST /issues/:number/comments", "pull_requests", (project, request, _, author) =>
       this.#comment(this.comment(pull(project, request), author, text(request))),

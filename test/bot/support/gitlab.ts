@@ -216,7 +216,11 @@ export class GitLabDouble extends ForgeDouble {
       squash_commit_sha: merge?.style === "squash" ? merge.commit : null,
       detailed_merge_status: this.mayMerge(pull) ? "mergeable" : "ci_must_pass",
       merged_at: merge?.at,
-      diff_refs: merge && { base_sha: project.git.git(["merge-base", merge.base, head]) },
+      diff_refs: {
+        base_sha: merge ? project.git.git(["merge-base", merge.base, head]) : pull.forkedAt,
+        start_sha: merge?.base ?? pull.forkedAt,
+        head_sha: head,
+      },
       ...source,
       target_branch: target,
       author: this.#user(author),
@@ -378,6 +382,18 @@ export class GitLabDouble extends ForgeDouble {
     route(`POST ${mr}/:iid/notes`, (request, _, author) =>
       this.#note(this.comment(pull(request), author, text(request))),
     );
+    // doc/api/discussions.md. A suggestion's fence says how many lines above its own it replaces.
+    this.server.addContentTypeParser("multipart/form-data", { parseAs: "buffer" }, async ({ headers }, form) =>
+      Object.fromEntries(await new Response(form, { headers: { "content-type": headers["content-type"] } }).formData()),
+    );
+    route(`POST ${mr}/:iid/discussions`, (request, _, author) => {
+      const at = (key: string) => request.body[`position[${key}]`];
+      const body = text(request).replaceAll("\r", "");
+      const last = Number(at("new_line"));
+      const lines = { path: at("new_path"), first: last - Number(/```suggestion:-(\d+)\+0/.exec(body)[1]), last };
+      return { notes: [this.#note(this.commentOnDiff(pull(request), at("head_sha"), author, body, lines))] };
+    });
+    route(`DELETE ${mr}/:iid/notes/:id`, (request) => this.deleteComment(pull(request).project, request.params.id));
     route(`PUT ${mr}/:iid/notes/:id`, (request) => this.#note(Object.assign(note(request), { body: text(request) })));
     route(`POST ${mr}/:iid/notes/:id/award_emoji`, (request) => ({
       id: note(request).reactions.push(request.body.name),
