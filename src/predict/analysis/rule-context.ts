@@ -9,6 +9,7 @@ import type { Targets } from "../simulate/catalog.ts";
 import type { CircleView } from "./circle-view.ts";
 import type { LinkGraph } from "./links.ts";
 import type { SyncResult } from "./sync-result.ts";
+import type { Users } from "./users.ts";
 
 /** All that a rule may look at, for one Application. */
 export interface RuleContext extends Interpreters {
@@ -35,6 +36,8 @@ export interface RuleContext extends Interpreters {
   reverted: ClusterState;
   /** The links of each of those three. */
   links: Record<"before" | "after" | "reverted", LinkGraph>;
+  /** Who uses what, after the merge. */
+  users: Users;
   circle: CircleView;
   /** Its `manifest-generate-paths` tells Argo CD that the change does not concern it. */
   isOutsideGeneratePaths: boolean;

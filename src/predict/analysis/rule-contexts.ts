@@ -1,6 +1,7 @@
 import { applicationId } from "../../model/ids.ts";
 import type { ApplicationInput } from "../../model/inputs/inputs.ts";
 import { getOrCreate, groupBy } from "../../util/group.ts";
+import { Memo } from "../../util/memo.ts";
 import { isOutsideGeneratePaths } from "../argocd/generate-paths.ts";
 import type { Operation } from "../argocd/trace.ts";
 import type { ClusterState } from "../cluster/state/cluster.ts";
@@ -12,6 +13,7 @@ import { CircleView } from "./circle-view.ts";
 import { LinkGraph } from "./links.ts";
 import type { RuleContext } from "./rule-context.ts";
 import { syncResultReader } from "./sync-result.ts";
+import { Users } from "./users.ts";
 
 /** Order can matter only where Applications meet: in an object, in a failure, or in a spec that one hands to another. */
 function mayRace({ traces, touched, before }: Simulation, applications: ApplicationInput[]): boolean {
@@ -60,6 +62,8 @@ export function* ruleContexts(catalog: RenderCatalog, world: World): Generator<R
     return getOrCreate(graphs, cluster, () => new LinkGraph(cluster));
   }
 
+  const users = new Memo<Users>();
+
   function isConcerned(input: ApplicationInput): boolean {
     const id = applicationId(input);
     // Its parent never gets as far as creating it. The parent's plan says so.
@@ -103,6 +107,7 @@ export function* ruleContexts(catalog: RenderCatalog, world: World): Generator<R
       after,
       reverted: clusterIn(revert.after, key),
       links: { before: linksIn(world, key), after: linksIn(merge.after, key), reverted: linksIn(revert.after, key) },
+      users: users.get(key, () => new Users(after)),
       circle: new CircleView(catalog, input),
       isOutsideGeneratePaths: isOutsideGeneratePaths(version.object, settings.behaviour, catalog.inputs.changedPaths),
       ...catalog.interpreters,

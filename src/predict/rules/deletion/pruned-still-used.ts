@@ -1,21 +1,13 @@
-import { at } from "../../../model/json.ts";
-import { matchPaths } from "../../../model/path.ts";
-import { Memo } from "../../../util/memo.ts";
 import type { Rule } from "../../analysis/rule.ts";
 import type { RuleContext } from "../../analysis/rule-context.ts";
-import { needsFrom, possibleUsersIn } from "../../analysis/users.ts";
+import { backendsOf, needsFrom } from "../../analysis/users.ts";
 import { allNamed, named } from "../../analysis/words.ts";
 import { INGRESS } from "../../cluster/api/kind-names.ts";
 import type { Manifest } from "../../cluster/api/manifest.ts";
 import { presenceOf } from "../../cluster/state/presence.ts";
 
 function uses(user: Manifest, gone: Manifest, context: RuleContext): boolean {
-  if (user.is(INGRESS) && gone.is("/Service")) {
-    const paths = ["spec.defaultBackend.service.name", "spec.rules.*.http.paths.*.backend.service.name"].flatMap(
-      (pattern) => matchPaths(user.object, pattern),
-    );
-    return paths.some((path) => at(user.object, ...path) === gone.ref.name);
-  }
+  if (user.is(INGRESS) && gone.is("/Service")) return backendsOf(user).includes(gone.ref.name);
   const { after } = context;
   return needsFrom(after, user, gone).some(({ target, key }) => presenceOf(after, target, key) !== "present");
 }
@@ -35,12 +27,8 @@ export const prunedStillUsed: Rule = {
       ...merge.done.filter(({ action }) => action === "delete").map(({ manifest }) => manifest),
       ...edited.flatMap(({ before }) => before ?? []),
     ];
-    const possibleUsers = new Memo<Manifest[]>();
     for (const resource of gone.filter(({ ref }) => ref.namespace)) {
-      const { namespace } = resource.ref;
-      const users = possibleUsers
-        .get(namespace, () => possibleUsersIn(after, namespace))
-        .filter((user) => uses(user, resource, context));
+      const users = context.users.possibleUsersOf(resource).filter((user) => uses(user, resource, context));
       if (!users.length || merge.outcome === "hangs") continue;
       const what =
         before.get(resource.key) && after.get(resource.key) && !after.get(resource.key)?.terminating

@@ -2,7 +2,7 @@ import { isDestructive } from "../../analysis/losses.ts";
 import { isSuccessor } from "../../analysis/renaming.ts";
 import type { Rule } from "../../analysis/rule.ts";
 import type { SyncResult } from "../../analysis/sync-result.ts";
-import { needsFrom, possibleUsersIn } from "../../analysis/users.ts";
+import { needsFrom } from "../../analysis/users.ts";
 import { allNamed } from "../../analysis/words.ts";
 
 const summaryOf = ({ effects }: SyncResult): string[] =>
@@ -17,7 +17,7 @@ export const syncRace: Rule = {
   reason:
     "Applications poll and sync independently. An object that moves between two is pruned by one or adopted by the other, and a child can sync new files under its old spec.",
   fix: "Split the change in two, so that each part has one outcome. To move an object, first sync `Prune=false` onto it.",
-  *check({ merge, reversedOrder, circle, input, after }) {
+  *check({ merge, reversedOrder, circle, input, after, users: all }) {
     if (!reversedOrder) return;
     const ours = summaryOf(merge);
     const theirs = summaryOf(reversedOrder);
@@ -35,7 +35,7 @@ export const syncRace: Rule = {
     // The finding on the renaming says so already.
     if (destroyed.length && isSuccessor(circle, input)) return;
     const users = destroyed.flatMap((gone) =>
-      possibleUsersIn(after, gone.ref.namespace).filter((user) => needsFrom(after, user, gone).length),
+      all.possibleUsersOf(gone).filter((user) => needsFrom(after, user, gone).length),
     );
     const meanwhile = users.length ? ` While it is gone, no new pod of ${allNamed(users)} can start.` : "";
     const subject = destroyed.length

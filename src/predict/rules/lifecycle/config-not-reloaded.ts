@@ -1,6 +1,5 @@
 import { restartItem } from "../../../model/checklist.ts";
 import { at, equal, stringAt } from "../../../model/json.ts";
-import { Memo } from "../../../util/memo.ts";
 import type { Rule } from "../../analysis/rule.ts";
 import { named } from "../../analysis/words.ts";
 import { JOB } from "../../cluster/api/kind-names.ts";
@@ -38,17 +37,15 @@ export const configNotReloaded: Rule = {
     "Variables and `subPath` mounts keep their old values until the pod restarts. Mounted files change in place, if the program reads them again. It warns where the new values reach no pod at all.",
   fix: "Restart it after the sync, or put a checksum of the configuration in a pod annotation.",
   *check(context) {
-    const { before, after, changes, merge } = context;
+    const { before, users, changes, merge } = context;
     const written = new Set(merge.done.map(({ manifest }) => manifest.key));
-    const workloads = new Memo<LiveObject[]>();
-    const workloadsIn = (namespace: string): LiveObject[] =>
-      workloads.get(namespace, () =>
-        after.inNamespace(namespace).filter(({ stored }) => !stored.is(JOB) && runsPods(stored)),
-      );
     for (const change of changes) {
       const keys = changedKeys(context, change);
       if (!keys.length || !written.has(change.manifest.key)) continue;
-      const readers = workloadsIn(change.manifest.ref.namespace).flatMap((live) => {
+      const workloads = users
+        .objectsNaming(change.manifest.ref)
+        .filter(({ stored }) => !stored.is(JOB) && runsPods(stored));
+      const readers = workloads.flatMap((live) => {
         const reads = readsAny(live.stored, change.manifest, keys);
         return reads.length ? { live, isMounted: reads.every(({ via }) => via === "volume"), reads } : [];
       });
