@@ -63,7 +63,10 @@ export class ControlPlaneClient {
 
   /** Repeats a call until its reply shows that the server has caught up. False if that takes too long. */
   async shows(call: ApiCall, isProof: (reply: ApiReply) => boolean, withinMs: number): Promise<boolean> {
-    for (const start = performance.now(); performance.now() - start < withinMs; await sleep(POLL_MS)) {
+    // A cache mostly catches up within a moment, so the pauses start short.
+    let pauseMs = 1;
+    for (const start = performance.now(); performance.now() - start < withinMs; await sleep(pauseMs)) {
+      pauseMs = Math.min(2 * pauseMs, POLL_MS);
       this.#plane.ended.throwIfAborted();
       const reply = await this.call(call).catch(() => undefined);
       if (reply && isProof(reply)) return true;

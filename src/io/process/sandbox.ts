@@ -23,6 +23,9 @@ export interface SandboxCommand {
 
 const readOnly = (paths: readonly string[]): string[] => paths.flatMap((path) => ["--ro-bind-try", path, path]);
 
+/** For Helm and Kustomize. They run one to a core, so further threads would only cost time. */
+export const ONE_THREAD = { GOMAXPROCS: "1" };
+
 const MAX_IDLE = 16;
 export const SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin";
 const PROGRAM_FOLDERS = ["bin", "sbin", "lib", "lib64", "libexec"].flatMap((name) => [`/${name}`, `/usr/${name}`]);

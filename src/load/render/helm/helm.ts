@@ -1,4 +1,5 @@
 import { NotChecked, Refused } from "../../../io/errors.ts";
+import { ONE_THREAD } from "../../../io/process/sandbox.ts";
 import { isGlob, joinPath } from "../../../util/paths.ts";
 import { type Chart, usesFiles } from "../core/chart.ts";
 import { mergeClusterChecks } from "../core/cluster-checks.ts";
@@ -117,7 +118,14 @@ async function prepare(request: ManifestRequest, target: RenderTarget, context: 
     writesNothing: true,
     async run(root) {
       const cwd = `${root}/${joinPath(REPO, request.path)}`;
-      const result = await context.sandbox.run({ program: tool.program, args, root, cwd, mounts: [tool.mount] });
+      const result = await context.sandbox.run({
+        program: tool.program,
+        args,
+        root,
+        cwd,
+        env: ONE_THREAD,
+        mounts: [tool.mount],
+      });
       if (result.code === 0) return documentsOfOutput(result.stdout, chart, context.documents);
       const message = result.stderr
         .slice(Math.max(result.stderr.search(/^Error: /m), 0))

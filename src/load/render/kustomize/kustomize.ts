@@ -1,5 +1,6 @@
 import { Refused } from "../../../io/errors.ts";
 import type { Snapshot } from "../../../io/git/snapshot.ts";
+import { ONE_THREAD } from "../../../io/process/sandbox.ts";
 import { isObject, type Json, listAt } from "../../../model/json.ts";
 import { parseYamlDocuments, tryParseYamlDocuments, YamlError } from "../../../model/kube/yaml.ts";
 import type { Location } from "../../../model/location.ts";
@@ -127,7 +128,7 @@ async function prepare(given: ManifestRequest, target: RenderTarget, context: Re
         program: tool.program,
         root,
         cwd: `${root}/${joinPath(REPO, request.path)}`,
-        env: request.variables,
+        env: { ...ONE_THREAD, ...request.variables },
       };
       const mounts = [tool.mount, ...(helm ? [helm.mount] : [])];
       let stdout: Buffer = Buffer.alloc(0);
