@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 
 // The files of `npm test` that start no program.
@@ -13,6 +14,7 @@ export default defineConfig({
     ],
     setupFiles: "test/support/no-programs.ts",
     isolate: false,
+    maxWorkers: availableParallelism(),
     silent: "passed-only",
     testTimeout: 120_000,
   },
