@@ -13,8 +13,10 @@ import { unusedValues } from "./inspect/helm-values/unused-values.ts";
 import { pluginProblems } from "./inspect/plugins.ts";
 import { readPolicyFiles } from "./inspect/policy-files.ts";
 import { promotedVersions } from "./inspect/promotion/promoted.ts";
+import { repeatedKeys } from "./inspect/repeated-keys.ts";
 import { encryptedChanges } from "./inspect/sops.ts";
 import { undeployedManifests } from "./inspect/undeployed.ts";
+import { unmatchedEntries } from "./inspect/unmatched-entries.ts";
 import { withUnpinnedRenders } from "./inspect/unpinned.ts";
 import { ChartUpgrades } from "./inspect/upgrades/chart-upgrades.ts";
 import { HeldImages } from "./inspect/upgrades/held-images.ts";
@@ -171,6 +173,8 @@ async function followChange(opened: Opened, request: LoadRequest): Promise<Conte
       ...(await Promise.all(affected.map((candidate) => droppedValues(candidate, releases, renderer)))).flat(),
       ...(await encryptedChanges(affected, repos)),
       ...(await coercedValues(affected, repos)),
+      ...(await repeatedKeys(affected, repos)),
+      ...(await unmatchedEntries(affected, repos)),
       ...(await failingHealthScripts(instances, repos)),
       ...(await undeployedManifests(accounts.paths, all, repos)),
       ...accounts.problems,

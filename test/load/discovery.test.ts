@@ -89,6 +89,24 @@ describe("apps of apps", () => {
     expect(rows).toEqual(["prod/web affected", "stage/db untouched", "stage/web untouched"]);
   });
 
+  it("does not let a copy of a set keep an Application that the set drops", async () => {
+    const set = (...names) => ({
+      apiVersion: "argoproj.io/v1alpha1",
+      kind: "ApplicationSet",
+      metadata: { name: "all" },
+      spec: {
+        generators: [{ list: { elements: names.map((name) => ({ name })) } }],
+        template: { metadata: { name: "{{name}}" }, spec: application("web", source("web")).spec },
+      },
+    });
+    const inputs = await loadChange(
+      { "apps/set.yaml": set("web"), ...web },
+      { "apps/set.yaml": set("shop"), "archive/set.yaml": set("web") },
+    );
+    const dropped = inputs.applications.filter(({ head }) => !head);
+    expect(dropped.map(({ instance, name }) => `${instance}/${name}`)).toEqual(["apps/web"]);
+  });
+
   it("renders the mixed pairs when a child's spec and its files both change", async () => {
     const inputs = await loadChange(family, {
       web: null,

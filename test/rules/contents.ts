@@ -63,10 +63,29 @@ const recursing = (recurse) =>
     },
   );
 
+const kustomizing = (lines, more = {}) =>
+  inFiles(OVERLAY, { "web/kustomization.yaml": `resources:\n- web.yaml\n${lines}\n`, ...more });
+const patching = (name, patch = "- {op: add, path: /spec/replicas, value: 3}") =>
+  kustomizing(`patches:\n- path: patch.yaml\n  target: {kind: Deployment, name: ${name}}`, { "web/patch.yaml": patch });
+const CONFIG_MAP = "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: conf\ndata:\n  a: b\n";
+const appending = (lines, old = "") =>
+  inFiles({ "web/conf.yaml": CONFIG_MAP + old }, { "web/conf.yaml": CONFIG_MAP + old + lines });
+
 export const CONTENTS = {
+  "repeated-key": {
+    flags: {
+      "a second block in a manifest": [appending("data:\n  c: d\n"), /line 7 replaces the one on line 5/],
+      "a value that is set again below": [setting("tag: v2\ntag: v1", "v1"), /`tag` appears twice/],
+    },
+    passes: {
+      "the same value twice": appending("  a: b\n"),
+      "a key that was there twice already": appending("  c: d\n", "  a: c\n"),
+    },
+  },
   "invalid-embedded-file": {
     flags: {
       "JSON that is printed twice": [editing("a.json", '{"a": 1}', '{"a": 1}\n {"a": 1}'), /not valid JSON/],
+      "TOML under another ending": [editing("agent.conf", "[[inputs.cpu]]\n", "[[inputs.cpu]]\na = 'b\n"), /TOML/],
       "TOML with a key twice": [editing("a.toml", "a = 1\n", "a = 1\na = 2\n"), /TOML.*line 2/],
       "XML with an open element": [editing("a.xml", "<a><b/></a>", "<a><b></a>"), /not valid XML/],
       "YAML with no such name": [editing("config", "a:\n  b: 1\n", "a:\n  b: 1\n c: 2\n"), /not valid YAML/],
@@ -84,6 +103,7 @@ export const CONTENTS = {
   },
   "invalid-query": {
     flags: {
+      "a rate with no range": [alerting("rate(errors) > 0"), /rate needs a range/],
       "a rule with no operand": [alerting("rate(errors[5m]) >"), /ends too early/],
       "a panel with a bracket too few": [querying('sum(rate(up{job="$job"}[$__rate_interval])'), /no partner/],
     },
@@ -110,17 +130,30 @@ export const CONTENTS = {
     flags: {
       "a tag that only gains a zero": [setting("tag: 1.10", 1.1), /`1.10` is deployed as `1.1`/],
       "a date": [setting("build: 20240101"), /2.0240101e\+07/],
+      "a word where words stood": [setting("logLevel: off", "warn"), /`false`/],
       "a country": [setting("country: NO"), /`false`/],
     },
     passes: {
       "a quoted tag": setting('tag: "1.10"'),
       "a ratio": setting("ratio: 0.50"),
-      "a switch": setting("enabled: yes"),
+      "a switch": setting("enabled: yes", false),
     },
   },
   "unused-value": {
-    flags: { "a slip for a subchart in Git, beside one out of reach": [besideMissing("db: {tga: v2}\n"), /`db.tga`/] },
-    passes: { "a value for the one out of reach": besideMissing("cache: {size: 2}\n") },
+    flags: {
+      "a slip for a subchart in Git, beside one out of reach": [besideMissing("db: {tga: v2}\n"), /`db.tga`/],
+      "an image that no manifest has": [kustomizing("images: [{name: acme/wbe, newTag: v2}]"), /`acme\/wbe`/],
+      "a patch for a target that is not there": [patching("wbe"), /`Deployment wbe`/],
+    },
+    passes: {
+      "a value for the one out of reach": besideMissing("cache: {size: 2}\n"),
+      "a patch for its target": patching("web"),
+      "a patch for a pattern": patching("db-.*"),
+      "a patch that deletes what may be there": patching(
+        "db",
+        "kind: Deployment\nmetadata: {name: db}\n$patch: delete",
+      ),
+    },
   },
   "not-deployed": {
     flags: {

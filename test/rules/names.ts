@@ -95,7 +95,110 @@ const loggingIn = (name) =>
     custom("example.com/v1", "Store", "vault", { auth: { tokenSecretRef: { name } } }),
   );
 
+const pulling = (name) => () =>
+  predict([web, m.secret("registry")], [withPod({ imagePullSecrets: [{ name }] }), m.secret("registry")]);
+const onPort = (value, name = "PRICES_PORT") =>
+  calling({
+    env: [
+      { name: name.replace("PORT", "HOST"), value: "prices" },
+      { name, value },
+    ],
+  });
+const throughTraefik = (entry) =>
+  adding([web, ...prices], custom("traefik.io/v1alpha1", "IngressRoute", "web", { routes: [entry] }));
+const throughOpenShift = (name, targetPort?) =>
+  adding([web, ...prices], custom("route.openshift.io/v1", "Route", "web", { to: { name }, port: { targetPort } }));
+const remaking = (user, before, after) => () => predict([user, before], [user, after]);
+const withKey = (secretKey, more = {}) => external({ data: [{ secretKey }], ...more });
+
+const editing = (before, after) => () => predict([withPod({}, before)], [withPod({}, after)]);
+const probing = (port, declared = { name: "http", containerPort: 8080 }) => ({
+  ports: [declared],
+  readinessProbe: { httpGet: { port } },
+});
+const expanding = (...names) => ({ env: names.map((name) => ({ name, value: name === "URL" ? "$(HOME_DIR)" : "a" })) });
+const mounting = (subPath, ...keys) => [
+  withPod(
+    { volumes: [{ name: "conf", configMap: { name: "conf" } }] },
+    { volumeMounts: [{ name: "conf", mountPath: "/etc/app.conf", subPath }] },
+  ),
+  m.object("v1", "ConfigMap", "conf", { data: Object.fromEntries(keys.map((key) => [key, "a"])) }),
+];
+const sealedAs = (name, scope?) =>
+  m.annotate(
+    custom("bitnami.com/v1alpha1", "SealedSecret", name, { encryptedData: { main: "AAAA" } }),
+    scope ? { [`sealedsecrets.bitnami.com/${scope}`]: "true" } : {},
+  );
+const resealing = (before, after) => () => predict([before], [after]);
+
 export const NAMES = {
+  "pruned-still-used": {
+    flags: {
+      "a key that an ExternalSecret stops making": [
+        remaking(reading("login", "main", web), withKey("main"), withKey("password")),
+        /no longer makes key `main` of Secret `login`/,
+      ],
+      "a new target under a CronJob": [
+        remaking(reading("login"), withKey("main"), withKey("main", { target: { name: "account" } })),
+        /no longer makes Secret `login`, and CronJob `report`/,
+      ],
+      "a Certificate's new Secret": [
+        remaking(
+          reading("web-tls", "tls.crt", web),
+          certificate,
+          edited(certificate, ({ spec }) => Object.assign(spec, { secretName: "web-cert" })),
+        ),
+        /no longer makes Secret `web-tls`/,
+      ],
+    },
+    passes: {
+      "keys that now come from the store": remaking(
+        reading("login", "main", web),
+        withKey("main"),
+        external({ dataFrom: [{ extract: { key: "login" } }] }),
+      ),
+    },
+  },
+  "pod-name-broken": {
+    flags: {
+      "a probe of a port's old name": [
+        editing(probing("http"), probing("http", { name: "web", containerPort: 8080 })),
+        /the port `http`/,
+      ],
+      "a probe that stays on the old number": [
+        editing(probing(8080), probing(8080, { name: "http", containerPort: 9090 })),
+        /no longer declares/,
+      ],
+      "a variable that goes": [editing(expanding("HOME_DIR", "URL"), expanding("URL")), /no longer set/],
+      "a variable that comes too late": [editing({}, expanding("URL", "HOME_DIR")), /further down/],
+      "a file whose key is renamed": [
+        () => predict(mounting("app.conf", "app.conf"), mounting("app.conf", "app.cfg")),
+        /Did you mean `app.cfg`/,
+      ],
+    },
+    passes: {
+      "a new probe of a port that is not declared": editing({}, probing(9000)),
+      "a command for a shell": editing({}, { args: ["echo $(date)"] }),
+      "a variable that moves to envFrom": editing(expanding("HOME_DIR", "URL"), {
+        ...expanding("URL"),
+        envFrom: [{ configMapRef: { name: "conf", optional: true } }],
+      }),
+      "a file that was missing already": () => predict(mounting("app.conf", "a"), mounting("app.conf", "b")),
+      "a file that is there": () => predict([web], mounting("./app.conf", "app.conf")),
+    },
+  },
+  "sealed-for-another": {
+    flags: {
+      "a new name": [resealing(sealedAs("login"), sealedAs("account")), /sealed for `web\/login`/],
+      "a scope that is only declared": [resealing(sealedAs("login"), sealedAs("login", "cluster-wide")), /decrypted/],
+    },
+    passes: {
+      "a new name within its scope": resealing(
+        sealedAs("login", "namespace-wide"),
+        sealedAs("account", "namespace-wide"),
+      ),
+    },
+  },
   "broken-link": {
     flags: {
       "a host in a variable": [variable("PRICES", "http://pricing/v1"), /Service `pricing`.*Did you mean `prices`/],
@@ -146,6 +249,14 @@ export const NAMES = {
         adding([web, ...prices, gateway({ ...open, hostname: "*.example.org" })], route()),
         /no listener there for `shop.example.com`/,
       ],
+      "a store of the other kind": [
+        adding([web, store()], external({ secretStoreRef: { name: "vault" } })),
+        /Did you mean `kind: ClusterSecretStore`/,
+      ],
+      "a misspelt login for the registry": [pulling("regsitry"), /Did you mean `registry`/],
+      "a port beside its host": [onPort("8080"), /port `8080`/],
+      "a Service of Traefik's route": [throughTraefik({ services: [{ name: "pricing" }] }), /Service `pricing`/],
+      "a Service of OpenShift's route": [throughOpenShift("pricing"), /Service `pricing`/],
       "a backend with no grant": [adding(elsewhere, route({ namespace: "pricing" })), /ReferenceGrant/],
     },
     passes: {
@@ -175,6 +286,14 @@ export const NAMES = {
       "a new Service to a port that is not declared": adding([listening(9090)], translated),
       "an operator's Secret that is made by hand": loggingIn("bootstrap"),
       "a route under a wildcard": adding([web, ...prices, gateway({ ...open, hostname: "*.example.com" })], route()),
+      "a login for the registry that is made by hand": pulling("docker-hub"),
+      "the right port beside its host": onPort("80"),
+      "a program's own port": onPort("8080", "PORT"),
+      "Traefik's own service and middleware": throughTraefik({
+        services: [{ name: "api@internal" }, { name: "prices", port: "80" }],
+        middlewares: [{ name: "login@file" }],
+      }),
+      "OpenShift's route to a port of the pods": throughOpenShift("prices", 8080),
       "a backend with a grant": adding([...elsewhere, placed("pricing", grant)], route({ namespace: "pricing" })),
     },
   },

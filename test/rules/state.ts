@@ -126,10 +126,12 @@ export const STATE = {
         /from 15 to 16/,
       ],
       "MongoDB that skips a version": [upgrading("mongo:6.0", "mongo:8.0"), /MongoDB 8/],
+      "MySQL that goes back within its major version": [upgrading("mysql:8.4.2", "mysql:8.0.39"), /from 8.4 to 8.0/],
       "MariaDB that goes back": [upgrading("mariadb:11.4", "mariadb:10.11"), /from 11 to 10/],
     },
     passes: {
       "a minor version": upgrading("postgres:17.5-alpine", "postgres:17.6-alpine"),
+      "an earlier fix of PostgreSQL's": upgrading("postgres:17.6", "postgres:17.5"),
       "a database with no claim": upgrading("postgres:17", "postgres:18", { emptyDir: {} }),
       "MongoDB's next version": upgrading("mongo:7.0", "mongo:8.0"),
     },

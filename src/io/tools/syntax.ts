@@ -63,10 +63,19 @@ function checkXml(text: string): SyntaxFault | undefined {
   }
 }
 
+const NEEDS_RANGE = /^(i?rate|increase|i?delta|deriv|changes|resets|predict_linear|\w+_over_time)$/;
+
 function checkPromQl(text: string): SyntaxFault | undefined {
   const { parser }: typeof import("@prometheus-io/lezer-promql") = load("@prometheus-io/lezer-promql");
   const cursor = parser.parse(text).cursor();
-  while (!cursor.type.isError) if (!cursor.next()) return undefined;
+  while (!cursor.type.isError) {
+    const call = cursor.name === "FunctionCall" ? cursor.node : undefined;
+    const name = call && text.slice(call.from, call.firstChild?.to);
+    // The grammar takes this, and Prometheus then refuses it for the argument's type.
+    if (name && NEEDS_RANGE.test(name) && call.getChild("FunctionCallBody")?.getChild("VectorSelector"))
+      return { line: lineAt(text, call.from), reason: `${name} needs a range, such as [5m]` };
+    if (!cursor.next()) return undefined;
+  }
   const isCutShort = !text.slice(cursor.from).trim();
   return {
     line: lineAt(text, cursor.from),

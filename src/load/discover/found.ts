@@ -3,6 +3,7 @@ import type { Application } from "../../model/argocd/application.ts";
 import type { AppProject } from "../../model/argocd/project.ts";
 import type { RenderedBranch } from "../../model/inputs/assumption.ts";
 import type { ApplicationVersion, Sides } from "../../model/inputs/inputs.ts";
+import type { Json } from "../../model/json.ts";
 import type { Ref } from "../../model/kube/ref.ts";
 import type { Location } from "../../model/location.ts";
 import type { DeclaringSource, UncheckedCause } from "../../model/unchecked.ts";
@@ -31,6 +32,8 @@ export interface ParsedApplication {
 
 export interface FoundApplication extends Provenance, ParsedApplication {
   set?: ApplicationVersion["set"];
+  /** Tells its set from another of the same name. */
+  setSpec?: Json;
   reads: Reads;
   /** Argo CD holds an Application of this name. */
   isLive?: boolean;

@@ -106,6 +106,7 @@ export async function generate(manifest: JsonObject, from: Provenance, context: 
       ...from,
       ...parsed,
       set: { ...membershipOf(parsed.object, set), unsupported },
+      setSpec: manifest.spec,
       standIn: standInOf(parsed),
       reads: await renderer.reads.of(parsed.object, side),
     }));

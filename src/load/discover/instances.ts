@@ -1,5 +1,6 @@
 import { DEFAULT_INSTANCE } from "../../model/config/defaults.ts";
 import { equal, type Json } from "../../model/json.ts";
+import { getOrCreate } from "../../util/group.ts";
 import { isWithin, lineageOf, nameOf } from "../../util/paths.ts";
 import type { FoundApplication, Provenance } from "./found.ts";
 import { IN_CLUSTER } from "./scan/clusters.ts";
@@ -30,24 +31,41 @@ function ownPart(one: FoundApplication, rival: FoundApplication): string[] {
   return one.parent && !rival.parent ? [] : own.slice(-1);
 }
 
+/** The Application and its set, each under the name that one Argo CD allows only once. */
+function declarationsOf({ object, set, setSpec }: FoundApplication): { name: string; manifest: Json }[] {
+  const { name, namespace = "argocd" } = object.metadata;
+  const ofSet = set && setSpec ? [{ name: `ApplicationSet ${namespace} ${set.name}`, manifest: setSpec }] : [];
+  return [{ name: `Application ${namespace} ${name}`, manifest: object as Json }, ...ofSet];
+}
+
 /**
- * Two different Applications of one name must be in two instances of Argo CD. Each is then named after the folder, the
- * file or the cluster that tells them apart. Both sides are named together, so that no name changes between them.
+ * Two different Applications or sets of one name must be in two instances of Argo CD. Each is then named after the
+ * folder, the file or the cluster that tells them apart. Both sides are named together, so that no name changes
+ * between them.
  */
 export function instanceNamer(sides: FoundApplication[][]): InstanceNamer {
   const paths = new Set<string>();
   const hosts = new Set<string | undefined>();
   for (const applications of sides) {
-    const byName = new Map<string, FoundApplication[]>();
+    const byName = new Map<string, { found: FoundApplication; manifest: Json }[]>();
     for (const found of applications) {
-      const { name, namespace = "argocd" } = found.object.metadata;
-      const key = [found.root.instance, Boolean(found.root.external), namespace, name].join(" ");
-      const rivals = byName.get(key) ?? [];
-      for (const other of rivals.filter((rival) => !sameApplication(rival, found))) {
-        if (hostOf(found) !== hostOf(other)) hosts.add(hostOf(found)).add(hostOf(other));
-        else for (const path of [...ownPart(found, other), ...ownPart(other, found)]) paths.add(path);
+      for (const { name, manifest } of declarationsOf(found)) {
+        const key = [found.root.instance, Boolean(found.root.external), name].join(" ");
+        const rivals = getOrCreate(byName, key, () => []);
+        // All the Applications of one set share its manifest.
+        if (
+          rivals.some(
+            (rival) =>
+              rival.manifest === manifest && rival.found.root === found.root && rival.found.parent === found.parent,
+          )
+        )
+          continue;
+        for (const { found: other } of rivals.filter((rival) => !equal(rival.manifest, manifest))) {
+          if (hostOf(found) !== hostOf(other)) hosts.add(hostOf(found)).add(hostOf(other));
+          else for (const path of [...ownPart(found, other), ...ownPart(other, found)]) paths.add(path);
+        }
+        rivals.push({ found, manifest });
       }
-      byName.set(key, [...rivals, found]);
     }
   }
   const short = (path: string): string => nameOf(path).replace(/\.(ya?ml|json)$/, "");

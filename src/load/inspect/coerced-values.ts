@@ -1,12 +1,12 @@
 import { goText } from "../../model/argocd/parameters.ts";
-import type { ApplicationInput, Side } from "../../model/inputs/inputs.ts";
+import type { ApplicationInput } from "../../model/inputs/inputs.ts";
 import type { Problem } from "../../model/inputs/problem.ts";
 import type { Render } from "../../model/inputs/render.ts";
 import { tryParseYamlDocuments } from "../../model/kube/yaml.ts";
 import { roleOf } from "../../model/secrets/keys.ts";
-import { getOrCreate, unique } from "../../util/group.ts";
 import type { Repos } from "../open/repos.ts";
 import type { Candidate } from "../select/candidate.ts";
+import { changedYamlFiles } from "./changed-files.ts";
 
 /** A key with a plain scalar that may be a number or a boolean. Lines are read, so values inside a block count too. */
 const SETTING = /([\w.-]{1,100})["']?:[ \t]+(\d[\d._eExXa-fA-F]*|yes|no|on|off|y|n)(?=[ \t]*(?:[,}]|[ \t]#|\r?$))/gi;
@@ -21,15 +21,25 @@ interface Coercion {
   line: number;
 }
 
+/** Whether the key took a word such as `warn`, so that `off` is meant as a word too, and not as false. */
+function heldOnlyWords(text: string, key: string): boolean {
+  const setting = new RegExp(`(?<![\\w.-])${key.replaceAll(".", "\\.")}:[ \\t]+(\\S+)`, "g");
+  const values = [...text.matchAll(setting)].map(([, value = ""]) => tryParseYamlDocuments(value)[0]);
+  return values.length > 0 && values.every((value) => typeof value === "string" && !/^(true|false|)$/i.test(value));
+}
+
 /**
  * The scalars that YAML reads in another spelling, where that matters: `1.10` for a tag does, and `0.50` for a ratio
  * does not.
  */
-function coercionsIn(text: string): Coercion[] {
+function coercionsIn(text: string, earlier: string): Coercion[] {
   return text.split("\n").flatMap((content, index) =>
     [...content.replace(/^\s*#.*/, "").matchAll(SETTING)].flatMap(([, key = "", written = ""]) => {
       const deployed = goText(tryParseYamlDocuments(written)[0]);
-      const changesMeaning = /e\+/.test(deployed) || (/^0\d+$/.test(written) && !IS_OCTAL.test(key));
+      const changesMeaning =
+        /e\+/.test(deployed) ||
+        (/^0\d+$/.test(written) && !IS_OCTAL.test(key)) ||
+        (/^[a-z]+$/i.test(written) && heldOnlyWords(earlier, key));
       const matters = deployed !== written && (changesMeaning || IDENTIFIES.test(key)) && roleOf([key]) !== "secret";
       return matters ? { key, written, deployed, line: index + 1 } : [];
     }),
@@ -56,22 +66,15 @@ function isDeployedAs({ base, head }: ApplicationInput, { written, deployed }: C
 }
 
 /** The new values of the changed files that the manifests show in another spelling, and not in their own. */
-export async function coercedValues(affected: Candidate[], { subject, changes }: Repos): Promise<Problem[]> {
-  const readers = new Map<string, ApplicationInput[]>();
-  for (const { input } of affected) {
-    const declaring = changes.within(input.head?.origin && [input.head.origin.path]);
-    for (const path of unique([...input.changedPaths, ...declaring])) getOrCreate(readers, path, () => []).push(input);
-  }
+export async function coercedValues(affected: Candidate[], repos: Repos): Promise<Problem[]> {
   const problems: Problem[] = [];
-  for (const [path, inputs] of readers) {
-    if (!/\.ya?ml$/.test(path)) continue;
-    const textOn = (side: Side): Promise<string> => subject.trees[side].files.text(path).catch(() => "");
-    const found = coercionsIn(await textOn("head"));
-    const earlier = found.length ? await textOn("base") : "";
+  for (const { path, readers, textOn } of changedYamlFiles(affected, repos)) {
+    const earlier = await textOn("base");
+    const found = coercionsIn(await textOn("head"), earlier);
     const had = new Set([...earlier.matchAll(new RegExp(SETTING, "gim"))].map(([, key, value]) => `${key} ${value}`));
     for (const coercion of found.filter(({ key, written }) => !had.has(`${key} ${written}`))) {
       const { line, ...values } = coercion;
-      const input = inputs.find((one) => isDeployedAs(one, coercion, had.has(`${values.key} ${values.deployed}`)));
+      const input = readers.find((one) => isDeployedAs(one, coercion, had.has(`${values.key} ${values.deployed}`)));
       const application = input && { name: input.name, instance: input.instance };
       if (application) problems.push({ kind: "coerced-value", ...values, application, location: { path, line } });
     }

@@ -60,8 +60,8 @@ function brokenIn({ now, old, edits }: Versions, before: LinkGraph, after: LinkG
     if (isOwn ? isSame && !formerly.length : !isBrokenByIt) return [];
     // The target branch is taken to work. So if it lacks the same target, that target must exist outside Git.
     if ((!isSame && before.hasFailure(link)) || mayExistUnseen(after, link)) return [];
-    if (link.state === "no-port" && link.isOftenBeyondGit && !(formerly.length && link.found.some(declaresPorts)))
-      return [];
+    const mayListenUndeclared = link.state === "no-port" && link.isOftenBeyondGit && link.target.type === "pods";
+    if (mayListenUndeclared && !(formerly.length && link.found.some(declaresPorts))) return [];
     if (link.state !== "no-target") return [{ ...link, formerly }];
     const hint = mistakeIn(after, link);
     const namespace = namespaceOfTarget(link.target);

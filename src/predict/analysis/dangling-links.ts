@@ -1,5 +1,6 @@
 import type { Selector } from "../../model/argocd/application-set.ts";
 import { labelsOf } from "../../model/kube/labels.ts";
+import type { Ref } from "../../model/kube/ref.ts";
 import { code } from "../../model/prose.ts";
 import { isSlip } from "../../util/nearest.ts";
 import type { Manifest } from "../cluster/api/manifest.ts";
@@ -51,6 +52,15 @@ function atHome(graph: LinkGraph, { from, target }: ResolvedLink): string | unde
   return found.length && !isItself ? ` ${allNamed(found)} is in the namespace ${code(home)}.` : undefined;
 }
 
+/** A hint for a link to an Issuer where Git has a ClusterIssuer of that name, or the reverse. The same goes for stores. */
+function inOtherScope({ cluster }: LinkGraph, from: Manifest, ref: Ref): string | undefined {
+  if (cluster.facts.api.isBuiltIn(ref)) return undefined;
+  const other = ref.namespace
+    ? { ...ref, kind: `Cluster${ref.kind}`, namespace: "" }
+    : { ...ref, kind: ref.kind.replace(/^Cluster/, ""), namespace: from.ref.namespace };
+  return cluster.get(other) && ` Did you mean ${code(`kind: ${other.kind}`)}?`;
+}
+
 /** A hint for a selector to which Kustomize added its common labels, though it does not build the selected pods. */
 function leakedLabels(graph: LinkGraph, from: Manifest, target: Selection): string | undefined {
   const own = labelsOf(from.object);
@@ -93,7 +103,7 @@ export function mistakeIn(graph: LinkGraph, link: ResolvedLink): string | undefi
   }
   const { ref } = target;
   const names = namesBeside(cluster, ref);
-  const misplaced = isOftenBeyondGit ? undefined : atHome(graph, link);
+  const misplaced = isOftenBeyondGit ? undefined : (atHome(graph, link) ?? inOtherScope(graph, from, ref));
   const declaresOthers = !isOftenBeyondGit && names.length > 0 && cluster.facts.isSeen(ref.namespace);
   const isMistaken = declaresOthers || isSlip(ref.name, names) || presenceOf(cluster, ref) === "absent";
   return misplaced ?? (isMistaken ? didYouMean(ref.name, names) : undefined);

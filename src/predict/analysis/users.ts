@@ -76,8 +76,14 @@ export class Users {
   }
 }
 
+/** An object, or one key of it. */
+export interface Need {
+  target: Ref;
+  key?: string;
+}
+
 /** What a manifest's pods cannot start without, and get from `provider`. */
-export function needsFrom(cluster: ClusterState, user: Manifest, provider: Manifest): { target: Ref; key?: string }[] {
+export function needsFrom(cluster: ClusterState, user: Manifest, provider: Manifest): Need[] {
   return referencesOf(user.object).flatMap(({ kind, name, optional, key }) => {
     const target = { group: "", kind, namespace: provider.ref.namespace, name };
     return !optional && providersOf(cluster, [provider], target, key).length ? { target, key } : [];

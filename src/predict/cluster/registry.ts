@@ -7,7 +7,7 @@ import { hostLinks } from "./kinds/host-links.ts";
 import { builtInKinds } from "./kinds/index.ts";
 import type { Kind } from "./kinds/kind.ts";
 import type { Link } from "./kinds/link.ts";
-import { secretRefLinks } from "./kinds/secret-links.ts";
+import { pullSecretLinks, secretRefLinks } from "./kinds/secret-links.ts";
 import { operators } from "./operators/index.ts";
 import { product } from "./operators/operator.ts";
 import type { KindLookup, Product } from "./state/facts.ts";
@@ -30,7 +30,7 @@ export function kindOf(ref: GroupKind): Kind {
 
 /** All that a manifest depends on: what its kind links to, and the hosts and Secrets that it names. */
 export function declaredLinks(manifest: Manifest): Link[] {
-  return [...(kindOf(manifest.ref).links?.(manifest) ?? []), ...hostLinks(manifest), ...secretRefLinks(manifest)];
+  return [kindOf(manifest.ref).links, hostLinks, secretRefLinks, pullSecretLinks].flatMap((of) => of?.(manifest) ?? []);
 }
 
 /** The kinds that can compete with objects in other namespaces. */

@@ -9,8 +9,10 @@ import { halfApplied } from "./consequences/half-applied.ts";
 import { imageHeldBack } from "./consequences/image-held-back.ts";
 import { newlyExposed } from "./consequences/newly-exposed.ts";
 import { newlyPrivileged } from "./consequences/newly-privileged.ts";
+import { podNameBroken } from "./consequences/pod-name-broken.ts";
 import { rolloutPauses } from "./consequences/rollout-pauses.ts";
 import { scaledToZero } from "./consequences/scaled-to-zero.ts";
+import { sealedForAnother } from "./consequences/sealed-for-another.ts";
 import { twoOwners } from "./consequences/two-owners.ts";
 import { variableRenamed } from "./consequences/variable-renamed.ts";
 import { versionUnserved } from "./consequences/version-unserved.ts";
@@ -59,6 +61,7 @@ import { notChecked } from "./inputs/not-checked.ts";
 import { pluginChanged } from "./inputs/plugin-changed.ts";
 import { regoDenied } from "./inputs/rego-denied.ts";
 import { renderFailed } from "./inputs/render-failed.ts";
+import { repeatedKey } from "./inputs/repeated-key.ts";
 import { revisionMissing } from "./inputs/revision-missing.ts";
 import { unusedValue } from "./inputs/unused-value.ts";
 import { configNotReloaded } from "./lifecycle/config-not-reloaded.ts";
@@ -131,6 +134,7 @@ export const ruleGroups: readonly { title: string; rules: Rule[] }[] = [
       dependsOnApi,
       chartNameIgnored,
       coercedValue,
+      repeatedKey,
       droppedValue,
       duplicateResource,
       encryptedChange,
@@ -207,6 +211,8 @@ export const ruleGroups: readonly { title: string; rules: Rule[] }[] = [
       autoscalerOverQuota,
       broadRights,
       brokenLink,
+      podNameBroken,
+      sealedForAnother,
       databaseVersion,
       emptyVolume,
       halfApplied,

@@ -1,7 +1,8 @@
 import { stringAt, stringsIn } from "../../../model/json.ts";
+import { podSpecPath } from "../../../model/kube/pods.ts";
 import { formatPath } from "../../../model/path.ts";
 import type { Manifest } from "../api/manifest.ts";
-import type { Link, LinkTarget } from "./link.ts";
+import { type Link, type LinkTarget, secretLinks } from "./link.ts";
 
 const SECRET_NAME = /(^|\.)(\w*[sS]ecret(Key)?Ref|secret)\.name$/;
 /**
@@ -20,4 +21,11 @@ export function secretRefLinks({ ref, content }: Manifest): Link[] {
     const target: LinkTarget = { type: "object", ref: { group: "", kind: "Secret", namespace, name } };
     return [{ field: formatPath(path, object), target, isOftenBeyondGit: true }];
   });
+}
+
+/** The logins for registries, of a pod template or a ServiceAccount. A pod starts without one if its image is public. */
+export function pullSecretLinks(manifest: Manifest): Link[] {
+  if (!manifest.content.mentions("imagePullSecrets")) return [];
+  const holder = manifest.is("/ServiceAccount") ? [] : podSpecPath(manifest.object);
+  return holder ? secretLinks(manifest, [...holder, "imagePullSecrets.*.name"].join(".")) : [];
 }

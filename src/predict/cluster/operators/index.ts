@@ -12,6 +12,7 @@ import { gatewayApi } from "./gateway-api.ts";
 import { keda } from "./keda.ts";
 import { kyverno } from "./kyverno.ts";
 import { mariaDb } from "./mariadb.ts";
+import { openShift } from "./openshift.ts";
 import type { Operator } from "./operator.ts";
 import { otherOperators } from "./others.ts";
 import { prometheus } from "./prometheus.ts";
@@ -19,6 +20,7 @@ import { reloader } from "./reloader.ts";
 import { rook } from "./rook.ts";
 import { sealedSecrets } from "./sealed-secrets.ts";
 import { strimzi } from "./strimzi.ts";
+import { traefik } from "./traefik.ts";
 import { verticalPodAutoscaler } from "./vertical-pod-autoscaler.ts";
 import { zalandoPostgres } from "./zalando-postgres.ts";
 
@@ -37,11 +39,13 @@ export const operators: readonly Operator[] = [
   keda,
   kyverno,
   mariaDb,
+  openShift,
   prometheus,
   reloader,
   rook,
   sealedSecrets,
   strimzi,
+  traefik,
   verticalPodAutoscaler,
   zalandoPostgres,
   ...otherOperators,

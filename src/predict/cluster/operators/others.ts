@@ -10,11 +10,6 @@ export const otherOperators: readonly Operator[] = [
   { name: "Karpenter", kinds: [clusterScopedKind("karpenter.sh/NodePool")] },
   { name: "Kueue", kinds: [clusterScopedKind("kueue.x-k8s.io/ResourceFlavor")] },
   {
-    name: "OpenShift",
-    kinds: [clusterScopedKind("security.openshift.io/SecurityContextConstraints")],
-    caInjectionAnnotation: "service.beta.openshift.io/inject-cabundle",
-  },
-  {
     name: "Vault Secrets Operator",
     kinds: VAULT.map((kind) => secretMaker(`secrets.hashicorp.com/${kind}`, "{spec.destination.name}")),
   },

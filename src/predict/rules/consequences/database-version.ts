@@ -34,11 +34,12 @@ const ENGINES: readonly Engine[] = [
 ];
 
 /** An extension's image has its own version first, as in `2.14-pg16`. */
-function engineOf(container: Json): { engine: Engine; major: number } | undefined {
+function engineOf(container: Json): { engine: Engine; major: number; minor?: number } | undefined {
   const { repository, version } = imageOf(container);
   const engine = ENGINES.find(({ image }) => image.test(repository));
   const major = Number(/(?:^|-)pg(\d+)/.exec(version)?.[1] ?? numbersOf(version)[0]);
-  return engine && major ? { engine, major } : undefined;
+  // PostgreSQL's second number only counts its fixes, and changes no file.
+  return engine && major ? { engine, major, minor: engine.steps ? numbersOf(version)[1] : undefined } : undefined;
 }
 
 export const databaseVersion: Rule = {
@@ -60,12 +61,14 @@ export const databaseVersion: Rule = {
         if (!was || !is || !mount.claim || was.engine !== is.engine) continue;
         const step = is.major - was.major;
         const upgradesFirst = /upgrade/i.test(JSON.stringify(at(podSpecOf(resource.object), "initContainers") ?? ""));
-        if ((step >= 0 && step <= is.engine.steps) || upgradesFirst) continue;
+        const goesBack = step === 0 && (is.minor ?? Number.POSITIVE_INFINITY) < (was.minor ?? 0);
+        if ((step >= 0 && step <= is.engine.steps && !goesBack) || upgradesFirst) continue;
+        const [from, to] = [was, is].map(({ major, minor }) => (goesBack ? `${major}.${minor}` : major));
         yield {
           resource,
           key: String(name),
-          title: `${is.engine.name} ${is.major} cannot open the files of ${named(resource)}`,
-          message: `Its major version goes from ${was.major} to ${is.major} over the claim ${code(mount.claim.name)}. The sync succeeds, and the database does not come up with its data.`,
+          title: `${is.engine.name} ${to} cannot open the files of ${named(resource)}`,
+          message: `Its ${goesBack ? "" : "major "}version goes from ${from} to ${to} over the claim ${code(mount.claim.name)}. The sync succeeds, and the database does not come up with its data.`,
           fix: step > 0 ? is.engine.remedy : undefined,
           needsNoEdit: true,
         };

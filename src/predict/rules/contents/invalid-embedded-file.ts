@@ -38,6 +38,8 @@ function languageOf(edited: EditedText): Language | undefined {
   if (named) return named;
   if ([old, text].every((one) => /^\s*(\{\s*"|\[\s*[{"])/.test(one))) return "JSON";
   if ([old, text].every((one) => /^\s*<\?xml/.test(one))) return "XML";
+  // An INI file can look like TOML, but has no such heading.
+  if (isFile(edited) && /^\s*\[\[[\w.]+\]\]/m.test(old)) return "TOML";
   return isFile(edited) && !/\.(sh|tm?pl|j2|template|txt|md)$/.test(name) && isNestedYaml(old) ? "YAML" : undefined;
 }
 

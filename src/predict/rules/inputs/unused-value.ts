@@ -6,7 +6,8 @@ export const unusedValue: Rule = {
   id: "unused-value",
   severity: "warning",
   summary: "An edited value changes no manifest",
-  reason: "Helm accepts any key, so a misspelt or misplaced one is silently ignored.",
+  reason:
+    "Helm accepts any key, and Kustomize any image or target, so a misspelt or misplaced one is silently ignored.",
   fix: "Use the key that the chart reads, or remove the value.",
   explain(problem) {
     const title = "An edited value changes nothing";
@@ -16,6 +17,15 @@ export const unusedValue: Rule = {
         message: `No known Application reads ${code(problem.file)}, so the edit changes no output.`,
         fix: "List it in an Application's `valueFiles`. If that Application lives elsewhere, name its repository under `repositories`.",
         key: problem.file,
+      };
+    }
+    if (problem.kind === "unmatched-entry") {
+      const { list: field, target, location } = problem;
+      return {
+        title: `An entry of ${code(field)} matches nothing`,
+        message: `In ${code(location?.path ?? "")} it is for ${code(target)}, which is in no manifest, so Kustomize skips it.`,
+        fix: `Name ${field === "images" ? "the image" : "the target"} as the manifests do.`,
+        key: keyOf(location?.path, target),
       };
     }
     if (problem.kind !== "unused-values") return undefined;

@@ -1,0 +1,27 @@
+import type { ApplicationInput, Side } from "../../model/inputs/inputs.ts";
+import { getOrCreate, unique } from "../../util/group.ts";
+import type { Repos } from "../open/repos.ts";
+import type { Candidate } from "../select/candidate.ts";
+
+export interface ChangedFile {
+  path: string;
+  /** The Applications that read it, or that it declares. */
+  readers: ApplicationInput[];
+  /** Empty where that side lacks the file. */
+  textOn: (side: Side) => Promise<string>;
+}
+
+export function changedYamlFiles(affected: Candidate[], { subject, changes }: Repos): ChangedFile[] {
+  const byPath = new Map<string, ApplicationInput[]>();
+  for (const { input } of affected) {
+    const declaring = changes.within(input.head?.origin && [input.head.origin.path]);
+    for (const path of unique([...input.changedPaths, ...declaring])) getOrCreate(byPath, path, () => []).push(input);
+  }
+  return [...byPath]
+    .filter(([path]) => /\.ya?ml$/.test(path))
+    .map(([path, readers]) => ({
+      path,
+      readers,
+      textOn: (side) => subject.trees[side].files.text(path).catch(() => ""),
+    }));
+}

@@ -1,0 +1,20 @@
+import { code } from "../../../model/prose.ts";
+import { keyOf } from "../../../util/hash.ts";
+import type { Rule } from "../../analysis/rule.ts";
+
+export const repeatedKey: Rule = {
+  id: "repeated-key",
+  severity: "warning",
+  summary: "A file of manifests or values gets a key twice",
+  reason: "Helm and Argo CD take the last one, and drop all that stands under the first.",
+  fix: "Merge the two into one.",
+  explain(problem) {
+    if (problem.kind !== "repeated-key") return undefined;
+    const { key, lostLine, location } = problem;
+    return {
+      key: keyOf(location?.path, key),
+      title: `The key ${code(key)} appears twice`,
+      message: `In ${code(location?.path ?? "")}, the one on line ${location?.line} replaces the one on line ${lostLine}, which is not deployed.`,
+    };
+  },
+};
