@@ -2,7 +2,7 @@
 import { plan } from "../../src/plan/index.ts";
 import * as m from "../accuracy/random/manifests.ts";
 import { AUTOMATED, predict } from "../predict/change.ts";
-import { custom, web } from "../predict/objects.ts";
+import { custom, web, withPod } from "../predict/objects.ts";
 import { application, chart, source } from "../support/manifests.ts";
 import { app, requestFor } from "../support/planning.ts";
 
@@ -71,7 +71,21 @@ const CONFIG_MAP = "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: conf\nda
 const appending = (lines, old = "") =>
   inFiles({ "web/conf.yaml": CONFIG_MAP + old }, { "web/conf.yaml": CONFIG_MAP + old + lines });
 
+const asking = (resources) => () => predict([web], [withPod({}, { resources })]);
+
 export const CONTENTS = {
+  "wrong-unit": {
+    flags: {
+      "memory in thousandths": [asking({ limits: { memory: "512m" } }), /Did you mean `512Mi`/],
+      "memory with no unit": [asking({ limits: { memory: 512 } }), /512 bytes/],
+      "a request for hundreds of cores": [asking({ requests: { cpu: "500" } }), /Did you mean `500m`/],
+    },
+    passes: {
+      "memory as the API server spells 1.2Gi": asking({ limits: { memory: "1288490188800m" } }),
+      "memory in bytes": asking({ limits: { memory: 536870912 } }),
+      "a large machine's cores": asking({ requests: { cpu: 96 } }),
+    },
+  },
   "repeated-key": {
     flags: {
       "a second block in a manifest": [appending("data:\n  c: d\n"), /line 7 replaces the one on line 5/],

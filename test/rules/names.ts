@@ -1,7 +1,7 @@
 // Names and selectors that must lead somewhere.
 import * as m from "../accuracy/random/manifests.ts";
 import { edited, predict } from "../predict/change.ts";
-import { custom, selecting, web, withPod } from "../predict/objects.ts";
+import { custom, routeTo, selecting, web, withPod } from "../predict/objects.ts";
 
 const adding =
   (base, ...added) =>
@@ -131,7 +131,55 @@ const sealedAs = (name, scope?) =>
   );
 const resealing = (before, after) => () => predict([before], [after]);
 
+const fetching = (url) =>
+  adding([web], external({ data: [{ secretKey: "raw" }], target: { template: { data: { url } } } }));
+const naming = (spec) =>
+  adding([web, m.secret("login"), m.configMap("board")], custom("example.com/v1", "Store", "vault", spec));
+const binding = (namespace) =>
+  adding(
+    [web, m.object("v1", "ServiceAccount", "runner")],
+    m.object("rbac.authorization.k8s.io/v1", "ClusterRoleBinding", "runner", {
+      roleRef: { kind: "ClusterRole", name: "view" },
+      subjects: [{ kind: "ServiceAccount", name: "runner", namespace }],
+    }),
+  );
+const issuing = (name) =>
+  adding(
+    [web, ...prices, custom("cert-manager.io/v1", "ClusterIssuer", "acme")],
+    m.annotate(routeTo("prices", 80), { "cert-manager.io/cluster-issuer": name }),
+  );
+const ofClass = (storageClassName) =>
+  adding(
+    [web, m.object("storage.k8s.io/v1", "StorageClass", "longhorn", { provisioner: "example.com/disk" })],
+    edited(m.claim("data"), ({ spec }) => Object.assign(spec, { storageClassName })),
+  );
+
+const guarding = (spec, ...more) => adding([client, ...prices, ...more], policy(spec));
+const onlyFrom = (app, port?) => ({
+  podSelector: { matchLabels: { app: "prices" } },
+  ingress: [{ from: [peer({ app })], ports: port && [{ port }] }],
+});
+const onlyTo = (...egress) => ({ podSelector: { matchLabels: { app: "web" } }, policyTypes: ["Egress"], egress });
+
 export const NAMES = {
+  "traffic-blocked": {
+    flags: {
+      "a client that is left out": [guarding(onlyFrom("prices")), /Service `prices` is cut off.*Deployment `web`/],
+      "another port": [guarding(onlyFrom("web", 9000)), /cut off/],
+      "a client that may reach only DNS": [guarding(onlyTo({ ports: [{ port: 53 }] })), /cut off/],
+      "egress without DNS": [guarding(onlyTo({ to: [peer({ app: "prices" })] })), /port 53/],
+    },
+    passes: {
+      "a client that is let in": guarding(onlyFrom("web", 80)),
+      "egress with DNS": guarding(onlyTo({ to: [peer({ app: "prices" })] }, { ports: [{ port: 53 }] })),
+      "a policy beside one of Cilium's": guarding(
+        onlyFrom("prices"),
+        custom("cilium.io/v2", "CiliumNetworkPolicy", "inside", { endpointSelector: {} }),
+      ),
+      "a connection that was cut already": () =>
+        predict([client, ...prices, policy({})], [client, ...prices, policy(onlyFrom("prices"))]),
+    },
+  },
   "pruned-still-used": {
     flags: {
       "a key that an ExternalSecret stops making": [
@@ -159,7 +207,7 @@ export const NAMES = {
       ),
     },
   },
-  "pod-name-broken": {
+  "undefined-name": {
     flags: {
       "a probe of a port's old name": [
         editing(probing("http"), probing("http", { name: "web", containerPort: 8080 })),
@@ -169,6 +217,7 @@ export const NAMES = {
         editing(probing(8080), probing(8080, { name: "http", containerPort: 9090 })),
         /no longer declares/,
       ],
+      "a key that an ExternalSecret does not fetch": [fetching("{{ .rwa }}"), /reads `.rwa`/],
       "a variable that goes": [editing(expanding("HOME_DIR", "URL"), expanding("URL")), /no longer set/],
       "a variable that comes too late": [editing({}, expanding("URL", "HOME_DIR")), /further down/],
       "a file whose key is renamed": [
@@ -178,6 +227,8 @@ export const NAMES = {
     },
     passes: {
       "a new probe of a port that is not declared": editing({}, probing(9000)),
+      "a key that an ExternalSecret fetches": fetching("{{ .raw | b64dec }}"),
+      "a template that prints a template": fetching('{{ "{{ .Labels }}" }}'),
       "a command for a shell": editing({}, { args: ["echo $(date)"] }),
       "a variable that moves to envFrom": editing(expanding("HOME_DIR", "URL"), {
         ...expanding("URL"),
@@ -257,6 +308,26 @@ export const NAMES = {
       "a port beside its host": [onPort("8080"), /port `8080`/],
       "a Service of Traefik's route": [throughTraefik({ services: [{ name: "pricing" }] }), /Service `pricing`/],
       "a Service of OpenShift's route": [throughOpenShift("pricing"), /Service `pricing`/],
+      "a key that an operator's Secret lacks": [
+        naming({ passwordSecretKeyRef: { name: "login", key: "password" } }),
+        /no key `password`/,
+      ],
+      "a misspelt ConfigMap of an operator's": [naming({ configMapRef: { name: "baord" } }), /Did you mean `board`/],
+      "an autoscaler for the wrong kind": [
+        adding(
+          [m.statefulSet("db")],
+          custom("keda.sh/v1alpha1", "ScaledObject", "db", { scaleTargetRef: { name: "db" } }),
+        ),
+        /`kind: StatefulSet`/,
+      ],
+      "an account in the wrong namespace": [binding("default"), /is in the namespace `web`/],
+      "an Ingress's issuer": [issuing("acme-prod"), /Did you mean `acme`/],
+      "a misspelt storage class": [ofClass("longhron"), /Did you mean `longhorn`/],
+      "a selector under another key": [adding([web], selecting({ "app.kubernetes.io/name": "web" })), /selects no pod/],
+      "a Service beside the one port that is probed": [
+        adding([withPod({}, probing("http"))], selecting({ app: "web" })),
+        /port `80`/,
+      ],
       "a backend with no grant": [adding(elsewhere, route({ namespace: "pricing" })), /ReferenceGrant/],
     },
     passes: {
@@ -294,6 +365,11 @@ export const NAMES = {
         middlewares: [{ name: "login@file" }],
       }),
       "OpenShift's route to a port of the pods": throughOpenShift("prices", 8080),
+      "a key that an operator generates": naming({ secretKeyRef: { name: "login", key: "root", generate: true } }),
+      "an account in its own namespace": binding("web"),
+      "an Ingress's issuer that is there": issuing("acme"),
+      "a storage class of the cloud's": ofClass("gp3"),
+      "a label that pods give themselves": adding([web], selecting({ app: "web", role: "primary" })),
       "a backend with a grant": adding([...elsewhere, placed("pricing", grant)], route({ namespace: "pricing" })),
     },
   },

@@ -30,6 +30,9 @@ const three = withSpec(web, { replicas: 3 });
 const forced = m.annotate(structuredClone(three), { [m.OPTIONS]: "Force=true,Replace=true" });
 const rolling = (strategy) => () => predict([three], [withSpec(three, { strategy })]);
 
+const replacing = (old) => () =>
+  predict([old, m.service("web")], [{ ...three, metadata: { name: "shop" } }, m.service("web")]);
+
 const small = withPod({}, { resources: { requests: { cpu: "100m" } } });
 const scaler = (minReplicaCount) =>
   custom("keda.sh/v1alpha1", "ScaledObject", "web", { scaleTargetRef: { name: "web" }, minReplicaCount });
@@ -102,6 +105,7 @@ const retiring = (change) => () =>
 export const STATE = {
   "empty-volume": {
     flags: {
+      "a mount that is dropped": [moving(claimed("data", { volumeMounts: [] })), /no longer mounts the claim `data`/],
       "a new claim": [moving(claimed("fast"), m.claim("fast")), /new, empty claim `fast`/],
       "persistence that is turned off": [moving(on({ emptyDir: {} })), /empty in each new pod/],
       "another folder of the claim": [
@@ -114,6 +118,9 @@ export const STATE = {
       "a clone of the claim": moving(
         claimed("fast"),
         withSpec(m.claim("fast"), { dataSource: { kind: "PersistentVolumeClaim", name: "data" } }),
+      ),
+      "a path that moves with its setting": moving(
+        claimed("data", { volumeMounts: [{ ...MOUNT, mountPath: "/var/db" }], args: ["--dir=/var/db"] }),
       ),
       "a new name over the same claim": moving({ ...claimed("data"), metadata: { name: "shop" } }),
       "a Deployment that takes a StatefulSet's claim": () => predict([stateful], [claimed("data-db-0")]),
@@ -144,11 +151,15 @@ export const STATE = {
   },
   "all-pods-down": {
     flags: {
+      "a new name": [replacing(three), /as Deployment `web` is renamed/],
       "an option that was left on": [() => predict([forced], [bumped(forced)]), /still has `Force=true`/],
       "a rolling update of all pods": [rolling({ rollingUpdate: { maxUnavailable: "100%" } }), /stops all 3 pods/],
     },
     passes: {
       "the change that needs the option": () => predict([three], [bumped(forced)]),
+      "a new name, with the old pods pruned last": replacing(
+        m.annotate(structuredClone(three), { [m.OPTIONS]: "PruneLast=true" }),
+      ),
       "a rolling update of some pods": rolling({ rollingUpdate: { maxUnavailable: 2 } }),
     },
   },

@@ -1,6 +1,6 @@
 import { isHook, syncPhases } from "../../model/argocd/hooks.ts";
-import { equal, listAt } from "../../model/json.ts";
-import { containersOf, differsOnlyInImages } from "../../model/kube/pods.ts";
+import { at, equal, listAt, objectAt } from "../../model/json.ts";
+import { containersOf, differsOnlyInImages, podSpecOf } from "../../model/kube/pods.ts";
 import { unique, uniqueBy } from "../../util/group.ts";
 import { keyOf } from "../../util/hash.ts";
 import type { Manifest } from "../cluster/api/manifest.ts";
@@ -48,6 +48,20 @@ function declaresPorts({ object }: Manifest): boolean {
   return containersOf(object).some((container) => listAt(container, "ports").length);
 }
 
+/** Its one container declares one port, and answers its readiness probe there. */
+function provesOnlyPort({ object }: Manifest): boolean {
+  const [container, ...others] = listAt(podSpecOf(object), "containers");
+  const [port, ...more] = listAt(container, "ports");
+  const probed = ["httpGet", "tcpSocket"].map((how) => at(container, "readinessProbe", how, "port")).find(Boolean);
+  const isForChecks = /health|metrics|probe|admin|manage/.test(String(at(port, "name")));
+  return !others.length && !more.length && !isForChecks && Object.values(objectAt(port)).includes(probed ?? "");
+}
+
+/** Whether one of its other links reaches the same pods on a port that they declare. */
+function hasWorkingPort(links: ResolvedLink[]): boolean {
+  return links.some(({ state, target }) => state === "holds" && target.type === "pods" && target.port !== undefined);
+}
+
 function brokenIn({ now, old, edits }: Versions, before: LinkGraph, after: LinkGraph): BrokenLink[] {
   const isOwn = edits.has(now.key);
   const current = after.from(now);
@@ -61,7 +75,10 @@ function brokenIn({ now, old, edits }: Versions, before: LinkGraph, after: LinkG
     // The target branch is taken to work. So if it lacks the same target, that target must exist outside Git.
     if ((!isSame && before.hasFailure(link)) || mayExistUnseen(after, link)) return [];
     const mayListenUndeclared = link.state === "no-port" && link.isOftenBeyondGit && link.target.type === "pods";
-    if (mayListenUndeclared && !(formerly.length && link.found.some(declaresPorts))) return [];
+    const isPortKnown = formerly.length
+      ? link.found.some(declaresPorts)
+      : link.found.every(provesOnlyPort) && !hasWorkingPort(current);
+    if (mayListenUndeclared && !isPortKnown) return [];
     if (link.state !== "no-target") return [{ ...link, formerly }];
     const hint = mistakeIn(after, link);
     const namespace = namespaceOfTarget(link.target);

@@ -6,11 +6,12 @@ import { isSlip } from "../../util/nearest.ts";
 import type { Manifest } from "../cluster/api/manifest.ts";
 import type { LinkTarget } from "../cluster/kinds/link.ts";
 import { namespaceOfTarget } from "../cluster/kinds/link.ts";
+import { kindOf } from "../cluster/registry.ts";
 import { isSystemNamespace } from "../cluster/state/facts.ts";
 import { namesBeside, presenceOf } from "../cluster/state/presence.ts";
 import type { Labelled } from "./link-targets.ts";
 import type { LinkGraph, ResolvedLink } from "./links.ts";
-import { allNamed, didYouMean } from "./words.ts";
+import { allNamed, didYouMean, named } from "./words.ts";
 
 // Tells a link that is a mistake from one whose target exists outside Git.
 
@@ -40,8 +41,8 @@ export function mayExistUnseen(graph: LinkGraph, { target, state }: ResolvedLink
 /** A hint for a link whose target is in the linking object's own namespace, and not in the one that it names. */
 function atHome(graph: LinkGraph, { from, target }: ResolvedLink): string | undefined {
   const home = from.ref.namespace;
-  const named = namespaceOfTarget(target);
-  if (!home || !named || home === named || !graph.cluster.facts.isSeen(named)) return undefined;
+  const wanted = namespaceOfTarget(target);
+  if (!home || !wanted || home === wanted || !graph.cluster.facts.isSeen(wanted)) return undefined;
   const targets = graph.targetsIn(home);
   const found =
     target.type === "object"
@@ -52,13 +53,32 @@ function atHome(graph: LinkGraph, { from, target }: ResolvedLink): string | unde
   return found.length && !isItself ? ` ${allNamed(found)} is in the namespace ${code(home)}.` : undefined;
 }
 
-/** A hint for a link to an Issuer where Git has a ClusterIssuer of that name, or the reverse. The same goes for stores. */
-function inOtherScope({ cluster }: LinkGraph, from: Manifest, ref: Ref): string | undefined {
-  if (cluster.facts.api.isBuiltIn(ref)) return undefined;
-  const other = ref.namespace
-    ? { ...ref, kind: `Cluster${ref.kind}`, namespace: "" }
-    : { ...ref, kind: ref.kind.replace(/^Cluster/, ""), namespace: from.ref.namespace };
-  return cluster.get(other) && ` Did you mean ${code(`kind: ${other.kind}`)}?`;
+const SCALED_KINDS = [
+  { group: "apps", kind: "Deployment" },
+  { group: "apps", kind: "StatefulSet" },
+  { group: "argoproj.io", kind: "Rollout" },
+];
+
+/** A hint where the name is right and the kind is not: an Issuer for a ClusterIssuer, or a Deployment for a Rollout. */
+function ofOtherKind({ cluster }: LinkGraph, from: Manifest, ref: Ref): string | undefined {
+  const otherScope = ref.namespace
+    ? { kind: `Cluster${ref.kind}`, namespace: "" }
+    : { kind: ref.kind.replace(/^Cluster/, ""), namespace: from.ref.namespace };
+  const kinds = kindOf(from.ref).autoscales ? SCALED_KINDS : cluster.facts.api.isBuiltIn(ref) ? [] : [otherScope];
+  const meant = kinds.find((other) => cluster.get({ ...ref, ...other }));
+  return meant && ` Did you mean ${code(`kind: ${meant.kind}`)}?`;
+}
+
+/** A hint for a binding that names its own Application's account in another namespace, as a copied one often does. */
+function ownAccount(graph: LinkGraph, from: Manifest, ref: Ref): string | undefined {
+  if (ref.kind !== "ServiceAccount") return undefined;
+  const bound = graph.from(from).flatMap(({ found }) => found.map(({ key }) => key));
+  const own = graph.cluster
+    .trackedBy(from.tracking?.application ?? "")
+    .map(({ stored }) => stored)
+    .filter((one) => one.is("/ServiceAccount") && one.ref.name === ref.name);
+  const [meant] = own.some(({ key }) => bound.includes(key)) ? [] : own;
+  return meant && ` ${named(meant)} is in the namespace ${code(meant.ref.namespace)}.`;
 }
 
 /** A hint for a selector to which Kustomize added its common labels, though it does not build the selected pods. */
@@ -76,6 +96,8 @@ function leakedLabels(graph: LinkGraph, from: Manifest, target: Selection): stri
   return isForeign ? ` ${labels} may come from a kustomization.` : undefined;
 }
 
+const SET_AT_RUN_TIME = /role|primary|master|leader|active|standby|stat(e|us)|ready|sealed|member/i;
+
 function selectsNothingDeclared(graph: LinkGraph, from: Manifest, { type, namespace, selector }: Selection): boolean {
   const targets = graph.targetsIn(namespace);
   const isOwn = ({ manifest }: Labelled): boolean => manifest.tracking?.application === from.tracking?.application;
@@ -87,7 +109,10 @@ function selectsNothingDeclared(graph: LinkGraph, from: Manifest, { type, namesp
   // A key that no template has may be one that the pods give themselves, as a database marks its primary.
   const keys = [...Object.keys(selector.matchLabels), ...selector.matchExpressions.map(({ key }) => key)];
   const usesKnownKeys = keys.every((key) => known.some(({ labels }) => key in labels));
-  return usesKnownKeys && !targets.operated().length;
+  const values = Object.values(selector.matchLabels);
+  const isMeant = (one: Labelled): boolean => isOwn(one) && values.includes(one.manifest.ref.name);
+  const namesOwnObject = mayGoByOwn && known.some(isMeant) && !keys.some((key) => SET_AT_RUN_TIME.test(key));
+  return (usesKnownKeys || namesOwnObject) && !targets.operated().length;
 }
 
 /**
@@ -103,7 +128,9 @@ export function mistakeIn(graph: LinkGraph, link: ResolvedLink): string | undefi
   }
   const { ref } = target;
   const names = namesBeside(cluster, ref);
-  const misplaced = isOftenBeyondGit ? undefined : (atHome(graph, link) ?? inOtherScope(graph, from, ref));
+  const misplaced = isOftenBeyondGit
+    ? ownAccount(graph, from, ref)
+    : (atHome(graph, link) ?? ofOtherKind(graph, from, ref));
   const declaresOthers = !isOftenBeyondGit && names.length > 0 && cluster.facts.isSeen(ref.namespace);
   const isMistaken = declaresOthers || isSlip(ref.name, names) || presenceOf(cluster, ref) === "absent";
   return misplaced ?? (isMistaken ? didYouMean(ref.name, names) : undefined);

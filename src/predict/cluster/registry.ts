@@ -7,7 +7,7 @@ import { hostLinks } from "./kinds/host-links.ts";
 import { builtInKinds } from "./kinds/index.ts";
 import type { Kind } from "./kinds/kind.ts";
 import type { Link } from "./kinds/link.ts";
-import { pullSecretLinks, secretRefLinks } from "./kinds/secret-links.ts";
+import { operatorInputLinks, pullSecretLinks } from "./kinds/secret-links.ts";
 import { operators } from "./operators/index.ts";
 import { product } from "./operators/operator.ts";
 import type { KindLookup, Product } from "./state/facts.ts";
@@ -28,9 +28,11 @@ export function kindOf(ref: GroupKind): Kind {
   );
 }
 
-/** All that a manifest depends on: what its kind links to, and the hosts and Secrets that it names. */
+/** All that a manifest depends on: what its kind links to, and the hosts, Secrets and ConfigMaps that it names. */
 export function declaredLinks(manifest: Manifest): Link[] {
-  return [kindOf(manifest.ref).links, hostLinks, secretRefLinks, pullSecretLinks].flatMap((of) => of?.(manifest) ?? []);
+  return [kindOf(manifest.ref).links, hostLinks, operatorInputLinks, pullSecretLinks].flatMap(
+    (of) => of?.(manifest) ?? [],
+  );
 }
 
 /** The kinds that can compete with objects in other namespaces. */

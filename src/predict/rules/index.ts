@@ -9,17 +9,19 @@ import { halfApplied } from "./consequences/half-applied.ts";
 import { imageHeldBack } from "./consequences/image-held-back.ts";
 import { newlyExposed } from "./consequences/newly-exposed.ts";
 import { newlyPrivileged } from "./consequences/newly-privileged.ts";
-import { podNameBroken } from "./consequences/pod-name-broken.ts";
 import { rolloutPauses } from "./consequences/rollout-pauses.ts";
 import { scaledToZero } from "./consequences/scaled-to-zero.ts";
 import { sealedForAnother } from "./consequences/sealed-for-another.ts";
+import { trafficBlocked } from "./consequences/traffic-blocked.ts";
 import { twoOwners } from "./consequences/two-owners.ts";
+import { undefinedName } from "./consequences/undefined-name.ts";
 import { variableRenamed } from "./consequences/variable-renamed.ts";
 import { versionUnserved } from "./consequences/version-unserved.ts";
 import { healthCheckFails } from "./contents/health-check-fails.ts";
 import { invalidEmbeddedFile } from "./contents/invalid-embedded-file.ts";
 import { invalidQuery } from "./contents/invalid-query.ts";
 import { unknownApiGroup } from "./contents/unknown-api-group.ts";
+import { wrongUnit } from "./contents/wrong-unit.ts";
 import { applicationDeleted } from "./deletion/application-deleted.ts";
 import { claimsDeletedWithPods } from "./deletion/claims-deleted-with-pods.ts";
 import { dataLoss } from "./deletion/data-loss.ts";
@@ -211,8 +213,9 @@ export const ruleGroups: readonly { title: string; rules: Rule[] }[] = [
       autoscalerOverQuota,
       broadRights,
       brokenLink,
-      podNameBroken,
+      undefinedName,
       sealedForAnother,
+      trafficBlocked,
       databaseVersion,
       emptyVolume,
       halfApplied,
@@ -228,7 +231,7 @@ export const ruleGroups: readonly { title: string; rules: Rule[] }[] = [
   },
   {
     title: "What Kubernetes takes as mere text",
-    rules: [healthCheckFails, invalidEmbeddedFile, invalidQuery, unknownApiGroup],
+    rules: [healthCheckFails, invalidEmbeddedFile, invalidQuery, unknownApiGroup, wrongUnit],
   },
   {
     title: "What a registry, a catalogue or an earlier environment says",

@@ -1,6 +1,7 @@
 import type { Json } from "../../../model/json.ts";
 import { at, listAt, numberAt, objectAt, stringAt } from "../../../model/json.ts";
-import { matchPaths } from "../../../model/path.ts";
+import { kindPlace } from "../../../model/kube/reach.ts";
+import { formatPath, matchPaths } from "../../../model/path.ts";
 import type { Manifest } from "../api/manifest.ts";
 import type { Product } from "../state/facts.ts";
 import type { Kind } from "./kind.ts";
@@ -16,6 +17,16 @@ export function issuedSecrets({ content }: Manifest, pattern: string): Product[]
   return matchPaths(object, pattern).map((path) => ({ kind: "Secret", name: stringAt(object, ...path) ?? "" }));
 }
 
+const CLUSTER_ISSUER = "cert-manager.io/cluster-issuer";
+
+function issuerLinks({ object }: Manifest): Link[] {
+  const annotations = objectAt(object, "metadata", "annotations");
+  const name = stringAt(annotations, CLUSTER_ISSUER);
+  if (!name || "cert-manager.io/issuer-kind" in annotations) return [];
+  const ref = { group: "cert-manager.io", kind: "ClusterIssuer", namespace: "", name };
+  return [{ field: formatPath(["metadata", "annotations", CLUSTER_ISSUER]), target: { type: "object", ref } }];
+}
+
 function links(manifest: Manifest): Link[] {
   const toService = (backend: Json | undefined): LinkTarget => ({
     type: "object",
@@ -26,7 +37,8 @@ function links(manifest: Manifest): Link[] {
     linksAt(manifest, pattern, toService),
   );
   // AWS's controller reads such a backend from an annotation.
-  return [...all.filter(({ target }) => target.port !== "use-annotation"), ...secretLinks(manifest, TLS_SECRETS)];
+  const backends = all.filter(({ target }) => target.port !== "use-annotation");
+  return [...backends, ...secretLinks(manifest, TLS_SECRETS), ...issuerLinks(manifest)];
 }
 
 function routes({ object }: Manifest): Route[] {
@@ -48,5 +60,7 @@ export const ingress: Kind = {
   groupKind: "networking.k8s.io/Ingress",
   links,
   routes,
+  // A missing issuer is a mistake only if Git declares other issuers, so all of them are read.
+  reads: (manifest) => (issuerLinks(manifest).length ? [kindPlace("cert-manager.io/ClusterIssuer")] : []),
   creates: (manifest) => issuedSecrets(manifest, TLS_SECRETS),
 };

@@ -8,6 +8,18 @@ import type { ImmutableField } from "../validation/immutable.ts";
 import type { Violation } from "../validation/violation.ts";
 import type { Link, Route } from "./link.ts";
 
+/** A name that one part of a manifest uses, and that another part or a mounted object must define. */
+export interface NameUse {
+  /** The same before and after an edit. */
+  key: string;
+  holds: boolean;
+  /** Whether it is a mistake even if it never held. A number may be a port that is only not declared. */
+  isClear: boolean;
+  /** What is wrong if it does not hold, as the end of a sentence about the manifest. */
+  title: string;
+  message: string;
+}
+
 /** All that the model knows about one kind, built-in or custom. A kind leaves out what does not apply to it. */
 export interface Kind extends QuotaTraits {
   /** Such as `apps/Deployment`, or `/Secret` for the core group. A `*` makes it a family of custom kinds. */
@@ -52,6 +64,8 @@ export interface Kind extends QuotaTraits {
 
   /** What it depends on. */
   links?: (manifest: Manifest) => Link[];
+  /** The names that it must define itself. */
+  namesUsed?: (manifest: Manifest) => NameUse[];
   /** The further places, outside its namespace, that its module or a rule about it looks at. */
   reads?: (manifest: Manifest) => Place[];
   /** It admits the writes of the whole cluster or of its own namespace, or is among the webhooks, which we cannot run. */

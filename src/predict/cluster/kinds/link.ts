@@ -55,14 +55,27 @@ export function consentFor(cluster: ClusterState, namespace: string, refusal: st
   return { refusal, restsOn: held && [held] };
 }
 
+/** For a field that names an object of this kind: in its own namespace, unless another or "" is given. */
+export function namedLinks(
+  manifest: Manifest,
+  pattern: string,
+  groupKind: string,
+  namespace = manifest.ref.namespace,
+): Link[] {
+  const [group = "", kind = ""] = groupKind.split("/");
+  return linksAt(manifest, pattern, (name) => ({
+    type: "object",
+    ref: { group, kind, namespace, name: String(name) },
+  }));
+}
+
+export function oftenBeyondGit(links: Link[]): Link[] {
+  return links.map((link) => ({ ...link, isOftenBeyondGit: true }));
+}
+
 /** For a field that names a Secret of its own namespace. Certificates are often put there by hand, or copied in. */
 export function secretLinks(manifest: Manifest, pattern: string): Link[] {
-  const { namespace } = manifest.ref;
-  const links = linksAt(manifest, pattern, (name) => ({
-    type: "object",
-    ref: { group: "", kind: "Secret", namespace, name: String(name) },
-  }));
-  return links.map((link) => ({ ...link, isOftenBeyondGit: true }));
+  return oftenBeyondGit(namedLinks(manifest, pattern, "/Secret"));
 }
 
 /** A host and path that only one object can serve. `scope` is the ingress class or the Gateway. */

@@ -1,6 +1,7 @@
 import type { Json, Path } from "../../../model/json.ts";
 import { at, listAt, objectAt, stringAt } from "../../../model/json.ts";
 import { containersOf, podLabelsOf } from "../../../model/kube/pods.ts";
+import { kindPlace } from "../../../model/kube/reach.ts";
 import { formatPath, matchPaths } from "../../../model/path.ts";
 import { code } from "../../../model/prose.ts";
 import type { Manifest } from "../api/manifest.ts";
@@ -64,4 +65,13 @@ function links({ object, ref }: Manifest): Link[] {
   ];
 }
 
-export const networkPolicy: Kind = { groupKind: "networking.k8s.io/NetworkPolicy", links };
+export const NETWORK_POLICY = "networking.k8s.io/NetworkPolicy";
+/** These can allow what a namespace's own policies do not. */
+const CLUSTER_WIDE = [
+  "cilium.io/CiliumClusterwideNetworkPolicy",
+  "projectcalico.org/GlobalNetworkPolicy",
+  "crd.projectcalico.org/GlobalNetworkPolicy",
+  "policy.networking.k8s.io/AdminNetworkPolicy",
+];
+
+export const networkPolicy: Kind = { groupKind: NETWORK_POLICY, links, reads: () => CLUSTER_WIDE.map(kindPlace) };

@@ -12,6 +12,7 @@ import { clusterPresenceOf } from "../state/presence.ts";
 import { bindingModeOf, claimsOf, STORAGE_CLASS, storageClassRef } from "../state/storage.ts";
 import type { WaitReason } from "../state/wait.ts";
 import type { Kind } from "./kind.ts";
+import { namedLinks, oftenBeyondGit } from "./link.ts";
 import { missingReferences } from "./workload.ts";
 
 /** A pod reaches the scheduler, which binds its claims, once its account and all its claims exist. */
@@ -62,6 +63,8 @@ export function claimUsage(claim: Json): [string, Json | undefined][] {
 export const persistentVolumeClaim: Kind = {
   groupKind: CLAIM,
   reads: () => [kindPlace(STORAGE_CLASS)],
+  links: (claim) =>
+    storageClassRef(claim) ? oftenBeyondGit(namedLinks(claim, "spec.storageClassName", STORAGE_CLASS, "")) : [],
   immutable(live) {
     const isBound = at(live, "spec", "volumeName") !== undefined;
     return [

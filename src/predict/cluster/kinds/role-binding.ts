@@ -3,7 +3,7 @@ import type { Ref } from "../../../model/kube/ref.ts";
 import type { Manifest } from "../api/manifest.ts";
 import type { Kind } from "./kind.ts";
 import type { Link } from "./link.ts";
-import { linksAt } from "./link.ts";
+import { linksAt, oftenBeyondGit } from "./link.ts";
 
 export function roleOf({ object, ref }: Manifest): Ref {
   const kind = stringAt(object, "roleRef", "kind") ?? "";
@@ -25,7 +25,7 @@ function links(binding: Manifest): Link[] {
   const isKubernetesOwn = role.kind === "ClusterRole" && /^(view|edit|admin|cluster-admin|system:.*)$/.test(role.name);
   const toRole: Link[] = isKubernetesOwn ? [] : [{ field: "roleRef", target: { type: "object", ref: role } }];
   // Operators and distributions bring roles and accounts of their own.
-  return [...toRole, ...accounts].map((link) => ({ ...link, isOftenBeyondGit: true }));
+  return oftenBeyondGit([...toRole, ...accounts]);
 }
 
 export const roleBinding: Kind = {

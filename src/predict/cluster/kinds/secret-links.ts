@@ -1,25 +1,53 @@
-import { stringAt, stringsIn } from "../../../model/json.ts";
+import { objectAt, stringAt, stringsIn } from "../../../model/json.ts";
 import { podSpecPath } from "../../../model/kube/pods.ts";
+import type { Ref } from "../../../model/kube/ref.ts";
 import { formatPath } from "../../../model/path.ts";
+import { code } from "../../../model/prose.ts";
 import type { Manifest } from "../api/manifest.ts";
-import { type Link, type LinkTarget, secretLinks } from "./link.ts";
+import { keysOf } from "../state/presence.ts";
+import { type Link, secretLinks } from "./link.ts";
 
-const SECRET_NAME = /(^|\.)(\w*[sS]ecret(Key)?Ref|secret)\.name$/;
+const NAMING_FIELDS: readonly [kind: string, RegExp][] = [
+  ["Secret", /(^|\.)((\w*[sS]ecret(Key)?Ref|secret)\.name|\w*[sS]ecretName)$/],
+  ["ConfigMap", /(^|\.)(\w*[cC]onfigMap(Key)?Ref|configMap)\.name$/],
+];
 /**
  * The fields to skip: `referencesOf` covers those of pods, and `privateKeySecretRef` names a Secret that is written.
  */
 const NOT_READ = /\.(env|envFrom|volumes)\.|privateKeySecretRef/;
 
-/** The Secrets from which a custom resource takes its operator's logins. */
-export function secretRefLinks({ ref, content }: Manifest): Link[] {
-  if (!ref.group.includes(".") || /Policy$|Definition$|^Application/.test(ref.kind) || !content.mentions("ecret"))
-    return [];
+/** An object with no keys in Git is filled in later. */
+function having(ref: Ref, key: string): Link["consent"] {
+  return (_, cluster) => {
+    const keys = keysOf(cluster, ref);
+    return { refusal: keys.length && !keys.includes(key) ? `it has no key ${code(key)}` : undefined };
+  };
+}
+
+/** The Secrets and ConfigMaps that a custom resource names for its operator. */
+export function operatorInputLinks({ ref, content }: Manifest): Link[] {
+  if (!ref.group.includes(".") || /Policy$|Definition$|^Application|^Ingress$/.test(ref.kind)) return [];
+  if (!content.mentions("ecret") && !content.mentions("onfigMap")) return [];
   const object = content.object();
   return [...stringsIn(object.spec, ["spec"])].flatMap(([path, name]): Link[] => {
-    const namespace = stringAt(object, ...path.slice(0, -1), "namespace") ?? ref.namespace;
-    if (!namespace || !SECRET_NAME.test(path.join(".")) || NOT_READ.test(path.join("."))) return [];
-    const target: LinkTarget = { type: "object", ref: { group: "", kind: "Secret", namespace, name } };
-    return [{ field: formatPath(path, object), target, isOftenBeyondGit: true }];
+    const beside = (field: string): string | undefined => stringAt(object, ...path.slice(0, -1), field);
+    const namespace = beside("namespace") ?? ref.namespace;
+    const kind = NAMING_FIELDS.find(([, pattern]) => pattern.test(path.join(".")))?.[0];
+    const isProduct = /Secret|Certificate/.test(ref.kind) && path.at(-1) !== "name";
+    if (!namespace || !kind || isProduct || NOT_READ.test(path.join("."))) return [];
+    const target: Ref = { group: "", kind, namespace, name };
+    const key = path.at(-1) === "name" ? beside("key") : undefined;
+    // Some operators write the key that they are given, as MariaDB's does with `generate`.
+    const isRead =
+      key && !Object.keys(objectAt(object, ...path.slice(0, -1))).some((one) => /^(generate|optional)$/.test(one));
+    return [
+      {
+        field: formatPath(path, object),
+        target: { type: "object", ref: target },
+        isOftenBeyondGit: true,
+        consent: isRead ? having(target, key) : undefined,
+      },
+    ];
   });
 }
 

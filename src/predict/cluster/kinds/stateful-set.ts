@@ -3,6 +3,7 @@ import { listAt, numberAt, stringAt } from "../../../model/json.ts";
 import { plural } from "../../../model/prose.ts";
 import { STATEFUL_SET } from "../api/kind-names.ts";
 import type { Kind } from "./kind.ts";
+import { namedLinks, oftenBeyondGit } from "./link.ts";
 import { podWaits, startsNewPods } from "./workload.ts";
 
 const MUTABLE = [
@@ -35,6 +36,8 @@ export const statefulSet: Kind = {
   groupKind: STATEFUL_SET,
   immutable: () => [{ within: "spec", except: MUTABLE }],
   startsPods: true,
+  // Many have no such Service, and need none.
+  links: (manifest) => oftenBeyondGit(namedLinks(manifest, "spec.serviceName", "/Service")),
 
   waits: podWaits,
   restartsOn: startsNewPods,

@@ -5,7 +5,7 @@ import { kindPlace } from "../../../model/kube/reach.ts";
 import type { Ref } from "../../../model/kube/ref.ts";
 import { code } from "../../../model/prose.ts";
 import type { Manifest } from "../api/manifest.ts";
-import type { Kind } from "../kinds/kind.ts";
+import type { Kind, NameUse } from "../kinds/kind.ts";
 import type { Consent, Link } from "../kinds/link.ts";
 import { consentFor, dependencyWaits, linksAt, maySelectNamespace, specChanges } from "../kinds/link.ts";
 import type { ClusterState } from "../state/cluster.ts";
@@ -46,25 +46,44 @@ function consentOf(store: Manifest | undefined, cluster: ClusterState, namespace
   );
 }
 
-function links(manifest: Manifest): Link[] {
-  const store = linksAt(manifest, "spec.secretStoreRef", () => ({ type: "object", ref: storeOf(manifest) }));
-  return store.map((link) => ({
-    ...link,
-    consent: ([found], cluster) => consentOf(found, cluster, manifest.ref.namespace),
-  }));
+function storeOf({ ref }: Manifest, reference: Json | undefined): Ref {
+  const kind = stringAt(reference, "kind") ?? "SecretStore";
+  const name = stringAt(reference, "name") ?? "";
+  return { group: ref.group, kind, namespace: kind === "SecretStore" ? ref.namespace : "", name };
 }
 
-function storeOf({ object, ref }: Manifest): Ref {
-  const kind = stringAt(object, "spec", "secretStoreRef", "kind") ?? "SecretStore";
-  const name = stringAt(object, "spec", "secretStoreRef", "name") ?? "";
-  return { group: ref.group, kind, namespace: kind === "SecretStore" ? ref.namespace : "", name };
+const STORES = ["spec.secretStoreRef", "spec.data.*.sourceRef.storeRef", "spec.dataFrom.*.sourceRef.storeRef"];
+
+function links(manifest: Manifest): Link[] {
+  return STORES.flatMap((pattern) =>
+    linksAt(manifest, pattern, (reference) => ({ type: "object", ref: storeOf(manifest, reference) })),
+  ).map((link) => ({ ...link, consent: ([found], cluster) => consentOf(found, cluster, manifest.ref.namespace) }));
+}
+
+/** The fetched keys that its template reads. With `dataFrom`, or logic in the template, Git does not tell. */
+function namesUsed({ object }: Manifest): NameUse[] {
+  if (listAt(object, "spec", "dataFrom").length) return [];
+  const fetched = listAt(object, "spec", "data").map((entry) => stringAt(entry, "secretKey"));
+  const texts = Object.values(objectAt(object, "spec", "target", "template", "data")).map(String);
+  return texts
+    .filter((text) => !/\{\{-?\s*(range|with|define|if)\b|\{\{-?\s*["`]/.test(text))
+    .flatMap((text) => [...text.matchAll(/\{\{-?\s*\.(\w+)/g)])
+    .map(([, key = ""]) => ({
+      key,
+      holds: fetched.includes(key),
+      isClear: true,
+      title: "has a template for a key that it does not fetch",
+      message: `Its template reads ${code(`.${key}`)}, which is no ${code("secretKey")} of its ${code("data")}, so the Secret is not made as intended.`,
+    }));
 }
 
 const externalSecret: Kind = {
   // Without its store it is not Ready, which Argo CD calls Degraded.
-  waits: ({ stored }, cluster) => dependencyWaits(cluster, [storeOf(stored)], "Degraded"),
+  waits: ({ stored }, cluster) =>
+    dependencyWaits(cluster, [storeOf(stored, at(stored.object, "spec", "secretStoreRef"))], "Degraded"),
   restartsOn: specChanges,
   links,
+  namesUsed,
   // A missing store is a mistake only if Git declares other stores, so all of them are read.
   reads: () => [kindPlace("external-secrets.io/ClusterSecretStore")],
   groupKind: "external-secrets.io/ExternalSecret",

@@ -1,3 +1,4 @@
+import { namedLinks, oftenBeyondGit } from "../kinds/link.ts";
 import type { Operator } from "./operator.ts";
 import { clusterScopedKind, secretMaker } from "./operator.ts";
 
@@ -12,6 +13,16 @@ export const otherOperators: readonly Operator[] = [
   {
     name: "Vault Secrets Operator",
     kinds: VAULT.map((kind) => secretMaker(`secrets.hashicorp.com/${kind}`, "{spec.destination.name}")),
+  },
+  {
+    name: "VolSync",
+    kinds: [
+      {
+        groupKind: "volsync.backube/ReplicationSource",
+        // The claim may be one that a StatefulSet or an operator makes.
+        links: (source) => oftenBeyondGit(namedLinks(source, "spec.sourcePVC", "/PersistentVolumeClaim")),
+      },
+    ],
   },
   { name: "vault-secrets-operator", kinds: [secretMaker("ricoberger.de/VaultSecret")] },
 ];

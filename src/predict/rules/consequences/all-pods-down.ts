@@ -1,5 +1,6 @@
 import { hasResourceOption } from "../../../model/argocd/options.ts";
 import type { Rule } from "../../analysis/rule.ts";
+import type { RuleContext } from "../../analysis/rule-context.ts";
 import { named } from "../../analysis/words.ts";
 import { replicasOf } from "../../cluster/admission/quota-usage.ts";
 import { JOB } from "../../cluster/api/kind-names.ts";
@@ -14,6 +15,23 @@ function stopsAll(workload: Manifest | undefined): boolean {
   return replicas > 1 && (stopped ?? 0) >= replicas;
 }
 
+/** Each Deployment that one step prunes while it creates another to take over its Service. */
+function renamedAtOnce({ merge, links, before, after }: RuleContext): [Manifest, Manifest][] {
+  const tasksOfSteps = merge.operation?.outcome === "succeeds" ? merge.operation.steps.map(({ tasks }) => tasks) : [];
+  return tasksOfSteps.flatMap((tasks) =>
+    tasks.flatMap(({ manifest: old, prune }): [Manifest, Manifest][] => {
+      if (!prune || !old.is("apps/Deployment") || after.get(old.key) || replicasOf(old) < 2) return [];
+      const servers = links.before
+        .dependentsOf(old)
+        .flatMap((one) => (one.is("/Service") && after.get(one.key)?.stored) || [])
+        .flatMap((service) => links.after.from(service)[0]?.found ?? []);
+      const isNewHere = ({ key }: Manifest): boolean =>
+        !before.get(key) && tasks.some((one) => one.manifest.key === key);
+      return servers[0] && servers.every(isNewHere) ? [[old, servers[0]]] : [];
+    }),
+  );
+}
+
 export const allPodsDown: Rule = {
   id: "all-pods-down",
   severity: "warning",
@@ -21,7 +39,8 @@ export const allPodsDown: Rule = {
   reason:
     "`Force=true,Replace=true` deletes the workload at every sync, long after the change that needed it. `Recreate`, or a `maxUnavailable` of all pods, stops them at every update.",
   fix: "Remove `Force=true` and `Replace=true` from its sync options.",
-  *check({ merge, changes, before }) {
+  *check(context) {
+    const { merge, changes, before } = context;
     for (const { manifest: resource, action, listed } of merge.done) {
       if (action !== "recreate" || !listed || !runsPods(resource) || resource.is(JOB) || resource.is("/Pod")) continue;
       const old = before.get(resource.key)?.stored;
@@ -31,6 +50,14 @@ export const allPodsDown: Rule = {
         title: `All pods of ${named(resource)} go down at once`,
         message:
           "It still has `Force=true` from an earlier change, so the sync deletes it and creates it anew. Nothing serves until the new pods are ready.",
+      };
+    }
+    for (const [old, resource] of renamedAtOnce(context)) {
+      yield {
+        resource,
+        title: `All pods go down as ${named(old)} is renamed`,
+        message: `The sync deletes it without waiting for ${named(resource)}. Nothing serves until the new pods are ready.`,
+        fix: "Keep the name. Or give the Application the sync option `PruneLast=true`, so that the old pods go last.",
       };
     }
     for (const { before: old, after: resource } of changes) {

@@ -1,11 +1,12 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Json } from "../../../model/json.ts";
-import { at } from "../../../model/json.ts";
+import { at, equal, objectAt } from "../../../model/json.ts";
 import { imageOf } from "../../../model/kube/image.ts";
+import { containersOf } from "../../../model/kube/pods.ts";
 import { code } from "../../../model/prose.ts";
 import type { Mount } from "../../analysis/mounts.ts";
 import { isSameStorage, mountsOf } from "../../analysis/mounts.ts";
-import type { Rule } from "../../analysis/rule.ts";
+import type { Observation, Rule } from "../../analysis/rule.ts";
 import type { RuleContext } from "../../analysis/rule-context.ts";
 import { named } from "../../analysis/words.ts";
 import { JOB } from "../../cluster/api/kind-names.ts";
@@ -37,6 +38,29 @@ function predecessorsOf({ changes, before, after }: RuleContext, workload: Manif
   return [...removed, ...beside].filter((one) => runsPods(one) && !after.facts.declarersOf(one).length);
 }
 
+/** The paths at which a container that is otherwise the same no longer has its claim, though its pod still has it. */
+function* unmounted({ before, after }: RuleContext, resource: Manifest): Generator<Observation> {
+  const old = before.get(resource.key)?.stored;
+  const now = after.get(resource.key)?.stored;
+  if (!old || !now) return;
+  const withoutMounts = (container: Json): Json => ({ ...objectAt(container), volumeMounts: [] });
+  for (const { container, path, claim, template } of mountsOf(old)) {
+    const same = containersOf(now.object).find((one) => equal(withoutMounts(one), withoutMounts(container)));
+    if (!claim || !same || !(template || claimsOf(now).includes(claim.name))) continue;
+    // A mount above or below the path may hold all that the program writes.
+    const isNear = (other: Mount): boolean =>
+      `${path}/`.startsWith(`${other.path}/`) || other.path.startsWith(`${path}/`);
+    if (mountsOf(now).some((other) => equal(other.container, same) && isNear(other))) continue;
+    yield {
+      resource,
+      key: path,
+      title: `${named(resource)} starts without its data`,
+      message: `It no longer mounts the claim ${code(claim.name)} at ${code(path)}, and nothing else in its container changes. What it writes there is lost with each pod.`,
+      fix: "Keep the mount, or point the program at the new path in the same change.",
+    };
+  }
+}
+
 export const emptyVolume: Rule = {
   id: "empty-volume",
   severity: "warning",
@@ -48,8 +72,10 @@ export const emptyVolume: Rule = {
     const { changes, merge, after } = context;
     if (isStopped(merge)) return;
     for (const { after: resource } of changes) {
-      const mounts = resource && runsPods(resource) && !resource.is(JOB) ? mountsOf(resource) : [];
-      if (!resource || !mounts.length) continue;
+      if (!resource || !runsPods(resource) || resource.is(JOB)) continue;
+      yield* unmounted(context, resource);
+      const mounts = mountsOf(resource);
+      if (!mounts.length) continue;
       for (const old of predecessorsOf(context, resource).flatMap(mountsOf)) {
         const isSameProgram = ({ container }: Mount): boolean =>
           imageOf(container).repository === imageOf(old.container).repository;

@@ -50,7 +50,9 @@ export function describeLink({ circle, id }: RuleContext, link: BrokenLink, mome
   const owner = from.tracking?.application === id ? undefined : circle.application(from.tracking?.application ?? "");
   const subject = `${named(from)}${owner ? ` in ${code(owner.name)}` : ""}`;
   const traffic =
-    (from.is("/Service") || kindOf(from.ref).routes) && !link.isOftenBeyondGit ? " Its traffic goes nowhere." : "";
+    (from.is("/Service") || kindOf(from.ref).routes) && !link.isOftenBeyondGit && field.startsWith("spec")
+      ? " Its traffic goes nowhere."
+      : "";
   return {
     resource: from,
     field,

@@ -6,22 +6,13 @@ import { mountsOf } from "../../analysis/mounts.ts";
 import type { Rule } from "../../analysis/rule.ts";
 import { didYouMean, named } from "../../analysis/words.ts";
 import type { Manifest } from "../../cluster/api/manifest.ts";
+import type { NameUse } from "../../cluster/kinds/kind.ts";
+import { kindOf } from "../../cluster/registry.ts";
 import type { ClusterState } from "../../cluster/state/cluster.ts";
 import { keysOf } from "../../cluster/state/presence.ts";
 import { isStopped } from "./link.ts";
 
-/** A name that one part of a pod template uses, and that another part or a mounted object must define. */
-interface Use {
-  /** The same before and after an edit. */
-  key: string;
-  holds: boolean;
-  /** Whether it is a mistake even if it never held. A number may be a port that is only not declared. */
-  isClear: boolean;
-  title: string;
-  message: string;
-}
-
-function probePorts(container: Json): Use[] {
+function probePorts(container: Json): NameUse[] {
   const ports = listAt(container, "ports");
   return ["startupProbe", "readinessProbe", "livenessProbe"].flatMap((probe) => {
     const port = ["httpGet", "tcpSocket", "grpc"].map((how) => at(container, probe, how, "port")).find(Boolean);
@@ -39,7 +30,7 @@ function probePorts(container: Json): Use[] {
 }
 
 /** Kubernetes fills in `$(NAME)` from the variables above it, and otherwise leaves the text as it is. */
-function variables(container: Json): Use[] {
+function variables(container: Json): NameUse[] {
   if (listAt(container, "envFrom").length) return [];
   const env = listAt(container, "env");
   const names = env.map((one) => stringAt(one, "name") ?? "");
@@ -59,7 +50,7 @@ function variables(container: Json): Use[] {
   );
 }
 
-function subPaths(cluster: ClusterState, workload: Manifest): Use[] {
+function subPaths(cluster: ClusterState, workload: Manifest): NameUse[] {
   return mountsOf(workload).flatMap(({ volume, subPath }) => {
     const [kind, source] = at(volume, "secret")
       ? ["Secret", at(volume, "secret")]
@@ -80,8 +71,8 @@ function subPaths(cluster: ClusterState, workload: Manifest): Use[] {
   });
 }
 
-function usesOf(cluster: ClusterState, workload: Manifest | undefined): Use[] {
-  if (!workload?.content.mentions("containers")) return [];
+function usesOf(cluster: ClusterState, workload: Manifest | undefined): NameUse[] {
+  if (!workload?.content.mentions("containers")) return (workload && kindOf(workload.ref).namesUsed?.(workload)) ?? [];
   const own = containersOf(workload.object).flatMap((container) =>
     [...probePorts(container), ...variables(container)].map((use) => ({
       ...use,
@@ -91,11 +82,11 @@ function usesOf(cluster: ClusterState, workload: Manifest | undefined): Use[] {
   return [...own, ...subPaths(cluster, workload)];
 }
 
-export const podNameBroken: Rule = {
-  id: "pod-name-broken",
+export const undefinedName: Rule = {
+  id: "undefined-name",
   severity: "warning",
-  summary: "A probe's port, a `$(VARIABLE)` or a `subPath` leads nowhere",
-  reason: "The API server checks none of these names, so the sync applies the pod template as it is.",
+  summary: "A probe's port, a `$(VARIABLE)`, a `subPath` or a template's key is not defined",
+  reason: "The API server checks none of these names, so the sync applies the manifest as it is.",
   fix: "Use the same name in both places.",
   *check({ changes, merge, before, after, users }) {
     if (isStopped(merge)) return;
