@@ -70,8 +70,9 @@ function normalizeValue(value: Json, declared: Schema, type: Type, options: Norm
   if (schema.type === "quantity") return canonicalQuantity(value) ?? value;
   if (isObject(value) && name === "PersistentVolumeClaim") {
     // A StatefulSet's claim template is stored with a kind and a status, which a manifest may give or not.
-    const { apiVersion: _version, kind: _kind, status: _status, ...template } = value;
-    return normalizeObject(template, declared, type, options);
+    const { apiVersion: _version, kind: _kind, status, ...template } = value;
+    const isDefault = (objectAt(status).phase ?? "Pending") === "Pending";
+    return normalizeObject(isDefault ? template : { ...template, status }, declared, type, options);
   }
   if (isObject(value)) return normalizeObject(value, declared, type, options);
   const { items } = schema;

@@ -27,7 +27,7 @@ export function definedKind({ object }: Manifest): string {
 
 export const customResourceDefinition: Kind = {
   groupKind: CRD,
-  immutable: () => ["spec.scope", "spec.names.kind"],
+  immutable: () => ["spec.scope", "spec.group", "spec.names.kind", "spec.names.plural"],
   validateUpdate: checkStoredVersion,
   contents: (crd, cluster) => cluster.ofKind(definedKind(crd)),
   destroys: () => "every object of its kind",
