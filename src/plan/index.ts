@@ -24,6 +24,7 @@ export interface Planned {
   inputs: Inputs;
   cures: ReadonlyMap<string, Cure[]>;
   files: ChangeFiles;
+  failedCommits: ReadonlyMap<string, string>;
 }
 
 /** Load, then predict. Throws `UnusableInput`. */
@@ -51,7 +52,7 @@ async function loadAndPredict(request: PlanningRequest, apiServers: ApiServerSup
     const first = await predictWithAnswers(inputs, evaluators, judge, store);
     const predictEarlier = async (earlier: Inputs): Promise<Prediction> =>
       predictWithAnswers(earlier, await evaluatorsFor(earlier, undefined, request.memo), judge);
-    const failedCommits = await failedCommitsOf(request, inputs, first, predictEarlier);
+    const failedCommits = request.failedCommits ?? (await failedCommitsOf(request, inputs, first, predictEarlier));
     const qualified = failedCommits.size
       ? await predictWithAnswers(inputs, { ...evaluators, failedCommits }, judge, store)
       : first;
@@ -61,7 +62,7 @@ async function loadAndPredict(request: PlanningRequest, apiServers: ApiServerSup
     const files = new ChangeFiles(request, inputs.commits);
     // The plan of a trial fix is never shown, so its findings need no lines.
     const located = request.edited ? assembled : await locateFindings(assembled, files);
-    return { plan: located, inputs, cures: curesIn(inputs, qualified.outcomes), files };
+    return { plan: located, inputs, cures: curesIn(inputs, qualified.outcomes), files, failedCommits };
   } finally {
     await judge.servers.close();
   }

@@ -13,6 +13,8 @@ const LEAST_APPLICATIONS = 20;
 export interface PlanningRequest extends LoadRequest {
   /** From how many affected Applications on predictions are stored and reused. It changes the cost, never the plan. */
   reuseFrom?: number;
+  /** For a trial of a fix: what the first plan found in the history, which an edit does not change. */
+  failedCommits?: ReadonlyMap<string, string>;
 }
 
 interface Entry {

@@ -17,7 +17,7 @@ import type {
   RootContents,
   UnresolvedSource,
 } from "./found.ts";
-import { projectsFor, settingsFor, withBuiltInFields } from "./instance-contents.ts";
+import { byInstance, projectsFor, settingsFor, withBuiltInFields } from "./instance-contents.ts";
 import type { InstanceNamer } from "./instances.ts";
 import { instanceNamer } from "./instances.ts";
 import { homeOf, ownNamespaceOf, unwatchedBy } from "./namespaces.ts";
@@ -143,6 +143,7 @@ export function compareSides(
       .sort((a, b) => compareText(a.owners.join(), b.owners.join())),
   );
   const instanceOf = instanceNamer([found.base, found.head]);
+  const contentsOf = eachSide((side) => byInstance(roots[side], instanceOf));
   const isHidden = hiddenAtHead(found.head, unresolved.head, instanceOf);
   const declared = eachSide((side) => roots[side].flatMap(({ projects }) => projects));
   const projects = { base: declared.base, head: [...declared.base.filter(isHidden), ...declared.head] };
@@ -160,7 +161,7 @@ export function compareSides(
     instanceOf,
   ).flatMap((newcomers) => {
     const name = instanceOf(newcomers[0]);
-    const settings = settingsFor(name, roots.head, contexts.head, instanceOf);
+    const settings = settingsFor(name, contentsOf.head(name), contexts.head);
     const own = ownNamespace(name);
     return newcomers.filter(
       unwatchedBy({
@@ -179,7 +180,7 @@ export function compareSides(
   const instances = new Memo<InstanceSide>();
   const instance = (name: string, side: Side): InstanceSide =>
     instances.get(`${side} ${name}`, () => {
-      const settings = settingsFor(name, roots[side], contexts[side], instanceOf);
+      const settings = settingsFor(name, contentsOf[side](name), contexts[side]);
       const earlier = projectsFor(name, projects.base, instanceOf);
       const hasNamesakes = applications.some((one) => one.instance === name && one.name.includes("/"));
       return {

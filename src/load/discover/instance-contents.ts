@@ -3,10 +3,10 @@ import type { AppProject } from "../../model/argocd/project.ts";
 import { DEFAULT_INSTANCE } from "../../model/config/defaults.ts";
 import { compareText } from "../../model/json.ts";
 import { tryParseYamlDocuments } from "../../model/kube/yaml.ts";
-import { unique, uniqueBy } from "../../util/group.ts";
+import { getOrCreate, unique, uniqueBy } from "../../util/group.ts";
 import { inlineValues } from "../render/helm/values.ts";
 import type { DiscoveryContext } from "./context.ts";
-import type { FoundProject, RootContents } from "./found.ts";
+import type { FoundApplication, FoundProject, RootContents } from "./found.ts";
 import type { InstanceNamer } from "./instances.ts";
 import type { ArgoCmData } from "./scan/settings.ts";
 import { argoCmDataIn } from "./scan/settings.ts";
@@ -24,23 +24,34 @@ export function projectsFor(instance: string, projects: FoundProject[], instance
   );
 }
 
+interface InstanceContents {
+  roots: RootContents[];
+  applications: FoundApplication[];
+}
+
+/** Sorts one side's roots and Applications by instance, once. */
+export function byInstance(roots: RootContents[], instanceOf: InstanceNamer): (instance: string) => InstanceContents {
+  const all = new Map<string, InstanceContents>();
+  const of = (name: string): InstanceContents => getOrCreate(all, name, () => ({ roots: [], applications: [] }));
+  for (const contents of roots) {
+    of(instanceOf({ root: contents.root, owners: [] })).roots.push(contents);
+    for (const found of contents.applications) of(instanceOf(found)).applications.push(found);
+  }
+  return of;
+}
+
 /**
  * An instance's settings: those that its roots and Applications hold, else those in a path with its name, else all in
  * Git.
  */
 export function settingsFor(
   instance: string,
-  roots: RootContents[],
+  { roots, applications }: InstanceContents,
   context: DiscoveryContext,
-  instanceOf: InstanceNamer,
 ): ArgoCmData[] {
   const inFiles = context.scan.settings;
-  const ownRoots = roots.filter(({ root }) => instanceOf({ root, owners: [] }) === instance);
-  const applications = roots
-    .flatMap((contents) => contents.applications)
-    .filter((found) => instanceOf(found) === instance);
   const paths = inFiles.size
-    ? [...ownRoots.flatMap(({ reads }) => reads), ...applications.flatMap(({ reads }) => reads.paths)]
+    ? [...roots.flatMap(({ reads }) => reads), ...applications.flatMap(({ reads }) => reads.paths)]
     : [];
   const inHelmValues = applications
     .flatMap(({ object }) => sourcesOf(object).filter(({ chart, path }) => /argo-?cd/.test(chart ?? path ?? "")))
@@ -48,7 +59,7 @@ export function settingsFor(
   const own = [
     ...unique(paths).flatMap((path) => inFiles.get(path) ?? []),
     ...inHelmValues,
-    ...ownRoots.flatMap(({ settings }) => settings),
+    ...roots.flatMap(({ settings }) => settings),
   ];
   if (own.length) return own;
   const named = [...inFiles].filter(([path]) => path.includes(instance)).flatMap(([, layers]) => layers);

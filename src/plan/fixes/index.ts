@@ -40,9 +40,9 @@ class Prover {
   readonly #deadline: number;
   #trials = 0;
 
-  constructor(request: PlanningRequest, servers: ApiServerSupply, files: ChangeFiles) {
+  constructor(request: PlanningRequest, servers: ApiServerSupply, { files, failedCommits }: Planned) {
     const { onConfig: _config, onReads: _reads, onLiveFacts: _facts, ...rest } = request;
-    this.#request = rest;
+    this.#request = { ...rest, failedCommits };
     this.#servers = servers;
     this.#files = files;
     this.#deadline = Date.now() + request.runtime.limits.fixSeconds * 1000;
@@ -126,7 +126,7 @@ function curable({ plan, cures }: Planned): Raised[] {
 /** The plan, with edits on each finding for which some could be proved. */
 export async function withFixes(request: PlanningRequest, planned: Planned, servers: ApiServerSupply): Promise<Plan> {
   const { plan, files, inputs } = planned;
-  const prover = new Prover(request, servers, files);
+  const prover = new Prover(request, servers, planned);
   const fixes = new Map<string, Pick<Finding, "edits" | "editSummary" | "patch">>();
   for (const raised of curable(planned)) {
     const fix = fixes.has(raised.finding.id) ? undefined : await prover.prove(raised, planned);
@@ -146,7 +146,7 @@ export async function withFixes(request: PlanningRequest, planned: Planned, serv
 
 /** Each fix is proved on top of those before it, so that they hold together. */
 export async function fixAll(request: PlanningRequest, first: Planned, servers: ApiServerSupply): Promise<ProvedFix[]> {
-  const prover = new Prover(request, servers, first.files);
+  const prover = new Prover(request, servers, first);
   const fixes: ProvedFix[] = [];
   const tried = new Set<string>();
   for (;;) {
