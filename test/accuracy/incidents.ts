@@ -43,16 +43,28 @@ function printRisk(plans) {
   console.log(`${share(low, plans)} have a low risk, which is ${share(low, seen)} that were checked in full.`);
 }
 
+/** Prints each proved fix of a fault beside the files that its author's repair edits. */
+async function printFixes({ repository, repair }, findings) {
+  const diff = ["-C", join(clones, repository.replace("/", "+")), "diff", "--name-only", `${repair}^`, repair];
+  const repaired = (await execa("git", diff)).stdout.split("\n");
+  for (const { edits, editSummary } of findings.filter((one) => one.edits)) {
+    const where = edits.every(({ path }) => repaired.includes(path)) ? "files that" : "other files than";
+    console.log(`  A fix edits ${where} ${repair} edits: ${editSummary}`);
+  }
+}
+
 async function scoreFaults(faults) {
   const results = [];
   for (const fault of faults) {
     const plan = await planOf(fault);
     const namesIt = ({ title, message, field }) => fault.pattern?.test(`${title} ${message} ${field}`);
-    const rules = raisedBy(plan).flatMap(({ finding, findings }) => (findings.some(namesIt) ? finding.rule : []));
+    const naming = raisedBy(plan).flatMap(({ finding, findings }) => (findings.some(namesIt) ? finding : []));
+    const rules = naming.map(({ rule }) => rule);
     const result = rules.length ? "flagged" : !plan || plan.incomplete ? "not checked" : "missed";
     results.push({ ...fault, plan: plan && { incomplete: plan.incomplete, risk: plan.risk }, result });
     if (fault.knownFrom === "git")
       console.log(`${fault.repository} ${fault.change} ${result} ${rules.join(" ")}: ${fault.what}`);
+    if (naming.length) await printFixes(fault, naming);
   }
   const knownFrom = (source) => results.filter((fault) => fault.knownFrom === source);
   const having = (result) => knownFrom("git").filter((fault) => fault.result === result);

@@ -73,7 +73,27 @@ const appending = (lines, old = "") =>
 
 const asking = (resources) => () => predict([web], [withPod({}, { resources })]);
 
+const running = (container) => () => predict([web], [withPod({}, container)]);
+
 export const CONTENTS = {
+  "mangled-value": {
+    flags: {
+      "an image with an empty tag": [running({ image: "acme/web:" }), /no valid name of an image/],
+      "an image with two tags": [running({ image: "acme/web:v1:v2" }), /no valid name of an image/],
+      "a value that was not set": [running({ args: ["--host=%!s(<nil>).example.com"] }), /`printf`/],
+      "a merge conflict in a file": [
+        editing("a.conf", "a\n", "<<<<<<< ours\na\n=======\nb\n>>>>>>> theirs\n"),
+        /conflict/,
+      ],
+    },
+    passes: {
+      "an image with a port, a tag and a digest": running({
+        image: `example.com:5000/a/web:v1@sha256:${"0".repeat(64)}`,
+      }),
+      "an image that Istio fills in": running({ image: "auto" }),
+      "a script that looks for a missing value": editing("a.sh", "true\n", 'test "$A" != "<no value>"\n'),
+    },
+  },
   "wrong-unit": {
     flags: {
       "memory in thousandths": [asking({ limits: { memory: "512m" } }), /Did you mean `512Mi`/],
@@ -89,6 +109,12 @@ export const CONTENTS = {
   "repeated-key": {
     flags: {
       "a second block in a manifest": [appending("data:\n  c: d\n"), /line 7 replaces the one on line 5/],
+      "a template that lacks a separator": [
+        inFiles(chart("web"), {
+          "web/templates/two.yaml": CONFIG_MAP + CONFIG_MAP.replace("conf\n", "{{ .Release.Name }}-b\n"),
+        }),
+        /`metadata` appears twice. In the output/,
+      ],
       "a value that is set again below": [setting("tag: v2\ntag: v1", "v1"), /`tag` appears twice/],
     },
     passes: {

@@ -134,6 +134,10 @@ export const STATE = {
       ],
       "MongoDB that skips a version": [upgrading("mongo:6.0", "mongo:8.0"), /MongoDB 8/],
       "MySQL that goes back within its major version": [upgrading("mysql:8.4.2", "mysql:8.0.39"), /from 8.4 to 8.0/],
+      "PostgreSQL on a share": [
+        upgrading("postgres:17", "postgres:18", { nfs: { server: "nas.example.com", path: "/db" } }),
+        /its files in `\/data`/,
+      ],
       "MariaDB that goes back": [upgrading("mariadb:11.4", "mariadb:10.11"), /from 11 to 10/],
     },
     passes: {

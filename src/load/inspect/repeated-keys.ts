@@ -1,3 +1,4 @@
+import type { ApplicationInput, Side } from "../../model/inputs/inputs.ts";
 import type { Problem } from "../../model/inputs/problem.ts";
 import { lineOfRepeatedKey, tryParseYamlDocuments } from "../../model/kube/yaml.ts";
 import type { Repos } from "../open/repos.ts";
@@ -34,17 +35,29 @@ async function repeatsIn(text: string): Promise<Repeat[]> {
   return repeats;
 }
 
-/** The keys that a change repeats in a file of manifests or values. Only the last of them is deployed. */
+/** A template is no YAML, so its output is read instead. */
+function outputOf(reader: ApplicationInput, side: Side, path: string): string {
+  const render = reader[side]?.renders[side];
+  const documents = render?.status === "rendered" ? render.documents : [];
+  return documents.flatMap(({ origin, text }) => (origin?.path === path ? text : [])).join("\n---\n");
+}
+
+/** The keys that a change repeats in manifests, values or a template. Only the last of them is deployed. */
 export async function repeatedKeys(affected: Candidate[], repos: Repos): Promise<Problem[]> {
   const problems: Problem[] = [];
   for (const { path, readers, textOn } of changedYamlFiles(affected, repos)) {
-    // Kustomize refuses such a file, and its error says so.
     const reader = readers.find(({ head }) => head?.renders.head?.status === "rendered");
-    const repeats = reader ? await repeatsIn(await textOn("head")) : [];
-    const old = repeats.length ? await repeatsIn(await textOn("base")) : [];
-    const application = reader && { name: reader.name, instance: reader.instance };
-    for (const { key, line, lostLine } of repeats.filter((one) => !old.some(({ key }) => key === one.key)))
-      problems.push({ kind: "repeated-key", key, lostLine, application, location: { path, line } });
+    if (!reader) continue;
+    const isTemplate = /(^|\/)templates\//.test(path) && (await textOn("head")).includes("{{");
+    const repeatsOn = async (side: Side): Promise<Repeat[]> =>
+      repeatsIn(isTemplate ? outputOf(reader, side, path) : await textOn(side));
+    const repeats = await repeatsOn("head");
+    const old = repeats.length ? await repeatsOn("base") : [];
+    const application = { name: reader.name, instance: reader.instance };
+    for (const { key, line, lostLine } of repeats.filter((one) => !old.some(({ key }) => key === one.key))) {
+      const place = isTemplate ? { location: { path } } : { lostLine, location: { path, line } };
+      problems.push({ kind: "repeated-key", key, application, ...place });
+    }
   }
   return problems;
 }

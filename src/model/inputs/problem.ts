@@ -53,8 +53,8 @@ export type Problem = { application?: { name: string; instance: string }; locati
   | { kind: "undeployed-manifests"; files: string[]; kustomization?: string }
   /** A plain scalar that YAML reads as something else than what it spells. */
   | { kind: "coerced-value"; key: string; written: string; deployed: string }
-  /** The key at the problem's location replaces an earlier one of the same map. */
-  | { kind: "repeated-key"; key: string; lostLine: number }
+  /** The key at the problem's location replaces an earlier one of the same map. In a template, no line is known. */
+  | { kind: "repeated-key"; key: string; lostLine?: number }
   /** A new or edited entry of a kustomization whose target is in no manifest. */
   | { kind: "unmatched-entry"; list: "images" | "patches"; target: string }
   | { kind: "image-absent"; brought: BroughtImage; nearestTags: string[] }

@@ -20,6 +20,7 @@ import { versionUnserved } from "./consequences/version-unserved.ts";
 import { healthCheckFails } from "./contents/health-check-fails.ts";
 import { invalidEmbeddedFile } from "./contents/invalid-embedded-file.ts";
 import { invalidQuery } from "./contents/invalid-query.ts";
+import { mangledValue } from "./contents/mangled-value.ts";
 import { unknownApiGroup } from "./contents/unknown-api-group.ts";
 import { wrongUnit } from "./contents/wrong-unit.ts";
 import { applicationDeleted } from "./deletion/application-deleted.ts";
@@ -231,7 +232,7 @@ export const ruleGroups: readonly { title: string; rules: Rule[] }[] = [
   },
   {
     title: "What Kubernetes takes as mere text",
-    rules: [healthCheckFails, invalidEmbeddedFile, invalidQuery, unknownApiGroup, wrongUnit],
+    rules: [healthCheckFails, invalidEmbeddedFile, invalidQuery, mangledValue, unknownApiGroup, wrongUnit],
   },
   {
     title: "What a registry, a catalogue or an earlier environment says",

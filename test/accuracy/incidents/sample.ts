@@ -10,10 +10,11 @@ export function readSample() {
   const repositories = Object.entries(load(readFileSync(join(import.meta.dirname, "sample.yaml"), "utf8")));
   return {
     faults: repositories.flatMap(([repository, { branch, faults }]) =>
-      faults.map(([change, , knownFrom, what, pattern]) => ({
+      faults.map(([change, repair, knownFrom, what, pattern]) => ({
         repository,
         branch,
         change,
+        repair,
         knownFrom,
         what,
         pattern: pattern && new RegExp(pattern, "is"),
