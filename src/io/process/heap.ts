@@ -1,16 +1,19 @@
 import { setFlagsFromString } from "node:v8";
 
-/** Below this, more collections would cost a tenth of a plan's time and save little. */
-const LARGE_BYTES = 200 * 1024 * 1024;
+/** From this size on, garbage may grow by this share of what is in use. In a small process that would only cost time. */
+const LIMITS = [
+  { megabytes: 400, percent: 15 },
+  { megabytes: 200, percent: 50 },
+];
 
 /**
- * With memory to spare, V8 lets garbage grow to three times what is in use. Once the process is large, this keeps it
- * to half. That holds for the whole process, so only an entry point calls it.
+ * With memory to spare, V8 lets garbage grow to three times what is in use. This has it collect sooner as the process
+ * grows. That holds for the whole process, so only an entry point calls it.
  */
 export function limitGarbage(): void {
   const timer = setInterval(() => {
-    if (process.memoryUsage.rss() < LARGE_BYTES) return;
-    setFlagsFromString("--heap-growing-percent=50");
-    clearInterval(timer);
+    const limit = LIMITS.find(({ megabytes }) => process.memoryUsage.rss() > megabytes * 1024 * 1024);
+    if (limit) setFlagsFromString(`--heap-growing-percent=${limit.percent}`);
+    if (limit === LIMITS[0]) clearInterval(timer);
   }, 250).unref();
 }
