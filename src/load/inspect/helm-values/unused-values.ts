@@ -1,7 +1,7 @@
 import type { Snapshot } from "../../../io/git/snapshot.ts";
 import type { Problem } from "../../../model/inputs/problem.ts";
 import type { Render } from "../../../model/inputs/render.ts";
-import { getOrCreate, uniqueBy } from "../../../util/group.ts";
+import { getOrCreate, groupBy, unique, uniqueBy } from "../../../util/group.ts";
 import { sameApplication } from "../../discover/instances.ts";
 import type { Renderer } from "../../render/renderer.ts";
 import type { Candidate } from "../../select/candidate.ts";
@@ -83,8 +83,23 @@ function withoutSharedKeys(use: Use, all: Use[], affected: Candidate[]): Use {
   return { ...use, edited: use.edited.filter((key) => !isRead(key)) };
 }
 
-async function problemOf({ candidate: { input }, release, layer }: Use, keys: ValueKey[]): Promise<Problem> {
-  const { valueKeys } = release;
+/** The right spelling of a key's last part, where the chart has one beside it. */
+function respellingOf({ release: { valueKeys } }: Use, key: ValueKey): string | undefined {
+  const near = (valueKeys.unknownPart(key) && valueKeys.nearestTo(key)) || [];
+  return String(near.slice(0, -1)) === String(key.slice(0, -1)) ? near.at(-1) : undefined;
+}
+
+/** The misspelt keys are a problem apart from the rest, since an edit can cure it whole. */
+function problemsOf(use: Use, keys: ValueKey[]): Promise<Problem[]> {
+  return Promise.all(groupBy(keys, (key) => String(!respellingOf(use, key))).map((some) => problemOf(use, some)));
+}
+
+async function problemOf(use: Use, keys: ValueKey[]): Promise<Problem> {
+  const {
+    candidate: { input },
+    release: { valueKeys },
+    layer,
+  } = use;
   const guesses = keys.flatMap((key) => {
     const near = valueKeys.unknownPart(key) && valueKeys.nearestTo(key);
     return near ? near.join(".") : [];
@@ -94,12 +109,10 @@ async function problemOf({ candidate: { input }, release, layer }: Use, keys: Va
     application: { name: input.name, instance: input.instance },
     keys: keys.map((key) => key.join(".")),
     file: layer.path,
-    suggestions: guesses,
+    suggestions: unique(guesses),
     renames: keys.flatMap((path) => {
-      const near = (valueKeys.unknownPart(path) && valueKeys.nearestTo(path)) || [];
-      return String(near.slice(0, -1)) === String(path.slice(0, -1)) && near.length
-        ? { path, to: near.at(-1) ?? "" }
-        : [];
+      const to = respellingOf(use, path);
+      return to ? { path, to } : [];
     }),
     location: await locationIn(layer, keys[0] ?? [], input.head?.origin),
   };
@@ -131,7 +144,7 @@ export async function unusedValues(
     if (!knowable.length || !isEverywhere) continue;
     if (uses.every(changesNothing)) {
       problems.push(
-        await problemOf(first, distinct(knowable.map((key) => first.release.valueKeys.unknownPart(key) ?? key))),
+        ...(await problemsOf(first, distinct(knowable.map((key) => first.release.valueKeys.unknownPart(key) ?? key)))),
       );
       continue;
     }
@@ -147,7 +160,7 @@ export async function unusedValues(
       const answers = await Promise.all(uses.map((use) => makesNoDifference(use, [key], "head", renderer)));
       if (answers.every(Boolean)) unused.push(key);
     }
-    if (unused.length) problems.push(await problemOf(first, unused));
+    problems.push(...(await problemsOf(first, unused)));
   }
   return problems;
 }

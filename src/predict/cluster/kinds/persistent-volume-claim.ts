@@ -12,7 +12,7 @@ import { clusterPresenceOf } from "../state/presence.ts";
 import { bindingModeOf, claimsOf, STORAGE_CLASS, storageClassRef } from "../state/storage.ts";
 import type { WaitReason } from "../state/wait.ts";
 import type { Kind } from "./kind.ts";
-import { namedLinks, oftenBeyondGit } from "./link.ts";
+import { type Link, namedLinks, oftenBeyondGit } from "./link.ts";
 import { missingReferences } from "./workload.ts";
 
 /** A pod reaches the scheduler, which binds its claims, once its account and all its claims exist. */
@@ -25,11 +25,15 @@ function isScheduled(cluster: ClusterState, workload: Manifest, claim: Ref): boo
 }
 
 function* bindingWaits({ stored: claim }: LiveObject, cluster: ClusterState): Generator<WaitReason> {
-  if (at(claim.object, "spec", "volumeName") || at(claim.object, "spec", "storageClassName") === "") return;
+  const name = stringAt(claim.object, "spec", "volumeName");
+  const volume = { group: "", kind: "PersistentVolume", namespace: "", name: name ?? "" };
+  if (name && clusterPresenceOf(cluster, volume) === "absent")
+    yield { cause: { type: "storage", target: volume }, likely: false };
+  if (name || at(claim.object, "spec", "storageClassName") === "") return;
   const neighbours = cluster.inNamespace(claim.ref.namespace).map(({ stored }) => stored);
   const named = storageClassRef(claim);
   if (named && clusterPresenceOf(cluster, named) === "absent") {
-    yield { cause: { type: "storage-class", target: named }, likely: false };
+    yield { cause: { type: "storage", target: named }, likely: false };
     return;
   }
   if (neighbours.some((workload) => isScheduled(cluster, workload, claim.ref))) return;
@@ -60,11 +64,19 @@ export function claimUsage(claim: Json): [string, Json | undefined][] {
   ];
 }
 
+/** Classes and volumes often come with the cluster. */
+function links(claim: Manifest): Link[] {
+  const all = [
+    ...namedLinks(claim, "spec.storageClassName", STORAGE_CLASS, ""),
+    ...namedLinks(claim, "spec.volumeName", "/PersistentVolume", ""),
+  ];
+  return oftenBeyondGit(all.filter(({ target }) => target.type === "object" && target.ref.name !== ASSIGNED));
+}
+
 export const persistentVolumeClaim: Kind = {
   groupKind: CLAIM,
   reads: () => [kindPlace(STORAGE_CLASS)],
-  links: (claim) =>
-    storageClassRef(claim) ? oftenBeyondGit(namedLinks(claim, "spec.storageClassName", STORAGE_CLASS, "")) : [],
+  links,
   immutable(live) {
     const isBound = at(live, "spec", "volumeName") !== undefined;
     return [

@@ -13,7 +13,7 @@ export type WaitCause =
   /** It was deleted while the sync waited for it. */
   | { type: "vanished" }
   | { type: "first-consumer" }
-  | { type: "storage-class"; target: Ref }
+  | { type: "storage"; target: Ref }
   | { type: "scale-target"; target: Ref }
   | { type: "paused"; field: string }
   | { type: "degraded"; degradedReason: string }

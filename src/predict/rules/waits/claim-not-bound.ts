@@ -14,20 +14,18 @@ export const claimNotBound: Rule = {
   reason: "Most StorageClasses bind a claim only when a pod uses it, and Argo CD waits for a Pending claim for ever.",
   fix: "Put the claim in the same phase and wave as its first pod.",
   *check(context) {
-    for (const wait of waitsFor(context, "first-consumer", "storage-class")) {
+    for (const wait of waitsFor(context, "first-consumer", "storage")) {
       const { resource, cause } = wait;
       const title = `${named(resource)} ${wait.likely ? "may stay" : "stays"} Pending`;
-      if (cause.type === "storage-class") {
+      if (cause.type === "storage") {
         const message = `It needs ${named({ ref: cause.target })}, which is not there by then.`;
-        const storageClass = context.head.targets.find(({ key }) => key === refKey(cause.target));
+        const provider = context.head.targets.find(({ key }) => key === refKey(cause.target));
         const wave = waveOf(resource.annotations);
         yield describeWait(context, wait, {
           title,
           message,
-          cures: storageClass && [
-            { summary: `Put ${named(storageClass)} in wave ${wave}.`, steps: [inWave(storageClass, wave)] },
-          ],
-          fix: "Put the StorageClass in the claim's wave or an earlier one.",
+          cures: provider && [{ summary: `Put ${named(provider)} in wave ${wave}.`, steps: [inWave(provider, wave)] }],
+          fix: `Put the ${cause.target.kind} in the claim's wave or an earlier one.`,
         });
         continue;
       }
