@@ -85,6 +85,12 @@ export const FIXES = {
     ...changing({ env: [{ name: "PORT", value: 8080 }] }),
     /value: "8080"/,
   ],
+  "a word that YAML takes for true": [
+    "invalid-manifest",
+    { [WEB]: web() },
+    { [WEB]: yaml(web(1, { env: [{ name: "DEBUG", value: "word" }] })).replace("value: word", "value: yes") },
+    /value: "yes"/,
+  ],
   "a number from a template": [
     "invalid-manifest",
     { ...chart("web", { port: 80 }), "web/templates/web.yaml": deploymentTemplate("workingDir: /") },

@@ -328,6 +328,14 @@ export const NAMES = {
         adding([withPod({}, probing("http"))], selecting({ app: "web" })),
         /port `80`/,
       ],
+      "a backend that goes, where Git holds no grant": [
+        () =>
+          predict(
+            [...elsewhere, route({ namespace: "pricing" })],
+            [...elsewhere.slice(0, -1), route({ namespace: "pricing" })],
+          ),
+        /HTTPRoute `web` points to a missing Service/,
+      ],
       "a backend with no grant": [adding(elsewhere, route({ namespace: "pricing" })), /ReferenceGrant/],
     },
     passes: {

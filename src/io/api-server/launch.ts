@@ -1,5 +1,5 @@
 import { generateKeyPairSync, randomUUID } from "node:crypto";
-import { once } from "node:events";
+import { once, setMaxListeners } from "node:events";
 import { rm, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { minorOf } from "../../model/kube/api.ts";
@@ -122,6 +122,7 @@ export async function launch(version: string, runtime: RuntimeSettings, monitor:
       stderr = (stderr + text).slice(-STDERR_KEPT);
     });
     const ending = new AbortController();
+    setMaxListeners(0, ending.signal);
     const closed = once(child, "close")
       .then(() => stderr.trim().split("\n").at(-1), String)
       .then((why) => ending.abort(new NotChecked({ kind: "tool-failed", tool: "kube-apiserver", output: why ?? "" })));

@@ -1,12 +1,11 @@
 import type { Json, JsonObject } from "../../model/json.ts";
 import { at, listAt, objectAt, stringAt } from "../../model/json.ts";
-import { ADMISSION_POLICY, ASSIGNED } from "../../model/kube/admission.ts";
+import { ADMISSION_POLICY, ASSIGNED, SERVICE_ADDRESS } from "../../model/kube/admission.ts";
 import { groupKind, refOf } from "../../model/kube/ref.ts";
 import { withField, withFieldIfUnset } from "../../model/path.ts";
 import { USERS } from "./launch.ts";
 
 const LONG_AGO = "2020-01-01T00:00:00Z";
-const SERVICE_ADDRESS = "10.96.255.254";
 const HEALTH_CHECK_PORT = 32767;
 
 /** Puts real values where the model only knows that the cluster chose one. */

@@ -1,4 +1,5 @@
 import { spawn } from "node:child_process";
+import { setMaxListeners } from "node:events";
 
 export interface RunOptions {
   /** The whole environment: nothing is inherited. */
@@ -48,6 +49,8 @@ export function run(program: string, args: readonly string[], options: RunOption
     };
     const abort = (): void => stop();
     const timer = timeoutSeconds ? setTimeout(stop, timeoutSeconds * 1000, "time") : undefined;
+    // Many programs may run under one signal.
+    if (signal) setMaxListeners(0, signal);
     signal?.addEventListener("abort", abort);
     const release = (): void => {
       clearTimeout(timer);

@@ -62,6 +62,8 @@ export interface AdmissionAnswer {
 
 /** Stands for a value that the cluster chose and Git does not hold. */
 export const ASSIGNED = "assigned-by-the-cluster";
+/** Stands for a Service's assigned address where the API server needs a real one. */
+export const SERVICE_ADDRESS = "10.96.255.254";
 
 export const ADMISSION_POLICY = "admissionregistration.k8s.io/ValidatingAdmissionPolicy";
 export const ADMISSION_BINDING = "admissionregistration.k8s.io/ValidatingAdmissionPolicyBinding";

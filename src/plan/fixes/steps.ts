@@ -1,7 +1,8 @@
 // Traces each step of a cure back to the repository's files. A step may have several places, and a plan picks among them.
 import { posix } from "node:path";
-import { isScalar, type Pair, stringify, type YAMLMap } from "yaml";
+import { isScalar, type Pair, type Scalar, stringify, type YAMLMap } from "yaml";
 import { SYNC_WAVE } from "../../model/argocd/hooks.ts";
+import { tryParseYamlDocuments } from "../../model/kube/yaml.ts";
 import type { Cure, CureStep } from "../../predict/index.ts";
 import { uniqueBy } from "../../util/group.ts";
 import { keyOf } from "../../util/hash.ts";
@@ -84,11 +85,16 @@ function mended(source: SourceFile, pair: Pair, step: StepOf<"rename" | "replace
   );
 }
 
+/** As it is written, and as Kubernetes reads it, for which `yes` is true. */
+function spellingsOf({ value, source = "", type }: Scalar): string[] {
+  return [String(value), source, ...(type === "PLAIN" ? tryParseYamlDocuments(source).map(String) : [])];
+}
+
 /** Where a typo may be: the field in the manifest itself, and then each changed line with the wrong key or value. */
 async function slips(step: StepOf<"rename" | "replace">, open: Open, { files, changed }: Workbench): Promise<Place[]> {
   const key = String(step.path.at(-1));
   const holdsIt = ({ value }: Pair): boolean =>
-    step.type === "rename" || (isScalar(value) && [String(value.value), value.source].includes(step.from));
+    step.type === "rename" || (isScalar(value) && spellingsOf(value).includes(step.from));
   const places: Place[] = [];
   for (const path of changed) {
     const source = await open(path);

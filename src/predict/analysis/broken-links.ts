@@ -9,7 +9,7 @@ import type { ClusterState } from "../cluster/state/cluster.ts";
 import type { Change } from "../diff/changes.ts";
 import { mayExistUnseen, mistakeIn } from "./dangling-links.ts";
 import type { ResolvedLink } from "./links.ts";
-import { groundsOf, type LinkGraph } from "./links.ts";
+import { groundsOf, type LinkGraph, reachesTarget } from "./links.ts";
 import type { SyncResult } from "./sync-result.ts";
 
 /** The effects that can make or break a link. A new image cannot. */
@@ -68,9 +68,10 @@ function brokenIn({ now, old, edits }: Versions, before: LinkGraph, after: LinkG
   const broken = current.flatMap((link): BrokenLink[] => {
     if (link.state === "holds") return [];
     const was = earlierForm(link, old ? before.from(old) : [], current);
-    const formerly = was?.state === "holds" ? was.found : [];
+    const held = was && (link.state === "refused" ? was.state === "holds" : reachesTarget(was)) ? was : undefined;
+    const formerly = held?.found ?? [];
     const isSame = was !== undefined && keyOf(was.target) === keyOf(link.target);
-    const isBrokenByIt = was?.state === "holds" && groundsOf(was).some(({ key }) => edits.has(key));
+    const isBrokenByIt = held !== undefined && groundsOf(held).some(({ key }) => edits.has(key));
     if (isOwn ? isSame && !formerly.length : !isBrokenByIt) return [];
     // The target branch is taken to work. So if it lacks the same target, that target must exist outside Git.
     if ((!isSame && before.hasFailure(link)) || mayExistUnseen(after, link)) return [];

@@ -98,7 +98,8 @@ export class LinkGraph {
       for (const { from, link } of this.#byTargetNamespace().get(namespace) ?? []) {
         const resolved = this.#resolve(from, link);
         if (resolved.state !== "holds") inbound.failures.add(failureKey(resolved));
-        else for (const { key } of groundsOf(resolved)) getOrCreate(inbound.dependents, key, () => []).push(from);
+        if (!reachesTarget(resolved)) continue;
+        for (const { key } of groundsOf(resolved)) getOrCreate(inbound.dependents, key, () => []).push(from);
       }
       return inbound;
     });
@@ -111,6 +112,11 @@ export class LinkGraph {
     const consent = link.consent?.(found, this.cluster);
     return { ...link, ...consent, from, found, state: consent?.refusal ? "refused" : "holds" };
   }
+}
+
+/** One that Git shows as refused counts too: the target branch is taken to work, so its consent lies outside Git. */
+export function reachesTarget({ state }: ResolvedLink): boolean {
+  return state === "holds" || state === "refused";
 }
 
 /** The objects because of which a link holds. */

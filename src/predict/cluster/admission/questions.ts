@@ -2,7 +2,7 @@ import { isHook, syncPhases } from "../../../model/argocd/hooks.ts";
 import type { Json, JsonObject } from "../../../model/json.ts";
 import { at, equal, listAt, objectAt } from "../../../model/json.ts";
 import type { AdmissionAnswer, AdmissionQuestion, HeldObject, Objection } from "../../../model/kube/admission.ts";
-import { mayHaveNodePorts, nodePortsOf } from "../../../model/kube/admission.ts";
+import { mayHaveNodePorts, nodePortsOf, SERVICE_ADDRESS } from "../../../model/kube/admission.ts";
 import { labelsOf } from "../../../model/kube/labels.ts";
 import { differsOnlyInImages, isImageAt, podSpecPath } from "../../../model/kube/pods.ts";
 import { refOf } from "../../../model/kube/ref.ts";
@@ -174,7 +174,7 @@ function named(manifest: Manifest): JsonObject {
 
 function doubtsAbout(cluster: ClusterState, { ref }: Manifest, policies: Policies): TrialResult["isDoubtful"] {
   return ({ by, policy, message, isDoubtful }) => {
-    if (isDoubtful) return true;
+    if (isDoubtful || message.includes(SERVICE_ADDRESS)) return true;
     if (by === "validation") {
       // If the target branch has a node port outside the default range too, this cluster must have another range.
       const isOutside = (port: number): boolean => port < 30000 || port > 32767;

@@ -24,7 +24,13 @@ export const claimNotBound: Rule = {
         yield describeWait(context, wait, {
           title,
           message,
-          cures: provider && [{ summary: `Put ${named(provider)} in wave ${wave}.`, steps: [inWave(provider, wave)] }],
+          cures: provider && [
+            { summary: `Put ${named(provider)} in wave ${wave}.`, steps: [inWave(provider, wave)] },
+            {
+              summary: `Put ${named(resource)} in wave ${waveOf(provider.annotations)}.`,
+              steps: [inWave(resource, waveOf(provider.annotations))],
+            },
+          ],
           fix: `Put the ${cause.target.kind} in the claim's wave or an earlier one.`,
         });
         continue;
