@@ -1,4 +1,4 @@
-// Usage: npx tsx test/bot/screenshot.ts, after a build, with gitea and chromium on the PATH.
+// Usage: npx tsx test/bot/screenshot.ts, after a build, with gitea and chromium on the PATH and an emoji font.
 // Has the service review examples/payments in a real Gitea, and writes the comment to docs/review.png.
 import { readdirSync, readFileSync } from "node:fs";
 import { join, relative } from "node:path";
