@@ -90,6 +90,11 @@ export const CONTENTS = {
       "an image with a port, a tag and a digest": running({
         image: `example.com:5000/a/web:v1@sha256:${"0".repeat(64)}`,
       }),
+      "a policy's pattern for images": () =>
+        predict(
+          [web],
+          [web, custom("example.com/v1", "Check", "tags", { pattern: { containers: [{ image: "!*:latest" }] } })],
+        ),
       "an image that Istio fills in": running({ image: "auto" }),
       "a script that looks for a missing value": editing("a.sh", "true\n", 'test "$A" != "<no value>"\n'),
     },

@@ -1,4 +1,5 @@
 import { addressOfImage } from "../../../model/kube/image.ts";
+import { podSpecPath } from "../../../model/kube/pods.ts";
 import { formatPath } from "../../../model/path.ts";
 import { code } from "../../../model/prose.ts";
 import { type EditedText, editedTexts } from "../../analysis/embedded.ts";
@@ -15,10 +16,14 @@ const TRACES: readonly [RegExp, string][] = [
 /** A plugin, a webhook or OpenShift fills these in later. */
 const FILLED_LATER = /^\s*(auto|_)?$|\$|\{\{|<|^[A-Z_]+(:|$)|^ko:/;
 
-function faultOf({ path, name, text, old = "" }: EditedText): string | undefined {
+function faultOf({ resource, path, name, text, old = "" }: EditedText): string | undefined {
   const trace = TRACES.find(([pattern]) => pattern.test(text) && !pattern.test(old));
   if (trace) return `holds ${trace[1]}`;
-  const isImage = name === "image" && /ontainers$/.test(String(path.at(-3))) && !FILLED_LATER.test(text);
+  const isImage =
+    name === "image" &&
+    path.slice(0, -3).join() === podSpecPath(resource.object)?.join() &&
+    /ontainers$/.test(String(path.at(-3))) &&
+    !FILLED_LATER.test(text);
   return isImage && (text.endsWith(":") || !addressOfImage(text))
     ? `is ${code(text)}, which is no valid name of an image, so its pods cannot start`
     : undefined;
