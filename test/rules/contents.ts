@@ -174,6 +174,7 @@ export const CONTENTS = {
   "coerced-value": {
     flags: {
       "a tag that only gains a zero": [setting("tag: 1.10", 1.1), /`1.10` is deployed as `1.1`/],
+      "a tag in a file with old line ends": [setting("tag: 1.10\rname: web"), /`1.10` is deployed/],
       "a date": [setting("build: 20240101"), /2.0240101e\+07/],
       "a word where words stood": [setting("logLevel: off", "warn"), /`false`/],
       "a country": [setting("country: NO"), /`false`/],

@@ -7,7 +7,7 @@ export interface ChangedFile {
   path: string;
   /** The Applications that read it, or that it declares. */
   readers: ApplicationInput[];
-  /** Empty where that side lacks the file. */
+  /** With plain line ends. Empty where that side lacks the file. */
   textOn: (side: Side) => Promise<string>;
 }
 
@@ -22,6 +22,6 @@ export function changedYamlFiles(affected: Candidate[], { subject, changes }: Re
     .map(([path, readers]) => ({
       path,
       readers,
-      textOn: (side) => subject.trees[side].files.text(path).catch(() => ""),
+      textOn: async (side) => (await subject.trees[side].files.text(path).catch(() => "")).replace(/\r\n?/g, "\n"),
     }));
 }
