@@ -5,6 +5,7 @@ import type { Problem } from "../model/inputs/problem.ts";
 import { unique } from "../util/group.ts";
 import { discover } from "./discover/discoverer.ts";
 import { assumptionsAbout } from "./inspect/assumptions.ts";
+import { changedYamlFiles } from "./inspect/changed-files.ts";
 import { coercedValues } from "./inspect/coerced-values.ts";
 import { failingHealthScripts } from "./inspect/health-scripts.ts";
 import { droppedValues } from "./inspect/helm-values/dropped-values.ts";
@@ -157,6 +158,7 @@ async function followChange(opened: Opened, request: LoadRequest): Promise<Conte
       };
     }),
   );
+  const changedFiles = changedYamlFiles(affected, repos);
   const policies = await readPolicyFiles(repos, request);
   return {
     instances: instances.map((instance) => withRetirement(withUnseenProjects(instance, affected), all)),
@@ -172,9 +174,9 @@ async function followChange(opened: Opened, request: LoadRequest): Promise<Conte
       ...(await unusedValues(affected, releases, renderer)),
       ...(await Promise.all(affected.map((candidate) => droppedValues(candidate, releases, renderer)))).flat(),
       ...(await encryptedChanges(affected, repos)),
-      ...(await coercedValues(affected, repos)),
-      ...(await repeatedKeys(affected, repos)),
-      ...(await unmatchedEntries(affected, repos)),
+      ...(await coercedValues(changedFiles)),
+      ...(await repeatedKeys(changedFiles)),
+      ...(await unmatchedEntries(changedFiles, repos)),
       ...(await failingHealthScripts(instances, repos)),
       ...(await undeployedManifests(accounts.paths, all, repos)),
       ...accounts.problems,

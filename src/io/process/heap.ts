@@ -12,7 +12,8 @@ const LIMITS = [
  */
 export function limitGarbage(): void {
   const timer = setInterval(() => {
-    const limit = LIMITS.find(({ megabytes }) => process.memoryUsage.rss() > megabytes * 1024 * 1024);
+    const used = process.memoryUsage.rss() / 1024 / 1024;
+    const limit = LIMITS.find(({ megabytes }) => used > megabytes);
     if (limit) setFlagsFromString(`--heap-growing-percent=${limit.percent}`);
     if (limit === LIMITS[0]) clearInterval(timer);
   }, 250).unref();

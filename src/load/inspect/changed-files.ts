@@ -1,5 +1,7 @@
 import type { ApplicationInput, Side } from "../../model/inputs/inputs.ts";
+import { eachSide } from "../../model/inputs/sides.ts";
 import { getOrCreate, unique } from "../../util/group.ts";
+import { once } from "../../util/memo.ts";
 import type { Repos } from "../open/repos.ts";
 import type { Candidate } from "../select/candidate.ts";
 
@@ -19,9 +21,10 @@ export function changedYamlFiles(affected: Candidate[], { subject, changes }: Re
   }
   return [...byPath]
     .filter(([path]) => /\.ya?ml$/.test(path))
-    .map(([path, readers]) => ({
-      path,
-      readers,
-      textOn: async (side) => (await subject.trees[side].files.text(path).catch(() => "")).replace(/\r\n?/g, "\n"),
-    }));
+    .map(([path, readers]) => {
+      const read = async (side: Side): Promise<string> =>
+        (await subject.trees[side].files.text(path).catch(() => "")).replace(/\r\n?/g, "\n");
+      const texts = eachSide((side) => once(() => read(side)));
+      return { path, readers, textOn: (side) => texts[side]() };
+    });
 }

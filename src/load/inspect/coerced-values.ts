@@ -4,9 +4,7 @@ import type { Problem } from "../../model/inputs/problem.ts";
 import type { Render } from "../../model/inputs/render.ts";
 import { tryParseYamlDocuments } from "../../model/kube/yaml.ts";
 import { roleOf } from "../../model/secrets/keys.ts";
-import type { Repos } from "../open/repos.ts";
-import type { Candidate } from "../select/candidate.ts";
-import { changedYamlFiles } from "./changed-files.ts";
+import type { ChangedFile } from "./changed-files.ts";
 
 /** A key with a plain scalar that may be a number or a boolean. Lines are read, so values inside a block count too. */
 const SETTING = /([\w.-]{1,100})["']?:[ \t]+(\d[\d._eExXa-fA-F]*|yes|no|on|off|y|n)(?=[ \t]*(?:[,}]|[ \t]#|\r?$))/gi;
@@ -66,9 +64,9 @@ function isDeployedAs({ base, head }: ApplicationInput, { written, deployed }: C
 }
 
 /** The new values of the changed files that the manifests show in another spelling, and not in their own. */
-export async function coercedValues(affected: Candidate[], repos: Repos): Promise<Problem[]> {
+export async function coercedValues(files: ChangedFile[]): Promise<Problem[]> {
   const problems: Problem[] = [];
-  for (const { path, readers, textOn } of changedYamlFiles(affected, repos)) {
+  for (const { path, readers, textOn } of files) {
     const earlier = await textOn("base");
     const found = coercionsIn(await textOn("head"), earlier);
     const had = new Set([...earlier.matchAll(new RegExp(SETTING, "gim"))].map(([, key, value]) => `${key} ${value}`));

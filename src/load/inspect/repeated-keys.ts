@@ -1,9 +1,7 @@
 import type { ApplicationInput, Side } from "../../model/inputs/inputs.ts";
 import type { Problem } from "../../model/inputs/problem.ts";
 import { lineOfRepeatedKey, tryParseYamlDocuments } from "../../model/kube/yaml.ts";
-import type { Repos } from "../open/repos.ts";
-import type { Candidate } from "../select/candidate.ts";
-import { changedYamlFiles } from "./changed-files.ts";
+import type { ChangedFile } from "./changed-files.ts";
 
 interface Repeat {
   key: string;
@@ -43,9 +41,9 @@ function outputOf(reader: ApplicationInput, side: Side, path: string): string {
 }
 
 /** The keys that a change repeats in manifests, values or a template. Only the last of them is deployed. */
-export async function repeatedKeys(affected: Candidate[], repos: Repos): Promise<Problem[]> {
+export async function repeatedKeys(files: ChangedFile[]): Promise<Problem[]> {
   const problems: Problem[] = [];
-  for (const { path, readers, textOn } of changedYamlFiles(affected, repos)) {
+  for (const { path, readers, textOn } of files) {
     const reader = readers.find(({ head }) => head?.renders.head?.status === "rendered");
     if (!reader) continue;
     const isTemplate = /(^|\/)templates\//.test(path) && (await textOn("head")).includes("{{");

@@ -6,8 +6,7 @@ import { tryParseYamlDocuments } from "../../model/kube/yaml.ts";
 import { joinPath, nameOf, parentOf } from "../../util/paths.ts";
 import type { Repos } from "../open/repos.ts";
 import { KUSTOMIZATION_FILES } from "../render/kustomize/references.ts";
-import type { Candidate } from "../select/candidate.ts";
-import { changedYamlFiles } from "./changed-files.ts";
+import type { ChangedFile } from "./changed-files.ts";
 
 /** Such a patch leaves no object under its target's name. */
 const REMOVES_TARGET = /\$patch:\s*delete|\/metadata\/name\b|allowNameChange|allowKindChange/;
@@ -35,9 +34,9 @@ function unmatchedTarget(entry: Json, output: Document[]): string | undefined {
 }
 
 /** The new or edited `images` and `patches` of a kustomization that match nothing. Kustomize skips them in silence. */
-export async function unmatchedEntries(affected: Candidate[], repos: Repos): Promise<Problem[]> {
+export async function unmatchedEntries(files: ChangedFile[], repos: Repos): Promise<Problem[]> {
   const problems: Problem[] = [];
-  for (const { path, readers, textOn } of changedYamlFiles(affected, repos)) {
+  for (const { path, readers, textOn } of files) {
     const output = KUSTOMIZATION_FILES.includes(nameOf(path)) && outputOf(readers);
     const [before, text] = output ? [await textOn("base"), await textOn("head")] : [];
     // A new kustomization is often a copy of another, with entries that it has no use for.

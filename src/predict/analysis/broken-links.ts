@@ -76,10 +76,9 @@ function brokenIn({ now, old, edits }: Versions, before: LinkGraph, after: LinkG
     // The target branch is taken to work. So if it lacks the same target, that target must exist outside Git.
     if ((!isSame && before.hasFailure(link)) || mayExistUnseen(after, link)) return [];
     const mayListenUndeclared = link.state === "no-port" && link.isOftenBeyondGit && link.target.type === "pods";
-    const isPortKnown = formerly.length
-      ? link.found.some(declaresPorts)
-      : link.found.every(provesOnlyPort) && !hasWorkingPort(current);
-    if (mayListenUndeclared && !isPortKnown) return [];
+    const isPortKnown = (): boolean =>
+      formerly.length ? link.found.some(declaresPorts) : link.found.every(provesOnlyPort) && !hasWorkingPort(current);
+    if (mayListenUndeclared && !isPortKnown()) return [];
     if (link.state !== "no-target") return [{ ...link, formerly }];
     const hint = mistakeIn(after, link);
     const namespace = namespaceOfTarget(link.target);

@@ -7,6 +7,7 @@ import type { ClusterState } from "../cluster/state/cluster.ts";
 import type { Change } from "../diff/changes.ts";
 import type { Targets } from "../simulate/catalog.ts";
 import type { CircleView } from "./circle-view.ts";
+import type { EditedText } from "./embedded.ts";
 import type { LinkGraph } from "./links.ts";
 import type { SyncResult } from "./sync-result.ts";
 import type { Users } from "./users.ts";
@@ -23,6 +24,8 @@ export interface RuleContext extends Interpreters {
   base: Targets;
   head: Targets;
   changes: Change[];
+  /** The texts that those changes write anew, worked out once. */
+  editedTexts: () => EditedText[];
   merge: SyncResult;
   revert: SyncResult;
   /** The merge again, with the Applications seeing it in the opposite order. Only where that can matter. */

@@ -1,7 +1,7 @@
 import { applicationId } from "../../model/ids.ts";
 import type { ApplicationInput } from "../../model/inputs/inputs.ts";
 import { getOrCreate, groupBy } from "../../util/group.ts";
-import { Memo } from "../../util/memo.ts";
+import { Memo, once } from "../../util/memo.ts";
 import { isOutsideGeneratePaths } from "../argocd/generate-paths.ts";
 import type { Operation } from "../argocd/trace.ts";
 import type { ClusterState } from "../cluster/state/cluster.ts";
@@ -10,6 +10,7 @@ import type { RenderCatalog } from "../simulate/catalog.ts";
 import { type Simulation, simulate } from "../simulate/simulate.ts";
 import { clusterIn, type World } from "../simulate/world.ts";
 import { CircleView } from "./circle-view.ts";
+import { editedTexts } from "./embedded.ts";
 import { LinkGraph } from "./links.ts";
 import type { RuleContext } from "./rule-context.ts";
 import { syncResultReader } from "./sync-result.ts";
@@ -89,6 +90,7 @@ export function* ruleContexts(catalog: RenderCatalog, world: World): Generator<R
       renders.head?.status !== "failed";
     const settings = catalog.settingsOf(input, "head");
     const after = clusterIn(merge.after, key);
+    const changes = isComparable ? changesOf(after, base.targets, head.targets) : [];
     yield {
       id,
       input,
@@ -98,7 +100,8 @@ export function* ruleContexts(catalog: RenderCatalog, world: World): Generator<R
       renders,
       base,
       head,
-      changes: isComparable ? changesOf(after, base.targets, head.targets) : [],
+      changes,
+      editedTexts: once(() => editedTexts(changes)),
       merge: mergeOf(id),
       revert: revertOf(id),
       reversedOrder: racing.has(input) ? reversedOrderOf?.(id) : undefined,

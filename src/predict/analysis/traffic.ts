@@ -2,9 +2,9 @@
 import { selectorSchema, selects } from "../../model/argocd/application-set.ts";
 import { at, type Json, listAt } from "../../model/json.ts";
 import { containersOf, podLabelsOf, podSpecOf } from "../../model/kube/pods.ts";
+import { NETWORK_POLICY } from "../cluster/api/kind-names.ts";
 import type { Manifest } from "../cluster/api/manifest.ts";
 import { maySelectNamespace } from "../cluster/kinds/link.ts";
-import { NETWORK_POLICY } from "../cluster/kinds/network-policy.ts";
 import type { ClusterState } from "../cluster/state/cluster.ts";
 import type { LinkGraph } from "./links.ts";
 

@@ -7,3 +7,6 @@ export const STATEFUL_SET = "apps/StatefulSet";
 export const ROLLOUT = "argoproj.io/Rollout";
 export const AUTOSCALER = "autoscaling/HorizontalPodAutoscaler";
 export const INGRESS = "networking.k8s.io/Ingress";
+export const NETWORK_POLICY = "networking.k8s.io/NetworkPolicy";
+export const CLUSTER_ISSUER = "cert-manager.io/ClusterIssuer";
+export const SEALED_SECRET = "bitnami.com/SealedSecret";

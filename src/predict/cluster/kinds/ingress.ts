@@ -2,6 +2,7 @@ import type { Json } from "../../../model/json.ts";
 import { at, listAt, numberAt, objectAt, stringAt } from "../../../model/json.ts";
 import { kindPlace } from "../../../model/kube/reach.ts";
 import { formatPath, matchPaths } from "../../../model/path.ts";
+import { CLUSTER_ISSUER } from "../api/kind-names.ts";
 import type { Manifest } from "../api/manifest.ts";
 import type { Product } from "../state/facts.ts";
 import type { Kind } from "./kind.ts";
@@ -17,14 +18,14 @@ export function issuedSecrets({ content }: Manifest, pattern: string): Product[]
   return matchPaths(object, pattern).map((path) => ({ kind: "Secret", name: stringAt(object, ...path) ?? "" }));
 }
 
-const CLUSTER_ISSUER = "cert-manager.io/cluster-issuer";
+const ISSUER_ANNOTATION = "cert-manager.io/cluster-issuer";
 
 function issuerLinks({ object }: Manifest): Link[] {
   const annotations = objectAt(object, "metadata", "annotations");
-  const name = stringAt(annotations, CLUSTER_ISSUER);
+  const name = stringAt(annotations, ISSUER_ANNOTATION);
   if (!name || "cert-manager.io/issuer-kind" in annotations) return [];
   const ref = { group: "cert-manager.io", kind: "ClusterIssuer", namespace: "", name };
-  return [{ field: formatPath(["metadata", "annotations", CLUSTER_ISSUER]), target: { type: "object", ref } }];
+  return [{ field: formatPath(["metadata", "annotations", ISSUER_ANNOTATION]), target: { type: "object", ref } }];
 }
 
 function links(manifest: Manifest): Link[] {
@@ -61,6 +62,6 @@ export const ingress: Kind = {
   links,
   routes,
   // A missing issuer is a mistake only if Git declares other issuers, so all of them are read.
-  reads: (manifest) => (issuerLinks(manifest).length ? [kindPlace("cert-manager.io/ClusterIssuer")] : []),
+  reads: (manifest) => (issuerLinks(manifest).length ? [kindPlace(CLUSTER_ISSUER)] : []),
   creates: (manifest) => issuedSecrets(manifest, TLS_SECRETS),
 };

@@ -4,6 +4,7 @@ import { containersOf, podLabelsOf } from "../../../model/kube/pods.ts";
 import { kindPlace } from "../../../model/kube/reach.ts";
 import { formatPath, matchPaths } from "../../../model/path.ts";
 import { code } from "../../../model/prose.ts";
+import { NETWORK_POLICY } from "../api/kind-names.ts";
 import type { Manifest } from "../api/manifest.ts";
 import type { ClusterState } from "../state/cluster.ts";
 import type { Kind } from "./kind.ts";
@@ -65,7 +66,6 @@ function links({ object, ref }: Manifest): Link[] {
   ];
 }
 
-export const NETWORK_POLICY = "networking.k8s.io/NetworkPolicy";
 /** These can allow what a namespace's own policies do not. */
 const CLUSTER_WIDE = [
   "cilium.io/CiliumClusterwideNetworkPolicy",

@@ -1,6 +1,7 @@
 import { at, stringAt } from "../../../model/json.ts";
 import { kindPlace } from "../../../model/kube/reach.ts";
 import type { Ref } from "../../../model/kube/ref.ts";
+import { CLUSTER_ISSUER } from "../api/kind-names.ts";
 import type { Manifest } from "../api/manifest.ts";
 import type { Kind } from "../kinds/kind.ts";
 import { dependencyWaits, specChanges } from "../kinds/link.ts";
@@ -26,7 +27,7 @@ const certificate: Kind = {
     return product(manifest, "Secret", ["{spec.secretName}"], hasMore ? undefined : ["tls.crt", "tls.key", "ca.crt"]);
   },
   // A missing issuer is a mistake only if Git declares other issuers, so all of them are read.
-  reads: () => [kindPlace("cert-manager.io/ClusterIssuer")],
+  reads: () => [kindPlace(CLUSTER_ISSUER)],
   // Without its issuer it stays `Issuing`, which Argo CD calls Progressing.
   waits: ({ stored }, cluster) => dependencyWaits(cluster, [issuerOf(stored)], "Progressing"),
   restartsOn: specChanges,

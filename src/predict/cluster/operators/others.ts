@@ -1,3 +1,4 @@
+import { CLAIM } from "../api/kind-names.ts";
 import { namedLinks, oftenBeyondGit } from "../kinds/link.ts";
 import type { Operator } from "./operator.ts";
 import { clusterScopedKind, secretMaker } from "./operator.ts";
@@ -20,7 +21,7 @@ export const otherOperators: readonly Operator[] = [
       {
         groupKind: "volsync.backube/ReplicationSource",
         // The claim may be one that a StatefulSet or an operator makes.
-        links: (source) => oftenBeyondGit(namedLinks(source, "spec.sourcePVC", "/PersistentVolumeClaim")),
+        links: (source) => oftenBeyondGit(namedLinks(source, "spec.sourcePVC", CLAIM)),
       },
     ],
   },

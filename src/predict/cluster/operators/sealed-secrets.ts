@@ -1,10 +1,11 @@
 import { at, objectAt } from "../../../model/json.ts";
+import { SEALED_SECRET } from "../api/kind-names.ts";
 import type { Kind } from "../kinds/kind.ts";
 import type { Operator } from "./operator.ts";
 import { OWN_NAME, product } from "./operator.ts";
 
 const sealedSecret: Kind = {
-  groupKind: "bitnami.com/SealedSecret",
+  groupKind: SEALED_SECRET,
   creates(manifest) {
     const spec = at(manifest.object, "spec");
     const keys = Object.keys({ ...objectAt(spec, "encryptedData"), ...objectAt(spec, "template", "data") });

@@ -3,7 +3,7 @@ import type { Rule } from "../../analysis/rule.ts";
 import type { RuleContext } from "../../analysis/rule-context.ts";
 import { named } from "../../analysis/words.ts";
 import { replicasOf } from "../../cluster/admission/quota-usage.ts";
-import { JOB } from "../../cluster/api/kind-names.ts";
+import { DEPLOYMENT, JOB } from "../../cluster/api/kind-names.ts";
 import type { Manifest } from "../../cluster/api/manifest.ts";
 import { kindOf, runsPods } from "../../cluster/registry.ts";
 import { claimsOf } from "../../cluster/state/storage.ts";
@@ -20,7 +20,7 @@ function renamedAtOnce({ merge, links, before, after }: RuleContext): [Manifest,
   const tasksOfSteps = merge.operation?.outcome === "succeeds" ? merge.operation.steps.map(({ tasks }) => tasks) : [];
   return tasksOfSteps.flatMap((tasks) =>
     tasks.flatMap(({ manifest: old, prune }): [Manifest, Manifest][] => {
-      if (!prune || !old.is("apps/Deployment") || after.get(old.key) || replicasOf(old) < 2) return [];
+      if (!prune || !old.is(DEPLOYMENT) || after.get(old.key) || replicasOf(old) < 2) return [];
       const servers = links.before
         .dependentsOf(old)
         .flatMap((one) => (one.is("/Service") && after.get(one.key)?.stored) || [])

@@ -45,8 +45,9 @@ function* unmounted({ before, after }: RuleContext, resource: Manifest): Generat
   if (!old || !now) return;
   const withoutMounts = (container: Json): Json => ({ ...objectAt(container), volumeMounts: [] });
   for (const { container, path, claim, template } of mountsOf(old)) {
+    if (!claim || !(template || claimsOf(now).includes(claim.name))) continue;
     const same = containersOf(now.object).find((one) => equal(withoutMounts(one), withoutMounts(container)));
-    if (!claim || !same || !(template || claimsOf(now).includes(claim.name))) continue;
+    if (!same) continue;
     // A mount above or below the path may hold all that the program writes.
     const isNear = (other: Mount): boolean =>
       `${path}/`.startsWith(`${other.path}/`) || other.path.startsWith(`${path}/`);

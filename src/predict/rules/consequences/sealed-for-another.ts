@@ -2,9 +2,8 @@ import { objectAt, stringAt } from "../../../model/json.ts";
 import { code } from "../../../model/prose.ts";
 import type { Rule } from "../../analysis/rule.ts";
 import { named } from "../../analysis/words.ts";
+import { SEALED_SECRET } from "../../cluster/api/kind-names.ts";
 import type { Manifest } from "../../cluster/api/manifest.ts";
-
-const SEALED_SECRET = "bitnami.com/SealedSecret";
 
 /** What its values are encrypted for. The controller decrypts them for nothing else. */
 function scopeOf({ object, ref }: Manifest): string {

@@ -4,8 +4,8 @@ import type { Rule } from "../../analysis/rule.ts";
 import { isWhollyRendered } from "../../analysis/rule-context.ts";
 import { connectionsFrom, type Direction, mayPass, mayResolveNames } from "../../analysis/traffic.ts";
 import { allNamed, named } from "../../analysis/words.ts";
+import { NETWORK_POLICY } from "../../cluster/api/kind-names.ts";
 import type { Manifest } from "../../cluster/api/manifest.ts";
-import { NETWORK_POLICY } from "../../cluster/kinds/network-policy.ts";
 import type { ClusterState } from "../../cluster/state/cluster.ts";
 import { isStopped } from "./link.ts";
 

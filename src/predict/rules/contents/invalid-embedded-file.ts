@@ -3,7 +3,7 @@ import { tryParseYamlDocuments } from "../../../model/kube/yaml.ts";
 import { formatPath } from "../../../model/path.ts";
 import { code } from "../../../model/prose.ts";
 import type { Language, SyntaxCheck } from "../../../model/syntax.ts";
-import { type EditedText, editedTexts } from "../../analysis/embedded.ts";
+import type { EditedText } from "../../analysis/embedded.ts";
 import type { Rule } from "../../analysis/rule.ts";
 import { named } from "../../analysis/words.ts";
 
@@ -61,9 +61,9 @@ export const invalidEmbeddedFile: Rule = {
   summary: "JSON, YAML, TOML or XML inside a manifest no longer parses",
   reason: "To Kubernetes it is only text, so the sync succeeds. The program that reads it crashes, or ignores it.",
   fix: "Correct the syntax.",
-  *check({ changes, syntax, renders: { head } }) {
+  *check({ editedTexts, syntax, renders: { head } }) {
     const hasPlaceholders = head?.status === "rendered" && head.placeholders;
-    for (const edited of editedTexts(changes)) {
+    for (const edited of editedTexts()) {
       const { resource, path, name, text, old } = edited;
       const isSecret = resource.is("/Secret");
       const language = text.trim() && !(isSecret && hasPlaceholders) && languageOf(edited);

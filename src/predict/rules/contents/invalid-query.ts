@@ -3,7 +3,7 @@ import { tryParseYamlDocuments } from "../../../model/kube/yaml.ts";
 import { formatPath } from "../../../model/path.ts";
 import { code } from "../../../model/prose.ts";
 import type { SyntaxCheck, SyntaxFault } from "../../../model/syntax.ts";
-import { type EditedText, editedTexts } from "../../analysis/embedded.ts";
+import type { EditedText } from "../../analysis/embedded.ts";
 import type { Rule } from "../../analysis/rule.ts";
 import { named } from "../../analysis/words.ts";
 
@@ -56,8 +56,8 @@ export const invalidQuery: Rule = {
   summary: "A PromQL query in a rule or a dashboard does not parse",
   reason: "Prometheus loads none of the rules of a file that holds such a query, and a panel shows only an error.",
   fix: "Correct the query. `promtool check rules` tries a file of rules.",
-  *check({ changes, syntax }) {
-    for (const edited of editedTexts(changes)) {
+  *check({ editedTexts, syntax }) {
+    for (const edited of editedTexts()) {
       const { resource, path, text, old } = edited;
       const queries = queriesOf(edited, text);
       if (!queries.length) continue;

@@ -2,7 +2,7 @@ import { addressOfImage } from "../../../model/kube/image.ts";
 import { podSpecPath } from "../../../model/kube/pods.ts";
 import { formatPath } from "../../../model/path.ts";
 import { code } from "../../../model/prose.ts";
-import { type EditedText, editedTexts } from "../../analysis/embedded.ts";
+import type { EditedText } from "../../analysis/embedded.ts";
 import type { Rule } from "../../analysis/rule.ts";
 import { field, named } from "../../analysis/words.ts";
 
@@ -36,9 +36,9 @@ export const mangledValue: Rule = {
   reason:
     "The API server takes any text as an image, a variable or a file: one with no tag, or with `<nil>` in it, too.",
   fix: "Set the value that the template reads, or correct the text.",
-  *check({ changes, renders: { head } }) {
+  *check({ editedTexts, renders: { head } }) {
     if (head?.status !== "rendered" || head.placeholders) return;
-    for (const edited of editedTexts(changes)) {
+    for (const edited of editedTexts()) {
       const { resource, path } = edited;
       const fault = faultOf(edited);
       if (!fault) continue;

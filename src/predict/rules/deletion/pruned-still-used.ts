@@ -60,10 +60,13 @@ export const prunedStillUsed: Rule = {
       ...changes.flatMap(({ before: old, after: now }) => (old && now && provides(old) ? old : [])),
     ];
     for (const resource of providers.filter(({ ref }) => ref.namespace)) {
-      const users = context.users.possibleUsersOf(resource).filter((user) => lostBy(user, resource, context).length);
-      if (!users.length) continue;
+      const losses = context.users
+        .possibleUsersOf(resource)
+        .flatMap((user) => lostBy(user, resource, context).map((need) => ({ user, need })));
+      if (!losses.length) continue;
+      const users = unique(losses.map(({ user }) => user));
       const stays = before.get(resource.key) && after.get(resource.key) && !after.get(resource.key)?.terminating;
-      const lost = users.flatMap((user) => lostBy(user, resource, context));
+      const lost = losses.map(({ need }) => need);
       yield stays ? describeEdit(resource, users, lost, context) : describeDeletion(resource, users);
     }
   },
